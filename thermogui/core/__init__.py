@@ -1,0 +1,1 @@
+"""Frames, bursts, radiometry, rejections and the base error."""

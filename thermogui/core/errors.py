@@ -1,0 +1,24 @@
+"""The one error that users meet."""
+
+from pydantic import ValidationError
+
+
+class ThermoguiError(Exception):
+    """A fault whose message is one line that names the cause and, where there is one, the remedy."""
+
+
+def explain(error: BaseException) -> str:
+    """Put any error into one line for a user."""
+    match error:
+        case ThermoguiError():
+            text = str(error)
+        case OSError(strerror=str(cause), filename=filename):
+            text = f"{filename}: {cause}" if filename else cause
+        case ValidationError():
+            first = error.errors()[0]
+            text = f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")
+        case ValueError() | OSError():
+            text = str(error)
+        case _:
+            text = f"{type(error).__name__}: {error}"
+    return " ".join(text.split())

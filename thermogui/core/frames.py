@@ -1,0 +1,110 @@
+"""What a camera or a file delivers."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from thermogui.core.arrays import Counts
+from thermogui.core.radiometry import Calibration
+
+DEFAULT_FRAMES = 10
+DEFAULT_FPS = 6.3
+MAX_FRAMES = 500
+MAX_SIDE_PX = 4096
+
+Setting = bool | int | float | str
+
+
+class Origin(StrEnum):
+    REAL = "real"
+    SIMULATED = "simulated"
+
+
+class Side(StrEnum):
+    LEFT = "left"
+    RIGHT = "right"
+
+
+class Trait(StrEnum):
+    PALM = "palm"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where counts came from and what they mean. It travels with them through recording and replay."""
+
+    camera: str
+    origin: Origin
+    calibration: Calibration | None
+    settings: Mapping[str, Setting] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A replayed frame's place in its recorded burst, so that no new burst straddles two of them."""
+
+    number: int
+    index: int
+    length: int
+    started_at: datetime | None
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    counts: Counts
+    source: Source
+    timestamp_s: float
+    """On the camera's clock; only differences have a meaning."""
+    frame_id: int
+    clip: Clip | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Burst:
+    """The frames of one presentation. It is one trial, and is never thinned or split."""
+
+    counts: Counts
+    """Frames x rows x columns."""
+    source: Source
+    timestamps_s: NDArray[np.float64]
+    frame_ids: NDArray[np.int64]
+    started_at: datetime | None = None
+
+    @classmethod
+    def of(cls, frames: Sequence[Frame], started_at: datetime | None = None) -> "Burst":
+        return cls(
+            np.stack([frame.counts for frame in frames]),
+            frames[0].source,
+            np.array([frame.timestamp_s for frame in frames], np.float64),
+            np.array([frame.frame_id for frame in frames], np.int64),
+            started_at,
+        )
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def frame(self, index: int) -> Frame:
+        return Frame(
+            self.counts[index], self.source, float(self.timestamps_s[index]), int(self.frame_ids[index])
+        )
+
+    @property
+    def interval_s(self) -> float | None:
+        """The median time between frames; a still has none."""
+        return float(np.median(np.diff(self.timestamps_s))) if len(self) > 1 else None
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of the counts: the burst's identity, whatever file it is in."""
+        return hashlib.sha256(np.ascontiguousarray(self.counts).data).hexdigest()
+
+
+def now() -> datetime:
+    """Local time, with its zone."""
+    return datetime.now().astimezone()

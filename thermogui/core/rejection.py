@@ -1,0 +1,36 @@
+"""Why a presentation cannot be used, and what the person can do about it."""
+
+from enum import StrEnum
+
+
+class Rejection(StrEnum):
+    """An ordinary answer, not a fault. The values are stored in sessions and printed by `--json`."""
+
+    NO_HAND = "no_hand"
+    TOO_FAR = "too_far"
+    CUT_OFF = "cut_off"
+    MOVING = "moving"
+    OUT_OF_FOCUS = "out_of_focus"
+    TOO_COLD = "too_cold"
+    MERGED_WITH_FACE = "merged_with_face"
+    FINGERS_CLOSED = "fingers_closed"
+    WRONG_HAND = "wrong_hand"
+    NO_PATTERN = "no_pattern"
+
+    @property
+    def advice(self) -> str:
+        return _ADVICE[self]
+
+
+_ADVICE = {
+    Rejection.NO_HAND: "No hand found. Show an open, warm palm to the camera.",
+    Rejection.TOO_FAR: "Too far away. Bring your hand closer to the camera.",
+    Rejection.CUT_OFF: "The hand is cut off. Move it to the middle of the picture, or further back.",
+    Rejection.MOVING: "The hand is moving. Hold it still.",
+    Rejection.OUT_OF_FOCUS: "Out of focus. Move your hand nearer or further, or refocus the camera.",
+    Rejection.TOO_COLD: "The hand is too cold to stand out from the room. Warm it and try again.",
+    Rejection.MERGED_WITH_FACE: "The hand merges with your face or body. Hold it out to the side.",
+    Rejection.FINGERS_CLOSED: "Spread your fingers.",
+    Rejection.WRONG_HAND: "Wrong hand. Show the palm of your other hand.",
+    Rejection.NO_PATTERN: "The palm shows no heat pattern. Show a bare hand, and check the camera's range.",
+}

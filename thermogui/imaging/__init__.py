@@ -1,0 +1,1 @@
+"""Thresholds, sensor clean-up and registration. Arrays in, arrays out."""

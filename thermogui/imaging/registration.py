@@ -1,0 +1,46 @@
+"""Laying the frames of a burst on top of each other."""
+
+import cv2
+import numpy as np
+
+from thermogui.core.arrays import Image, Points
+
+_WORKING_PX = 96
+_CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-4)
+_LEAST_AGREEMENT = 0.9
+
+
+def register(
+    image: Image, reference: Image, centre: Points, half_side_px: float, shift_px: Points
+) -> Image | None:
+    """Warp `image` onto `reference`, by the affine motion of a square about `centre`.
+
+    `shift_px` is a first guess at how far the square has moved. None where the two do not agree.
+    """
+    step = max(1.0, 2 * half_side_px / _WORKING_PX)
+    side = round(2 * half_side_px / step)
+    left, top = centre - half_side_px
+    to_reference = np.array([[step, 0, left], [0, step, top], [0, 0, 1]])
+    to_image = to_reference.copy()
+    to_image[:2, 2] += shift_px
+    level = float(reference[round(centre[1]), round(centre[0])])  # ECC loses precision far from zero
+    try:
+        agreement, motion = cv2.findTransformECC(
+            warp(reference, to_reference, (side, side)) - level,
+            warp(image, to_image, (side, side)) - level,
+            np.eye(2, 3, dtype=np.float32),
+            cv2.MOTION_AFFINE,
+            _CRITERIA,
+        )
+    except cv2.error:  # OpenCV's way to say that it did not converge
+        return None
+    if agreement < _LEAST_AGREEMENT:
+        return None
+    whole = to_image @ np.vstack([motion, [0, 0, 1]]) @ np.linalg.inv(to_reference)
+    return warp(image, whole, (reference.shape[1], reference.shape[0]))
+
+
+def warp(image: Image, to_image: Points, size: tuple[int, int]) -> Image:
+    """Resample to (width, height); the affine `to_image` takes output pixels to input pixels."""
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(image, to_image[:2], size, flags=flags, borderMode=cv2.BORDER_REPLICATE)

@@ -1,0 +1,59 @@
+"""Two-class thresholds, computed on a histogram so that their cost does not grow with the image."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from thermogui.core.arrays import Image, Vector
+
+_BINS = 256
+_EM_STEPS = 20
+
+
+@dataclass(frozen=True)
+class Histogram:
+    levels: Vector
+    weights: Vector
+
+    @classmethod
+    def of(cls, values: Image) -> "Histogram":
+        low, high = float(values.min()), float(values.max())
+        step = max(high - low, 1e-3) / (_BINS - 1)
+        weights = np.bincount(((values.ravel() - low) / step + 0.5).astype(np.intp), minlength=_BINS)
+        return cls(low + step * np.arange(_BINS), weights / values.size)
+
+    def above(self, level: float) -> "Histogram":
+        return Histogram(self.levels, self.weights * (self.levels > level))
+
+    def below(self, level: float) -> "Histogram":
+        return Histogram(self.levels, self.weights * (self.levels <= level))
+
+    def quantile(self, share: float) -> float:
+        cumulative = np.cumsum(self.weights)
+        return float(self.levels[np.searchsorted(cumulative, share * cumulative[-1])])
+
+
+def otsu_threshold(histogram: Histogram) -> float:
+    """The level that maximises the variance between the classes; the middle one where several tie."""
+    below = np.cumsum(histogram.weights)
+    moment = np.cumsum(histogram.weights * (histogram.levels - histogram.levels[0]))
+    between = (moment[-1] * below - moment * below[-1]) ** 2 / (below * (below[-1] - below) + 1e-12)
+    half_bin = (histogram.levels[1] - histogram.levels[0]) / 2
+    return float(histogram.levels[between >= between.max() * (1 - 1e-9)].mean() + half_bin)
+
+
+def gmm_threshold(histogram: Histogram) -> float:
+    """The level from which the warmer of two fitted Gaussians is the likelier. EM starts from Otsu."""
+    levels, start = histogram.levels, otsu_threshold(histogram)
+    membership = np.stack([levels <= start, levels > start]).astype(np.float64)
+    least_variance = (levels[1] - levels[0]) ** 2
+    for _ in range(_EM_STEPS):
+        weighted = membership * histogram.weights
+        share = weighted.sum(axis=1, keepdims=True) + 1e-12
+        mean = (weighted @ levels)[:, None] / share
+        squares = (levels - mean) ** 2
+        variance = (weighted * squares).sum(axis=1, keepdims=True) / share + least_variance
+        log_density = np.log(share / np.sqrt(variance)) - squares / (2 * variance)
+        membership = np.exp(log_density - np.logaddexp(*log_density))
+    warm = levels[(levels > mean[0, 0]) & (membership[1] > 0.5)]
+    return float(warm[0]) if warm.size else start

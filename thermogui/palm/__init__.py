@@ -1,0 +1,1 @@
+"""The thermal palm: finding it, judging it and matching it."""

@@ -1,0 +1,60 @@
+"""The distance map and the circles inscribed in an outline."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from thermogui.core.arrays import Image, Points
+from thermogui.palm.segmentation import filled
+
+_CIRCLES_TRIED = 3
+_SMALLEST_RADIUS_PX = 5
+
+
+@dataclass(frozen=True)
+class Circle:
+    x: float
+    y: float
+    radius: float
+
+    @property
+    def centre(self) -> Points:
+        return np.array([self.x, self.y])
+
+
+def distance_map(outline: Points) -> tuple[Image, Points]:
+    """Each inner pixel's distance to the outline, over its bounding box, and that box's corner."""
+    corner = outline.min(axis=0) - 1
+    width, height = outline.max(axis=0) - corner + 2
+    mask = filled(outline - corner, (height, width))
+    return cv2.distanceTransform(mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE), corner
+
+
+def inscribed_circles(outline: Points) -> Iterator[Circle]:
+    """The largest inscribed circle, then the largest elsewhere: a forearm or a head can outdo a palm."""
+    distance, corner = distance_map(outline)
+    remaining = distance.copy()
+    for _ in range(_CIRCLES_TRIED):
+        _, radius, _, (x, y) = cv2.minMaxLoc(remaining)
+        if radius < _SMALLEST_RADIUS_PX:
+            return
+        yield _steadied(distance, x, y, corner)
+        cv2.circle(remaining, (x, y), round(1.2 * radius), (0,), cv2.FILLED)
+        # What is left of the same hill is no new circle: only summits count from here on.
+        reach = np.ones((2 * round(radius / 8) + 1,) * 2, np.uint8)
+        remaining[distance < cv2.dilate(distance, reach)] = 0
+
+
+def _steadied(distance: Image, x: int, y: int, corner: Points) -> Circle:
+    """A palm's sides are nearly parallel, so its summit is a ridge; take the ridge's middle."""
+    radius = float(distance[y, x])
+    reach = round(0.5 * radius)
+    top = np.maximum(distance[y - reach : y + reach + 1, x - reach : x + reach + 1] - 0.96 * radius, 0)
+    moments = cv2.moments(top)
+    return Circle(
+        float(corner[0] + x - reach + moments["m10"] / moments["m00"]),
+        float(corner[1] + y - reach + moments["m01"] / moments["m00"]),
+        radius,
+    )

@@ -1,0 +1,161 @@
+"""Fingers and the valleys between them, read off an outline. Lengths are in palm radii."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from thermogui.core.arrays import Points, Vector
+from thermogui.core.frames import Side
+from thermogui.palm.circles import Circle
+
+_LEAST_PROMINENCE = 0.25
+_THINNEST_FINGER = 0.17
+ONE_FINGER_WIDTH = 0.72
+_TWO_FINGERS_WIDTH = 1.15
+_WIDEST_GAP_RAD = np.radians(85)
+_THUMB_GAP_RAD = np.radians(48)
+
+
+@dataclass(frozen=True)
+class Digit:
+    """Something that sticks out of the palm: a finger, several closed ones, or the arm."""
+
+    tip_index: int
+    tip: Points
+    root: Points
+    length: float
+    width: float
+
+
+@dataclass(frozen=True)
+class Fingers:
+    valleys: Points
+    """The three between the four fingers, left to right when they point up."""
+    side: Side
+    width: float
+    """Of one finger, halfway along."""
+    length: float
+    heading: Points
+    """The unit vector along which they point, on average."""
+    whole: bool
+    """Whether all five digits stand apart."""
+
+
+def find_digits(outline: Points, circle: Circle) -> list[Digit]:
+    """The peaks of the outline's distance from the palm's centre, in the outline's order."""
+    reach = np.linalg.norm(outline - circle.centre, axis=1) / circle.radius
+    start = int(reach.argmin())
+    reach = np.append(np.roll(reach, -start), reach[start])
+    digits = []
+    turns = _turning_points(reach)
+    for before, peak, after in zip(turns[::2], turns[1::2], turns[2::2], strict=False):
+        base = max(reach[before], reach[after])
+        halfway = (base + reach[peak]) / 2
+        beyond = before + np.flatnonzero(reach[before:after] >= halfway)[[0, -1]]
+        past_base = before + np.flatnonzero(reach[before : after + 1] >= base)[[0, -1]]
+        flanks, roots = outline[(beyond + start) % len(outline)], outline[(past_base + start) % len(outline)]
+        tip_index = (peak + start) % len(outline)
+        width = float(np.linalg.norm(flanks[0] - flanks[1])) / circle.radius
+        digits.append(Digit(tip_index, outline[tip_index], roots.mean(axis=0), reach[peak] - base, width))
+    return digits
+
+
+def finger_like(digits: list[Digit]) -> list[Digit]:
+    return [digit for digit in digits if _THINNEST_FINGER < digit.width < _TWO_FINGERS_WIDTH]
+
+
+def side_by_side(digits: list[Digit], circle: Circle) -> int:
+    """The most digits that stand in a row, alike in width, as fingers do and the lobes of a stain do not."""
+    if len(digits) < 2:
+        return len(digits)
+    gaps = _gaps_rad([digit.tip for digit in digits], circle)
+    longest = run = 1
+    for index in range(2 * len(digits)):
+        first, second = digits[index % len(digits)], digits[(index + 1) % len(digits)]
+        is_alike = 0.65 < first.width / second.width < 1.55 and first.length / second.length < 2.2
+        run = run + 1 if is_alike and gaps[index % len(digits)] < np.radians(42) else 1
+        longest = max(longest, run)
+    return min(longest, len(digits))
+
+
+def find_fingers(outline: Points, circle: Circle, digits: list[Digit]) -> Iterator[Fingers]:
+    """The ways to read the digits as a hand's. A sixth may be the wrist, in a corner of the frame."""
+    fan = _fan(finger_like(digits), circle)
+    for choice in {4: [fan], 5: [fan], 6: [fan[:5], fan[1:]]}.get(len(fan), []):
+        if fingers := _read_fingers(outline, circle, choice):
+            yield fingers
+
+
+def _read_fingers(outline: Points, circle: Circle, fan: list[Digit]) -> Fingers | None:
+    """Of four digits, either two fingers touch or the thumb is hidden."""
+    valleys = [_valley(outline, first, second) for first, second in pairwise(fan)]
+    gaps = _gaps_rad(valleys, circle)[:-1]
+    # The outline runs anticlockwise, so a left palm's thumb comes last.
+    side = Side.LEFT if gaps[-1] > gaps[0] else Side.RIGHT
+    whole = len(fan) == 5
+    thumb_seen = whole or max(gaps) > _THUMB_GAP_RAD
+    if thumb_seen:
+        if fan[-1 if side is Side.LEFT else 0].width < 0.85 * np.median([digit.width for digit in fan]):
+            return None
+        fan, valleys = (fan[:-1], valleys[:-1]) if side is Side.LEFT else (fan[1:], valleys[1:])
+    widths = [digit.width for digit in fan]
+    width = float(np.median(widths))
+    if len(fan) == 3:
+        pair = int(np.argmax(widths))
+        if not 1.5 < widths[pair] / width < 2.4:
+            return None
+        valleys.insert(pair, fan[pair].root)
+    elif max(widths) > (1.7 * width if whole else 1.5 * min(widths)):
+        return None
+    heading = np.sum([digit.tip - digit.root for digit in fan], axis=0)
+    heading /= np.linalg.norm(heading) + 1e-9
+    ordered = np.array(valleys[::-1], np.float64)
+    if not thumb_seen:
+        # The little finger's valley lies lower than the index finger's.
+        side = Side.LEFT if (ordered[0] - ordered[2]) @ heading > 0 else Side.RIGHT
+    return Fingers(ordered, side, width, float(np.median([digit.length for digit in fan])), heading, whole)
+
+
+def _turning_points(reach: Vector) -> list[int]:
+    """Dips and peaks in turn, from dip to dip, leaving out the ripples between them."""
+    slope = np.sign(np.diff(reach))
+    candidates = [*(1 + np.flatnonzero(slope[1:] != slope[:-1])).tolist(), len(reach) - 1]
+    values = reach.tolist()
+    turns, extreme, direction = [], 0, -1
+    for index in candidates:
+        change = (values[index] - values[extreme]) * direction
+        if change > 0:
+            extreme = index
+        elif change < -_LEAST_PROMINENCE:
+            turns.append(extreme)
+            extreme, direction = index, -direction
+    return [*turns, extreme]
+
+
+def _fan(digits: list[Digit], circle: Circle) -> list[Digit]:
+    """The longest run of digits that point roughly the same way; a thin wrist points the other."""
+    if len(digits) < 2:
+        return digits
+    gaps = _gaps_rad([digit.tip for digit in digits], circle)
+    breaks = np.flatnonzero(gaps >= min(_WIDEST_GAP_RAD, gaps.max())).tolist()
+    runs = pairwise([*breaks, breaks[0] + len(digits)])
+    return max(((digits * 2)[first + 1 : last + 1] for first, last in runs), key=len)
+
+
+def _gaps_rad(points: list[Points], circle: Circle) -> Vector:
+    """The anticlockwise angle from each point to the next, and from the last to the first."""
+    offsets = np.array(points) - circle.centre
+    bearings = np.arctan2(offsets[:, 1], offsets[:, 0])
+    gaps: Vector = (bearings - np.roll(bearings, -1)) % (2 * np.pi)
+    return gaps
+
+
+def _valley(outline: Points, first: Digit, second: Digit) -> Points:
+    """The stretch of outline between two tips that is furthest from both."""
+    count = (second.tip_index - first.tip_index) % len(outline)
+    between = outline[(first.tip_index + np.arange(count)) % len(outline)]
+    depth = np.linalg.norm(between - first.tip, axis=1) + np.linalg.norm(between - second.tip, axis=1)
+    valley: Points = np.average(between, axis=0, weights=np.maximum(depth - depth.max() + 2.5, 0))
+    return valley

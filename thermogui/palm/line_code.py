@@ -1,0 +1,44 @@
+"""The direction of the warm and cool lines in a palm, pixel by pixel."""
+
+import cv2
+import numpy as np
+
+from thermogui.core.arrays import Image
+from thermogui.imaging.filters import blur_inside
+from thermogui.palm.regions import Region
+
+_LINE_SIGMA_PX = 1.4
+_SHADING_SIGMA_PX = 4.0
+_TREND_SIGMA_PX = 6.0
+_FAINTEST_CURVATURE = 1e-4
+_CORRELATION_REACH_PX = 8
+
+
+def line_code(region: Region) -> Image:
+    """2 x rows x columns: cosine and sine of twice the strongest line's angle, zero off the skin.
+
+    This is the competitive code with the orientation steered from the Hessian, in place of the best of six
+    Gabor filters. It ignores how warm the hand is and how strong its pattern, which change by the minute.
+    """
+    fine_k = blur_inside(region.temperature_k, region.skin, _LINE_SIGMA_PX)
+    fine_k -= blur_inside(fine_k, region.skin, _SHADING_SIGMA_PX)
+    xx, yy, xy = (cv2.Sobel(fine_k, cv2.CV_32F, dx, dy) for dx, dy in ((2, 0), (0, 2), (1, 1)))
+    code = np.stack([xx - yy, 2 * xy])
+    strength = (code**2).sum(axis=0)
+    # Where there is hardly a line its direction is noise, and so counts for less.
+    code /= np.sqrt(strength + 0.25 * np.median(strength[region.skin > 0]) + _FAINTEST_CURVATURE**2)
+    # Lines that run one way over a wide patch, like tendons, do so in everyone.
+    trend = np.stack([blur_inside(channel, region.skin, _TREND_SIGMA_PX) for channel in code])
+    local: Image = (code - trend) * (region.skin > 0)
+    return local
+
+
+def degrees_of_freedom(code: Image) -> float:
+    """How many independent values a code holds. A smooth hand has few, and matches others by luck."""
+    power = np.abs(np.fft.rfft2(code)) ** 2
+    if not power.any():
+        return 0.0
+    correlation = np.fft.irfft2(power, code.shape[1:])
+    lags = np.arange(-_CORRELATION_REACH_PX, _CORRELATION_REACH_PX + 1)
+    nearby = correlation[:, lags[:, None], lags] / correlation[:, 0, 0].sum()
+    return float(code.any(axis=0).sum() / (nearby**2).sum())

@@ -1,0 +1,133 @@
+"""The quality check: what is wrong with a presentation. Lengths are in palm radii unless named otherwise."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from thermogui.core.arrays import Image, Vector
+from thermogui.core.radiometry import ZERO_CELSIUS_K
+from thermogui.core.rejection import Rejection
+from thermogui.palm.edges import Edge, at_frame, measure_edge
+from thermogui.palm.fingers import ONE_FINGER_WIDTH, finger_like, side_by_side
+from thermogui.palm.shape import Blob, Palm
+
+SMALLEST_RADIUS_PX = 20
+COLDEST_PALM_K = ZERO_CELSIUS_K + 24
+_HOTTEST_PALM_K = ZERO_CELSIUS_K + 43
+_LEAST_CONTRAST_K = 1.8
+_LEAST_PATTERN_K = 0.015
+_WIDEST_BLUR = 0.06
+_ALWAYS_SHARP_PX = 2.2
+_FASTEST_RADII_PER_S = 1.0
+# An open hand's `Palm.finger_breadth` is near 1.9. A face behind it widens the circle, and so lowers it.
+_MERGED_BREADTH, _DOUBTFUL_BREADTH = 1.55, 1.75
+
+
+def check_palm(temperature_k: Image, palm: Palm) -> Rejection | None:
+    """Judge a blob that has the shape of a hand."""
+    skin_k = _core(temperature_k, palm)
+    level_k = float(np.median(skin_k))
+    if level_k > _HOTTEST_PALM_K:
+        return Rejection.NO_HAND
+    if palm.circle.radius < SMALLEST_RADIUS_PX:
+        return Rejection.TOO_FAR
+    edge = _edge(temperature_k, palm)
+    if _is_cold(level_k, edge):
+        return Rejection.TOO_COLD
+    if _is_blurred(edge, palm):
+        return Rejection.OUT_OF_FOCUS
+    if _is_merged(temperature_k, palm, level_k - edge.outside_k):
+        return Rejection.MERGED_WITH_FACE
+    if _is_cut_off(temperature_k, palm):
+        return Rejection.CUT_OFF
+    if skin_k.std() < _LEAST_PATTERN_K:
+        return Rejection.NO_PATTERN
+    return None
+
+
+def is_beyond_doubt(temperature_k: Image, palm: Palm) -> bool:
+    """Five long digits inside a true edge: more than a threshold carves out of a face or a shirt."""
+    return palm.fingers.whole and palm.fingers.length > 0.7 and _edge(temperature_k, palm).faded_share < 0.3
+
+
+def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
+    """Say why a blob that is not a whole hand may yet be one."""
+    fingers = [digit for digit in finger_like(blob.digits) if digit.length > 1.2 * digit.width]
+    single_widths = [digit.width for digit in fingers if digit.width < ONE_FINGER_WIDTH]
+    level_k, edge = float(np.median(_core(temperature_k, blob))), _edge(temperature_k, blob)
+    cut_off = _is_cut_off(temperature_k, blob)
+    if level_k > _HOTTEST_PALM_K:
+        return Rejection.NO_HAND
+    for applies, cause in (
+        (_is_cold(level_k, edge), Rejection.TOO_COLD),
+        (blob.circle.radius < SMALLEST_RADIUS_PX, Rejection.CUT_OFF if cut_off else Rejection.TOO_FAR),
+        (_is_blurred(edge, blob), Rejection.OUT_OF_FOCUS),
+    ):
+        if applies:
+            return cause if side_by_side(fingers, blob.circle) >= 3 else Rejection.NO_HAND
+    if len(single_widths) >= 3 and np.median(single_widths) < 0.42:
+        return Rejection.MERGED_WITH_FACE
+    if fingers and edge.faded_share > 0.3:
+        return Rejection.TOO_COLD
+    if cut_off:
+        return Rejection.CUT_OFF if len(fingers) >= 2 and len(blob.digits) <= 5 else Rejection.NO_HAND
+    # Closed fingers still reach further from the centre than any part of a head does.
+    is_mitten = any(
+        0.3 < digit.width < 2.5
+        and 2.1 < np.linalg.norm(digit.tip - blob.circle.centre) / blob.circle.radius < 3.8
+        and not at_frame(digit.tip, temperature_k.shape)
+        for digit in blob.digits
+    )
+    return Rejection.FINGERS_CLOSED if is_mitten else Rejection.NO_HAND
+
+
+def is_moving(palms: Sequence[Palm], times_s: Vector | Sequence[float]) -> bool:
+    """Whether a palm, seen at these times, moves more than tremor and sway explain."""
+    valleys = np.array([palm.valleys for palm in palms])
+    steps = np.median(np.linalg.norm(np.diff(valleys, axis=0), axis=2), axis=1) / palms[0].circle.radius
+    # Valleys jitter by a few hundredths of the radius, which a fast camera would read as speed.
+    return len(steps) > 0 and bool(np.median(steps - _FASTEST_RADII_PER_S * np.abs(np.diff(times_s))) > 0.03)
+
+
+def _core(temperature_k: Image, blob: Blob, half_side: float = 0.55) -> Image:
+    x, y, reach = round(blob.circle.x), round(blob.circle.y), round(half_side * blob.circle.radius)
+    return temperature_k[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1]
+
+
+def _edge(temperature_k: Image, blob: Blob) -> Edge:
+    """The edge near the palm; fingertips are often cool and faint."""
+    near = np.linalg.norm(blob.outline - blob.circle.centre, axis=1) < 2 * blob.circle.radius
+    return measure_edge(temperature_k, blob.outline, max(4, round(0.2 * blob.circle.radius)), near)
+
+
+def _is_cold(level_k: float, edge: Edge) -> bool:
+    return level_k < COLDEST_PALM_K or level_k - edge.outside_k < _LEAST_CONTRAST_K
+
+
+def _is_blurred(edge: Edge, blob: Blob) -> bool:
+    return edge.blur_px > max(_ALWAYS_SHARP_PX, _WIDEST_BLUR * blob.circle.radius)
+
+
+def _is_merged(temperature_k: Image, palm: Palm, contrast_k: float) -> bool:
+    """Fingers too small for the circle; in case of doubt, an edge that runs through it."""
+    if not _MERGED_BREADTH < palm.finger_breadth < _DOUBTFUL_BREADTH:
+        return palm.finger_breadth <= _MERGED_BREADTH
+    inside_k = _core(temperature_k, palm, half_side=0.65)
+    lag = max(2, round(0.06 * palm.circle.radius))
+    steps_k = np.hypot(
+        inside_k[lag:, lag:] - inside_k[:-lag, lag:], inside_k[lag:, lag:] - inside_k[lag:, :-lag]
+    )
+    return bool(np.percentile(steps_k, 98) > max(0.9, 0.1 * contrast_k))
+
+
+def _is_cut_off(temperature_k: Image, blob: Blob) -> bool:
+    """Wrist and fingertips may leave the frame. The palm may not: the frame would shrink its circle."""
+    offsets = (blob.outline - blob.circle.centre) / blob.circle.radius
+    near = np.linalg.norm(offsets, axis=1) < 1.12
+    framed = at_frame(blob.outline, temperature_k.shape)
+    if not (near & framed).any():
+        return False
+    if not isinstance(blob, Palm):
+        return True
+    across = offsets[near & ~framed] @ blob.right
+    return not ((across > 0.7).any() and (across < -0.7).any())

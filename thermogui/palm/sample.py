@@ -1,0 +1,56 @@
+"""From a burst to one clean, located palm."""
+
+from dataclasses import dataclass
+from statistics import mode
+
+import numpy as np
+
+from thermogui.core.arrays import Image
+from thermogui.core.frames import Burst, Side
+from thermogui.core.rejection import Rejection
+from thermogui.imaging.filters import repair_bad_pixels, stripes
+from thermogui.imaging.registration import register
+from thermogui.palm.locate import heat_k, locate_palm
+from thermogui.palm.quality import is_moving
+from thermogui.palm.shape import Palm
+
+_LEAST_USABLE_SHARE = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class PalmSample:
+    temperature_k: Image
+    """The burst's usable frames, registered and averaged."""
+    palm: Palm
+
+
+def sample_palm(burst: Burst, expected_side: Side | None = None) -> PalmSample | Rejection:
+    """Check a presentation as a whole, and average away what noise it can."""
+    frames_k = heat_k(burst.counts, burst.source.calibration)
+    sightings = [locate_palm(frame_k) for frame_k in frames_k]
+    usable = {index: seen.palm for index, seen in enumerate(sightings) if seen.palm and not seen.rejection}
+    if len(usable) < _LEAST_USABLE_SHARE * len(burst):
+        return mode(seen.rejection for seen in sightings if seen.rejection)
+    if is_moving(list(usable.values()), burst.timestamps_s[list(usable)]):
+        return Rejection.MOVING
+
+    # The most ordinary frame is the reference, so that one bad outline cannot spoil the burst.
+    valleys = np.array([palm.valleys for palm in usable.values()])
+    chosen = list(usable)[np.abs(valleys - np.median(valleys, axis=0)).sum(axis=(1, 2)).argmin()]
+    palm = usable.pop(chosen)
+    if expected_side not in (None, palm.side):
+        return Rejection.WRONG_HAND
+
+    stripes_k = stripes(frames_k.mean(axis=0))
+    reference_k = repair_bad_pixels(frames_k[chosen]) - stripes_k
+    total_k, count = reference_k.astype(np.float64), 1
+    for index, other in usable.items():
+        frame_k = repair_bad_pixels(frames_k[index]) - stripes_k
+        shift_px = other.circle.centre - palm.circle.centre
+        aligned_k = register(frame_k, reference_k, palm.circle.centre, 1.5 * palm.circle.radius, shift_px)
+        if aligned_k is not None:
+            total_k += aligned_k
+            count += 1
+    if count < _LEAST_USABLE_SHARE * len(burst):
+        return Rejection.MOVING
+    return PalmSample((total_k / count).astype(np.float32), palm)

@@ -1,0 +1,97 @@
+"""A warm blob, read as if it were a hand. Lengths are in palm radii unless named otherwise."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from thermogui.core.arrays import Points
+from thermogui.core.frames import Side
+from thermogui.palm.circles import Circle
+from thermogui.palm.fingers import Digit, Fingers, find_digits, find_fingers
+
+
+@dataclass(frozen=True, eq=False)
+class Blob:
+    outline: Points
+    circle: Circle
+
+    @cached_property
+    def digits(self) -> list[Digit]:
+        return find_digits(self.outline, self.circle)
+
+
+@dataclass(frozen=True, eq=False)
+class Palm(Blob):
+    fingers: Fingers
+
+    @property
+    def side(self) -> Side:
+        return self.fingers.side
+
+    @property
+    def valleys(self) -> Points:
+        return self.fingers.valleys
+
+    @property
+    def up(self) -> Points:
+        """The unit vector from the centre towards the valleys."""
+        towards = (self.valleys[0] + self.valleys[2]) / 2 - self.circle.centre
+        unit: Points = towards / np.linalg.norm(towards)
+        return unit
+
+    @property
+    def right(self) -> Points:
+        return np.array([-self.up[1], self.up[0]])
+
+    @property
+    def angle_deg(self) -> float:
+        """The direction of the middle finger's base, clockwise from the top of the picture."""
+        base = self.valleys[:2] if self.side is Side.LEFT else self.valleys[1:]
+        x, y = base.mean(axis=0) - self.circle.centre
+        return float(np.degrees(np.arctan2(x, -y)))
+
+    @property
+    def span_px(self) -> float:
+        """The distance between the outer valleys."""
+        return float(np.linalg.norm(self.valleys[2] - self.valleys[0]))
+
+    @property
+    def finger_breadth(self) -> float:
+        """Of the four fingers together."""
+        return self.span_px / self.circle.radius + 2 * self.fingers.width
+
+
+def as_palm(blob: Blob) -> Palm | None:
+    """The blob as a palm. Five fingertips do not prove one: they must sit on it as fingers do."""
+    for fingers in find_fingers(blob.outline, blob.circle, blob.digits):
+        palm = Palm(blob.outline, blob.circle, fingers)
+        if _fingers_fit(palm) and _both_sides_free(palm):
+            return palm
+    return None
+
+
+def _fingers_fit(palm: Palm) -> bool:
+    fingers, radius = palm.fingers, palm.circle.radius
+    reach = np.linalg.norm(palm.valleys - palm.circle.centre, axis=1) / radius
+    steps = np.diff(palm.valleys, axis=0) / radius
+    spacing = steps @ np.array([-fingers.heading[1], fingers.heading[0]]) / fingers.width
+    # A valley lies high where two fingers touch at the base. Without five digits it may be the thumb's.
+    stagger = np.abs(steps @ fingers.heading).max()
+    thumbward_drop = steps.sum(axis=0) @ fingers.heading * (1 if fingers.side is Side.LEFT else -1)
+    return bool(
+        0.22 < fingers.width < 0.7
+        and fingers.length < 3
+        and fingers.heading @ palm.up > np.cos(np.radians(35))
+        and 0.65 < spacing.min() <= spacing.max() < 2.1
+        and stagger < (1.0 if fingers.whole else 0.65)
+        and thumbward_drop < 0.35  # the index finger's valley is the higher, if anything
+        and np.median(reach) < 1.85
+    )
+
+
+def _both_sides_free(palm: Palm) -> bool:
+    offsets = (palm.outline - palm.circle.centre) / palm.circle.radius
+    along, across = offsets @ palm.up, offsets @ palm.right
+    beside = across[(along > -0.3) & (along < 0.6) & (np.hypot(along, across) < 1.4)]
+    return bool((beside > 0).any() and (beside < 0).any())

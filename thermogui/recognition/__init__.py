@@ -1,0 +1,1 @@
+"""What every trait shares: the `Matcher` protocol, the gallery and the decision."""

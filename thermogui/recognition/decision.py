@@ -1,0 +1,77 @@
+"""From scores to a name, or to the refusal of one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from thermogui.core.arrays import Vector
+from thermogui.core.rejection import Rejection
+from thermogui.recognition.matcher import Matcher
+
+FALSE_ALARM_RATE = 0.01
+"""FPIR: the share of strangers' searches that may name someone, whatever the gallery's size."""
+
+_CANDIDATES = 5
+_SMALLEST_COHORT = 12
+_COHORT_CAUTION = 10  # impostor scores have a heavier tail than the normal curve fitted to them
+
+
+class Outcome(StrEnum):
+    MATCH = "match"
+    UNSURE = "unsure"
+    NO_MATCH = "no_match"
+    REJECTED = "rejected"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    subject: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Decision:
+    outcome: Outcome
+    candidates: tuple[Candidate, ...] = ()
+    """Best first."""
+    threshold: float | None = None
+    rejection: Rejection | None = None
+
+    @property
+    def subject(self) -> str | None:
+        return self.candidates[0].subject if self.outcome is Outcome.MATCH else None
+
+
+def decide(matcher: Matcher[Any], owners: Sequence[str], scores: Vector) -> Decision:
+    """`owners[i]` is the person whose template scored `scores[i]`."""
+    if not owners:
+        return Decision(Outcome.NO_MATCH)
+    best_scores: dict[str, float] = {}
+    for index in np.argsort(-scores, kind="stable"):
+        best_scores.setdefault(owners[index], float(scores[index]))
+        if len(best_scores) == _CANDIDATES:
+            break
+    best, *others = candidates = tuple(Candidate(*item) for item in best_scores.items())
+
+    # Every template is one more chance for a stranger, so each gets its share of the false alarms.
+    false_match_rate = FALSE_ALARM_RATE / len(owners)
+    cohort = scores[np.array(owners) != best.subject]
+    threshold = max(matcher.floor(false_match_rate), _cohort_threshold(cohort, false_match_rate))
+
+    if best.score >= threshold and (not others or best.score - others[0].score >= matcher.lead):
+        return Decision(Outcome.MATCH, candidates, threshold)
+    is_near = best.score >= threshold - matcher.lead
+    return Decision(Outcome.UNSURE if is_near else Outcome.NO_MATCH, candidates, threshold)
+
+
+def _cohort_threshold(cohort: Vector, false_match_rate: float) -> float:
+    """What this probe scores against other people, on this camera. It can only raise the bar."""
+    if len(cohort) < _SMALLEST_COHORT:
+        return -np.inf
+    low, middle, high = np.percentile(cohort, [25, 50, 75])
+    deviation = (high - low) / (2 * NormalDist().inv_cdf(0.75))
+    return float(middle - deviation * NormalDist().inv_cdf(false_match_rate / _COHORT_CAUTION))

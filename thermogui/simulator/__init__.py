@@ -1,0 +1,1 @@
+"""Simulated people in front of a simulated camera."""

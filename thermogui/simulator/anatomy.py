@@ -1,0 +1,112 @@
+"""What is a person's own and stays: the shape of a hand, its vessels and its creases."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from thermogui.core.arrays import Image, Points
+from thermogui.core.frames import Side
+from thermogui.imaging.filters import blur
+from thermogui.simulator import canvas
+from thermogui.simulator.randomness import seeded
+
+# Thumb to little finger of an average adult: base x and y, length, half width (mm), and angle at rest.
+_DIGITS = np.array(
+    [
+        [-44.0, 16.0, 60.0, 13.0, -52.0],
+        [-27.0, -38.0, 76.0, 10.2, -13.0],
+        [-4.0, -43.0, 84.0, 10.2, 0.0],
+        [17.0, -39.0, 78.0, 9.6, 12.0],
+        [34.0, -25.0, 65.0, 8.8, 30.0],
+    ]
+)
+_DIGIT_SPREAD = np.array([1.0, 2.2, 3.5, 0.45, 2.5])
+# Heart, head and life lines as cubic Bezier curves. Everyone has them, in much the same place.
+_PRINCIPAL_CREASES = np.array(
+    [
+        [[44, -8], [20, -12], [-2, -18], [-14, -36]],
+        [[-38, -20], [-15, -16], [8, -6], [28, 10]],
+        [[-38, -17], [-8, -8], [2, 22], [-6, 52]],
+    ]
+)
+_PALMAR_ARCH = np.array([[20, 58], [26, 5], [0, -18], [-32, 2]])
+
+
+@dataclass(frozen=True)
+class Digit:
+    base_mm: Points
+    length_mm: float
+    half_width_mm: float
+    angle_deg: float
+
+
+@dataclass(frozen=True)
+class Anatomy:
+    size: float
+    """Relative to an average adult's hand."""
+    digits: tuple[Digit, ...]
+    heel_half_width_mm: float
+    wrist_half_width_mm: float
+    vessels_k: Image
+    creases_k: Image
+    smoothing_mm: float
+    """Thick skin blurs the pattern. Such hands are the ones that look like each other."""
+
+
+@lru_cache(maxsize=8)
+def anatomy_of(person: str, side: Side) -> Anatomy:
+    """A person's hands are near mirror images in shape, and unrelated in their vessels."""
+    both, own = seeded("build", person), seeded("hand", person, side)
+    breadth = both.normal(1, 0.04)
+    table = _DIGITS + _DIGIT_SPREAD * (both.normal(size=(5, 5)) * 0.9 + own.normal(size=(5, 5)) * 0.3)
+    table[:, [0, 3]] *= breadth
+    table[:, 2] *= both.normal(1, 0.04)
+    digits = tuple(Digit(row[:2], *map(float, row[2:])) for row in table)
+    return Anatomy(
+        size=float(np.clip(both.normal(1, 0.06), 0.85, 1.15)),
+        digits=digits,
+        heel_half_width_mm=both.normal(41, 1.5) * breadth,
+        wrist_half_width_mm=both.normal(28, 1.5) * breadth,
+        vessels_k=_vessels(own, digits),
+        creases_k=_creases(own, digits),
+        smoothing_mm=both.uniform(1.5, 2.5) if both.random() < 0.2 else both.uniform(0.3, 0.9),
+    )
+
+
+def _vessels(rng: np.random.Generator, digits: tuple[Digit, ...]) -> Image:
+    deep, shallow = canvas.blank(), canvas.blank()
+    arch = _bezier(_PALMAR_ARCH + rng.normal(0, 6, (4, 2)))
+    canvas.stroke(deep, arch, rng.uniform(1.5, 3.5))
+    for digit, share in zip(digits, (0.98, 0.85, 0.7, 0.55, 0.35), strict=True):
+        branch = np.linspace(arch[int(share * len(arch))], digit.base_mm, 4) + rng.normal(0, 4, (4, 2))
+        canvas.stroke(deep, _bezier(branch), rng.uniform(0.8, 2.5))
+    for _ in range(rng.integers(6, 12)):
+        start = rng.uniform([-45, -40], [45, 90])
+        vein = start + np.cumsum(rng.normal([0, -7], 9, (4, 2)), axis=0)
+        canvas.stroke(shallow, _bezier(vein), rng.uniform(0.4, 1.3))
+    warmth: Image = blur(deep, 3.5 / canvas.MM_PER_PX) + blur(shallow, 1.6 / canvas.MM_PER_PX)
+    return warmth
+
+
+def _creases(rng: np.random.Generator, digits: tuple[Digit, ...]) -> Image:
+    """A crease is a cavity, and so reads as a thin warm line."""
+    lines = canvas.blank()
+    for crease in _PRINCIPAL_CREASES:
+        canvas.stroke(lines, _bezier(crease + rng.normal(0, 4, (4, 2))), rng.uniform(0.4, 1.1))
+    for _ in range(rng.integers(4, 10)):
+        start, run = rng.uniform(-38, 38, 2), canvas.heading(rng.uniform(0, 360)) * rng.uniform(10, 28)
+        minor = np.linspace(start, start + run, 4) + rng.normal(0, 1.5, (4, 2))
+        canvas.stroke(lines, _bezier(minor), rng.uniform(0.2, 0.6))
+    for digit in digits:
+        across = canvas.heading(digit.angle_deg + 90) * digit.half_width_mm
+        for share in rng.normal([0.14, 0.44, 0.72], 0.015):
+            joint = digit.base_mm + canvas.heading(digit.angle_deg) * digit.length_mm * share
+            canvas.stroke(lines, np.array([joint - across, joint + across]), rng.uniform(0.3, 0.8))
+    return blur(lines, 0.6 / canvas.MM_PER_PX)
+
+
+def _bezier(controls: Points) -> Points:
+    t = np.linspace(0, 1, 32)[:, None]
+    curve: Points = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]) @ controls
+    return curve

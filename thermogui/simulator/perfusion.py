@@ -1,0 +1,78 @@
+"""What changes between visits: the room, the blood flow, and so the heat pattern of the skin."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+
+import numpy as np
+
+from thermogui.core.arrays import Image
+from thermogui.core.frames import Side
+from thermogui.core.radiometry import ZERO_CELSIUS_K
+from thermogui.imaging.filters import blur
+from thermogui.simulator import canvas
+from thermogui.simulator.anatomy import anatomy_of
+from thermogui.simulator.randomness import mottle, seeded
+
+# (blob radius in mm, deviation in K) of the mottling that small vessels leave on the skin.
+_OCTAVES = ((1.2, 0.05), (2.4, 0.10), (4.8, 0.15), (9.6, 0.20))
+
+
+class Drift(StrEnum):
+    MILD = "mild"
+    STRONG = "strong"
+
+
+# The shares of the mottling's variance that are new each day and each session; the rest is the person's.
+_RENEWED = {Drift.MILD: (0.25, 0.12), Drift.STRONG: (0.30, 0.55)}
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A session. Those on one day are minutes apart, and share that day's state of the body."""
+
+    day: int = 0
+    session: int = 0
+    drift: Drift = Drift.MILD
+
+
+def room_k(person: str, visit: Visit) -> float:
+    daily, momentary = seeded("room", person, visit.day), seeded("room", person, visit.day, visit.session)
+    return ZERO_CELSIUS_K + 22.5 + daily.uniform(-1.5, 1.5) + momentary.normal(0, 0.15)
+
+
+@lru_cache(maxsize=8)
+def skin_k(person: str, side: Side, visit: Visit) -> Image:
+    """The skin's temperature over the whole canvas, with the fingers at rest."""
+    anatomy = anatomy_of(person, side)
+    daily, momentary = _RENEWED[visit.drift]
+    sources = (
+        (np.sqrt(1 - daily - momentary), seeded("skin", person, side)),
+        (np.sqrt(daily), seeded("skin", person, side, visit.day)),
+        (np.sqrt(momentary), seeded("skin", person, side, visit.day, visit.session)),
+    )
+
+    def state() -> float:
+        return float(sum(weight * rng.normal() for weight, rng in sources))
+
+    def field(sigma_mm: float) -> Image:
+        layers = [mottle(rng, canvas.SHAPE, sigma_mm / canvas.MM_PER_PX) * float(w) for w, rng in sources]
+        total: Image = np.sum(layers, axis=0)
+        return total
+
+    palm_k = ZERO_CELSIUS_K + float(np.clip(31.8 + 1.3 * state(), 28.5, 35))
+    pattern = anatomy.vessels_k * np.maximum(1 + 0.4 * field(12), 0) + anatomy.creases_k
+    for sigma_mm, deviation_k in _OCTAVES:
+        pattern += deviation_k * field(sigma_mm)
+    pattern = blur(pattern, anatomy.smoothing_mm / canvas.MM_PER_PX)
+    # The same in everyone: a warm hollow, and cooler pads of muscle on either side of it.
+    pattern += 0.6 * canvas.blob((-8, -10), 20) - 0.5 * canvas.blob((28, 32), 15)
+    pattern -= 0.3 * canvas.blob((-24, 32), 13)
+
+    # Fingertips range from a little warmer than the palm to nearly as cool as the room.
+    chill = float(np.clip(0.12 + 0.2 * state(), -0.15, 0.7))
+    excess_k = palm_k - room_k(person, visit)
+    for digit in anatomy.digits:
+        tip_mm = digit.base_mm + canvas.heading(digit.angle_deg) * digit.length_mm
+        pattern -= 0.65 * excess_k * (chill + 0.04 * state()) * canvas.blob(tip_mm, 26)
+    return pattern + palm_k

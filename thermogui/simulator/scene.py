@@ -1,0 +1,127 @@
+"""One presentation of a hand, as the camera sees it from moment to moment."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import cv2
+import numpy as np
+
+from thermogui.core.arrays import Image, Points
+from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Burst, Frame, Origin, Side, Source
+from thermogui.simulator import canvas, room, sensor
+from thermogui.simulator.anatomy import anatomy_of
+from thermogui.simulator.hand import draw_hand
+from thermogui.simulator.perfusion import Visit, room_k, skin_k
+from thermogui.simulator.randomness import mottle, seeded
+
+_SENSOR = sensor.Sensor()
+_HAND_MIDDLE_MM = np.array([-10.0, -32.0])
+_CLOSED_DEG = np.array([-14.0, 4.0, 0.0, -3.0, -4.0])
+
+
+class Trouble(StrEnum):
+    NONE = "none"
+    COLD_HAND = "cold hand"
+    FACE_BEHIND = "face behind"
+    MOTION = "motion"
+    FINGERS_CLOSED = "fingers closed"
+    TOO_FAR = "too far"
+    CUT_OFF = "cut off"
+    OUT_OF_FOCUS = "out of focus"
+
+
+@dataclass(frozen=True)
+class Presentation:
+    """Everything in a scene follows from these few values."""
+
+    person: str | None
+    """Any text seeds a person; None is the empty room."""
+    side: Side = Side.LEFT
+    visit: Visit = field(default_factory=Visit)
+    number: int = 0
+    trouble: Trouble = Trouble.NONE
+
+
+class Scene:
+    def __init__(self, presentation: Presentation) -> None:
+        person, side, trouble = presentation.person, presentation.side, presentation.trouble
+        visit = presentation.visit
+        rng = self._rng = seeded("presentation", person, side, visit.day, visit.session, presentation.number)
+        self._trouble = trouble
+        self.room_k = room_k(person or "", visit)
+        self._background_k = room.wall_k(self.room_k)
+        self._hand = None
+        if person is None:
+            return
+
+        anatomy = anatomy_of(person, side)
+        skin = skin_k(person, side, visit) + 0.03 * mottle(rng, canvas.SHAPE, 8)
+        if trouble is Trouble.COLD_HAND:
+            skin = self.room_k + (skin - self.room_k) * (0.17 - 0.08 * (1 - canvas.blob((0, 30), 70)))
+        at_rest = np.array([digit.angle_deg for digit in anatomy.digits])
+        spread = at_rest * rng.uniform(0.8, 1.25) + rng.normal(0, [4, 1.5, 1.5, 1.5, 2])
+        angles_deg = _CLOSED_DEG if trouble is Trouble.FINGERS_CLOSED else spread
+        self._hand = draw_hand(anatomy, skin, self.room_k, angles_deg, cuff_mm=rng.uniform(70, 220))
+
+        self._size = np.array([anatomy.size * (1 if side is Side.LEFT else -1), anatomy.size])
+        distance_mm = 3600.0 if trouble is Trouble.TOO_FAR else rng.uniform(760, 1000)
+        # Position (mm), then tilt, turn and roll (degrees).
+        self._pose = np.array(
+            [rng.normal(0, 18), rng.normal(0, 8), distance_mm, *rng.normal(0, [7, 7, 11]).clip(-25, 25)]
+        )
+        if trouble is Trouble.CUT_OFF:
+            self._pose[1] = distance_mm * sensor.SHAPE[0] / 2 / sensor.FOCAL_PX - 25
+        self._sway_hz = rng.uniform([[0.15], [4.0]], [[0.45], [9.0]], (2, 6))
+        self._sway_phase = rng.uniform(0, 2 * np.pi, (2, 6))
+        self._sway = np.outer([1.0, 0.15], [1.6, 1.6, 3.0, 0.6, 0.6, 0.6]) * rng.uniform(0.6, 1.4)
+        if trouble is Trouble.MOTION:
+            self._sway[0, :2], self._sway_hz[0, :2] = 28.0, 0.8
+            self._sway_phase[0, 1] = self._sway_phase[0, 0] + np.pi / 2
+        if trouble is Trouble.FACE_BEHIND:
+            px_per_mm = sensor.FOCAL_PX / distance_mm
+            behind_mm = self._pose[:2] + np.array([np.sign(self._size[0]) * rng.uniform(35, 60), 55])
+            centre_px = np.array(sensor.SHAPE[::-1]) / 2 + behind_mm * px_per_mm
+            face_k = float(np.median(skin)) + rng.uniform(0.3, 1.3)
+            self._background_k = room.with_head(self._background_k, centre_px, 0.75 * px_per_mm, face_k, rng)
+
+    def frame(self, time_s: float, frame_id: int, source: Source) -> Frame:
+        defocus_px = 7.0 if self._trouble is Trouble.OUT_OF_FOCUS else 0.0
+        return Frame(
+            _SENSOR.expose(self.temperature_k(time_s), self._rng, defocus_px), source, time_s, frame_id
+        )
+
+    def temperature_k(self, time_s: float) -> Image:
+        """The scene before the lens and the sensor spoil it."""
+        if self._hand is None:
+            return self._background_k
+        homography, size = self._homography(time_s), sensor.SHAPE[::-1]
+        cover = cv2.warpPerspective(self._hand.cover, homography, size)
+        hand_k = cv2.warpPerspective(
+            self._hand.temperature_k, homography, size, borderMode=cv2.BORDER_REPLICATE
+        )
+        scene_k: Image = self._background_k + cover * (hand_k - self._background_k)
+        return scene_k
+
+    def _homography(self, time_s: float) -> Points:
+        """From canvas pixels to camera pixels, with the arm's slow sway and the hand's quick tremor."""
+        pose = self._pose + (self._sway * np.sin(2 * np.pi * self._sway_hz * time_s + self._sway_phase)).sum(
+            0
+        )
+        rotation = cv2.Rodrigues(np.radians(pose[3:]))[0]
+        to_mm = np.eye(3)
+        to_mm[:2, :2] = np.diag(self._size * canvas.MM_PER_PX)
+        to_mm[:2, 2] = self._size * (canvas.CORNER_MM - _HAND_MIDDLE_MM)
+        rows, columns = sensor.SHAPE
+        lens = np.array([[sensor.FOCAL_PX, 0, columns / 2], [0, sensor.FOCAL_PX, rows / 2], [0, 0, 1]])
+        homography: Points = lens @ np.column_stack([rotation[:, :2], pose[:3]]) @ to_mm
+        return homography
+
+
+def simulated_source(fps: float) -> Source:
+    return Source("Simulator", Origin.SIMULATED, sensor.CALIBRATION, {"fps": fps, "noise_k": sensor.NOISE_K})
+
+
+def render_burst(presentation: Presentation, frames: int = DEFAULT_FRAMES, fps: float = DEFAULT_FPS) -> Burst:
+    """A whole burst at once, without waiting for the clock."""
+    scene, source = Scene(presentation), simulated_source(fps)
+    return Burst.of([scene.frame(index / fps, index + 1, source) for index in range(frames)])

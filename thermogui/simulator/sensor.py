@@ -1,0 +1,37 @@
+"""An uncooled 640x480 microbolometer with temperature-linear output."""
+
+import numpy as np
+
+from thermogui.core.arrays import Counts, Image
+from thermogui.core.radiometry import Calibration
+from thermogui.imaging.filters import blur
+from thermogui.simulator.randomness import seeded
+
+SHAPE = (480, 640)
+FOCAL_PX = 1440.0  # a 24.5 mm lens over 17 micrometre pixels
+CALIBRATION = Calibration(kelvin_per_count=0.01)
+NOISE_K = 0.05
+
+_BLUR_PX = 0.9
+_STRIPES_K = 0.03
+_VIGNETTING_K = 0.35
+_BAD_PIXELS = 24
+
+
+class Sensor:
+    """One camera: its stripes and bad pixels are the same for everyone who stands in front of it."""
+
+    def __init__(self) -> None:
+        rng = seeded("sensor")
+        y, x = np.meshgrid(np.linspace(-0.6, 0.6, SHAPE[0]), np.linspace(-0.8, 0.8, SHAPE[1]), indexing="ij")
+        fixed_k = rng.normal(0, _STRIPES_K, SHAPE[1]) - _VIGNETTING_K * (x**2 + y**2)
+        self._fixed_k = fixed_k.astype(np.float32)
+        self._bad = rng.integers(0, SHAPE[0] * SHAPE[1], _BAD_PIXELS)
+        self._bad_k = rng.choice([-3.0, 3.0], _BAD_PIXELS) * rng.uniform(0.5, 1.5, _BAD_PIXELS)
+
+    def expose(self, scene_k: Image, rng: np.random.Generator, defocus_px: float = 0.0) -> Counts:
+        seen_k = blur(scene_k, float(np.hypot(_BLUR_PX, defocus_px))) + self._fixed_k
+        seen_k += NOISE_K * rng.standard_normal(SHAPE, np.float32)
+        seen_k.flat[self._bad] += self._bad_k
+        counts: Counts = np.rint(seen_k / CALIBRATION.kelvin_per_count).astype(np.uint16)
+        return counts
