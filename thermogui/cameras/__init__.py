@@ -1,0 +1,1 @@
+"""Devices, the child process that hosts one, and the stream that it delivers."""

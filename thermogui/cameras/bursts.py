@@ -1,0 +1,54 @@
+"""Cutting a whole, unbroken burst out of a stream."""
+
+from datetime import datetime
+
+import numpy as np
+
+from thermogui.cameras.camera import Gap
+from thermogui.core.frames import Burst, Frame, now
+
+
+class BurstBuilder:
+    """Starts again after anything that would make a burst unsound, and remembers what that was."""
+
+    def __init__(self, frames: int) -> None:
+        self._wanted = frames
+        self._frames: list[Frame] = []
+        self._started_at: datetime | None = None
+        self.fault: str | None = None
+
+    @property
+    def progress(self) -> float:
+        return len(self._frames) / self._wanted
+
+    def offer(self, reading: Frame | Gap) -> Burst | None:
+        if isinstance(reading, Gap):
+            self._frames, self.fault = (
+                [],
+                "frames were lost" if reading.lost or reading.incomplete else self.fault,
+            )
+            return None
+        if clip := reading.clip:
+            if clip.index == 0:
+                self._frames, self._started_at = [], clip.started_at
+            if clip.index != len(self._frames):
+                return None
+        elif fault := self._frames and _discontinuity(self._frames[-1], reading):
+            self._frames, self.fault = [], fault
+            return None
+        elif not self._frames:
+            self._started_at = now()
+        self._frames.append(reading)
+        if len(self._frames) < min(self._wanted, clip.length if clip else self._wanted):
+            return None
+        return Burst.of(self._frames, self._started_at)
+
+
+def _discontinuity(previous: Frame, frame: Frame) -> str | None:
+    if frame.source != previous.source or frame.counts.shape != previous.counts.shape:
+        return "the camera's settings changed"
+    if frame.frame_id == previous.frame_id or frame.timestamp_s <= previous.timestamp_s:
+        return "frames were repeated"
+    if np.array_equal(frame.counts, previous.counts):  # a live sensor's noise never repeats
+        return "the picture was frozen"
+    return None

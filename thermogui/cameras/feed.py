@@ -1,0 +1,212 @@
+"""A camera's stream as the station uses it: always the newest frame, and whole bursts on demand."""
+
+import time
+from collections import deque
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from queue import Empty, SimpleQueue
+from threading import Condition, Event, Lock, Thread
+from types import TracebackType
+from typing import Self
+
+from thermogui.cameras.bursts import BurstBuilder
+from thermogui.cameras.camera import Camera, CameraInfo, Gap
+from thermogui.cameras.host import CameraProcess, Message, Refusal
+from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.frames import Burst, Frame
+
+_SILENT_S = 1.2
+_HUNG_S = 10.0
+_OPENING_S = 25.0
+_CLOSING_S = 4.0
+_RETRY_S = 1.0
+_RETAKES_S = 8.0
+_PACKET_LOSS = "Packets are being lost. Lower the packet size, or give the camera a network port of its own."
+
+
+@dataclass(frozen=True)
+class FeedStatus:
+    info: CameraInfo | None = None
+    frame: Frame | None = None
+    """The newest; None while there is no signal, so that nothing can show a frozen picture."""
+    problem: str | None = None
+    has_failed: bool = False
+    """The connection is down, and not merely quiet."""
+    fps: float = 0.0
+    lost: int = 0
+    incomplete: int = 0
+
+
+@dataclass(frozen=True)
+class _Adjustment:
+    control: str
+    value: object
+    done: Future[CameraInfo]
+
+
+class Feed:
+    """Keeps one camera streaming, and reconnects to that same camera whenever it is lost."""
+
+    def __init__(self, camera: Camera) -> None:
+        self.status = FeedStatus()
+        self._camera = camera
+        self._changed = Condition()
+        self._closing = Event()
+        self._burst_lock = Lock()
+        self._burst: tuple[BurstBuilder, SimpleQueue[Frame | Gap]] | None = None
+        self._adjustments: deque[_Adjustment] = deque()
+        self._is_adjusting = False
+        self._timestamps_s: deque[float] = deque(maxlen=12)
+        self._thread = Thread(target=self._supervise, name="feed")
+        self._thread.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+
+    @property
+    def burst_progress(self) -> float | None:
+        return burst[0].progress if (burst := self._burst) else None
+
+    def next_status(self, seen: FeedStatus | None, timeout_s: float) -> FeedStatus:
+        with self._changed:
+            self._changed.wait_for(lambda: self.status is not seen, timeout_s)
+            return self.status
+
+    def wait_until_live(self) -> Frame:
+        """The first frame, or the reason why none came."""
+        deadline_s, status = time.monotonic() + _OPENING_S + _HUNG_S, self.status
+        while not status.frame:
+            if status.has_failed or time.monotonic() > deadline_s:
+                raise ThermoguiError(status.problem or "The camera sent no frame.")
+            if status.problem:
+                deadline_s = min(deadline_s, time.monotonic() + _RETAKES_S)
+            status = self.next_status(status, 0.2)
+        return status.frame
+
+    def adjust(self, control: str, value: object) -> Future[CameraInfo]:
+        """Done between bursts, never inside one."""
+        adjustment = _Adjustment(control, value, Future())
+        with self._changed:
+            if self.status.has_failed:
+                adjustment.done.set_exception(ThermoguiError(self.status.problem))
+            else:
+                self._adjustments.append(adjustment)
+        return adjustment.done
+
+    def take_burst(self, frames: int) -> Burst:
+        """Blocks until that many fresh frames have come without a fault, retaking for a while if need be."""
+        builder, readings = BurstBuilder(frames), SimpleQueue[Frame | Gap]()
+        with self._burst_lock:
+            with self._changed:
+                self._changed.wait_for(lambda: not self._adjustments or self.status.has_failed)
+                self._burst = builder, readings
+            try:
+                return self._collect(builder, readings, frames)
+            finally:
+                self._burst = None
+
+    def _collect(self, builder: BurstBuilder, readings: SimpleQueue[Frame | Gap], frames: int) -> Burst:
+        interval_s = self.status.info.interval_s if self.status.info else 0.0
+        deadline_s = time.monotonic() + _RETAKES_S + 3 * frames * interval_s
+        while not self.status.has_failed and time.monotonic() < deadline_s:
+            try:
+                reading = readings.get(timeout=0.1)
+            except Empty:
+                continue
+            if isinstance(reading, Frame) and reading.clip:  # a recording always comes round again
+                deadline_s += interval_s
+            if burst := builder.offer(reading):
+                return burst
+        cause = self.status.problem or (_PACKET_LOSS if self.status.incomplete else "")
+        raise ThermoguiError(f"No sound burst: {builder.fault or 'the signal was lost'}. {cause}".strip())
+
+    def _supervise(self) -> None:
+        while not self._closing.is_set():
+            process = None
+            try:
+                process = CameraProcess(self._camera)
+                self._stream(process)
+            except Exception as error:
+                self._fail(explain(error))
+            if process:
+                process.close(_CLOSING_S)
+            self._closing.wait(_RETRY_S)
+        self._fail("The camera is closed.")
+
+    def _stream(self, process: CameraProcess) -> None:
+        heard_s = seen_s = time.monotonic()
+        is_open, incomplete_when_seen = False, self.status.incomplete
+        while not self._closing.is_set():
+            if is_open:
+                self._send_adjustment(process)
+            message, now_s = process.receive(0.05), time.monotonic()
+            if message is not None:
+                heard_s, is_open = now_s, True
+                self._take(message)
+            if isinstance(message, Frame | CameraInfo):
+                seen_s, incomplete_when_seen = now_s, self.status.incomplete
+            interval_s = self.status.info.interval_s if self.status.info else 0.0
+            if now_s - heard_s > (_HUNG_S + 2 * interval_s if is_open else _OPENING_S):
+                raise ThermoguiError("The camera's driver stopped answering.")
+            if is_open and now_s - seen_s > _SILENT_S + 2 * interval_s:
+                problem = (
+                    _PACKET_LOSS if self.status.incomplete > incomplete_when_seen else "No frames arrive."
+                )
+                if problem != self.status.problem:
+                    self._publish(replace(self.status, frame=None, problem=problem, fps=0.0))
+
+    def _send_adjustment(self, process: CameraProcess) -> None:
+        with self._changed:
+            if self._adjustments and not self._is_adjusting and not self._burst:
+                self._is_adjusting = True
+                process.adjust(self._adjustments[0].control, self._adjustments[0].value)
+
+    def _take(self, message: Message) -> None:
+        status = self.status
+        if isinstance(message, Frame | Gap) and (burst := self._burst):
+            burst[1].put(message)
+        match message:
+            case Frame():
+                self._publish(replace(status, frame=message, problem=None, fps=self._measure_rate(message)))
+            case Gap(lost, incomplete):
+                self._publish(
+                    replace(status, lost=status.lost + lost, incomplete=status.incomplete + incomplete)
+                )
+            case CameraInfo():
+                self._publish(replace(status, info=message, problem=None, has_failed=False))
+        if isinstance(message, CameraInfo | Refusal) and self._is_adjusting:
+            with self._changed:
+                done, self._is_adjusting = self._adjustments.popleft().done, False
+                self._changed.notify_all()
+            if isinstance(message, Refusal):
+                done.set_exception(ThermoguiError(message.cause))
+            else:
+                done.set_result(message)
+
+    def _measure_rate(self, frame: Frame) -> float:
+        times_s = self._timestamps_s
+        time_s = time.monotonic() if frame.clip else frame.timestamp_s
+        if times_s and time_s <= times_s[-1]:
+            times_s.clear()
+        times_s.append(time_s)
+        return (len(times_s) - 1) / (times_s[-1] - times_s[0]) if len(times_s) > 1 else 0.0
+
+    def _fail(self, problem: str) -> None:
+        with self._changed:
+            waiting, self._adjustments, self._is_adjusting = self._adjustments, deque(), False
+            self._timestamps_s.clear()
+            self._publish(replace(self.status, frame=None, problem=problem, has_failed=True, fps=0.0))
+        for adjustment in waiting:
+            adjustment.done.set_exception(ThermoguiError(problem))
+
+    def _publish(self, status: FeedStatus) -> None:
+        with self._changed:
+            self.status = status
+            self._changed.notify_all()

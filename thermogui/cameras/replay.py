@@ -1,0 +1,61 @@
+"""A file, or a folder of them, played as if it were live."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+
+from thermogui.cameras.camera import CameraInfo
+from thermogui.cameras.pacing import Pacer
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Burst, Clip, Frame, Origin
+from thermogui.core.ordering import natural
+from thermogui.files.recording import Reading, is_readable, open_recording
+
+_SHOWN_FOR_S = 4.0  # long enough to see a presentation, and for the desk to decide on it
+_SLOWEST_INTERVAL_S = 1.0
+
+
+class ReplayCamera:
+    """Shows each recorded burst in turn, looped for a few seconds, with its own timestamps and origin."""
+
+    def __init__(self, path: Path, reading: Reading, fps: float) -> None:
+        files = sorted(filter(is_readable, path.glob("[!.]*")), key=natural) if path.is_dir() else [path]
+        if not files:
+            raise ThermoguiError(f"{path}: holds no file to replay.")
+        recordings = [open_recording(file, reading) for file in files]
+        origins = {recording.origin for recording in recordings}
+        if len(origins) > 1:
+            raise ThermoguiError(f"{path}: mixes real and simulated frames.")
+        self.origin: Origin = origins.pop()
+        self.presentations = sum(len(recording.takes) for recording in recordings)
+        self.notes = tuple(dict.fromkeys(f"{path}: {note}" for r in recordings for note in r.notes))
+        self._files, self._reading = files, reading
+        self._interval_s = self._still_interval_s = 1 / fps
+        self._pacer = Pacer()
+
+    def open(self) -> CameraInfo:
+        self._frames = self._play()
+        return CameraInfo(next(self._bursts()).source, _SLOWEST_INTERVAL_S)
+
+    def read(self, timeout_s: float) -> Frame | None:
+        return next(self._frames) if self._pacer.tick(self._interval_s, timeout_s) else None
+
+    def adjust(self, control: str, value: object) -> CameraInfo:
+        raise ThermoguiError("A replay has no settings.")
+
+    def close(self) -> None:
+        pass
+
+    def _bursts(self) -> Iterator[Burst]:
+        for file in cycle(self._files):
+            for take in open_recording(file, self._reading).takes:
+                yield take.load()
+
+    def _play(self) -> Iterator[Frame]:
+        for turn, burst in enumerate(self._bursts()):
+            self._interval_s = min(max(burst.interval_s or self._still_interval_s, 0.01), _SLOWEST_INTERVAL_S)
+            for _ in range(max(2, round(_SHOWN_FOR_S / (len(burst) * self._interval_s)))):
+                for index in range(len(burst)):
+                    clip = Clip(turn % self.presentations, index, len(burst), burst.started_at)
+                    yield replace(burst.frame(index), clip=clip)

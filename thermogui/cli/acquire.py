@@ -1,0 +1,93 @@
+"""Commands that take bursts from a camera."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from thermogui.cli import options
+from thermogui.cli.output import answer, say, tell
+from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Side, Trait
+from thermogui.files.recording import Reading
+from thermogui.files.session_file import Circumstances
+from thermogui.station import capturing
+from thermogui.station.cameras import Acquisition, CameraChoice, choose_camera
+from thermogui.station.enrolment import Intake
+
+
+def record(
+    out: Annotated[Path, Argument(metavar="OUT.h5", help="A file that does not exist yet.")],
+    camera: options.Camera,
+    frames: options.Frames = DEFAULT_FRAMES,
+    fps: options.Fps = DEFAULT_FPS,
+    operator: options.Operator = None,
+    room_temperature: options.RoomTemperature = None,
+    unit: options.UnitChoice = None,
+    scale: options.Scale = None,
+) -> None:
+    """Save one burst of whatever is in view."""
+    acquisition = Acquisition(frames, fps, Reading(unit, scale))
+    circumstances = Circumstances(operator=_operator(operator), room_temperature_c=room_temperature)
+    burst = capturing.record(out, _camera(camera, acquisition), acquisition, circumstances)
+    say(f"Saved {len(burst)} {burst.source.origin} frame(s) to {out}.")
+
+
+def capture(
+    study: options.StudyPath,
+    subject: Annotated[str, Option(metavar="CODE", help="The person's code.")],
+    consent: options.Consent,
+    camera: options.Camera,
+    trait: options.TraitChoice = Trait.PALM,
+    session: Annotated[str | None, Option(metavar="NAME", help="[default: the next visit]")] = None,
+    name: Annotated[str, Option(help="Shown at the desk. Stored in subject.json alone.")] = "",
+    side: Annotated[Side | None, Option(help="Refuse the other hand. [default: take either]")] = None,
+    bursts: Annotated[int, Option(min=1, max=1000, help="Presentations to take.")] = 3,
+    wait: options.Wait = 15.0,
+    frames: options.Frames = DEFAULT_FRAMES,
+    fps: options.Fps = DEFAULT_FPS,
+    operator: options.Operator = None,
+    room_temperature: options.RoomTemperature = None,
+    unit: options.UnitChoice = None,
+    scale: options.Scale = None,
+    json: options.Json = False,
+) -> None:
+    """Add a person's presentations to a study, and enrol those that pass the quality check."""
+    acquisition = Acquisition(frames, fps, Reading(unit, scale))
+    intake = Intake(subject, consent, name, session)
+    circumstances = Circumstances(
+        trait=trait, side=side, operator=_operator(operator), room_temperature_c=room_temperature
+    )
+    choice = _camera(camera, acquisition)
+    with closing(
+        capturing.capture(
+            study, intake, circumstances, choice, acquisition, bursts=bursts, wait_s=wait, tell=tell
+        )
+    ) as saved:
+        for stored in saved:
+            header, place = stored.header, stored.session
+            verdict = (
+                f"rejected. {header.rejection.advice}"
+                if header.rejection
+                else f"{header.side} palm enrolled."
+            )
+            keys = {
+                "subject": place.subject,
+                "session": place.name,
+                "burst": stored.number,
+                "accepted": header.accepted,
+                "reasons": [header.rejection] if header.rejection else [],
+                "side": header.side,
+            }
+            answer(json, keys, f"{place.subject}, {place.name}, burst {stored.number}: {verdict}")
+
+
+def _camera(spec: str, acquisition: Acquisition) -> CameraChoice:
+    choice = choose_camera(spec, acquisition)
+    for note in choice.notes:
+        tell(f"{note}.")
+    return choice
+
+
+def _operator(given: str | None) -> str:
+    return capturing.default_operator() if given is None else given

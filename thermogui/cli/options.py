@@ -1,0 +1,34 @@
+"""Arguments and options that several commands share."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+from thermogui.core.frames import Trait
+from thermogui.core.radiometry import Unit
+
+CAMERA_HELP = "simulator, or replay:PATH for a file or a folder."
+
+
+def _a_number(value: float | None) -> float | None:
+    if value is not None and math.isnan(value):  # which passes every range
+        raise BadParameter("nan is not a number.")
+    return value
+
+
+StudyPath = Annotated[Path, Argument(metavar="STUDY", help="The study's folder.")]
+Files = Annotated[list[Path], Argument(metavar="FILE...", help="Session files or text matrices.")]
+Camera = Annotated[str, Option(help=CAMERA_HELP)]
+Consent = Annotated[str, Option(metavar="NOTE", help="How consent was given. Stored with the person.")]
+TraitChoice = Annotated[Trait, Option(help="What is recognised.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
+Frames = Annotated[int, Option(help="Frames in a burst.")]
+Fps = Annotated[float, Option(help="Frames a second.")]
+UnitChoice = Annotated[Unit | None, Option(case_sensitive=False, help="Of files that state none.")]
+Scale = Annotated[float | None, Option(help="Degrees for each count in a file: kelvin, unless --unit.")]
+BurstNumber = Annotated[int | None, Option(help="Which burst of a session file. [default: the first]")]
+Operator = Annotated[str | None, Option(help="Who runs the camera. [default: the login name]")]
+RoomTemperature = Annotated[float | None, Option(min=-30, max=60, callback=_a_number, help="In degrees C.")]
+Wait = Annotated[float, Option(min=0, callback=_a_number, help="Seconds to wait for each good presentation.")]

@@ -1,0 +1,26 @@
+"""Answers go to standard output, and everything else to standard error."""
+
+import json
+import sys
+from collections.abc import Mapping
+
+
+def say(line: str) -> None:
+    print(_printable(line), flush=True)
+
+
+def tell(line: str) -> None:
+    print(_printable(line), file=sys.stderr, flush=True)
+
+
+def complain(cause: str) -> None:
+    tell(f"thermogui: {cause}")
+
+
+def answer(as_json: bool, record: Mapping[str, object], line: str) -> None:
+    say(json.dumps(record, allow_nan=False) if as_json else line)
+
+
+def _printable(line: str) -> str:
+    """A file name or a note must not be able to steer the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)

@@ -1,0 +1,66 @@
+"""The command without a name: the window."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Context, Exit, Option
+
+from thermogui import __version__
+from thermogui.cli import options
+from thermogui.cli.output import say, tell
+from thermogui.cli.populate import demo
+from thermogui.core.errors import ThermoguiError
+from thermogui.files.recording import Reading
+from thermogui.station.cameras import Acquisition
+from thermogui.station.preferences import load_preferences
+from thermogui.station.setup import plan
+
+
+def window(
+    context: Context,
+    study: Annotated[Path | None, Option(help="The study to open, or to create.")] = None,
+    camera: Annotated[str | None, Option(help=options.CAMERA_HELP)] = None,
+    frames: Annotated[int | None, Option(help="Frames in a burst. [default: 10, or as last set]")] = None,
+    fps: Annotated[float | None, Option(help="Frames a second. [default: 6.3, or as last set]")] = None,
+    unit: options.UnitChoice = None,
+    scale: options.Scale = None,
+    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A station for thermal biometrics. Without a command, opens the window."""
+    if version:
+        say(f"thermogui {__version__}")
+        raise Exit
+    if context.invoked_subcommand:
+        if given := [name for name, value in context.params.items() if value not in (None, False)]:
+            raise ThermoguiError(
+                f"--{given[0]} before a command is for the window. Put options after the command."
+            )
+        return
+    last = load_preferences()
+    acquisition = Acquisition(
+        last.frames if frames is None else frames, last.fps if fps is None else fps, Reading(unit, scale)
+    )
+    setup = plan(study, camera, acquisition)
+    if not has_display():
+        if study or camera:
+            raise ThermoguiError(
+                "There is no display for the window. `thermogui --help` lists what works without."
+            )
+        tell("There is no display for the window, so here is `thermogui demo`.")
+        demo()
+        return
+    try:
+        from thermogui.gui.application import run  # Qt is slow to load, and no other command needs it
+    except ImportError as error:
+        raise ThermoguiError(
+            f"Qt cannot start: {error}. See docs/install.md for its system libraries."
+        ) from error
+    run(setup)
+
+
+def has_display() -> bool:
+    return sys.platform != "linux" or any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    )

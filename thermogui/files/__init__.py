@@ -1,0 +1,1 @@
+"""Every file format, ours too, behind `recording.open_recording`."""

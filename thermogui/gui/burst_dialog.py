@@ -1,0 +1,29 @@
+"""How many frames a burst has, and how fast they come."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
+
+from thermogui.core.frames import MAX_FRAMES
+from thermogui.station.cameras import FASTEST_FPS, SLOWEST_FPS, Acquisition
+
+
+class BurstDialog(QDialog):
+    def __init__(self, parent: QWidget, current: Acquisition) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Bursts")
+        self._current = current
+        self.frames = QSpinBox(minimum=1, maximum=MAX_FRAMES, value=current.frames)
+        self.fps = QDoubleSpinBox(minimum=SLOWEST_FPS, maximum=FASTEST_FPS, value=current.fps)
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.addRow("&Frames in a burst", self.frames)
+        form.addRow("Frames a &second", self.fps)
+        form.addRow(buttons)
+
+    def acquisition(self) -> Acquisition:
+        return replace(self._current, frames=self.frames.value(), fps=self.fps.value())

@@ -1,0 +1,160 @@
+"""The Review workspace."""
+
+from datetime import datetime
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QScrollArea, QSlider, QTreeWidgetItem, QWidget
+
+from thermogui.gui.notices import Notices
+from thermogui.gui.thermal_view import ThermalView
+from thermogui.gui.widgets import column, frame, label, panel, row, table
+from thermogui.station.catalogue import Catalogue
+from thermogui.station.station import Reviewed, Station
+from thermogui.study.sessions import StoredBurst
+
+_KEY = Qt.ItemDataRole.UserRole
+
+
+class ReviewWorkspace(QWidget):
+    def __init__(self, station: Station, notices: Notices) -> None:
+        super().__init__()
+        self._station, self._notices = station, notices
+        self._catalogue: Catalogue | None = None
+        self._bursts: dict[str, StoredBurst] = {}
+        self._wanted: StoredBurst | None = None
+        self.shown: Reviewed | None = None
+
+        self.tree = table("")
+        self.tree.setRootIsDecorated(True)
+        self.tree.setHeaderHidden(True)
+        self.tree.setUniformRowHeights(True)
+        self.tree.currentItemChanged.connect(self._choose)
+        self.picture = ThermalView("")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(1)
+        self.slider.valueChanged.connect(self._show_frame)
+        self.position = label(style="muted")
+        self.overlay = QCheckBox("Overlay")
+        self.overlay.setChecked(True)
+        self.overlay.toggled.connect(self.picture.set_overlaid)
+        self._details = QScrollArea(widgetResizable=True)
+        self._details.setFrameShape(QScrollArea.Shape.NoFrame)
+        self._details.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.facts: dict[str, str] = {}
+        self._show(None)
+
+        middle = column(
+            self.picture, row(self.slider, self.position, self.overlay, grow=self.slider), grow=self.picture
+        )
+        people = panel(label("PEOPLE, SESSIONS AND BURSTS", "heading"), self.tree, width=300)
+        details = panel(label("THIS BURST", "heading"), self._details, width=330)
+        self.setLayout(row(people, middle, details, margin=12, spacing=12, grow=middle))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._notices.follow(self._station.refresh_catalogue())
+
+    def refresh(self) -> None:
+        catalogue = self._station.catalogue
+        if catalogue is not self._catalogue:
+            if catalogue != self._catalogue:
+                self._fill(catalogue)
+            self._catalogue = catalogue
+
+    def _fill(self, catalogue: Catalogue) -> None:
+        current = self.tree.currentItem()
+        chosen = current.data(0, _KEY) if current else None
+        self.tree.clear()
+        self._bursts = {}
+        for code, person in catalogue.people.items():
+            top = QTreeWidgetItem(self.tree, [code if person.label == code else f"{code}  {person.label}"])
+            for name, bursts in person.sessions.items():
+                started_at = bursts[0].header.started_at if bursts else None
+                session = QTreeWidgetItem(top, [f"{name}  {started_at:%Y-%m-%d}" if started_at else name])
+                for stored in bursts:
+                    key = f"{code}/{name}/{stored.number}"
+                    self._bursts[key] = stored
+                    text = f"{stored.number}  {stored.header.side or ''}  {_verdict(stored)}"
+                    item = QTreeWidgetItem(session, [text])
+                    item.setData(0, _KEY, key)
+                    if key == chosen:
+                        self.tree.setCurrentItem(item)
+        self.picture.absent.setText("" if catalogue.people else "This study is empty.")
+        if self.tree.currentItem() is None and (first := self.tree.topLevelItem(0)):
+            self.tree.setCurrentItem(first)
+
+    def _choose(self, item: QTreeWidgetItem | None) -> None:
+        """A person or a session opens at its first burst."""
+        while item and item.childCount():
+            item.setExpanded(True)
+            item = item.child(0)
+        self._wanted = self._bursts.get(item.data(0, _KEY)) if item else None
+        self._show(None)  # never one person's picture beside another's name
+        if self._wanted:
+            self._notices.follow(self._station.review(self._wanted), self._loaded)
+
+    def _loaded(self, reviewed: Reviewed) -> None:
+        if reviewed.stored is self._wanted:
+            self._show(reviewed)
+
+    def _show(self, reviewed: Reviewed | None) -> None:
+        self.shown = reviewed
+        self.slider.setEnabled(bool(reviewed and len(reviewed.views) > 1))
+        self.slider.setRange(0, len(reviewed.views) - 1 if reviewed else 0)
+        self.slider.setValue(0)
+        self._show_frame(0)
+        self._show_facts(self._facts_of(reviewed) if reviewed else {})
+
+    def _show_frame(self, index: int) -> None:
+        views = self.shown.views if self.shown else []
+        self.picture.display(views[index] if views else None)
+        elapsed_s = views[index].frame.timestamp_s - views[0].frame.timestamp_s if views else 0
+        self.position.setText(f"Frame {index + 1} of {len(views)}  ·  {elapsed_s:.2f} s" if views else "")
+
+    def _facts_of(self, reviewed: Reviewed) -> dict[str, str]:
+        stored, burst, header = reviewed.stored, reviewed.burst, reviewed.stored.header
+        subject = self._station.catalogue.people[stored.session.subject].subject
+        calibration, room_c = burst.source.calibration, header.room_temperature_c
+        count, height, width = burst.counts.shape
+        facts = {
+            "Code": stored.session.subject,
+            "Name": subject.name,
+            "Consent": "; ".join(consent.note for consent in subject.consents),
+            "Session": f"{stored.session.name}, burst {stored.number}",
+            "Hand": header.side or "",
+            "Quality": _verdict(stored),
+            "Taken": _time(header.started_at),
+            "Saved": _time(header.saved_at),
+            "Operator": header.operator,
+            "Room": "" if room_c is None else f"{room_c:.1f} °C",
+            "Origin": header.origin,
+            "Camera": header.camera,
+            "Frames": f"{count} of {width}x{height}"
+            + (f", {1 / s:.2f} FPS" if (s := burst.interval_s) else ""),
+            "Scale": f"{calibration.kelvin_per_count:g} K a count" if calibration else "uncalibrated",
+        }
+        settings = burst.source.settings.items()
+        facts["Settings"] = "\n".join(
+            f"{k} {v:g}" if isinstance(v, float) else f"{k} {v}" for k, v in settings
+        )
+        return facts
+
+    def _show_facts(self, facts: dict[str, str]) -> None:
+        self.facts = facts
+        form = QFormLayout(verticalSpacing=7, horizontalSpacing=12)
+        form.setContentsMargins(0, 0, 0, 0)
+        for title, text in facts.items():
+            value = label(text or "\N{EN DASH}", wrap=True)
+            value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            form.addRow(label(title, "muted"), value)
+        self._details.setWidget(frame(form, "sheet"))
+
+
+def _verdict(stored: StoredBurst) -> str:
+    if rejection := stored.header.rejection:
+        return f"✗ {rejection.replace('_', ' ')}"
+    return f"✗ {stored.exclusion}" if stored.exclusion else "✓ enrolled"
+
+
+def _time(moment: datetime | None) -> str:
+    return f"{moment:%Y-%m-%d %H:%M:%S %z}" if moment else ""

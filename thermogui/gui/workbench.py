@@ -1,0 +1,73 @@
+"""Everything in the window that belongs to one station: the banner and the workspaces."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from thermogui.core.frames import Origin
+from thermogui.gui.enrol import EnrolWorkspace
+from thermogui.gui.identify import IdentifyWorkspace
+from thermogui.gui.notices import Notices
+from thermogui.gui.review import ReviewWorkspace
+from thermogui.gui.simulator_bar import SimulatorBar
+from thermogui.gui.theme import Tone
+from thermogui.gui.widgets import STRETCH, column, frame, label, row, set_tone
+from thermogui.station.setup import Setup
+from thermogui.station.station import Station
+
+
+class Workbench(QWidget):
+    def __init__(self, station: Station, notices: Notices) -> None:
+        super().__init__()
+        self.station = station
+        self.enrol = EnrolWorkspace(station, notices)
+        self.identify = IdentifyWorkspace(station)
+        self.review = ReviewWorkspace(station, notices)
+        self._workspaces = (self.enrol, self.identify, self.review)
+        self.tabs, self._pages = QTabBar(drawBase=False), QStackedWidget()
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for index, title in enumerate(("Enrol", "Identify", "Review")):
+            self.tabs.addTab(title)
+            self.tabs.setTabToolTip(index, f"Ctrl+{index + 1}")
+            self._pages.addWidget(self._workspaces[index])
+            shortcut = QShortcut(QKeySequence(f"Ctrl+{index + 1}"), self)
+            shortcut.activated.connect(lambda index=index: self.tabs.setCurrentIndex(index))
+        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
+
+        study = label(
+            f"{station.setup.origin.capitalize()} study:  {station.setup.root.resolve().name}", "muted"
+        )
+        top = row(label("thermogui", "brand"), self.tabs, STRETCH, study, spacing=24)
+        top.setContentsMargins(16, 0, 16, 0)
+        text, tone = _banner(station.setup)
+        self.banner = label(text, "banner", wrap=True, centred=True)
+        set_tone(self.banner, tone)
+        director = station.rig.director if station.rig else None
+        self.simulator = SimulatorBar(station, director, notices) if director else None
+        parts = [
+            frame(top, "header"),
+            self.banner,
+            *([self.simulator] if self.simulator else []),
+            self._pages,
+        ]
+        self.setLayout(column(*parts, spacing=0, grow=self._pages))
+        self.banner.setVisible(bool(text))
+
+    def refresh(self) -> None:
+        workspace = self._workspaces[self._pages.currentIndex()]
+        workspace.refresh()
+        if self.simulator:
+            self.simulator.setVisible(workspace is not self.review)
+            self.simulator.refresh()
+
+
+def _banner(setup: Setup) -> tuple[str, Tone]:
+    if setup.camera and setup.camera.replays is not None:
+        tone = Tone.SIMULATED if setup.origin is Origin.SIMULATED else Tone.REPLAY
+        return f"REPLAY  ·  Recorded {setup.origin} frames, not a live camera.", tone
+    if setup.origin is Origin.SIMULATED:
+        return (
+            "SIMULATOR  ·  No real camera is in use. Every hand and person here is simulated.",
+            Tone.SIMULATED,
+        )
+    return "", Tone.NEUTRAL

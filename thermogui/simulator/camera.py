@@ -1,0 +1,45 @@
+"""The simulator as a live camera."""
+
+from dataclasses import replace
+
+from thermogui.cameras.camera import CameraInfo
+from thermogui.cameras.pacing import Pacer
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Frame
+from thermogui.simulator.scene import Presentation, Scene, simulated_source
+
+PRESENTATION = "presentation"
+"""The one control: who shows which hand next, and what goes wrong."""
+
+_WITHDRAWN_S = 0.6
+
+
+class SimulatedCamera:
+    def __init__(self, presentation: Presentation, fps: float) -> None:
+        self._presentation = presentation
+        self._info = CameraInfo(simulated_source(fps), 1 / fps)
+        self._pacer = Pacer()
+        self._frame_id = self._empty_frames = 0
+
+    def open(self) -> CameraInfo:
+        self._scene = self._empty_room = Scene(self._presentation)
+        return self._info
+
+    def read(self, timeout_s: float) -> Frame | None:
+        if not self._pacer.tick(self._info.interval_s, timeout_s):
+            return None
+        self._frame_id += 1
+        self._empty_frames -= 1
+        scene = self._empty_room if self._empty_frames >= 0 else self._scene
+        return scene.frame(self._frame_id * self._info.interval_s, self._frame_id, self._info.source)
+
+    def adjust(self, control: str, value: object) -> CameraInfo:
+        if control != PRESENTATION or not isinstance(value, Presentation):
+            raise ThermoguiError(f"The simulator has no control {control!r}.")
+        # As at a real desk, one hand leaves before the next appears.
+        self._scene, self._empty_room = Scene(value), Scene(replace(value, person=None))
+        self._empty_frames = max(3, round(_WITHDRAWN_S / self._info.interval_s))
+        return self._info
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,1 @@
+"""What people do at the station. Owns the workers, and knows nothing of Qt."""

@@ -1,0 +1,96 @@
+"""Taking bursts without the window."""
+
+import getpass
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
+
+from thermogui.cameras.feed import Feed
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Burst, Side
+from thermogui.files import session_file
+from thermogui.files.session_file import Circumstances
+from thermogui.station.cameras import Acquisition, CameraChoice
+from thermogui.station.enrolment import AlreadyStoredError, Enrolment, Intake, judge
+from thermogui.station.live import View, Watcher
+from thermogui.station.recogniser import Recogniser
+from thermogui.station.simulation import Director
+from thermogui.station.studies import Tell, adding_to, existing_study
+from thermogui.study.sessions import StoredBurst
+
+
+def default_operator() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # a container's user may have no name
+        return ""
+
+
+def record(path: Path, choice: CameraChoice, acquisition: Acquisition, circumstances: Circumstances) -> Burst:
+    """Save one burst of whatever is in view."""
+    if path.suffix.lower() not in (".h5", ".hdf5"):
+        raise ThermoguiError(f"{path}: a recording's name must end in .h5.")
+    if path.exists():
+        raise ThermoguiError(f"{path}: already exists. Choose another name, or delete it first.")
+    if not path.parent.is_dir():
+        raise ThermoguiError(f"{path.parent}: no such folder.")
+    with Feed(choice.camera) as feed:
+        feed.wait_until_live()
+        burst = feed.take_burst(acquisition.frames)
+    header, _ = judge(burst, circumstances)
+    session_file.write_burst(path, 1, burst, header)
+    return burst
+
+
+def capture(
+    root: Path,
+    intake: Intake,
+    circumstances: Circumstances,
+    choice: CameraChoice,
+    acquisition: Acquisition,
+    *,
+    bursts: int,
+    wait_s: float,
+    tell: Tell,
+) -> Generator[StoredBurst, None, None]:
+    """Add presentations to a person's session, and yield each once it is safe on disk."""
+    existing_study(root, choice.origin)
+    if choice.replays is not None and choice.replays < bursts:
+        tell(f"The replay holds {choice.replays} presentation(s), and each counts once.")
+        bursts = choice.replays
+    with Feed(choice.camera) as feed, closing(Watcher(feed)) as watcher:
+        feed.wait_until_live()
+        director = Director(feed) if choice.is_simulator else None
+        with (
+            adding_to(root, choice.origin, tell) as study,
+            closing(Enrolment(study, Recogniser(study), intake)) as enrolment,
+        ):
+            last: View | None = None
+            for turn in range(bursts):
+                if director:
+                    director.present(intake.code, circumstances.side or Side.LEFT).result()
+                    watcher.wait_for(lambda view: view.presentation is None, wait_s)
+                elif choice.replays is None:
+                    tell(
+                        "Take the hand away, and show it again." if turn else "Show the palm, fingers spread."
+                    )
+                if choice.replays is None:
+                    last = _next_hand(watcher, last, wait_s)
+                else:
+                    _next_clip(watcher, turn)
+                try:
+                    yield enrolment.save(feed.take_burst(acquisition.frames), circumstances)
+                except AlreadyStoredError as error:
+                    tell(str(error))
+
+
+def _next_hand(watcher: Watcher, last: View | None, wait_s: float) -> View | None:
+    """Wait for a good hand that is newly presented. When the time is up, the burst shows what was there."""
+    shown = last.presentation if last else None
+    return watcher.wait_for(lambda view: view.is_ready and view.presentation != shown, wait_s) or watcher.view
+
+
+def _next_clip(watcher: Watcher, number: int) -> None:
+    watcher.wait_for(
+        lambda view: view.frame.clip is not None and view.frame.clip.number == number, float("inf")
+    )

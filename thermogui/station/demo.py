@@ -1,0 +1,41 @@
+"""The whole path from enrolment to identification, with simulated people in a throwaway study."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from thermogui.core.frames import Origin, Side
+from thermogui.recognition.decision import Decision
+from thermogui.simulator.perfusion import Visit
+from thermogui.simulator.scene import Presentation, Trouble, render_burst
+from thermogui.station.cameras import Acquisition
+from thermogui.station.recogniser import Recogniser
+from thermogui.station.simulation import DEMO_PEOPLE, populate
+from thermogui.study.folder import Study
+
+_MINUTES_LATER = Visit(session=1)
+
+
+@dataclass(frozen=True)
+class Trial:
+    presented: str
+    decision: Decision
+
+
+def run_demo() -> Iterator[str | Trial]:
+    """Yield the code of each person as they are enrolled, then each trial at the desk."""
+    with TemporaryDirectory(prefix="thermogui-demo-") as folder:
+        study = Study.create(Path(folder), Origin.SIMULATED)
+        recogniser = Recogniser(study)
+        yield from populate(study, recogniser, DEMO_PEOPLE, sessions=1, bursts=2, acquisition=Acquisition())
+        codes = list(DEMO_PEOPLE)
+        queue = [
+            (code, Side.RIGHT if index % 2 else Side.LEFT, Trouble.NONE) for index, code in enumerate(codes)
+        ]
+        queue += [("a stranger", Side.LEFT, Trouble.NONE), ("another stranger", Side.RIGHT, Trouble.NONE)]
+        queue += [(codes[0], Side.LEFT, Trouble.COLD_HAND), (codes[1], Side.LEFT, Trouble.MOTION)]
+        for person, side, trouble in queue:
+            burst = render_burst(Presentation(person, side, _MINUTES_LATER, trouble=trouble))
+            presented = f"{person}, {side}" + ("" if trouble is Trouble.NONE else f", {trouble}")
+            yield Trial(presented, recogniser.identify(burst))

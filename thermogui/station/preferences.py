@@ -1,0 +1,46 @@
+"""What the window remembers between starts, and where its own studies live."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+from pydantic import BaseModel, Field
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, MAX_FRAMES, Origin
+from thermogui.station.cameras import FASTEST_FPS, SLOWEST_FPS
+from thermogui.study.records import read_json, write_json
+
+_APPLICATION = "thermogui"
+
+
+class Preferences(BaseModel):
+    camera: str | None = None
+    study: Path | None = None
+    """The last real study."""
+    operator: str | None = None
+    frames: int = Field(default=DEFAULT_FRAMES, ge=1, le=MAX_FRAMES)
+    fps: float = Field(default=DEFAULT_FPS, ge=SLOWEST_FPS, le=FASTEST_FPS)
+
+
+def load_preferences() -> Preferences:
+    try:
+        return read_json(_path(), Preferences)
+    except (OSError, ThermoguiError):  # a first start; nothing here is worth refusing to start for
+        return Preferences()
+
+
+def remember(**changes: object) -> None:
+    with suppress(OSError):
+        _path().parent.mkdir(parents=True, exist_ok=True)
+        write_json(_path(), load_preferences().model_copy(update=changes))
+
+
+def own_study(origin: Origin) -> Path:
+    """Where frames go when the user has named no study."""
+    name = "demo-study" if origin is Origin.SIMULATED else "study"
+    return platformdirs.user_data_path(_APPLICATION, appauthor=False) / name
+
+
+def _path() -> Path:
+    return platformdirs.user_config_path(_APPLICATION, appauthor=False) / "preferences.json"

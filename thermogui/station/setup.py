@@ -1,0 +1,38 @@
+"""Which study and which camera the window opens with."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from thermogui.core.frames import Origin
+from thermogui.station.cameras import SIMULATOR, Acquisition, CameraChoice, choose_camera
+from thermogui.station.preferences import load_preferences, own_study
+from thermogui.station.studies import existing_study
+
+
+@dataclass(frozen=True)
+class Setup:
+    root: Path
+    origin: Origin
+    camera: CameraChoice | None
+    acquisition: Acquisition
+
+    @property
+    def is_demo(self) -> bool:
+        return self.root == own_study(Origin.SIMULATED)
+
+
+def plan(root: Path | None, camera_spec: str | None, acquisition: Acquisition) -> Setup:
+    """Fill in what the user left open, so that simulated and real frames never meet. Writes nothing."""
+    preferences = load_preferences()
+    if camera_spec is None and root is None:
+        camera_spec = preferences.camera or (None if preferences.study else SIMULATOR)
+    elif camera_spec is None and root is not None:
+        study = existing_study(root, None)
+        real_camera = preferences.camera if preferences.camera != SIMULATOR else None
+        camera_spec = SIMULATOR if study and study.origin is Origin.SIMULATED else real_camera
+
+    camera = choose_camera(camera_spec, acquisition) if camera_spec else None
+    origin = camera.origin if camera else Origin.REAL
+    root = root or (preferences.study if origin is Origin.REAL else None) or own_study(origin)
+    existing_study(root, origin)
+    return Setup(root, origin, camera, acquisition)

@@ -1,0 +1,118 @@
+"""One study and one camera, with the workers that serve the window. Nothing here blocks but `close`."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from threading import Event
+
+from thermogui.cameras.feed import Feed
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Burst
+from thermogui.files.session_file import Circumstances
+from thermogui.station.catalogue import Catalogue, read_catalogue
+from thermogui.station.desk import Desk
+from thermogui.station.enrolment import Enrolment, Intake
+from thermogui.station.live import View, Watcher, analyse
+from thermogui.station.preferences import remember
+from thermogui.station.recogniser import Recogniser
+from thermogui.station.setup import Setup
+from thermogui.station.simulation import DEMO_PEOPLE, Director, populate
+from thermogui.station.studies import adding_to
+from thermogui.station.visit import GuidedVisit, Rig
+from thermogui.study.sessions import StoredBurst
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    stored: StoredBurst
+    burst: Burst
+    views: list[View]
+
+
+class Station:
+    def __init__(self, setup: Setup) -> None:
+        """Takes the study's lock and starts the camera. The gallery loads in the background."""
+        self.setup = setup
+        self.notices = list(setup.camera.notes if setup.camera else ())
+        self.catalogue = Catalogue()
+        """Replaced, never changed, whenever the study does."""
+        self.rig: Rig | None = None
+        self.desk: Desk | None = None
+        self._loaded, self._closing = Event(), Event()
+        self._visit: GuidedVisit | None = None
+        with ExitStack() as stack:
+            self.study = stack.enter_context(adding_to(setup.root, setup.origin, self.notices.append))
+            self.recogniser = Recogniser(self.study)
+            stack.callback(self._close_visit)
+            # One thread does all the writing, so saves keep their order and need no locks.
+            self._storage = stack.enter_context(ThreadPoolExecutor(1, "storage"))
+            self._reading = stack.enter_context(ThreadPoolExecutor(1, "review"))
+            if setup.camera:
+                feed = Feed(setup.camera.camera)
+                watcher = Watcher(feed)
+                frames = setup.acquisition.frames
+                self.rig = Rig(feed, watcher, Director(feed) if setup.camera.is_simulator else None, frames)
+                self.desk = Desk(feed, watcher, self.recogniser, frames, self._loaded)
+                for part in (self.desk, watcher, feed):  # the feed closes first, which frees the others
+                    stack.callback(part.close)
+            self.loading: Future[list[str]] = self._storage.submit(self._load)
+            """Ends with a line for each damaged file."""
+            self._stack = stack.pop_all()
+
+    @property
+    def view(self) -> View | None:
+        return self.rig.watcher.view if self.rig else None
+
+    def label(self, code: str) -> str:
+        person = self.catalogue.people.get(code)
+        return person.label if person else code
+
+    def begin_visit(self, intake: Intake, circumstances: Circumstances) -> Future[GuidedVisit]:
+        return self._storage.submit(self._begin_visit, intake, circumstances)
+
+    def refresh_catalogue(self) -> Future[None]:
+        return self._storage.submit(self._read_catalogue)
+
+    def review(self, stored: StoredBurst) -> Future[Reviewed]:
+        return self._reading.submit(_review, stored)
+
+    def close(self) -> None:
+        """Finishes the saves under way, and packs an open session."""
+        self._closing.set()
+        self._stack.close()
+
+    def _load(self) -> list[str]:
+        problems = self.recogniser.load(self._closing.is_set)
+        if self.setup.is_demo and (missing := DEMO_PEOPLE.keys() - self.recogniser.gallery.subjects):
+            people = {code: DEMO_PEOPLE[code] for code in sorted(missing)}
+            for _ in populate(
+                self.study, self.recogniser, people, sessions=1, bursts=2, acquisition=self.setup.acquisition
+            ):
+                if self._closing.is_set():
+                    break
+        self._read_catalogue()
+        self._loaded.set()
+        return problems
+
+    def _read_catalogue(self) -> None:
+        self.catalogue = read_catalogue(self.study)
+
+    def _begin_visit(self, intake: Intake, circumstances: Circumstances) -> GuidedVisit:
+        if self.rig is None:
+            raise ThermoguiError("There is no camera. Choose one in the Camera menu.")
+        self._close_visit()
+        enrolment = Enrolment(self.study, self.recogniser, intake)
+        remember(operator=circumstances.operator)
+        wanted = self.study.manifest.protocol.presentations
+        self._visit = GuidedVisit(enrolment, circumstances, wanted, self.rig, self._storage)
+        return self._visit
+
+    def _close_visit(self) -> None:
+        if self._visit:
+            self._visit.enrolment.close()
+
+
+def _review(stored: StoredBurst) -> Reviewed:
+    burst = stored.load()
+    frames = map(burst.frame, range(len(burst)))
+    return Reviewed(stored, burst, [View(frame, analyse(frame)) for frame in frames])

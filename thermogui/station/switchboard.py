@@ -1,0 +1,63 @@
+"""Changing the study or the camera while the window stays up."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from thermogui.core.frames import Origin
+from thermogui.station.cameras import Acquisition, choose_camera
+from thermogui.station.preferences import remember
+from thermogui.station.setup import Setup, plan
+from thermogui.station.station import Station
+from thermogui.station.studies import existing_study
+
+
+class Switchboard:
+    """Holds the one open station. A change that fails leaves the old study and camera in place."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.station = Station(setup)
+        self._worker = ThreadPoolExecutor(1, "switchboard")
+
+    def use_camera(self, spec: str) -> Future[None]:
+        """The study stays if the camera's frames may go into it."""
+
+        def choose(now: Setup) -> Setup:
+            fits = choose_camera(spec, now.acquisition).origin is now.origin
+            return plan(now.root if fits else None, spec, now.acquisition)
+
+        return self._worker.submit(self._switch, choose)
+
+    def use_study(self, root: Path) -> Future[None]:
+        """The camera stays if its frames may go into the study. A new study is a real one."""
+
+        def choose(now: Setup) -> Setup:
+            study = existing_study(root, None)
+            fits = (study.origin if study else Origin.REAL) is now.origin
+            return plan(root, now.camera.spec if fits and now.camera else None, now.acquisition)
+
+        return self._worker.submit(self._switch, choose)
+
+    def use_acquisition(self, acquisition: Acquisition) -> Future[None]:
+        return self._worker.submit(
+            self._switch, lambda now: plan(now.root, now.camera.spec if now.camera else None, acquisition)
+        )
+
+    def close(self) -> None:
+        self._worker.shutdown()
+        self.station.close()
+
+    def _switch(self, choose: Callable[[Setup], Setup]) -> None:
+        before = self.station.setup
+        after = choose(before)
+        self.station.close()
+        try:
+            self.station = Station(after)
+        except Exception:
+            self.station = Station(before)
+            raise
+        remember(frames=after.acquisition.frames, fps=after.acquisition.fps)
+        if after.origin is Origin.REAL:
+            remember(study=after.root.resolve())
+        if after.camera is None or after.camera.replays is None:  # a replay is for this once
+            remember(camera=after.camera.spec if after.camera else None)

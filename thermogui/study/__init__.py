@@ -1,0 +1,1 @@
+"""The study folder: people, their sessions, and the cache."""

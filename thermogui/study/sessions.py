@@ -1,0 +1,119 @@
+"""One session's files in a subject's folder.
+
+<name>.h5           packed when the session closed, and never changed
+<name>+2.h5, ...    bursts added after that
+<name>.open/N.h5    while it is open, each burst is a finished file of its own
+<name>.json         what is said about it later
+"""
+
+import hashlib
+import re
+import shutil
+from dataclasses import dataclass
+from itertools import count, takewhile
+from pathlib import Path
+
+from thermogui.core.frames import Burst
+from thermogui.core.ordering import natural
+from thermogui.files import session_file
+from thermogui.files.atomic import make_private_folder
+from thermogui.files.session_file import BurstHeader
+from thermogui.study.records import SessionNotes, read_json, write_json
+
+_SESSION_ENTRY = re.compile(r"(?!subject\.json$)([^.+][^+]*)(?:\+\d+)?\.(?:h5|open|json)")
+
+
+@dataclass(frozen=True)
+class StoredBurst:
+    session: "Session"
+    number: int
+    header: BurstHeader
+    path: Path
+    exclusion: str | None = None
+
+    @property
+    def is_enrolled(self) -> bool:
+        return self.header.accepted and self.exclusion is None
+
+    def load(self) -> Burst:
+        path = self.path
+        if not path.exists():  # packed since it was listed
+            path = next((b.path for b in self.session.bursts() if b.number == self.number), path)
+        return session_file.read_burst(path, self.number)
+
+
+@dataclass(frozen=True)
+class Session:
+    folder: Path
+    name: str
+
+    @property
+    def subject(self) -> str:
+        return self.folder.name
+
+    @property
+    def notes_path(self) -> Path:
+        return self.folder / f"{self.name}.json"
+
+    def packed_path(self, part: int) -> Path:
+        return self.folder / (f"{self.name}.h5" if part == 1 else f"{self.name}+{part}.h5")
+
+    def packed_files(self) -> list[Path]:
+        return list(takewhile(Path.exists, map(self.packed_path, count(1))))
+
+    def loose_files(self) -> list[Path]:
+        return sorted(self._open_folder.glob("[0-9]*.h5"), key=natural)
+
+    def notes(self) -> SessionNotes:
+        return read_json(self.notes_path, SessionNotes) if self.notes_path.exists() else SessionNotes()
+
+    def bursts(self) -> list[StoredBurst]:
+        excluded = self.notes().excluded
+        # A kill can leave a burst both loose and packed; the packed one counts.
+        found = {
+            number: StoredBurst(self, number, header, path, excluded.get(number))
+            for path in (*self.loose_files(), *self.packed_files())
+            for number, header in session_file.read_headers(path).items()
+        }
+        return [found[number] for number in sorted(found)]
+
+    def add(self, burst: Burst, header: BurstHeader) -> StoredBurst:
+        """Once this returns, the burst survives a kill."""
+        number = 1 + max((stored.number for stored in self.bursts()), default=0)
+        make_private_folder(self._open_folder)
+        path = self._open_folder / f"{number:04d}.h5"
+        session_file.write_burst(path, number, burst, header)
+        return StoredBurst(self, number, header, path)
+
+    def exclude(self, number: int, reason: str) -> None:
+        notes = self.notes()
+        notes.excluded[number] = reason
+        write_json(self.notes_path, notes)
+
+    def close(self) -> None:
+        """Pack the loose bursts. Safe to repeat after a kill at any point."""
+        if not self._open_folder.exists():
+            return
+        packed, loose = self.packed_files(), set(self.loose_files())
+        if waiting := [stored.path for stored in self.bursts() if stored.path in loose]:
+            packed.append(self.packed_path(len(packed) + 1))
+            session_file.pack(packed[-1], waiting)
+        notes = self.notes()
+        if unsealed := packed[len(notes.sha256) :]:
+            notes.sha256 += map(file_sha256, unsealed)
+            write_json(self.notes_path, notes)
+        shutil.rmtree(self._open_folder)
+
+    @property
+    def _open_folder(self) -> Path:
+        return self.folder / f"{self.name}.open"
+
+
+def sessions_in(folder: Path) -> list[Session]:
+    names = {match[1] for entry in folder.glob("*") if (match := _SESSION_ENTRY.fullmatch(entry.name))}
+    return [Session(folder, name) for name in sorted(names, key=natural)]
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
