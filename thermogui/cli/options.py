@@ -1,21 +1,14 @@
 """Arguments and options that several commands share."""
 
-import math
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
 from thermogui.core.frames import Trait
 from thermogui.core.radiometry import Unit
 
 CAMERA_HELP = "simulator, or replay:PATH for a file or a folder."
-
-
-def _a_number(value: float | None) -> float | None:
-    if value is not None and math.isnan(value):  # which passes every range
-        raise BadParameter("nan is not a number.")
-    return value
 
 
 StudyPath = Annotated[Path, Argument(metavar="STUDY", help="The study's folder.")]
@@ -30,5 +23,5 @@ UnitChoice = Annotated[Unit | None, Option(case_sensitive=False, help="Of files 
 Scale = Annotated[float | None, Option(help="Degrees for each count in a file: kelvin, unless --unit.")]
 BurstNumber = Annotated[int | None, Option(help="Which burst of a session file. [default: the first]")]
 Operator = Annotated[str | None, Option(help="Who runs the camera. [default: the login name]")]
-RoomTemperature = Annotated[float | None, Option(min=-30, max=60, callback=_a_number, help="In degrees C.")]
-Wait = Annotated[float, Option(min=0, callback=_a_number, help="Seconds to wait for each good presentation.")]
+RoomTemperature = Annotated[float | None, Option(min=-30, max=60, help="In degrees C.")]
+Wait = Annotated[float, Option(min=0, help="Seconds to wait for each good presentation.")]

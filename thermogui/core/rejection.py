@@ -23,7 +23,7 @@ class Rejection(StrEnum):
 
 
 _ADVICE = {
-    Rejection.NO_HAND: "No hand found. Show an open, warm palm to the camera.",
+    Rejection.NO_HAND: "No hand found. Show an open, warm palm, away from your face.",
     Rejection.TOO_FAR: "Too far away. Bring your hand closer to the camera.",
     Rejection.CUT_OFF: "The hand is cut off. Move it to the middle of the picture, or further back.",
     Rejection.MOVING: "The hand is moving. Hold it still.",

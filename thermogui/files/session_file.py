@@ -136,19 +136,22 @@ def _reading(path: Path) -> Iterator[h5py.Group]:
                     raise ThermoguiError(f"{path}: this HDF5 file was not written by thermogui.")
                 if (version := int(file.attrs["format_version"])) > FORMAT_VERSION:
                     raise ThermoguiError(f"{path}: format version {version} needs a newer thermogui.")
-                file.visititems_links(lambda name, link: _require_inside(file, name, link))
+                _require_self_contained(file)
                 yield file["bursts"]
         # h5py reports damage as any of these, depending on where it meets it.
-        except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError) as error:
+        except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError, SystemError) as error:
             if isinstance(error, OSError) and error.errno and error.filename:
                 raise
             raise ThermoguiError(f"{path}: damaged or not a session file ({explain(error)}).") from error
 
 
-def _require_inside(file: h5py.File, name: str, link: object) -> None:
-    item = file[name] if isinstance(link, h5py.HardLink) else None
-    if item is None or (isinstance(item, h5py.Dataset) and (item.external or item.is_virtual)):
-        raise ValueError(f"{name} links to data elsewhere")
+def _require_self_contained(file: h5py.File) -> None:
+    names: list[str] = []
+    file.visit_links(names.append)  # h5py cannot pass an error out of its callback
+    for name in names:
+        item = file[name] if isinstance(file.get(name, getlink=True), h5py.HardLink) else None
+        if item is None or (isinstance(item, h5py.Dataset) and (item.external or item.is_virtual)):
+            raise ValueError(f"{name} links to data elsewhere")
 
 
 def _header(group: h5py.Group) -> BurstHeader:

@@ -47,7 +47,9 @@ def read_text_matrix(path: Path) -> TextMatrix:
     try:
         rows = _split(lines)
         first, last = _extent(rows)
-        values = _numbers({number: rows[number] for number in range(first, last + 1) if rows[number]})
+        filled = [number for number in range(first, last + 1) if rows[number]]
+        _require_one_frame(filled)
+        values = _numbers({number: rows[number] for number in filled})
     except (ValueError, csv.Error) as error:
         raise ThermoguiError(f"{path}: {error}.") from error
     stated = [match[1] for line in lines[:first] if (match := _UNIT_LINE.match(line))]
@@ -91,6 +93,14 @@ def _extent(rows: list[list[str]]) -> tuple[int, int]:
     if last + 1 < len(rows) and rows[last + 1] and all(map(_NUMBER.fullmatch, rows[last + 1])):
         last += 1  # a file cut short early in its last row
     return first, last
+
+
+def _require_one_frame(filled: list[int]) -> None:
+    """A blank after every line is a doubled line ending. One after some lines parts two frames."""
+    steps = np.diff(filled)
+    if steps.size and steps.max() > steps.min():
+        blank = filled[int(np.argmax(steps > steps.min()))] + 2
+        raise ValueError(f"line {blank} is empty inside the matrix, and a file may hold one frame only")
 
 
 def _numbers(rows: dict[int, list[str]]) -> Counts:

@@ -13,7 +13,13 @@ from thermogui.core.rejection import Rejection
 from thermogui.palm.circles import inscribed_circles
 from thermogui.palm.edges import at_frame, measure_edge
 from thermogui.palm.fingers import finger_like, side_by_side
-from thermogui.palm.quality import COLDEST_PALM_K, check_palm, diagnose, is_beyond_doubt
+from thermogui.palm.quality import (
+    COLDEST_PALM_K,
+    check_palm,
+    diagnose,
+    is_beyond_doubt,
+    is_hand_on_something_larger,
+)
 from thermogui.palm.segmentation import outlines, segmentations
 from thermogui.palm.shape import Blob, Palm, as_palm
 
@@ -64,6 +70,8 @@ def locate_palm(temperature_k: Image) -> Sighting:
                     refused = refused or Sighting(palm, rejection)
             elif is_likely:
                 causes.add(diagnose(temperature_k, blob))
+            elif not segmentation.is_fallback and is_hand_on_something_larger(blob):
+                causes.add(Rejection.MERGED_WITH_FACE)
     if refused:
         return refused
     if _has_cold_fingers(temperature_k):

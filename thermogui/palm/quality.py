@@ -70,7 +70,8 @@ def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
     if fingers and edge.faded_share > 0.3:
         return Rejection.TOO_COLD
     if cut_off:
-        return Rejection.CUT_OFF if len(fingers) >= 2 and len(blob.digits) <= 5 else Rejection.NO_HAND
+        is_hand = side_by_side(fingers, blob.circle) >= 2 or (fingers and len(blob.digits) <= 4)
+        return Rejection.CUT_OFF if is_hand else Rejection.NO_HAND
     # Closed fingers still reach further from the centre than any part of a head does.
     is_mitten = any(
         0.3 < digit.width < 2.5
@@ -79,6 +80,12 @@ def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
         for digit in blob.digits
     )
     return Rejection.FINGERS_CLOSED if is_mitten else Rejection.NO_HAND
+
+
+def is_hand_on_something_larger(blob: Blob) -> bool:
+    """For a circle that is not its outline's largest."""
+    fingers = [digit for digit in finger_like(blob.digits) if digit.length > 0.9]
+    return blob.circle.radius >= SMALLEST_RADIUS_PX and side_by_side(fingers, blob.circle) >= 3
 
 
 def is_moving(palms: Sequence[Palm], times_s: Vector | Sequence[float]) -> bool:

@@ -72,6 +72,7 @@ def _cohort_threshold(cohort: Vector, false_match_rate: float) -> float:
     """What this probe scores against other people, on this camera. It can only raise the bar."""
     if len(cohort) < _SMALLEST_COHORT:
         return -np.inf
-    low, middle, high = np.percentile(cohort, [25, 50, 75])
-    deviation = (high - low) / (2 * NormalDist().inv_cdf(0.75))
-    return float(middle - deviation * NormalDist().inv_cdf(false_match_rate / _COHORT_CAUTION))
+    deviations = -NormalDist().inv_cdf(false_match_rate / _COHORT_CAUTION)
+    # Student's prediction bound to first order, since the mean and the deviation are only estimates.
+    deviations *= 1 + (deviations**2 + 3) / (4 * len(cohort))
+    return float(cohort.mean() + deviations * cohort.std(ddof=1))

@@ -1,0 +1,98 @@
+"""Open-set identification of simulated people. The product was tuned on other seeds than these."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import beta
+
+from thermogui.core.frames import Side
+from thermogui.core.rejection import Rejection
+from thermogui.palm.default import DefaultMatcher
+from thermogui.palm.sample import sample_palm
+from thermogui.recognition.decision import decide
+from thermogui.simulator.perfusion import Drift, Visit
+from thermogui.simulator.scene import Presentation, render_burst
+
+MATCHER = DefaultMatcher()
+PEOPLE = [f"held-out-{number}" for number in range(30)]
+ENROLLED_BURSTS = 2
+
+
+@dataclass
+class Tally:
+    trials: int = 0
+    rejected: int = 0
+    named_rightly: int = 0
+    named_wrongly: int = 0
+
+    @property
+    def false_alarm_bound(self):
+        """One-sided 95 % Clopper-Pearson, over the presentations that were searched."""
+        return beta.ppf(0.95, self.named_wrongly + 1, self.trials - self.rejected - self.named_wrongly)
+
+
+class Experiment:
+    def __init__(self, frames, drift=Drift.MILD):
+        self.frames, self.drift = frames, drift
+        enrolled = self._templates(PEOPLE, Visit(0, 0, drift), list(Side), ENROLLED_BURSTS)
+        self.owners, self.references = zip(*((p, t) for p, t in enrolled if t), strict=True)
+
+    def returning(self, day, session, presentations=2):
+        return self._scored(
+            self._templates(PEOPLE, Visit(day, session, self.drift), list(Side), presentations)
+        )
+
+    def strangers(self, count):
+        halves = {side: [f"stranger-{side}-{number}" for number in range(count // 2)] for side in Side}
+        visit = Visit(0, 1, self.drift)
+        return [
+            trial for side in Side for trial in self._scored(self._templates(halves[side], visit, [side], 1))
+        ]
+
+    def tally(self, trials, people=None):
+        count = sum(owner in PEOPLE[:people] for owner in self.owners)
+        tally = Tally(len(trials))
+        for person, scores in trials:
+            if scores is None:
+                tally.rejected += 1
+            elif named := decide(MATCHER, self.owners[:count], scores[:count]).subject:
+                tally.named_rightly += named == person
+                tally.named_wrongly += named != person
+        return tally
+
+    def _templates(self, people, visit, sides, presentations):
+        def template(presentation):
+            sample = sample_palm(render_burst(presentation, self.frames))
+            return presentation.person, None if isinstance(sample, Rejection) else MATCHER.template(sample)
+
+        shown = [
+            Presentation(p, side, visit, n) for p in people for side in sides for n in range(presentations)
+        ]
+        with ThreadPoolExecutor(2) as pool:
+            return list(pool.map(template, shown))
+
+    def _scored(self, probes):
+        return [(person, probe and MATCHER.scores(probe, self.references)) for person, probe in probes]
+
+
+def main():
+    print("Simulated; 30 people, both hands, 2 bursts of 10 frames a hand.")
+    for drift in Drift:
+        experiment = Experiment(10, drift)
+        for when, visit in (("minutes", (0, 1)), ("two weeks", (14, 2))):
+            print(f"{drift} drift, {when} later: {experiment.tally(experiment.returning(*visit))}")
+        strangers = experiment.strangers(640)
+        for people in (1, 5, 30):
+            tally = experiment.tally(strangers, people)
+            print(
+                f"{drift} drift, strangers, {people} enrolled: {tally}, FPIR < {tally.false_alarm_bound:.2%}"
+            )
+        scores = np.concatenate([scores for _, scores in strangers if scores is not None])
+        print(
+            f"{drift} drift, impostor scores at 99, 99.9, 99.99 %: {np.percentile(scores, [99, 99.9, 99.99])}"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+"""The whole live analysis of a frame, against only the segmentation and distance map of the usual script."""
+
+import numpy as np
+from scipy.ndimage import distance_transform_edt
+from sklearn.mixture import GaussianMixture
+
+from tests.benchmarks.timing import race
+from thermogui.simulator.scene import Presentation, Trouble, render_burst
+from thermogui.station.live import analyse
+
+
+def usual_script(frame):
+    values = frame.source.calibration.kelvin(frame.counts).astype(np.float64).reshape(-1, 1)
+    mixture = GaussianMixture(2, random_state=0)
+    mask = mixture.fit_predict(values) == mixture.means_.argmax()
+    return distance_transform_edt(mask.reshape(frame.counts.shape)).argmax()
+
+
+def main():
+    for title, trouble in (("a good hand", Trouble.NONE), ("a face behind it", Trouble.FACE_BEHIND)):
+        frames = [render_burst(Presentation(f"timed-{n}", trouble=trouble), 1).frame(0) for n in range(8)]
+        ours_s, theirs_s = race(analyse, usual_script, frames)
+        print(
+            f"Simulated 640x480, {title}: {ours_s * 1e3:.1f} ms against {theirs_s * 1e3:.0f} ms "
+            f"for GaussianMixture and distance_transform_edt, {theirs_s / ours_s:.0f} times faster."
+        )
+
+
+if __name__ == "__main__":
+    main()

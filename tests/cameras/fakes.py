@@ -1,0 +1,44 @@
+"""A camera that follows a script. It is importable, so that a child process can unpickle it."""
+
+import os
+import time
+
+import numpy as np
+
+from thermogui.cameras.camera import CameraInfo
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Frame, Origin, Source
+
+SOURCE = Source("Fake", Origin.REAL, None)
+
+
+def frame(number, **changes):
+    values = {"counts": np.full((8, 8), number, np.uint16), "timestamp_s": number / 50, "frame_id": number}
+    return Frame(**{"source": SOURCE} | values | changes)
+
+
+class FakeCamera:
+    """Adjust `mood` to "crash", "hang" or "freeze" it."""
+
+    def __init__(self, closed_marker=None):
+        self.closed_marker, self.mood, self.number = closed_marker, None, 0
+
+    def open(self):
+        return CameraInfo(Source("Fake", Origin.REAL, None, {"pid": os.getpid()}), 0.02)
+
+    def read(self, timeout_s):
+        if self.mood == "crash":
+            os._exit(1)
+        time.sleep(60 if self.mood == "hang" else 0.02)
+        self.number += 1
+        return frame(self.number, counts=np.zeros((8, 8))) if self.mood == "freeze" else frame(self.number)
+
+    def adjust(self, control, value):
+        if control != "mood":
+            raise ThermoguiError("No such control.")
+        self.mood = value
+        return self.open()
+
+    def close(self):
+        if self.closed_marker:
+            self.closed_marker.touch()

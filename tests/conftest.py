@@ -1,0 +1,89 @@
+import multiprocessing
+import os
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+from hypothesis import settings
+
+from tests.support import SHARED, CommandLine
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may skip in CI: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _own_home(tmp_path_factory, monkeypatch):
+    """No test sees the user's preferences or studies."""
+    home = tmp_path_factory.mktemp("home")
+    for kind in ("data", "config"):
+        monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(home / kind))
+        monkeypatch.setattr(
+            f"platformdirs.user_{kind}_path", lambda *_, kind=kind, **__: home / kind / "thermogui"
+        )
+
+
+@pytest.fixture(autouse=True)
+def _no_leaks():
+    before = set(threading.enumerate())
+    yield
+    assert not set(threading.enumerate()) - before
+    assert not multiprocessing.active_children()
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("needs the real thermal files in ../shared/data")
+    return SHARED / "data"
+
+
+@pytest.fixture
+def thermogui(capsys):
+    return CommandLine(capsys)
+
+
+@pytest.fixture(scope="session")
+def display():
+    """A virtual screen on Linux, so that windows are real and stay off the developer's desktop."""
+    with pytest.MonkeyPatch.context() as patch:
+        if sys.platform != "linux":
+            yield
+        elif not shutil.which("Xvfb"):
+            assert not os.environ.get("CI"), "CI must drive the window under Xvfb"
+            patch.setenv("QT_QPA_PLATFORM", "offscreen")
+            yield
+        else:
+            # It ends with its last client: Qt aborts if the screen goes first.
+            command = [
+                "Xvfb",
+                "-displayfd",
+                "1",
+                "-screen",
+                "0",
+                "1400x900x24",
+                "-nolisten",
+                "tcp",
+                "-terminate",
+            ]
+            server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+            with server.stdout:
+                patch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
+            server.returncode = 0  # not ours to wait for
+            patch.setenv("QT_QPA_PLATFORM", "xcb")
+            yield
+
+
+@pytest.fixture(scope="session")
+def qapp_args(display):
+    return ["thermogui"]

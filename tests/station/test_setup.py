@@ -1,0 +1,28 @@
+import pytest
+
+from tests.support import celsius, hand, save_csv
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Origin
+from thermogui.station.cameras import Acquisition
+from thermogui.station.preferences import remember
+from thermogui.station.setup import plan
+from thermogui.study.folder import Study
+
+
+def test_a_first_start_is_the_simulator_with_the_demo_study():
+    setup = plan(None, None, Acquisition())
+    assert setup.camera.is_simulator
+    assert setup.is_demo
+
+
+def test_a_real_study_never_gets_the_simulator(tmp_path):
+    root = Study.create(tmp_path / "real", Origin.REAL).root
+    remember(camera="simulator")
+    assert plan(root, None, Acquisition()).camera is None
+    with pytest.raises(ThermoguiError, match="real study"):
+        plan(root, "simulator", Acquisition())
+
+
+def test_real_frames_never_get_the_demo_study(tmp_path):
+    setup = plan(None, f"replay:{save_csv(tmp_path / 'a.csv', celsius(hand()))}", Acquisition())
+    assert (setup.origin, setup.is_demo) == (Origin.REAL, False)
