@@ -35,6 +35,7 @@ AS_SAVED = {
     "exponents": table(",", "{:.4E}".format),
     "trailing separator": [line + "," for line in table()],
     "empty rows": ["", ",,,", *table(), ",,,", ""],
+    "a stray empty line": [table()[0], " ", *table()[1:]],
     "a footer": [*table(), "", "Exported 2026-01-01"],
     "a title with other separators": ["Hand; left\tside", *table()],
     "key = value lines": ["Filename = a.seq", "Units = Temperature (C)", "FrameNumber = 3", "", *table()],

@@ -96,11 +96,11 @@ def _extent(rows: list[list[str]]) -> tuple[int, int]:
 
 
 def _require_one_frame(filled: list[int]) -> None:
-    """A blank after every line is a doubled line ending. One after some lines parts two frames."""
-    steps = np.diff(filled)
-    if steps.size and steps.max() > steps.min():
-        blank = filled[int(np.argmax(steps > steps.min()))] + 2
-        raise ValueError(f"line {blank} is empty inside the matrix, and a file may hold one frame only")
+    """A stray empty line is harmless. One between two blocks that could each be a frame is ambiguous."""
+    blocks = np.split(filled, 1 + np.flatnonzero(np.diff(filled) > 1))
+    frames = [block for block in blocks if len(block) >= _SMALLEST_SIDE_PX]
+    if len(frames) > 1:
+        raise ValueError(f"line {frames[0][-1] + 2} is empty between two matrices, and a file holds one frame")
 
 
 def _numbers(rows: dict[int, list[str]]) -> Counts:

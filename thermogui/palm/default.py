@@ -24,7 +24,7 @@ _WINDOW = slice(_MARGIN_PX, _MARGIN_PX + _WINDOW_PX)
 _SHIFTS = 2 * _SHIFT_PX + 1
 _CHUNK = 256
 
-# Simulated strangers pass 7.1 once in 100 comparisons, and 0.6 more ten times less often. Real hands are
+# Simulated strangers pass 7.0 once in 100 comparisons, and 0.5 more ten times less often. Real hands are
 # more alike than simulated ones, so the floor starts higher and climbs faster.
 _FLOOR_AT_ONE_PERCENT = 8.6
 _FLOOR_PER_DECADE = 0.7

@@ -74,7 +74,7 @@ def locate_palm(temperature_k: Image) -> Sighting:
                 causes.add(Rejection.MERGED_WITH_FACE)
     if refused:
         return refused
-    if _has_cold_fingers(temperature_k):
+    if causes.isdisjoint(_CAUSES[:3]) and _has_cold_fingers(temperature_k):
         causes.add(Rejection.TOO_COLD)
     return Sighting(None, next((cause for cause in _CAUSES if cause in causes), Rejection.NO_HAND))
 
