@@ -64,7 +64,8 @@ def display():
             patch.setenv("QT_QPA_PLATFORM", "offscreen")
             yield
         else:
-            # It ends with its last client: Qt aborts if the screen goes first.
+            # It ends with its last client, since Qt aborts if the screen goes first. It has only an abstract
+            # socket, which belongs to one network namespace and so cannot clash with the rig's.
             command = [
                 "Xvfb",
                 "-displayfd",
@@ -73,7 +74,7 @@ def display():
                 "0",
                 "1400x900x24",
                 "-nolisten",
-                "tcp",
+                "unix",
                 "-terminate",
             ]
             server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)

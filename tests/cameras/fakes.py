@@ -23,7 +23,7 @@ class FakeCamera:
     def __init__(self, closed_marker=None):
         self.closed_marker, self.mood, self.number = closed_marker, None, 0
 
-    def open(self):
+    def open(self, previous=None):
         return CameraInfo(Source("Fake", Origin.REAL, None, {"pid": os.getpid()}), 0.02)
 
     def read(self, timeout_s):

@@ -26,8 +26,8 @@ def child(feed):
 
 @pytest.mark.parametrize(
     "fault",
-    [Gap(lost=1), Gap(incomplete=1), frame(2), frame(3, counts=frame(2).counts), frame(3, timestamp_s=0.0)],
-    ids=["lost", "incomplete", "repeated", "frozen", "clock restarted"],
+    [Gap(lost=1, breach="lost"), frame(2), frame(3, counts=frame(2).counts), frame(3, timestamp_s=0.0)],
+    ids=["lost", "repeated", "frozen", "clock restarted"],
 )
 def test_a_burst_starts_again_after_a_fault(fault):
     builder = BurstBuilder(3)

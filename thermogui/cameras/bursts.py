@@ -23,10 +23,8 @@ class BurstBuilder:
 
     def offer(self, reading: Frame | Gap) -> Burst | None:
         if isinstance(reading, Gap):
-            self._frames, self.fault = (
-                [],
-                "frames were lost" if reading.lost or reading.incomplete else self.fault,
-            )
+            if reading.breach:
+                self._frames, self.fault = [], reading.breach
             return None
         if clip := reading.clip:
             if clip.index == 0:

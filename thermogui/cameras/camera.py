@@ -1,9 +1,26 @@
 """The seam that every source of live frames plugs into."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Protocol
 
-from thermogui.core.frames import Frame, Source
+from thermogui.core.frames import Frame, Setting, Source
+
+SHUTTER = "shutter"
+"""The command that corrects the sensor against its shutter (NUC). The feed runs it between bursts."""
+
+
+@dataclass(frozen=True)
+class Control:
+    """Something that the operator can set: a number, one of some choices, or without a value a command."""
+
+    key: str
+    label: str
+    value: float | None = None
+    limits: tuple[float, float] = (0.0, 0.0)
+    decimals: int = 0
+    unit: str = ""
+    choices: Mapping[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -11,14 +28,24 @@ class CameraInfo:
     source: Source
     interval_s: float
     """The time to expect between frames."""
+    controls: tuple[Control, ...] = ()
+    notes: tuple[str, ...] = ()
+    identity: str | None = None
+    """What tells this device from others, so that a reconnection never picks up another."""
+    originals: Mapping[str, Setting] = field(default_factory=dict)
+    """The settings to put back on closing. They outlive a child that crashes."""
+    adjusted: Mapping[str, float] = field(default_factory=dict)
+    """What the operator has set, to set again after a reconnection."""
 
 
 @dataclass(frozen=True)
 class Gap:
-    """Frames that should have come before the next one, and did not."""
+    """News of frames that did not come, or that cannot be trusted."""
 
     lost: int = 0
     incomplete: int = 0
+    breach: str | None = None
+    """Why no burst may span this point. None where the missing frames would not have been used anyway."""
 
 
 class Camera(Protocol):
@@ -29,12 +56,13 @@ class Camera(Protocol):
     A `ThermoguiError` from `adjust` refuses that one change; from `open` or `read` it ends the child.
     """
 
-    def open(self) -> CameraInfo: ...
+    def open(self, previous: CameraInfo | None) -> CameraInfo:
+        """`previous` is the last that was heard from this camera, if this is a reconnection."""
 
     def read(self, timeout_s: float) -> Frame | Gap | None:
         """The next frame, or news of missing ones; None once the time is up."""
 
     def adjust(self, control: str, value: object) -> CameraInfo:
-        """Change a setting or run a command. Every frame read afterwards shows the change."""
+        """Change a setting or run a command. No burst will hold a frame from before the change."""
 
     def close(self) -> None: ...

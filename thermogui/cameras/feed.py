@@ -10,8 +10,8 @@ from types import TracebackType
 from typing import Self
 
 from thermogui.cameras.bursts import BurstBuilder
-from thermogui.cameras.camera import Camera, CameraInfo, Gap
-from thermogui.cameras.host import CameraProcess, Message, Refusal
+from thermogui.cameras.camera import SHUTTER, Camera, CameraInfo, Gap
+from thermogui.cameras.host import OTHER_BACK_END, CameraProcess, Message, Refusal
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst, Frame
 
@@ -19,9 +19,12 @@ _SILENT_S = 1.2
 _HUNG_S = 10.0
 _OPENING_S = 25.0
 _CLOSING_S = 4.0
+_SHUTTER_IDLE_S, _SHUTTER_ANYWAY_S = 180.0, 600.0
 _RETRY_S = 1.0
 _RETAKES_S = 8.0
-_PACKET_LOSS = "Packets are being lost. Lower the packet size, or give the camera a network port of its own."
+PACKET_LOSS = (
+    "Packets are being lost. Give the camera a gigabit port of its own, and check GevSCPSPacketSize."
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class FeedStatus:
     fps: float = 0.0
     lost: int = 0
     incomplete: int = 0
+    connected_s: float | None = None
+    """On the monotonic clock. The camera has been warming up for at least this long."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,10 @@ class Feed:
 
     def __init__(self, camera: Camera) -> None:
         self.status = FeedStatus()
+        self.is_in_use = False
+        """Set while someone stands at the camera, to put off shutter corrections."""
         self._camera = camera
+        self._shuttered_s = 0.0
         self._changed = Condition()
         self._closing = Event()
         self._burst_lock = Lock()
@@ -114,6 +122,7 @@ class Feed:
 
     def _collect(self, builder: BurstBuilder, readings: SimpleQueue[Frame | Gap], frames: int) -> Burst:
         interval_s = self.status.info.interval_s if self.status.info else 0.0
+        incomplete = self.status.incomplete
         deadline_s = time.monotonic() + _RETAKES_S + 3 * frames * interval_s
         while not self.status.has_failed and time.monotonic() < deadline_s:
             try:
@@ -124,14 +133,14 @@ class Feed:
                 deadline_s += interval_s
             if burst := builder.offer(reading):
                 return burst
-        cause = self.status.problem or (_PACKET_LOSS if self.status.incomplete else "")
+        cause = self.status.problem or (PACKET_LOSS if self.status.incomplete > incomplete else "")
         raise ThermoguiError(f"No sound burst: {builder.fault or 'the signal was lost'}. {cause}".strip())
 
     def _supervise(self) -> None:
         while not self._closing.is_set():
             process = None
             try:
-                process = CameraProcess(self._camera)
+                process = CameraProcess(self._camera, self.status.info)
                 self._stream(process)
             except Exception as error:
                 self._fail(explain(error))
@@ -145,22 +154,35 @@ class Feed:
         is_open, incomplete_when_seen = False, self.status.incomplete
         while not self._closing.is_set():
             if is_open:
+                self._correct_when_due()
                 self._send_adjustment(process)
             message, now_s = process.receive(0.05), time.monotonic()
             if message is not None:
+                if not is_open:
+                    self._shuttered_s, self.status = now_s, replace(self.status, connected_s=now_s)
                 heard_s, is_open = now_s, True
                 self._take(message)
             if isinstance(message, Frame | CameraInfo):
                 seen_s, incomplete_when_seen = now_s, self.status.incomplete
             interval_s = self.status.info.interval_s if self.status.info else 0.0
             if now_s - heard_s > (_HUNG_S + 2 * interval_s if is_open else _OPENING_S):
-                raise ThermoguiError("The camera's driver stopped answering.")
+                raise ThermoguiError(f"The camera's driver stopped answering. {OTHER_BACK_END}")
             if is_open and now_s - seen_s > _SILENT_S + 2 * interval_s:
                 problem = (
-                    _PACKET_LOSS if self.status.incomplete > incomplete_when_seen else "No frames arrive."
+                    PACKET_LOSS
+                    if self.status.incomplete > incomplete_when_seen
+                    else "No frames arrive. Check the camera's cable."
                 )
                 if problem != self.status.problem:
                     self._publish(replace(self.status, frame=None, problem=problem, fps=0.0))
+
+    def _correct_when_due(self) -> None:
+        """The camera's own shutter timer is off, lest it fire inside a burst, so this stands in for it."""
+        info, now_s = self.status.info, time.monotonic()
+        if now_s - self._shuttered_s > (_SHUTTER_ANYWAY_S if self.is_in_use else _SHUTTER_IDLE_S):
+            self._shuttered_s = now_s
+            if info and any(control.key == SHUTTER for control in info.controls):
+                self.adjust(SHUTTER, None)
 
     def _send_adjustment(self, process: CameraProcess) -> None:
         with self._changed:

@@ -1,17 +1,24 @@
 """A camera in a child process, where a driver that hangs, crashes or holds the GIL harms nothing else."""
 
 import multiprocessing
+import os
 import signal
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from thermogui.cameras.camera import Camera, CameraInfo, Gap
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Frame
 
+OTHER_BACK_END = "If it is a vendor's GenTL producer, --camera gige does without it."
 _READ_SLICE_S = 0.05
+_ANSWER_S = 25.0
+_Answer = TypeVar("_Answer")
+_Pipe: TypeAlias = "Connection[Any, Any]"
 
 
 @dataclass(frozen=True)
@@ -24,30 +31,24 @@ class Refusal:
 Message = Frame | Gap | CameraInfo | Refusal
 
 
-class CameraProcess:
-    """Sends a `CameraInfo` once open, then frames and gaps, and one answer to each adjustment."""
-
-    def __init__(self, camera: Camera) -> None:
+class _Child(Generic[_Answer]):
+    def __init__(self, work: Callable[[_Pipe], None]) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, child_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(camera, child_end), name="camera", daemon=True)
+        self._process = context.Process(target=_run, args=(work, child_end), name="camera", daemon=True)
         self._process.start()
         child_end.close()
 
-    def receive(self, timeout_s: float) -> Message | None:
+    def receive(self, timeout_s: float) -> _Answer | None:
         try:
-            message: Message | ThermoguiError | None = (
+            message: _Answer | ThermoguiError | None = (
                 self._pipe.recv() if self._pipe.poll(timeout_s) else None
             )
         except (EOFError, OSError):
-            raise ThermoguiError("The camera's driver crashed.") from None
+            raise ThermoguiError(f"The camera's driver crashed. {OTHER_BACK_END}") from None
         if isinstance(message, ThermoguiError):
             raise message
         return message
-
-    def adjust(self, control: str, value: object) -> None:
-        with suppress(OSError):  # a dead child shows in the next `receive`
-            self._pipe.send((control, value))
 
     def close(self, patience_s: float) -> None:
         """Let the child put the camera back as it found it, and end it if that takes too long."""
@@ -58,21 +59,62 @@ class CameraProcess:
         self._process.close()
 
 
-def _serve(camera: Camera, pipe: "Connection[Any, Any]") -> None:
-    # Ctrl+C reaches the whole group. The parent closes the pipe, as its death does, and that ends the child.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+class CameraProcess(_Child[Message]):
+    """Sends a `CameraInfo` once open, then frames and gaps, and one answer to each adjustment."""
+
+    def __init__(self, camera: Camera, previous: CameraInfo | None) -> None:
+        super().__init__(partial(_serve, camera, previous))
+
+    def adjust(self, control: str, value: object) -> None:
+        with suppress(OSError):  # a dead child shows in the next `receive`
+            self._pipe.send((control, value))
+
+
+def in_child(question: Callable[[], _Answer]) -> _Answer:
+    """Ask a driver one thing, from a process of its own."""
+    child = _Child[_Answer](partial(_answer, question))
     try:
-        pipe.send(camera.open())
+        if (answer := child.receive(_ANSWER_S)) is None:
+            raise ThermoguiError(f"The camera's driver did not answer. {OTHER_BACK_END}")
+        return answer
+    finally:
+        child.close(patience_s=2)
+
+
+def _run(work: Callable[[_Pipe], None], pipe: _Pipe) -> None:
+    # Ctrl+C and a shutdown reach the whole group. The parent then closes the pipe, as its death does, and
+    # that ends the child in good order.
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, signal.SIG_IGN)
+    # Drivers print as they please, and faults travel through the pipe.
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for descriptor in (1, 2):
+        os.dup2(nowhere, descriptor)
+    work(pipe)
+
+
+def _answer(question: Callable[[], object], pipe: _Pipe) -> None:
+    with _reporting(pipe):
+        pipe.send(question())
+
+
+def _serve(camera: Camera, previous: CameraInfo | None, pipe: _Pipe) -> None:
+    with closing(camera), _reporting(pipe):
+        pipe.send(camera.open(previous))
         while True:
             if pipe.poll():
                 pipe.send(_adjusted(camera, *pipe.recv()))
             elif (reading := camera.read(_READ_SLICE_S)) is not None:
                 pipe.send(reading)
+
+
+@contextmanager
+def _reporting(pipe: _Pipe) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:
         with suppress(OSError):
             pipe.send(ThermoguiError(explain(error)))
-    finally:
-        camera.close()
 
 
 def _adjusted(camera: Camera, control: str, value: object) -> CameraInfo | Refusal:

@@ -34,7 +34,7 @@ class ReplayCamera:
         self._interval_s = self._still_interval_s = 1 / fps
         self._pacer = Pacer()
 
-    def open(self) -> CameraInfo:
+    def open(self, previous: CameraInfo | None) -> CameraInfo:
         self._frames = self._play()
         return CameraInfo(next(self._bursts()).source, _SLOWEST_INTERVAL_S)
 

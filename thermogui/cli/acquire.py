@@ -23,11 +23,12 @@ def record(
     fps: options.Fps = DEFAULT_FPS,
     operator: options.Operator = None,
     room_temperature: options.RoomTemperature = None,
+    producer: options.Producer = None,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
 ) -> None:
     """Save one burst of whatever is in view."""
-    acquisition = Acquisition(frames, fps, Reading(unit, scale))
+    acquisition = Acquisition(frames, fps, Reading(unit, scale), producer)
     circumstances = Circumstances(operator=_operator(operator), room_temperature_c=room_temperature)
     burst = capturing.record(out, _camera(camera, acquisition), acquisition, circumstances)
     say(f"Saved {len(burst)} {burst.source.origin} frame(s) to {out}.")
@@ -48,12 +49,13 @@ def capture(
     fps: options.Fps = DEFAULT_FPS,
     operator: options.Operator = None,
     room_temperature: options.RoomTemperature = None,
+    producer: options.Producer = None,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
     json: options.Json = False,
 ) -> None:
     """Add a person's presentations to a study, and enrol those that pass the quality check."""
-    acquisition = Acquisition(frames, fps, Reading(unit, scale))
+    acquisition = Acquisition(frames, fps, Reading(unit, scale), producer)
     intake = Intake(subject, consent, name, session)
     circumstances = Circumstances(
         trait=trait, side=side, operator=_operator(operator), room_temperature_c=room_temperature

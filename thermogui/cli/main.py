@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from thermogui.cli import acquire, examine, populate, window
+from thermogui.cli import acquire, doctor, examine, populate, window
 from thermogui.cli.output import complain
 from thermogui.core.errors import explain
 
@@ -20,6 +20,7 @@ app.command("import")(populate.import_)
 app.command()(examine.inspect)
 app.command()(examine.identify)
 app.command()(examine.check)
+app.command()(doctor.doctor)
 
 
 def run(arguments: list[str]) -> int:

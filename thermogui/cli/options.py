@@ -7,20 +7,24 @@ from typer import Argument, Option
 
 from thermogui.core.frames import Trait
 from thermogui.core.radiometry import Unit
+from thermogui.station.cameras import CAMERA_FORMS
 
-CAMERA_HELP = "simulator, or replay:PATH for a file or a folder."
+CAMERA_HELP = f"One of {CAMERA_FORMS}."
 
 
 StudyPath = Annotated[Path, Argument(metavar="STUDY", help="The study's folder.")]
 Files = Annotated[list[Path], Argument(metavar="FILE...", help="Session files or text matrices.")]
 Camera = Annotated[str, Option(help=CAMERA_HELP)]
+Producer = Annotated[Path | None, Option(metavar="FILE.cti", help="The GenTL producer for genicam.")]
 Consent = Annotated[str, Option(metavar="NOTE", help="How consent was given. Stored with the person.")]
 TraitChoice = Annotated[Trait, Option(help="What is recognised.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
 Frames = Annotated[int, Option(help="Frames in a burst.")]
 Fps = Annotated[float, Option(help="Frames a second.")]
 UnitChoice = Annotated[Unit | None, Option(case_sensitive=False, help="Of files that state none.")]
-Scale = Annotated[float | None, Option(help="Degrees for each count in a file: kelvin, unless --unit.")]
+Scale = Annotated[
+    float | None, Option(help="Degrees for each count of a file or a camera: kelvin, unless --unit.")
+]
 BurstNumber = Annotated[int | None, Option(help="Which burst of a session file. [default: the first]")]
 Operator = Annotated[str | None, Option(help="Who runs the camera. [default: the login name]")]
 RoomTemperature = Annotated[float | None, Option(min=-30, max=60, help="In degrees C.")]

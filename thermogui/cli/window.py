@@ -24,6 +24,7 @@ def window(
     camera: Annotated[str | None, Option(help=options.CAMERA_HELP)] = None,
     frames: Annotated[int | None, Option(help="Frames in a burst. [default: 10, or as last set]")] = None,
     fps: Annotated[float | None, Option(help="Frames a second. [default: 6.3, or as last set]")] = None,
+    producer: options.Producer = None,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
     version: Annotated[bool, Option("--version", help="Print the version.")] = False,
@@ -40,7 +41,10 @@ def window(
         return
     last = load_preferences()
     acquisition = Acquisition(
-        last.frames if frames is None else frames, last.fps if fps is None else fps, Reading(unit, scale)
+        last.frames if frames is None else frames,
+        last.fps if fps is None else fps,
+        Reading(unit, scale),
+        producer or last.producer,
     )
     setup = plan(study, camera, acquisition)
     if not has_display():

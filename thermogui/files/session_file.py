@@ -68,12 +68,15 @@ def write_burst(path: Path, number: int, burst: Burst, header: BurstHeader) -> N
             group.attrs[name] = value if value is not None else math.nan if name.endswith("_c") else ""
         counts = group.create_dataset(
             "counts",
-            data=burst.counts,
+            burst.counts.shape,
+            burst.counts.dtype,
             chunks=(1, *burst.counts.shape[1:]),
             compression="gzip",
             compression_opts=1,
             shuffle=True,
         )
+        for index, frame in enumerate(burst.counts):  # one at a time, as h5py holds the GIL meanwhile
+            counts[index] = frame
         counts.attrs["units"] = "counts"
         if calibration := burst.source.calibration:
             counts.attrs["kelvin_per_count"] = calibration.kelvin_per_count
@@ -110,10 +113,8 @@ def read_burst(path: Path, number: int) -> Burst:
         scale = counts.attrs.get("kelvin_per_count")
         calibration = None if scale is None else Calibration(float(scale), float(counts.attrs["offset_k"]))
         source = Source(header.camera, header.origin, calibration, _plain(group["camera_settings"].attrs))
-
-        burst = Burst(
-            counts[()], source, group["timestamps_s"][()], group["frame_ids"][()], header.started_at
-        )
+        frames = np.stack([counts[index] for index in range(len(counts))])
+        burst = Burst(frames, source, group["timestamps_s"][()], group["frame_ids"][()], header.started_at)
         if burst.digest != header.sha256:
             raise ValueError(f"burst {number} does not match its checksum")
         return burst

@@ -100,7 +100,9 @@ def _require_one_frame(filled: list[int]) -> None:
     blocks = np.split(filled, 1 + np.flatnonzero(np.diff(filled) > 1))
     frames = [block for block in blocks if len(block) >= _SMALLEST_SIDE_PX]
     if len(frames) > 1:
-        raise ValueError(f"line {frames[0][-1] + 2} is empty between two matrices, and a file holds one frame")
+        raise ValueError(
+            f"line {frames[0][-1] + 2} is empty between two matrices, and a file holds one frame"
+        )
 
 
 def _numbers(rows: dict[int, list[str]]) -> Counts:

@@ -1,5 +1,6 @@
 """The window: its menus, its status bar, and the timer on which it pulls the station's state."""
 
+import time
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QWidget
 
 from thermogui.gui.burst_dialog import BurstDialog
+from thermogui.gui.camera_dialog import CameraDialog
 from thermogui.gui.notices import Notices
 from thermogui.gui.widgets import column, label
 from thermogui.gui.workbench import Workbench
@@ -16,6 +18,7 @@ from thermogui.station.station import Station
 from thermogui.station.switchboard import Switchboard
 
 _TICK_MS = 30
+_WARM_UP_MIN = 30
 
 
 class MainWindow(QMainWindow):
@@ -31,6 +34,8 @@ class MainWindow(QMainWindow):
         centre.setLayout(self._layout)
         self.stream = label(style="muted")
         self.statusBar().addWidget(self.stream, 1)
+        self.camera_dialog = CameraDialog(self, switchboard, self.notices)
+        self.camera_dialog.accepted.connect(self._connect)
         self._add_menus()
         self._greet(switchboard.station)
         self.resize(1280, 760)
@@ -49,6 +54,7 @@ class MainWindow(QMainWindow):
         study, camera = self.menuBar().addMenu("S&tudy"), self.menuBar().addMenu("C&amera")
         study.addAction("&Open or create…", QKeySequence.StandardKey.Open, self._open_study)
         study.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
+        camera.addAction("&Connect…", QKeySequence("Ctrl+K"), self.camera_dialog.open)
         camera.addAction("&Simulator", lambda: self.switch(self.switchboard.use_camera(SIMULATOR)))
         camera.addAction("&Replay a file…", self._replay)
         camera.addSeparator()
@@ -59,6 +65,10 @@ class MainWindow(QMainWindow):
             self, "Choose a study, or an empty folder for a new one"
         ):
             self.switch(self.switchboard.use_study(Path(folder)))
+
+    def _connect(self) -> None:
+        dialog = self.camera_dialog
+        self.switch(self.switchboard.use_camera(dialog.spec.text().strip(), dialog.producer_path))
 
     def _replay(self) -> None:
         if file := QFileDialog.getOpenFileName(self, "Choose a file to replay")[0]:
@@ -109,8 +119,18 @@ def _stream_health(station: Station) -> str:
         return " No camera"
     status = station.rig.feed.status
     name = status.info.source.camera if status.info else "Camera"
-    if status.frame is None:
-        return f" {name}  ·  no signal"
-    height, width = status.frame.counts.shape
     losses = f"{status.lost} lost  ·  {status.incomplete} incomplete"
-    return f" {name}  ·  {width}x{height}  ·  {status.fps:.2f} FPS  ·  {losses}"
+    if status.frame is None:
+        return f" {name}  ·  no signal  ·  {losses}"
+    height, width = status.frame.counts.shape
+    parts = [name, f"{width}x{height}", f"{status.fps:.2f} FPS", losses]
+    if status.frame.source.calibration is None:
+        parts.append("uncalibrated")
+    if status.connected_s and station.setup.camera and station.setup.camera.device:
+        minutes = int((time.monotonic() - status.connected_s) // 60)
+        parts.append(
+            f"warming up, {minutes} of {_WARM_UP_MIN} min"
+            if minutes < _WARM_UP_MIN
+            else f"on for {minutes} min"
+        )
+    return " " + "  ·  ".join(parts)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from thermogui.core.frames import Origin
+from thermogui.gui.camera_workspace import CameraWorkspace
 from thermogui.gui.enrol import EnrolWorkspace
 from thermogui.gui.identify import IdentifyWorkspace
 from thermogui.gui.notices import Notices
@@ -15,6 +16,8 @@ from thermogui.gui.widgets import STRETCH, column, frame, label, row, set_tone
 from thermogui.station.setup import Setup
 from thermogui.station.station import Station
 
+Workspace = EnrolWorkspace | IdentifyWorkspace | ReviewWorkspace | CameraWorkspace
+
 
 class Workbench(QWidget):
     def __init__(self, station: Station, notices: Notices) -> None:
@@ -23,10 +26,14 @@ class Workbench(QWidget):
         self.enrol = EnrolWorkspace(station, notices)
         self.identify = IdentifyWorkspace(station)
         self.review = ReviewWorkspace(station, notices)
-        self._workspaces = (self.enrol, self.identify, self.review)
+        titled: dict[str, Workspace] = {"Enrol": self.enrol, "Identify": self.identify, "Review": self.review}
+        self.camera = None
+        if station.rig and station.setup.camera and station.setup.camera.device:
+            titled["Camera"] = self.camera = CameraWorkspace(station, station.rig.feed, notices)
+        self._workspaces = list(titled.values())
         self.tabs, self._pages = QTabBar(drawBase=False), QStackedWidget()
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for index, title in enumerate(("Enrol", "Identify", "Review")):
+        for index, title in enumerate(titled):
             self.tabs.addTab(title)
             self.tabs.setTabToolTip(index, f"Ctrl+{index + 1}")
             self._pages.addWidget(self._workspaces[index])

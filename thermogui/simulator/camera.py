@@ -21,7 +21,7 @@ class SimulatedCamera:
         self._pacer = Pacer()
         self._frame_id = self._empty_frames = 0
 
-    def open(self) -> CameraInfo:
+    def open(self, previous: CameraInfo | None) -> CameraInfo:
         self._scene = self._empty_room = Scene(self._presentation)
         return self._info
 

@@ -1,13 +1,20 @@
 """The table of cameras: from what a user types to a `Camera`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from ipaddress import IPv4Address
 from pathlib import Path
 
 from thermogui.cameras.camera import Camera
+from thermogui.cameras.genicam.camera import GenICamCamera, Wishes
+from thermogui.cameras.genicam.device import Device
+from thermogui.cameras.genicam.gentl import GenTLDevice, find_producers
+from thermogui.cameras.genicam.gige import GigEDevice
 from thermogui.cameras.replay import ReplayCamera
+from thermogui.cameras.rig_file import RigFile, read_rig_file
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, MAX_FRAMES, Origin
+from thermogui.core.radiometry import Calibration, Unit
 from thermogui.files.recording import Reading
 from thermogui.simulator.camera import SimulatedCamera
 from thermogui.simulator.scene import Presentation
@@ -15,6 +22,7 @@ from thermogui.simulator.scene import Presentation
 SIMULATOR = "simulator"
 FIRST_DEMO_PERSON = "demo-1"
 SLOWEST_FPS, FASTEST_FPS = 1.0, 60.0
+CAMERA_FORMS = "simulator, replay:PATH, genicam[:SERIAL], gige[:ADDRESS] or a rig file (.toml)"
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,7 @@ class Acquisition:
     frames: int = DEFAULT_FRAMES
     fps: float = DEFAULT_FPS
     reading: Reading = field(default_factory=Reading)
+    producer: Path | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.frames <= MAX_FRAMES:
@@ -42,32 +51,71 @@ class CameraChoice:
     is_simulator: bool = False
     replays: int | None = None
     """How many presentations a replay holds; None for anything live."""
+    device: Device | None = None
+    """The back end, where the camera is a GenICam one."""
     notes: tuple[str, ...] = ()
 
 
 def choose_camera(spec: str, acquisition: Acquisition) -> CameraChoice:
     """Checks what it can, and touches no hardware."""
-    kind, _, argument = spec.partition(":")
-    if kind not in _CAMERAS:
-        raise ThermoguiError(f"No camera is called {spec!r}. Use simulator or replay:PATH.")
-    return _CAMERAS[kind](spec, argument, acquisition)
+    if spec.partition(":")[0] in _CAMERAS:
+        return _from_rig(RigFile(camera=spec), acquisition)
+    path = Path(spec).expanduser()
+    if path.suffix.lower() != ".toml":
+        raise ThermoguiError(f"No camera is called {spec!r}. Use {CAMERA_FORMS}.")
+    rig = read_rig_file(path)
+    if rig.camera.partition(":")[0] not in ("genicam", "gige"):
+        raise ThermoguiError(
+            f"{path}: camera must be genicam[:SERIAL] or gige[:ADDRESS], not {rig.camera!r}."
+        )
+    return replace(_from_rig(rig, acquisition), spec=str(path.resolve()))
 
 
-def _simulator(spec: str, argument: str, acquisition: Acquisition) -> CameraChoice:
+def _from_rig(rig: RigFile, acquisition: Acquisition) -> CameraChoice:
+    kind, _, argument = rig.camera.partition(":")
+    return _CAMERAS[kind](argument, rig, acquisition)
+
+
+def _simulator(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
     if argument:
         raise ThermoguiError(f"There is no simulator called {argument!r}.")
     camera = SimulatedCamera(Presentation(FIRST_DEMO_PERSON, number=-1), acquisition.fps)
-    return CameraChoice(spec, camera, Origin.SIMULATED, is_simulator=True)
+    return CameraChoice(rig.camera, camera, Origin.SIMULATED, is_simulator=True)
 
 
-def _replay(spec: str, argument: str, acquisition: Acquisition) -> CameraChoice:
+def _replay(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
     if not argument:
         raise ThermoguiError("Name the file or folder to replay, as replay:PATH.")
     camera = ReplayCamera(Path(argument).expanduser(), acquisition.reading, acquisition.fps)
-    return CameraChoice(spec, camera, camera.origin, replays=camera.presentations, notes=camera.notes)
+    return CameraChoice(rig.camera, camera, camera.origin, replays=camera.presentations, notes=camera.notes)
 
 
-_CAMERAS: dict[str, Callable[[str, str, Acquisition], CameraChoice]] = {
+def _genicam(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
+    producers = find_producers(rig.producer or acquisition.producer)
+    return _real(GenTLDevice(argument or None, producers), rig, acquisition)
+
+
+def _gige(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
+    try:
+        address = str(IPv4Address(argument)) if argument else None
+    except ValueError:
+        raise ThermoguiError(f"{argument!r} is not an IPv4 address, such as 169.254.0.2.") from None
+    return _real(GigEDevice(address), rig, acquisition)
+
+
+def _real(device: Device, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
+    reading, calibration = acquisition.reading, None
+    if rig.kelvin_per_count:
+        calibration = Calibration(rig.kelvin_per_count, rig.offset_k)
+    elif reading.scale:
+        calibration = Calibration.for_unit(reading.unit or Unit.KELVIN, reading.scale)
+    camera = GenICamCamera(device, Wishes(acquisition.fps, calibration, rig.controls, rig.nodes))
+    return CameraChoice(rig.camera, camera, Origin.REAL, device=device)
+
+
+_CAMERAS: dict[str, Callable[[str, RigFile, Acquisition], CameraChoice]] = {
     SIMULATOR: _simulator,
     "replay": _replay,
+    "genicam": _genicam,
+    "gige": _gige,
 }

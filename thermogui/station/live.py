@@ -95,6 +95,7 @@ class Watcher:
             if status.frame is None:
                 tracker.forget()
             view = tracker.follow(status.frame, analyse(status.frame)) if status.frame else None
+            self._feed.is_in_use = bool(view and view.presentation)
             with self._changed:
                 self.view = view
                 self._changed.notify_all()

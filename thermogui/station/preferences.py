@@ -16,6 +16,7 @@ _APPLICATION = "thermogui"
 
 class Preferences(BaseModel):
     camera: str | None = None
+    producer: Path | None = None
     study: Path | None = None
     """The last real study."""
     operator: str | None = None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Origin
 from thermogui.station.cameras import SIMULATOR, Acquisition, CameraChoice, choose_camera
 from thermogui.station.preferences import load_preferences, own_study
@@ -15,6 +16,7 @@ class Setup:
     origin: Origin
     camera: CameraChoice | None
     acquisition: Acquisition
+    notes: tuple[str, ...]
 
     @property
     def is_demo(self) -> bool:
@@ -24,6 +26,7 @@ class Setup:
 def plan(root: Path | None, camera_spec: str | None, acquisition: Acquisition) -> Setup:
     """Fill in what the user left open, so that simulated and real frames never meet. Writes nothing."""
     preferences = load_preferences()
+    is_remembered = camera_spec is None
     if camera_spec is None and root is None:
         camera_spec = preferences.camera or (None if preferences.study else SIMULATOR)
     elif camera_spec is None and root is not None:
@@ -31,8 +34,14 @@ def plan(root: Path | None, camera_spec: str | None, acquisition: Acquisition) -
         real_camera = preferences.camera if preferences.camera != SIMULATOR else None
         camera_spec = SIMULATOR if study and study.origin is Origin.SIMULATED else real_camera
 
-    camera = choose_camera(camera_spec, acquisition) if camera_spec else None
+    camera, notes = None, []
+    try:
+        camera = choose_camera(camera_spec, acquisition) if camera_spec else None
+    except (ThermoguiError, OSError) as error:
+        if not is_remembered:
+            raise
+        notes.append(explain(error))  # the window must still open, or nobody could choose another
     origin = camera.origin if camera else Origin.REAL
     root = root or (preferences.study if origin is Origin.REAL else None) or own_study(origin)
     existing_study(root, origin)
-    return Setup(root, origin, camera, acquisition)
+    return Setup(root, origin, camera, acquisition, (*notes, *(camera.notes if camera else ())))

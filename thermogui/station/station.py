@@ -33,7 +33,7 @@ class Station:
     def __init__(self, setup: Setup) -> None:
         """Takes the study's lock and starts the camera. The gallery loads in the background."""
         self.setup = setup
-        self.notices = list(setup.camera.notes if setup.camera else ())
+        self.notices = list(setup.notes)
         self.catalogue = Catalogue()
         """Replaced, never changed, whenever the study does."""
         self.rig: Rig | None = None

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from thermogui.core.frames import Origin
 from thermogui.station.cameras import Acquisition, choose_camera
+from thermogui.station.discovery import Discovery, find_cameras
 from thermogui.station.preferences import remember
 from thermogui.station.setup import Setup, plan
 from thermogui.station.station import Station
@@ -19,12 +21,16 @@ class Switchboard:
         self.station = Station(setup)
         self._worker = ThreadPoolExecutor(1, "switchboard")
 
-    def use_camera(self, spec: str) -> Future[None]:
+    def find_cameras(self, producer: Path | None) -> Future[Discovery]:
+        return self._worker.submit(find_cameras, producer)
+
+    def use_camera(self, spec: str, producer: Path | None = None) -> Future[None]:
         """The study stays if the camera's frames may go into it."""
 
         def choose(now: Setup) -> Setup:
-            fits = choose_camera(spec, now.acquisition).origin is now.origin
-            return plan(now.root if fits else None, spec, now.acquisition)
+            acquisition = replace(now.acquisition, producer=producer)
+            fits = choose_camera(spec, acquisition).origin is now.origin
+            return plan(now.root if fits else None, spec, acquisition)
 
         return self._worker.submit(self._switch, choose)
 
@@ -60,4 +66,4 @@ class Switchboard:
         if after.origin is Origin.REAL:
             remember(study=after.root.resolve())
         if after.camera is None or after.camera.replays is None:  # a replay is for this once
-            remember(camera=after.camera.spec if after.camera else None)
+            remember(camera=after.camera.spec if after.camera else None, producer=after.acquisition.producer)

@@ -1,0 +1,52 @@
+import pytest
+from PySide6.QtCore import Qt
+
+from tests.gui.driver import running
+from thermogui.core.frames import Origin
+from thermogui.station.cameras import Acquisition
+
+SHORT = Acquisition(frames=4)
+
+
+@pytest.mark.parametrize("back_end", ["genicam:E001", "gige:127.0.0.1"])
+def test_an_operator_finds_a_camera_enrols_and_identifies(qtbot, qapp, camera, back_end):
+    camera.power_on()
+    camera.show_hand("A")
+    with running(qtbot, qapp, acquisition=SHORT) as operator:
+        window, dialog = operator.window, operator.window.camera_dialog
+        dialog.open()
+        operator.click(dialog.search)
+        operator.until(lambda: dialog.found.count() == 2)
+        dialog.found.setCurrentRow(int(back_end.startswith("gige")))
+        assert dialog.spec.text() == back_end
+        operator.click(dialog.use)
+        operator.until(lambda: operator.bench.camera and "6.25 FPS" in window.stream.text())
+        window.activateWindow()
+        bench = operator.bench
+        assert bench.station.study.origin is Origin.REAL
+        assert "warming up, 0 of 30 min" in window.stream.text()
+
+        operator.go_to("Camera")
+        operator.until(lambda: bench.camera.editors)
+        qtbot.keyClick(bench.camera.editors["emissivity"], Qt.Key.Key_Down)
+        operator.until(lambda: camera.get("ObjectEmissivity") == pytest.approx(0.97))
+
+        operator.go_to("Enrol")
+        operator.start_visit("P1")
+        operator.until(lambda: "Press Space" in bench.enrol.live.advice.text())
+        operator.click(bench.enrol.capture)
+        operator.go_to("Camera")
+        operator.until(lambda: not bench.camera.controls.isEnabled())
+        operator.until(bench.camera.controls.isEnabled)
+        operator.go_to("Enrol")
+        operator.finish_visit()
+
+    camera.show_hand("A", "left", 1)
+    with running(qtbot, qapp, acquisition=SHORT) as operator:  # the choice is remembered
+        desk = operator.bench.identify
+        operator.go_to("Identify")
+        operator.verdict_becomes("P1")
+        camera.power_off()
+        operator.verdict_becomes("No signal")
+        assert not desk.live.picture.canvas.isVisible()
+        assert operator.bench.simulator is None

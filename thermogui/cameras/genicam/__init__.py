@@ -1,0 +1,1 @@
+"""GenICam cameras: one set of camera logic over two back ends."""
