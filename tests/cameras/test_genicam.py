@@ -117,7 +117,7 @@ def test_the_example_rig_files_read(path):
         ('camera = "gige"\n[controls]\nemisivity = 1', "no control is called 'emisivity'"),
         ('camera = "gige"\nkelvin_per_count = 0', "kelvin_per_count"),
         ('camera = "gige:the-camera"', "not an IPv4 address"),
-        ('camera = "replay:x"', "camera must be"),
+        ('camera = "webcam"', "camera must be"),
     ],
 )
 def test_a_bad_rig_file_is_refused_before_any_camera_is_touched(thermogui, tmp_path, text, cause):

@@ -135,7 +135,7 @@ CAPTURE = "capture new --consent y --camera simulator --subject"
         ("inspect in", "is a folder"),
         ("inspect in/a/bad.csv --unit X", "--unit"),
         ("inspect in/a/bad.csv --scale -1", "positive"),
-        ("inspect in/a/bad.h5", "not a session file"),
+        ("inspect in/a/bad.h5", "not a thermogui file"),
         ("inspect in/a/bad.doc", "not a kind of file"),
         ("identify new in/a/bad.csv", "no such study"),
         ("check in", "not a study"),

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support import ROOT, celsius, hand
+from thermogui import __version__
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Side, now
 from thermogui.core.rejection import Rejection
@@ -39,7 +40,7 @@ def test_a_burst_comes_back_as_it_went(tmp_path, is_calibrated):
 def test_the_file_explains_itself_to_plain_h5py(path):
     with h5py.File(path) as file:
         burst, counts = file["bursts/0001"], file["bursts/0001/counts"]
-        assert (file.attrs["format_version"], file.attrs["software_version"]) == (1, session_file.__version__)
+        assert (file.attrs["format_version"], file.attrs["software_version"]) == (1, __version__)
         assert (counts.chunks, counts.compression, counts.shuffle) == ((1, 480, 640), "gzip", True)
         assert (burst.attrs["operator"], burst.attrs["room_temperature_c"]) == ("Opérateur", 21.5)
         assert re.search(r"(Z|[+-]\d\d:\d\d)$", burst.attrs["started_at"])
@@ -80,7 +81,7 @@ def huge(file):
     ("spoil", "cause"),
     [
         (newer, "newer"),
-        (foreign, "not written by"),
+        (foreign, "not written as"),
         (linked, "elsewhere"),
         (edited, "checksum"),
         (huge, "up to"),

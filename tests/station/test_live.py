@@ -4,13 +4,13 @@ from tests.support import hand
 from thermogui.core.frames import Clip, Side
 from thermogui.core.rejection import Rejection
 from thermogui.simulator.scene import Trouble
-from thermogui.station.live import Tracker, analyse
+from thermogui.station.live import Tracker, look
 
 
 def follow(*frames):
     tracker = Tracker()
     timed = (replace(frame, timestamp_s=index / 6.3) for index, frame in enumerate(frames))
-    return [tracker.follow(frame, analyse(frame)) for frame in timed]
+    return [tracker.follow(look(frame)) for frame in timed]
 
 
 def test_a_presentation_outlasts_one_bad_frame_and_ends_with_two():

@@ -1,5 +1,7 @@
 """Cutting a whole, unbroken burst out of a stream."""
 
+import time
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -12,7 +14,7 @@ class BurstBuilder:
     """Starts again after anything that would make a burst unsound, and remembers what that was."""
 
     def __init__(self, frames: int) -> None:
-        self._wanted = frames
+        self._wanted, self._asked_s = frames, time.monotonic()
         self._frames: list[Frame] = []
         self._started_at: datetime | None = None
         self.fault: str | None = None
@@ -31,12 +33,15 @@ class BurstBuilder:
                 self._frames, self._started_at = [], clip.started_at
             if clip.index != len(self._frames):
                 return None
+        elif reading.exposures_s and np.ptp(reading.exposures_s) > time.monotonic() - self._asked_s:
+            return None  # this sweep began before the burst was asked for
         elif fault := self._frames and _discontinuity(self._frames[-1], reading):
             self._frames, self.fault = [], fault
             return None
         elif not self._frames:
             self._started_at = now()
-        self._frames.append(reading)
+        # One copy of the source will do: a calibration in it can be larger than the frame.
+        self._frames.append(replace(reading, source=self._frames[0].source) if self._frames else reading)
         if len(self._frames) < min(self._wanted, clip.length if clip else self._wanted):
             return None
         return Burst.of(self._frames, self._started_at)

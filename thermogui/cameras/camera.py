@@ -9,6 +9,9 @@ from thermogui.core.frames import Frame, Setting, Source
 SHUTTER = "shutter"
 """The command that corrects the sensor against its shutter (NUC). The feed runs it between bursts."""
 
+PROCEED = "proceed"
+"""The command that answers a `Prompt`, with its text as the value. It alone may come inside a burst."""
+
 
 @dataclass(frozen=True)
 class Control:
@@ -48,6 +51,15 @@ class Gap:
     """Why no burst may span this point. None where the missing frames would not have been used anyway."""
 
 
+@dataclass(frozen=True)
+class Prompt:
+    """The camera waits for the operator. Repeated for as long as it does."""
+
+    request: str
+    preview: Frame | None = None
+    """Something to look at meanwhile. It never enters a burst."""
+
+
 class Camera(Protocol):
     """A device, or something that acts as one.
 
@@ -59,7 +71,7 @@ class Camera(Protocol):
     def open(self, previous: CameraInfo | None) -> CameraInfo:
         """`previous` is the last that was heard from this camera, if this is a reconnection."""
 
-    def read(self, timeout_s: float) -> Frame | Gap | None:
+    def read(self, timeout_s: float) -> Frame | Gap | Prompt | None:
         """The next frame, or news of missing ones; None once the time is up."""
 
     def adjust(self, control: str, value: object) -> CameraInfo:

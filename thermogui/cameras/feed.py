@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from queue import Empty, SimpleQueue
@@ -10,7 +11,7 @@ from types import TracebackType
 from typing import Self
 
 from thermogui.cameras.bursts import BurstBuilder
-from thermogui.cameras.camera import SHUTTER, Camera, CameraInfo, Gap
+from thermogui.cameras.camera import PROCEED, SHUTTER, Camera, CameraInfo, Gap, Prompt
 from thermogui.cameras.host import OTHER_BACK_END, CameraProcess, Message, Refusal
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst, Frame
@@ -26,6 +27,9 @@ PACKET_LOSS = (
     "Packets are being lost. Give the camera a gigabit port of its own, and check GevSCPSPacketSize."
 )
 
+Ask = Callable[[str], None]
+"""Puts a request to the operator, and returns once it has been carried out."""
+
 
 @dataclass(frozen=True)
 class FeedStatus:
@@ -35,6 +39,8 @@ class FeedStatus:
     problem: str | None = None
     has_failed: bool = False
     """The connection is down, and not merely quiet."""
+    prompt: str | None = None
+    is_preview: bool = False
     fps: float = 0.0
     lost: int = 0
     incomplete: int = 0
@@ -42,7 +48,7 @@ class FeedStatus:
     """On the monotonic clock. The camera has been warming up for at least this long."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Adjustment:
     control: str
     value: object
@@ -52,7 +58,9 @@ class _Adjustment:
 class Feed:
     """Keeps one camera streaming, and reconnects to that same camera whenever it is lost."""
 
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: Camera, ask: Ask | None = None) -> None:
+        """Without `ask`, whoever watches `status.prompt` must answer it."""
+        self._ask = ask
         self.status = FeedStatus()
         self.is_in_use = False
         """Set while someone stands at the camera, to put off shutter corrections."""
@@ -123,8 +131,14 @@ class Feed:
     def _collect(self, builder: BurstBuilder, readings: SimpleQueue[Frame | Gap], frames: int) -> Burst:
         interval_s = self.status.info.interval_s if self.status.info else 0.0
         incomplete = self.status.incomplete
-        deadline_s = time.monotonic() + _RETAKES_S + 3 * frames * interval_s
+        patience_s = _RETAKES_S + 3 * frames * interval_s
+        deadline_s = time.monotonic() + patience_s
         while not self.status.has_failed and time.monotonic() < deadline_s:
+            if prompt := self.status.prompt:  # a person may take as long as they like
+                if self._ask:
+                    self._ask(prompt)
+                    self.adjust(PROCEED, prompt).result()
+                deadline_s = time.monotonic() + patience_s
             try:
                 reading = readings.get(timeout=0.1)
             except Empty:
@@ -162,7 +176,7 @@ class Feed:
                     self._shuttered_s, self.status = now_s, replace(self.status, connected_s=now_s)
                 heard_s, is_open = now_s, True
                 self._take(message)
-            if isinstance(message, Frame | CameraInfo):
+            if isinstance(message, Frame | Prompt | CameraInfo):
                 seen_s, incomplete_when_seen = now_s, self.status.incomplete
             interval_s = self.status.info.interval_s if self.status.info else 0.0
             if now_s - heard_s > (_HUNG_S + 2 * interval_s if is_open else _OPENING_S):
@@ -186,9 +200,12 @@ class Feed:
 
     def _send_adjustment(self, process: CameraProcess) -> None:
         with self._changed:
-            if self._adjustments and not self._is_adjusting and not self._burst:
+            allowed = (item for item in self._adjustments if not self._burst or item.control == PROCEED)
+            if not self._is_adjusting and (adjustment := next(allowed, None)):
+                self._adjustments.remove(adjustment)
+                self._adjustments.appendleft(adjustment)
                 self._is_adjusting = True
-                process.adjust(self._adjustments[0].control, self._adjustments[0].value)
+                process.adjust(adjustment.control, adjustment.value)
 
     def _take(self, message: Message) -> None:
         status = self.status
@@ -196,13 +213,20 @@ class Feed:
             burst[1].put(message)
         match message:
             case Frame():
-                self._publish(replace(status, frame=message, problem=None, fps=self._measure_rate(message)))
+                self._publish(
+                    replace(
+                        status, frame=message, is_preview=False, problem=None, fps=self._measure_rate(message)
+                    )
+                )
+            case Prompt(request, preview):
+                status = replace(status, frame=preview, is_preview=True, problem=None) if preview else status
+                self._publish(replace(status, prompt=request))
             case Gap(lost, incomplete):
                 self._publish(
                     replace(status, lost=status.lost + lost, incomplete=status.incomplete + incomplete)
                 )
             case CameraInfo():
-                self._publish(replace(status, info=message, problem=None, has_failed=False))
+                self._publish(replace(status, info=message, prompt=None, problem=None, has_failed=False))
         if isinstance(message, CameraInfo | Refusal) and self._is_adjusting:
             with self._changed:
                 done, self._is_adjusting = self._adjustments.popleft().done, False
@@ -224,7 +248,9 @@ class Feed:
         with self._changed:
             waiting, self._adjustments, self._is_adjusting = self._adjustments, deque(), False
             self._timestamps_s.clear()
-            self._publish(replace(self.status, frame=None, problem=problem, has_failed=True, fps=0.0))
+            self._publish(
+                replace(self.status, frame=None, prompt=None, problem=problem, has_failed=True, fps=0.0)
+            )
         for adjustment in waiting:
             adjustment.done.set_exception(ThermoguiError(problem))
 

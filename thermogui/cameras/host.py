@@ -4,13 +4,14 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from thermogui.cameras.camera import Camera, CameraInfo, Gap
+from thermogui.cameras.camera import Camera, CameraInfo, Gap, Prompt
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Frame
 
@@ -28,7 +29,7 @@ class Refusal:
     cause: str
 
 
-Message = Frame | Gap | CameraInfo | Refusal
+Message = Frame | Gap | Prompt | CameraInfo | Refusal
 
 
 class _Child(Generic[_Answer]):
@@ -64,10 +65,15 @@ class CameraProcess(_Child[Message]):
 
     def __init__(self, camera: Camera, previous: CameraInfo | None) -> None:
         super().__init__(partial(_serve, camera, previous))
+        # A large value and a large frame could each block the other, if one thread did both.
+        self._sender = ThreadPoolExecutor(1, "camera commands")
 
     def adjust(self, control: str, value: object) -> None:
-        with suppress(OSError):  # a dead child shows in the next `receive`
-            self._pipe.send((control, value))
+        self._sender.submit(self._pipe.send, (control, value))  # a dead child shows in the next `receive`
+
+    def close(self, patience_s: float) -> None:
+        super().close(patience_s)
+        self._sender.shutdown()
 
 
 def in_child(question: Callable[[], _Answer]) -> _Answer:

@@ -13,5 +13,5 @@ class Pacer:
         time.sleep(max(0.0, min(wait_s, timeout_s)))
         if wait_s > timeout_s:
             return False
-        self._due_s = max(self._due_s, time.monotonic() - interval_s) + interval_s
+        self._due_s = (self._due_s if wait_s > -interval_s else time.monotonic()) + interval_s
         return True

@@ -29,7 +29,7 @@ class ReplayCamera:
             raise ThermoguiError(f"{path}: mixes real and simulated frames.")
         self.origin: Origin = origins.pop()
         self.presentations = sum(len(recording.takes) for recording in recordings)
-        self.notes = tuple(dict.fromkeys(f"{path}: {note}" for r in recordings for note in r.notes))
+        self.notes = tuple(dict.fromkeys(f"{path}: {note}." for r in recordings for note in r.notes))
         self._files, self._reading = files, reading
         self._interval_s = self._still_interval_s = 1 / fps
         self._pacer = Pacer()

@@ -7,13 +7,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from thermogui.cli import options
-from thermogui.cli.output import answer, say, tell
+from thermogui.cli.output import answer, ask, say, tell
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Side, Trait
 from thermogui.files.recording import Reading
 from thermogui.files.session_file import Circumstances
 from thermogui.station import capturing
 from thermogui.station.cameras import Acquisition, CameraChoice, choose_camera
 from thermogui.station.enrolment import Intake
+from thermogui.station.polarised import calibration_in_words
 
 
 def record(
@@ -30,8 +31,11 @@ def record(
     """Save one burst of whatever is in view."""
     acquisition = Acquisition(frames, fps, Reading(unit, scale), producer)
     circumstances = Circumstances(operator=_operator(operator), room_temperature_c=room_temperature)
-    burst = capturing.record(out, _camera(camera, acquisition), acquisition, circumstances)
+    burst = capturing.record(out, _camera(camera, acquisition), acquisition, circumstances, ask)
     say(f"Saved {len(burst)} {burst.source.origin} frame(s) to {out}.")
+    if polarimetry := burst.source.polarimetry:
+        rate = f"{1 / burst.interval_s:.2f} Stokes frames a second. " if burst.interval_s else ""
+        say(rate + calibration_in_words(polarimetry))
 
 
 def capture(
@@ -63,7 +67,7 @@ def capture(
     choice = _camera(camera, acquisition)
     with closing(
         capturing.capture(
-            study, intake, circumstances, choice, acquisition, bursts=bursts, wait_s=wait, tell=tell
+            study, intake, circumstances, choice, acquisition, bursts=bursts, wait_s=wait, tell=tell, ask=ask
         )
     ) as saved:
         for stored in saved:
@@ -87,7 +91,7 @@ def capture(
 def _camera(spec: str, acquisition: Acquisition) -> CameraChoice:
     choice = choose_camera(spec, acquisition)
     for note in choice.notes:
-        tell(f"{note}.")
+        tell(note)
     return choice
 
 

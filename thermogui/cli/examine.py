@@ -28,9 +28,9 @@ def inspect(
     """Describe files: their size, their temperatures, and the palm in them."""
     for path, frames, notes in _each_burst(files, burst, Reading(unit, scale)):
         found = inspect_burst(frames)
-        count, height, width = frames.counts.shape
+        count, *_, height, width = frames.counts.shape
         low, mean, high = [round(value, 3) for value in found.range_c] if found.range_c else [None] * 3
-        palm, rejection = found.palm, found.rejection
+        palm, rejection, polarimetry = found.palm, found.rejection, frames.source.polarimetry
         keys = {
             "file": str(path),
             "frames": count,
@@ -48,8 +48,15 @@ def inspect(
             "angle_deg": round(palm.angle_deg, 1) if palm else None,
             "origin": frames.source.origin,
             "notes": notes,
+            "polarimetry": polarimetry
+            and {
+                "layout": polarimetry.layout,
+                "angles_deg": polarimetry.angles_deg,
+                "calibrated": polarimetry.blackbodies is not None,
+            },
         }
         parts = [f"{count} {frames.source.origin} frame(s) of {width}x{height}"]
+        parts += [f"polarimetric ({polarimetry.layout})"] if polarimetry else []
         parts += [f"{frames.interval_s:.3f} s apart"] if frames.interval_s else []
         parts += [
             f"{low:.2f} / {mean:.2f} / {high:.2f} C (min / mean / max)" if found.range_c else "uncalibrated"

@@ -13,7 +13,7 @@ CAMERA_HELP = f"One of {CAMERA_FORMS}."
 
 
 StudyPath = Annotated[Path, Argument(metavar="STUDY", help="The study's folder.")]
-Files = Annotated[list[Path], Argument(metavar="FILE...", help="Session files or text matrices.")]
+Files = Annotated[list[Path], Argument(metavar="FILE...", help="Sessions, text matrices, PNG or TIFF.")]
 Camera = Annotated[str, Option(help=CAMERA_HELP)]
 Producer = Annotated[Path | None, Option(metavar="FILE.cti", help="The GenTL producer for genicam.")]
 Consent = Annotated[str, Option(metavar="NOTE", help="How consent was given. Stored with the person.")]

@@ -4,6 +4,8 @@ import json
 import sys
 from collections.abc import Mapping
 
+from thermogui.core.errors import ThermoguiError
+
 
 def say(line: str) -> None:
     print(_printable(line), flush=True)
@@ -11,6 +13,15 @@ def say(line: str) -> None:
 
 def tell(line: str) -> None:
     print(_printable(line), file=sys.stderr, flush=True)
+
+
+def ask(request: str) -> None:
+    """Wait until the user has done something."""
+    if not sys.stdin.isatty():
+        raise ThermoguiError(f"This needs a terminal or the window, to ask: {request}")
+    tell(f"{request} Then press Enter.")
+    if not sys.stdin.readline():
+        raise ThermoguiError("The terminal was closed.")
 
 
 def complain(cause: str) -> None:

@@ -16,7 +16,8 @@ def explain(error: BaseException) -> str:
             text = f"{filename}: {cause}" if filename else cause
         case ValidationError():
             first = error.errors()[0]
-            text = f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")
+            where, cause = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+            text = f"{where}: {cause}" if where else cause
         case ValueError() | OSError():
             text = str(error)
         case _:

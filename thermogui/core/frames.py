@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thermogui.core.arrays import Counts
+from thermogui.core.polarisation import Polarimetry
 from thermogui.core.radiometry import Calibration
 
 DEFAULT_FRAMES = 10
@@ -43,6 +44,7 @@ class Source:
     origin: Origin
     calibration: Calibration | None
     settings: Mapping[str, Setting] = field(default_factory=dict)
+    polarimetry: Polarimetry | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Frame:
     """On the camera's clock; only differences have a meaning."""
     frame_id: int
     clip: Clip | None = None
+    exposures_s: tuple[float, ...] = ()
+    """For a sweep, the timestamp of each angle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +74,12 @@ class Burst:
     """The frames of one presentation. It is one trial, and is never thinned or split."""
 
     counts: Counts
-    """Frames x rows x columns."""
+    """Frames x rows x columns; from some polarimeters, frames x planes x rows x columns."""
     source: Source
     timestamps_s: NDArray[np.float64]
     frame_ids: NDArray[np.int64]
     started_at: datetime | None = None
+    exposures_s: NDArray[np.float64] | None = None
 
     @classmethod
     def of(cls, frames: Sequence[Frame], started_at: datetime | None = None) -> "Burst":
@@ -84,6 +89,7 @@ class Burst:
             np.array([frame.timestamp_s for frame in frames], np.float64),
             np.array([frame.frame_id for frame in frames], np.int64),
             started_at,
+            np.array([frame.exposures_s for frame in frames]) if frames[0].exposures_s else None,
         )
 
     def __len__(self) -> int:
@@ -91,13 +97,17 @@ class Burst:
 
     def frame(self, index: int) -> Frame:
         return Frame(
-            self.counts[index], self.source, float(self.timestamps_s[index]), int(self.frame_ids[index])
+            self.counts[index],
+            self.source,
+            float(self.timestamps_s[index]),
+            int(self.frame_ids[index]),
+            exposures_s=() if self.exposures_s is None else tuple(self.exposures_s[index].tolist()),
         )
 
     @property
     def interval_s(self) -> float | None:
-        """The median time between frames; a still has none."""
-        return float(np.median(np.diff(self.timestamps_s))) if len(self) > 1 else None
+        """The median time between frames; None for a still, or for frames without times."""
+        return (float(np.median(np.diff(self.timestamps_s))) or None) if len(self) > 1 else None
 
     @cached_property
     def digest(self) -> str:

@@ -1,4 +1,4 @@
-"""From counts to temperatures."""
+"""Counts, temperatures and radiance."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,6 +8,10 @@ import numpy as np
 from thermogui.core.arrays import Counts, Image
 
 ZERO_CELSIUS_K = 273.15
+# Planck's two radiation constants at 10 micrometres, which stands for a bolometer's whole band.
+_PLANCK_RADIANCE, _PLANCK_K = 1191.04, 1438.78
+RADIANCE_UNITS = "W m-2 sr-1 um-1"
+_COLDEST_K = 50.0
 
 
 class Unit(StrEnum):
@@ -41,3 +45,15 @@ class Calibration:
         values *= self.kelvin_per_count
         values += offset
         return values
+
+
+def radiance(temperature_k: Image) -> Image:
+    """A blackbody's, in `RADIANCE_UNITS`."""
+    emitted: Image = _PLANCK_RADIANCE / np.expm1(_PLANCK_K / np.maximum(temperature_k, _COLDEST_K))
+    return emitted
+
+
+def apparent_k(emitted: Image) -> Image:
+    """The temperature of the blackbody that has this radiance."""
+    temperature_k: Image = _PLANCK_K / np.log1p(_PLANCK_RADIANCE / np.maximum(emitted, 1e-6))
+    return temperature_k

@@ -41,6 +41,7 @@ class CameraWorkspace(QWidget):
             if calibration
             else "Uncalibrated: counts, not degrees"
         )
+        scale = "Behind a polariser: see the Polarisation workspace" if info.source.polarimetry else scale
         self.about.setText("\n".join([info.source.camera, scale, *info.notes]))
         for control in info.controls:
             if control.key not in self.editors:

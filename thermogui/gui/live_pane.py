@@ -13,7 +13,7 @@ class LivePane(QWidget):
     def __init__(self, station: Station) -> None:
         super().__init__()
         self._station = station
-        self.picture = ThermalView("No camera\nChoose one in the Camera menu.")
+        self.picture = ThermalView(absence(station))
         self.progress = QProgressBar(textVisible=False)
         self.advice = label(style="advice", wrap=True, centred=True)
         self.setLayout(column(self.picture, self.progress, self.advice, spacing=6, grow=self.picture))
@@ -23,9 +23,7 @@ class LivePane(QWidget):
         self.picture.display(view, steady_scale=True)
         burst_progress = rig.feed.burst_progress if rig else None
         self.progress.setValue(round(100 * (burst_progress or 0)))
-        if rig:
-            problem = rig.feed.status.problem
-            self.picture.absent.setText(f"No signal\n{problem}" if problem else "Connecting to the camera…")
+        self.picture.absent.setText(absence(self._station))
         if view is None:
             text, tone = "No picture.", Tone.NEUTRAL
         elif rejection:
@@ -34,3 +32,11 @@ class LivePane(QWidget):
             text, tone = when_good if burst_progress is None else "Hold still…", Tone.GOOD
         self.advice.setText(text)
         set_tone(self.advice, tone)
+
+
+def absence(station: Station) -> str:
+    """Why there is no picture."""
+    if station.rig is None:
+        return "No camera\nChoose one in the Camera menu."
+    problem = station.rig.feed.status.problem
+    return f"No signal\n{problem}" if problem else "Connecting to the camera…"

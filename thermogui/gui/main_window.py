@@ -13,7 +13,7 @@ from thermogui.gui.camera_dialog import CameraDialog
 from thermogui.gui.notices import Notices
 from thermogui.gui.widgets import column, label
 from thermogui.gui.workbench import Workbench
-from thermogui.station.cameras import SIMULATOR
+from thermogui.station.cameras import POLARIMETRIC_SIMULATOR, SIMULATOR
 from thermogui.station.station import Station
 from thermogui.station.switchboard import Switchboard
 
@@ -56,6 +56,10 @@ class MainWindow(QMainWindow):
         study.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
         camera.addAction("&Connect…", QKeySequence("Ctrl+K"), self.camera_dialog.open)
         camera.addAction("&Simulator", lambda: self.switch(self.switchboard.use_camera(SIMULATOR)))
+        camera.addAction(
+            "&Polarimetric simulator",
+            lambda: self.switch(self.switchboard.use_camera(POLARIMETRIC_SIMULATOR)),
+        )
         camera.addAction("&Replay a file…", self._replay)
         camera.addSeparator()
         camera.addAction("&Bursts…", self._set_bursts)
@@ -122,9 +126,13 @@ def _stream_health(station: Station) -> str:
     losses = f"{status.lost} lost  ·  {status.incomplete} incomplete"
     if status.frame is None:
         return f" {name}  ·  no signal  ·  {losses}"
-    height, width = status.frame.counts.shape
-    parts = [name, f"{width}x{height}", f"{status.fps:.2f} FPS", losses]
-    if status.frame.source.calibration is None:
+    *_, height, width = status.frame.counts.shape
+    polarimetry = status.frame.source.polarimetry
+    rate = "sweeps a second" if status.frame.exposures_s or status.is_preview else "FPS"
+    parts = [name, f"{width}x{height}", f"{status.fps:.2f} {rate}", losses]
+    if not (
+        status.frame.source.calibration or status.is_preview or (polarimetry and polarimetry.blackbodies)
+    ):
         parts.append("uncalibrated")
     if status.connected_s and station.setup.camera and station.setup.camera.device:
         minutes = int((time.monotonic() - status.connected_s) // 60)

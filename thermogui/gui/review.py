@@ -1,15 +1,26 @@
 """The Review workspace."""
 
+from concurrent.futures import Future
 from datetime import datetime
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QScrollArea, QSlider, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFormLayout,
+    QScrollArea,
+    QSlider,
+    QStackedWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from thermogui.gui.notices import Notices
+from thermogui.gui.stokes_view import StokesView
 from thermogui.gui.thermal_view import ThermalView
 from thermogui.gui.widgets import column, frame, label, panel, row, table
 from thermogui.station.catalogue import Catalogue
+from thermogui.station.polarised import StokesDisplay, calibration_in_words
 from thermogui.station.station import Reviewed, Station
 from thermogui.study.sessions import StoredBurst
 
@@ -38,6 +49,13 @@ class ReviewWorkspace(QWidget):
         self.overlay = QCheckBox("Overlay")
         self.overlay.setChecked(True)
         self.overlay.toggled.connect(self.picture.set_overlaid)
+        self.stokes = StokesView()
+        self.polarised = QCheckBox("Polarisation")
+        self.polarised.toggled.connect(lambda: self._show_frame(self.slider.value()))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.picture)
+        self._pages.addWidget(self.stokes)
+        self._stokes_work: Future[StokesDisplay] | None = None
         self._details = QScrollArea(widgetResizable=True)
         self._details.setFrameShape(QScrollArea.Shape.NoFrame)
         self._details.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -45,7 +63,9 @@ class ReviewWorkspace(QWidget):
         self._show(None)
 
         middle = column(
-            self.picture, row(self.slider, self.position, self.overlay, grow=self.slider), grow=self.picture
+            self._pages,
+            row(self.slider, self.position, self.overlay, self.polarised, grow=self.slider),
+            grow=self._pages,
         )
         people = panel(label("PEOPLE, SESSIONS AND BURSTS", "heading"), self.tree, width=300)
         details = panel(label("THIS BURST", "heading"), self._details, width=330)
@@ -108,14 +128,27 @@ class ReviewWorkspace(QWidget):
     def _show_frame(self, index: int) -> None:
         views = self.shown.views if self.shown else []
         self.picture.display(views[index] if views else None)
+        self._show_stokes(index)
         elapsed_s = views[index].frame.timestamp_s - views[0].frame.timestamp_s if views else 0
         self.position.setText(f"Frame {index + 1} of {len(views)}  ·  {elapsed_s:.2f} s" if views else "")
+
+    def _show_stokes(self, index: int) -> None:
+        """Recomputed from the raw frames. While the slider moves, only the last frame asked for counts."""
+        self._pages.setCurrentWidget(self.stokes if self.polarised.isChecked() else self.picture)
+        self._stokes_work = None
+        if self.shown is None or not self.polarised.isChecked():
+            self.stokes.display(None)
+            return
+        work = self._stokes_work = self._station.stokes_of(self.shown.burst.frame(index))
+        self._notices.follow(
+            work, lambda shown: self.stokes.display(shown) if work is self._stokes_work else None
+        )
 
     def _facts_of(self, reviewed: Reviewed) -> dict[str, str]:
         stored, burst, header = reviewed.stored, reviewed.burst, reviewed.stored.header
         subject = self._station.catalogue.people[stored.session.subject].subject
         calibration, room_c = burst.source.calibration, header.room_temperature_c
-        count, height, width = burst.counts.shape
+        count, *_, height, width = burst.counts.shape
         facts = {
             "Code": stored.session.subject,
             "Name": subject.name,
@@ -133,6 +166,12 @@ class ReviewWorkspace(QWidget):
             + (f", {1 / s:.2f} FPS" if (s := burst.interval_s) else ""),
             "Scale": f"{calibration.kelvin_per_count:g} K a count" if calibration else "uncalibrated",
         }
+        if polarimetry := burst.source.polarimetry:
+            angles = ", ".join(f"{angle:g}°" for angle in polarimetry.angles_deg)
+            facts |= {
+                "Scale": calibration_in_words(polarimetry, burst),
+                "Analysers": f"{polarimetry.layout} {angles}",
+            }
         settings = burst.source.settings.items()
         facts["Settings"] = "\n".join(
             f"{k} {v:g}" if isinstance(v, float) else f"{k} {v}" for k, v in settings

@@ -6,6 +6,7 @@ from thermogui.core.frames import Side
 from thermogui.gui.notices import Notices
 from thermogui.gui.widgets import STRETCH, button, label, row
 from thermogui.simulator.scene import Presentation, Trouble
+from thermogui.simulator.targets import Blackbody, Sphere, Target
 from thermogui.station.catalogue import Catalogue
 from thermogui.station.simulation import Director, new_stranger
 from thermogui.station.station import Station
@@ -40,9 +41,16 @@ class SimulatorBar(QFrame):
         if self._shown and self._shown[0] is catalogue and self._shown[1] is now:
             return
         self._shown = catalogue, now
-        choices: dict[str | None, str] = {code: person.label for code, person in catalogue.people.items()}
-        choices |= {self._stranger: STRANGER, None: NOBODY}
-        choices.setdefault(now.person, str(now.person))
+        choices: dict[str | Target | None, str] = {
+            code: person.label for code, person in catalogue.people.items()
+        }
+        choices |= {
+            self._stranger: STRANGER,
+            None: NOBODY,
+            Sphere(): "A sphere at 34 °C",
+            Blackbody(30): "A blackbody at 30 °C",
+        }
+        choices.setdefault(now.person, now.person if isinstance(now.person, str) else "A blackbody")
         self.person.clear()
         for person, text in choices.items():
             self.person.addItem(text, person)

@@ -9,6 +9,8 @@ from thermogui.gui.camera_workspace import CameraWorkspace
 from thermogui.gui.enrol import EnrolWorkspace
 from thermogui.gui.identify import IdentifyWorkspace
 from thermogui.gui.notices import Notices
+from thermogui.gui.polarisation import PolarisationWorkspace
+from thermogui.gui.prompt_bar import PromptBar
 from thermogui.gui.review import ReviewWorkspace
 from thermogui.gui.simulator_bar import SimulatorBar
 from thermogui.gui.theme import Tone
@@ -16,7 +18,7 @@ from thermogui.gui.widgets import STRETCH, column, frame, label, row, set_tone
 from thermogui.station.setup import Setup
 from thermogui.station.station import Station
 
-Workspace = EnrolWorkspace | IdentifyWorkspace | ReviewWorkspace | CameraWorkspace
+Workspace = EnrolWorkspace | IdentifyWorkspace | ReviewWorkspace | PolarisationWorkspace | CameraWorkspace
 
 
 class Workbench(QWidget):
@@ -27,6 +29,7 @@ class Workbench(QWidget):
         self.identify = IdentifyWorkspace(station)
         self.review = ReviewWorkspace(station, notices)
         titled: dict[str, Workspace] = {"Enrol": self.enrol, "Identify": self.identify, "Review": self.review}
+        titled["Polarisation"] = self.polarisation = PolarisationWorkspace(station, notices)
         self.camera = None
         if station.rig and station.setup.camera and station.setup.camera.device:
             titled["Camera"] = self.camera = CameraWorkspace(station, station.rig.feed, notices)
@@ -51,18 +54,23 @@ class Workbench(QWidget):
         set_tone(self.banner, tone)
         director = station.rig.director if station.rig else None
         self.simulator = SimulatorBar(station, director, notices) if director else None
+        self.prompt = PromptBar(station.rig.feed, notices) if station.rig else None
         parts = [
             frame(top, "header"),
             self.banner,
-            *([self.simulator] if self.simulator else []),
+            *filter(None, [self.simulator, self.prompt]),
             self._pages,
         ]
         self.setLayout(column(*parts, spacing=0, grow=self._pages))
         self.banner.setVisible(bool(text))
+        if self.prompt:
+            self.prompt.hide()
 
     def refresh(self) -> None:
         workspace = self._workspaces[self._pages.currentIndex()]
         workspace.refresh()
+        if self.prompt:
+            self.prompt.refresh()
         if self.simulator:
             self.simulator.setVisible(workspace is not self.review)
             self.simulator.refresh()

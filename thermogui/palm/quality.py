@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from thermogui.core.arrays import Image, Vector
+from thermogui.core.frames import DEFAULT_FPS
 from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.core.rejection import Rejection
 from thermogui.palm.edges import Edge, at_frame, measure_edge
@@ -93,7 +94,9 @@ def is_moving(palms: Sequence[Palm], times_s: Vector | Sequence[float]) -> bool:
     valleys = np.array([palm.valleys for palm in palms])
     steps = np.median(np.linalg.norm(np.diff(valleys, axis=0), axis=2), axis=1) / palms[0].circle.radius
     # Valleys jitter by a few hundredths of the radius, which a fast camera would read as speed.
-    return len(steps) > 0 and bool(np.median(steps - _FASTEST_RADII_PER_S * np.abs(np.diff(times_s))) > 0.03)
+    elapsed_s = np.abs(np.diff(times_s))
+    elapsed_s[elapsed_s == 0] = 1 / DEFAULT_FPS  # a stack of pages has no times
+    return len(steps) > 0 and bool(np.median(steps - _FASTEST_RADII_PER_S * elapsed_s) > 0.03)
 
 
 def _core(temperature_k: Image, blob: Blob, half_side: float = 0.55) -> Image:

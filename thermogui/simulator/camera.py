@@ -11,13 +11,14 @@ from thermogui.simulator.scene import Presentation, Scene, simulated_source
 PRESENTATION = "presentation"
 """The one control: who shows which hand next, and what goes wrong."""
 
-_WITHDRAWN_S = 0.6
-
 
 class SimulatedCamera:
+    withdrawn_s = 0.6
+
     def __init__(self, presentation: Presentation, fps: float) -> None:
+        self.source = simulated_source()
         self._presentation = presentation
-        self._info = CameraInfo(simulated_source(fps), 1 / fps)
+        self._info = CameraInfo(self.source, 1 / fps)
         self._pacer = Pacer()
         self._frame_id = self._empty_frames = 0
 
@@ -30,15 +31,18 @@ class SimulatedCamera:
             return None
         self._frame_id += 1
         self._empty_frames -= 1
-        scene = self._empty_room if self._empty_frames >= 0 else self._scene
-        return scene.frame(self._frame_id * self._info.interval_s, self._frame_id, self._info.source)
+        return self.expose(self._empty_room if self._empty_frames >= 0 else self._scene, self._frame_id)
+
+    def expose(self, scene: Scene, frame_id: int) -> Frame:
+        return scene.frame(frame_id * self._info.interval_s, frame_id, self.source)
 
     def adjust(self, control: str, value: object) -> CameraInfo:
         if control != PRESENTATION or not isinstance(value, Presentation):
             raise ThermoguiError(f"The simulator has no control {control!r}.")
-        # As at a real desk, one hand leaves before the next appears.
-        self._scene, self._empty_room = Scene(value), Scene(replace(value, person=None))
-        self._empty_frames = max(3, round(_WITHDRAWN_S / self._info.interval_s))
+        self._scene, self._empty_frames = Scene(value), 0
+        if isinstance(value.person, str):  # as at a real desk, one hand leaves before the next appears
+            self._empty_room = Scene(replace(value, person=None))
+            self._empty_frames = max(3, round(self.withdrawn_s / self._info.interval_s))
         return self._info
 
     def close(self) -> None:

@@ -34,6 +34,7 @@ def draw_hand(anatomy: Anatomy, skin_k: Image, room_k: float, angles_deg: Points
         shape |= own
     rounded = blur(shape.astype(np.float32), 1.0 / canvas.MM_PER_PX)
     cover = np.clip((rounded - 0.5) * 4 + 0.5, 0, 1)
+    cover[-1] = 0  # or the arm would be drawn on for ever
 
     left_mm, top_mm = map(float, canvas.CORNER_MM)
     posed_k = cv2.remap(

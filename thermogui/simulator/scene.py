@@ -6,13 +6,14 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
-from thermogui.core.arrays import Image, Points
+from thermogui.core.arrays import Counts, Image, Points
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Burst, Frame, Origin, Side, Source
-from thermogui.simulator import canvas, room, sensor
+from thermogui.simulator import canvas, fresnel, room, sensor
 from thermogui.simulator.anatomy import anatomy_of
 from thermogui.simulator.hand import draw_hand
 from thermogui.simulator.perfusion import Visit, room_k, skin_k
 from thermogui.simulator.randomness import mottle, seeded
+from thermogui.simulator.targets import Target
 
 _SENSOR = sensor.Sensor()
 _HAND_MIDDLE_MM = np.array([-10.0, -32.0])
@@ -34,7 +35,7 @@ class Trouble(StrEnum):
 class Presentation:
     """Everything in a scene follows from these few values."""
 
-    person: str | None
+    person: str | Target | None
     """Any text seeds a person; None is the empty room."""
     side: Side = Side.LEFT
     visit: Visit = field(default_factory=Visit)
@@ -47,11 +48,13 @@ class Scene:
         person, side, trouble = presentation.person, presentation.side, presentation.trouble
         visit = presentation.visit
         rng = self._rng = seeded("presentation", person, side, visit.day, visit.session, presentation.number)
-        self._trouble = trouble
-        self.room_k = room_k(person or "", visit)
+        self.defocus_px = 7.0 if trouble is Trouble.OUT_OF_FOCUS else 0.0
+        self.room_k = room_k(person if isinstance(person, str) else "", visit)
         self._background_k = room.wall_k(self.room_k)
-        self._hand = None
-        if person is None:
+        self._hand = self._target_stokes = None
+        if isinstance(person, Target):
+            self._background_k, self._target_stokes = person.render()
+        if not isinstance(person, str):
             return
 
         anatomy = anatomy_of(person, side)
@@ -85,22 +88,33 @@ class Scene:
             self._background_k = room.with_head(self._background_k, centre_px, 0.75 * px_per_mm, face_k, rng)
 
     def frame(self, time_s: float, frame_id: int, source: Source) -> Frame:
-        defocus_px = 7.0 if self._trouble is Trouble.OUT_OF_FOCUS else 0.0
-        return Frame(
-            _SENSOR.expose(self.temperature_k(time_s), self._rng, defocus_px), source, time_s, frame_id
-        )
+        counts = self.read_out(sensor.focused(self.temperature_k(time_s), self.defocus_px))
+        return Frame(counts, source, time_s, frame_id)
+
+    def read_out(self, focused_k: Image) -> Counts:
+        return _SENSOR.read_out(focused_k, self._rng)
 
     def temperature_k(self, time_s: float) -> Image:
         """The scene before the lens and the sensor spoil it."""
         if self._hand is None:
             return self._background_k
-        homography, size = self._homography(time_s), sensor.SHAPE[::-1]
-        cover = cv2.warpPerspective(self._hand.cover, homography, size)
-        hand_k = cv2.warpPerspective(
-            self._hand.temperature_k, homography, size, borderMode=cv2.BORDER_REPLICATE
+        cover, hand_k = (
+            self._project(self._hand.cover, time_s),
+            self._project(self._hand.temperature_k, time_s),
         )
         scene_k: Image = self._background_k + cover * (hand_k - self._background_k)
         return scene_k
+
+    def stokes(self, time_s: float) -> Image:
+        """S0, S1 and S2 of the same."""
+        if self._target_stokes is not None:
+            return self._target_stokes
+        shape = self._project(self._hand.cover, time_s) > 0.5 if self._hand else np.zeros(sensor.SHAPE, bool)
+        return fresnel.polarised(self.temperature_k(time_s), fresnel.inflate(shape), self.room_k)
+
+    def _project(self, flat: Image, time_s: float) -> Image:
+        homography, size = self._homography(time_s), sensor.SHAPE[::-1]
+        return cv2.warpPerspective(flat, homography, size, borderMode=cv2.BORDER_REPLICATE)
 
     def _homography(self, time_s: float) -> Points:
         """From canvas pixels to camera pixels, with the arm's slow sway and the hand's quick tremor."""
@@ -117,11 +131,11 @@ class Scene:
         return homography
 
 
-def simulated_source(fps: float) -> Source:
-    return Source("Simulator", Origin.SIMULATED, sensor.CALIBRATION, {"fps": fps, "noise_k": sensor.NOISE_K})
+def simulated_source() -> Source:
+    return Source("Simulator", Origin.SIMULATED, sensor.CALIBRATION, {"noise_k": sensor.NOISE_K})
 
 
 def render_burst(presentation: Presentation, frames: int = DEFAULT_FRAMES, fps: float = DEFAULT_FPS) -> Burst:
     """A whole burst at once, without waiting for the clock."""
-    scene, source = Scene(presentation), simulated_source(fps)
+    scene, source = Scene(presentation), simulated_source()
     return Burst.of([scene.frame(index / fps, index + 1, source) for index in range(frames)])

@@ -29,9 +29,12 @@ class Sensor:
         self._bad = rng.integers(0, SHAPE[0] * SHAPE[1], _BAD_PIXELS)
         self._bad_k = rng.choice([-3.0, 3.0], _BAD_PIXELS) * rng.uniform(0.5, 1.5, _BAD_PIXELS)
 
-    def expose(self, scene_k: Image, rng: np.random.Generator, defocus_px: float = 0.0) -> Counts:
-        seen_k = blur(scene_k, float(np.hypot(_BLUR_PX, defocus_px))) + self._fixed_k
-        seen_k += NOISE_K * rng.standard_normal(SHAPE, np.float32)
+    def read_out(self, focused_k: Image, rng: np.random.Generator) -> Counts:
+        seen_k = focused_k + self._fixed_k + NOISE_K * rng.standard_normal(SHAPE, np.float32)
         seen_k.flat[self._bad] += self._bad_k
         counts: Counts = np.rint(seen_k / CALIBRATION.kelvin_per_count).astype(np.uint16)
         return counts
+
+
+def focused(scene: Image, defocus_px: float) -> Image:
+    return blur(scene, float(np.hypot(_BLUR_PX, defocus_px)))

@@ -5,10 +5,10 @@ from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 
-from thermogui.cameras.feed import Feed
-from thermogui.core.errors import ThermoguiError
+from thermogui.cameras.feed import Ask, Feed
 from thermogui.core.frames import Burst, Side
 from thermogui.files import session_file
+from thermogui.files.recording import require_new_hdf5
 from thermogui.files.session_file import Circumstances
 from thermogui.station.cameras import Acquisition, CameraChoice
 from thermogui.station.enrolment import AlreadyStoredError, Enrolment, Intake, judge
@@ -26,15 +26,12 @@ def default_operator() -> str:
         return ""
 
 
-def record(path: Path, choice: CameraChoice, acquisition: Acquisition, circumstances: Circumstances) -> Burst:
+def record(
+    path: Path, choice: CameraChoice, acquisition: Acquisition, circumstances: Circumstances, ask: Ask
+) -> Burst:
     """Save one burst of whatever is in view."""
-    if path.suffix.lower() not in (".h5", ".hdf5"):
-        raise ThermoguiError(f"{path}: a recording's name must end in .h5.")
-    if path.exists():
-        raise ThermoguiError(f"{path}: already exists. Choose another name, or delete it first.")
-    if not path.parent.is_dir():
-        raise ThermoguiError(f"{path.parent}: no such folder.")
-    with Feed(choice.camera) as feed:
+    require_new_hdf5(path)
+    with Feed(choice.camera, ask) as feed:
         feed.wait_until_live()
         burst = feed.take_burst(acquisition.frames)
     header, _ = judge(burst, circumstances)
@@ -52,13 +49,14 @@ def capture(
     bursts: int,
     wait_s: float,
     tell: Tell,
+    ask: Ask,
 ) -> Generator[StoredBurst, None, None]:
     """Add presentations to a person's session, and yield each once it is safe on disk."""
     existing_study(root, choice.origin)
     if choice.replays is not None and choice.replays < bursts:
         tell(f"The replay holds {choice.replays} presentation(s), and each counts once.")
         bursts = choice.replays
-    with Feed(choice.camera) as feed, closing(Watcher(feed)) as watcher:
+    with Feed(choice.camera, ask) as feed, closing(Watcher(feed)) as watcher:
         feed.wait_until_live()
         director = Director(feed) if choice.is_simulator else None
         with (

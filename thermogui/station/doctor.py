@@ -64,7 +64,7 @@ def _try_camera(spec: str, acquisition: Acquisition, problems: list[str]) -> Ite
     with Feed(choice.camera) as feed:
         feed.wait_until_live()
         burst, status = feed.take_burst(acquisition.frames), feed.status
-    count, height, width = burst.counts.shape
+    count, *_, height, width = burst.counts.shape
     range_c = inspect_burst(burst).range_c
     scene = f"{range_c[0]:.2f} to {range_c[2]:.2f} C" if range_c else "uncalibrated"
     yield f"  Family: {burst.source.settings.get('family', 'none')}"

@@ -9,6 +9,7 @@ from thermogui.core.frames import Burst
 from thermogui.core.rejection import Rejection
 from thermogui.files.session_file import BurstHeader, Circumstances, describe
 from thermogui.palm.sample import PalmSample, sample_palm
+from thermogui.station.polarised import as_thermal
 from thermogui.station.recogniser import Recogniser
 from thermogui.study import names
 from thermogui.study.folder import Study
@@ -79,7 +80,7 @@ def stored_bursts(study: Study, code: str) -> Iterator[StoredBurst]:
 
 def judge(burst: Burst, circumstances: Circumstances) -> tuple[BurstHeader, PalmSample | None]:
     """Run the quality check. `circumstances.side` is the hand that was asked for, if one was."""
-    sample = sample_palm(burst, circumstances.side)
+    sample = sample_palm(as_thermal(burst), circumstances.side)
     if isinstance(sample, Rejection):
         return describe(burst, circumstances, sample), None
     return describe(burst, circumstances.model_copy(update={"side": sample.palm.side}), None), sample

@@ -9,6 +9,7 @@ from thermogui.core.rejection import Rejection
 from thermogui.palm.sample import sample_palm
 from thermogui.palm.shape import Palm
 from thermogui.station.live import analyse
+from thermogui.station.polarised import as_thermal
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Inspection:
 
 
 def inspect_burst(burst: Burst) -> Inspection:
-    range_c = None
+    burst, range_c = as_thermal(burst), None
     if calibration := burst.source.calibration:
         first_c = calibration.celsius(burst.counts[0])
         range_c = float(first_c.min()), float(first_c.mean(dtype=np.float64)), float(first_c.max())

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Condition, Event, Thread
 
 import numpy as np
@@ -13,15 +13,19 @@ from thermogui.core.rejection import Rejection
 from thermogui.palm.locate import Sighting, heat_k, locate_palm
 from thermogui.palm.quality import is_moving
 from thermogui.palm.shape import Palm
+from thermogui.station.polarised import StokesDisplay, display_of, reduce_frame, stokes_display
 
 _GONE_AFTER_S = 0.25
+_UNWATCHED_S = 0.6  # one bad frame is forgiven, unless frames are so far apart that hands could have changed
 _LONGEST_JUMP_RADII = 1.0
 
 
 @dataclass(frozen=True)
 class View:
     frame: Frame
+    """Always a plain one: of a polarimeter, its S0."""
     sighting: Sighting
+    stokes: StokesDisplay | None = None
     presentation: int | None = None
     """Counts up each time that a hand appears; None while there is none."""
 
@@ -32,6 +36,15 @@ class View:
 
 def analyse(frame: Frame) -> Sighting:
     return locate_palm(heat_k(frame.counts, frame.source.calibration))
+
+
+def look(frame: Frame, *, with_stokes: bool = False) -> View:
+    """A frame of any source, on its own."""
+    if (polarimetry := frame.source.polarimetry) is None:
+        return View(frame, analyse(frame), stokes_display(frame) if with_stokes else None)
+    reduced = reduce_frame(frame)
+    sighting = Sighting(None, Rejection.MOVING) if reduced.has_moved else analyse(reduced.thermal)
+    return View(reduced.thermal, sighting, display_of(reduced, polarimetry) if with_stokes else None)
 
 
 class Tracker:
@@ -45,12 +58,12 @@ class Tracker:
     def forget(self) -> None:
         self._last = None
 
-    def follow(self, frame: Frame, sighting: Sighting) -> View:
-        palm = sighting.palm
+    def follow(self, view: View) -> View:
+        frame, sighting, palm = view.frame, view.sighting, view.sighting.palm
         if self._last:
             last_frame, last_palm = self._last
             elapsed_s = abs(frame.timestamp_s - last_frame.timestamp_s)
-            is_gone = palm is None and self._misses > 0 and elapsed_s > _GONE_AFTER_S
+            is_gone = palm is None and elapsed_s > (_GONE_AFTER_S if self._misses else _UNWATCHED_S)
             if is_gone or _clip(frame) != _clip(last_frame) or (palm and _is_another(last_palm, palm)):
                 self._last = None
             elif palm and not sighting.rejection and is_moving([last_palm, palm], [0, elapsed_s]):
@@ -59,13 +72,14 @@ class Tracker:
         if palm:
             self._presentations += self._last is None
             self._last = frame, palm
-        return View(frame, sighting, self._presentations if self._last else None)
+        return replace(view, sighting=sighting, presentation=self._presentations if self._last else None)
 
 
 class Watcher:
     def __init__(self, feed: Feed) -> None:
         self.view: View | None = None
         """None while there is no signal."""
+        self.wants_stokes = False
         self._feed = feed
         self._changed = Condition()
         self._closing = Event()
@@ -88,13 +102,18 @@ class Watcher:
     def _watch(self) -> None:
         tracker = Tracker()
         status: FeedStatus | None = None
+        frame: Frame | None = None
         while not self._closing.is_set():
             status = self._feed.next_status(status, 0.1)
-            if status.frame is (self.view.frame if self.view else None):
+            if status.frame is frame:
                 continue
-            if status.frame is None:
+            if (frame := status.frame) is None:
                 tracker.forget()
-            view = tracker.follow(status.frame, analyse(status.frame)) if status.frame else None
+            view = (
+                tracker.follow(look(frame, with_stokes=self.wants_stokes and not status.is_preview))
+                if frame
+                else None
+            )
             self._feed.is_in_use = bool(view and view.presentation)
             with self._changed:
                 self.view = view

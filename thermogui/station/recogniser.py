@@ -10,6 +10,7 @@ from thermogui.recognition.decision import Decision, Outcome
 from thermogui.recognition.gallery import Gallery
 from thermogui.station.catalogue import read_catalogue
 from thermogui.station.methods import DEFAULT_METHOD, PALM_METHODS
+from thermogui.station.polarised import as_thermal
 from thermogui.study.cache import TemplateCache
 from thermogui.study.folder import Study
 from thermogui.study.sessions import StoredBurst
@@ -45,7 +46,7 @@ class Recogniser:
         self.gallery.remove(stored.session.subject, stored.header.sha256)
 
     def identify(self, burst: Burst) -> Decision:
-        sample = sample_palm(burst)
+        sample = sample_palm(as_thermal(burst))
         if isinstance(sample, Rejection):
             return Decision(Outcome.REJECTED, rejection=sample)
         return self.gallery.search(self._matcher.template(sample))
@@ -53,5 +54,5 @@ class Recogniser:
     def _enrol_stored(self, stored: StoredBurst) -> None:
         if template := self._cache.get(stored):
             self.gallery.add(stored.session.subject, stored.header.sha256, template)
-        elif isinstance(sample := sample_palm(stored.load()), PalmSample):
+        elif isinstance(sample := sample_palm(as_thermal(stored.load())), PalmSample):
             self.enrol(stored, sample)

@@ -30,9 +30,7 @@ def plan(root: Path | None, camera_spec: str | None, acquisition: Acquisition) -
     if camera_spec is None and root is None:
         camera_spec = preferences.camera or (None if preferences.study else SIMULATOR)
     elif camera_spec is None and root is not None:
-        study = existing_study(root, None)
-        real_camera = preferences.camera if preferences.camera != SIMULATOR else None
-        camera_spec = SIMULATOR if study and study.origin is Origin.SIMULATED else real_camera
+        camera_spec = SIMULATOR if _is_simulated(root) else preferences.camera
 
     camera, notes = None, []
     try:
@@ -41,7 +39,14 @@ def plan(root: Path | None, camera_spec: str | None, acquisition: Acquisition) -
         if not is_remembered:
             raise
         notes.append(explain(error))  # the window must still open, or nobody could choose another
+    if is_remembered and root and camera and camera.is_simulator and not _is_simulated(root):
+        camera = None
     origin = camera.origin if camera else Origin.REAL
     root = root or (preferences.study if origin is Origin.REAL else None) or own_study(origin)
     existing_study(root, origin)
     return Setup(root, origin, camera, acquisition, (*notes, *(camera.notes if camera else ())))
+
+
+def _is_simulated(root: Path) -> bool:
+    study = existing_study(root, None)
+    return study is not None and study.origin is Origin.SIMULATED

@@ -14,6 +14,7 @@ from thermogui.files.session_file import Circumstances
 from thermogui.simulator.camera import PRESENTATION
 from thermogui.simulator.perfusion import Drift, Visit, room_k
 from thermogui.simulator.scene import Presentation, Trouble, render_burst
+from thermogui.simulator.targets import Target
 from thermogui.station.cameras import FIRST_DEMO_PERSON, Acquisition
 from thermogui.station.enrolment import AlreadyStoredError, Enrolment, Intake
 from thermogui.station.recogniser import Recogniser
@@ -72,7 +73,9 @@ class Director:
         self._visit = Visit(session=1000 + secrets.randbits(32))
         self.presentation = Presentation(FIRST_DEMO_PERSON)
 
-    def present(self, person: str | None, side: Side, trouble: Trouble = Trouble.NONE) -> Future[CameraInfo]:
+    def present(
+        self, person: str | Target | None, side: Side, trouble: Trouble = Trouble.NONE
+    ) -> Future[CameraInfo]:
         self.presentation = Presentation(person, side, self._visit, self.presentation.number + 1, trouble)
         return self._feed.adjust(PRESENTATION, self.presentation)
 

@@ -7,12 +7,15 @@ from threading import Event
 
 from thermogui.cameras.feed import Feed
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Burst
+from thermogui.core.frames import Burst, Frame
+from thermogui.core.polarisation import BlackbodyCalibration
 from thermogui.files.session_file import Circumstances
+from thermogui.station.calibrating import Calibrating
 from thermogui.station.catalogue import Catalogue, read_catalogue
 from thermogui.station.desk import Desk
 from thermogui.station.enrolment import Enrolment, Intake
-from thermogui.station.live import View, Watcher, analyse
+from thermogui.station.live import View, Watcher, look
+from thermogui.station.polarised import StokesDisplay, stokes_display
 from thermogui.station.preferences import remember
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.setup import Setup
@@ -40,6 +43,7 @@ class Station:
         self.desk: Desk | None = None
         self._loaded, self._closing = Event(), Event()
         self._visit: GuidedVisit | None = None
+        self._calibrating: Calibrating | None = None
         with ExitStack() as stack:
             self.study = stack.enter_context(adding_to(setup.root, setup.origin, self.notices.append))
             self.recogniser = Recogniser(self.study)
@@ -76,6 +80,15 @@ class Station:
     def review(self, stored: StoredBurst) -> Future[Reviewed]:
         return self._reading.submit(_review, stored)
 
+    def stokes_of(self, frame: Frame) -> Future[StokesDisplay]:
+        return self._reading.submit(stokes_display, frame)
+
+    def measure_blackbody(
+        self, temperature_c: float, *, is_first: bool
+    ) -> Future[BlackbodyCalibration | None]:
+        """The cold one first. With the hot one, the calibration is saved and put to use."""
+        return self._storage.submit(self._measure_blackbody, temperature_c, is_first)
+
     def close(self) -> None:
         """Finishes the saves under way, and packs an open session."""
         self._closing.set()
@@ -107,6 +120,14 @@ class Station:
         self._visit = GuidedVisit(enrolment, circumstances, wanted, self.rig, self._storage)
         return self._visit
 
+    def _measure_blackbody(self, temperature_c: float, is_first: bool) -> BlackbodyCalibration | None:
+        rig, camera = self.rig, self.setup.camera
+        if not (rig and camera and camera.is_polarimeter):
+            raise ThermoguiError("Only a polarimeter is calibrated on blackbodies.")
+        if is_first or self._calibrating is None:
+            self._calibrating = Calibrating(rig.feed, camera.calibration_file, rig.director, rig.frames)
+        return self._calibrating.measure(temperature_c)
+
     def _close_visit(self) -> None:
         if self._visit:
             self._visit.enrolment.close()
@@ -114,5 +135,4 @@ class Station:
 
 def _review(stored: StoredBurst) -> Reviewed:
     burst = stored.load()
-    frames = map(burst.frame, range(len(burst)))
-    return Reviewed(stored, burst, [View(frame, analyse(frame)) for frame in frames])
+    return Reviewed(stored, burst, [look(burst.frame(index)) for index in range(len(burst))])

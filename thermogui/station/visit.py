@@ -12,7 +12,7 @@ from thermogui.core.frames import Burst, Side
 from thermogui.core.rejection import Rejection
 from thermogui.files.session_file import Circumstances
 from thermogui.station.enrolment import Enrolment
-from thermogui.station.live import View, Watcher
+from thermogui.station.live import View, Watcher, look
 from thermogui.station.simulation import Director
 from thermogui.study.sessions import StoredBurst
 
@@ -100,6 +100,6 @@ class GuidedVisit:
 
 
 def _thumbnail(burst: Burst) -> Image:
-    middle: Image = burst.counts[len(burst) // 2]
+    middle: Image = look(burst.frame(len(burst) // 2)).frame.counts
     scale = _THUMBNAIL_PX / max(middle.shape)
     return cv2.resize(middle, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)

@@ -33,6 +33,8 @@ class Wishes:
     """For a camera that does not say what its counts mean."""
     controls: Mapping[str, float] = field(default_factory=dict)
     nodes: Mapping[str, Setting] = field(default_factory=dict)
+    defaults: Mapping[str, float] = field(default_factory=dict)
+    """Like `controls`, for a camera that has them."""
 
 
 class GenICamCamera:
@@ -52,7 +54,8 @@ class GenICamCamera:
         set_rate(settings, self._family, self._wishes.fps)
         self._controls = Controls(settings)
         self._adjusted = dict(previous.adjusted if previous else {})
-        for key, value in {**self._controls.defaults(), **self._wishes.controls}.items():
+        defaults = {key: value for key, value in self._wishes.defaults.items() if self._controls.has(key)}
+        for key, value in {**self._controls.defaults(), **defaults, **self._wishes.controls}.items():
             self._controls.apply(key, value)
         for name, setting in self._wishes.nodes.items():
             settings.set(name, setting)

@@ -65,6 +65,9 @@ def _fitted(name: str, node: Node, value: Setting) -> Setting:
         if value not in node.entries:
             raise ThermoguiError(f"{name} cannot be {value!r}. The camera offers {', '.join(node.entries)}.")
         return value
+    if isinstance(value, str) and not isinstance(node.value, bool | str):
+        with suppress(ValueError):  # a number in quotes
+            value = float(value)
     if isinstance(node.value, bool | str) or isinstance(value, bool | str):
         if type(value) is not type(node.value):
             raise ThermoguiError(f"{name} cannot be {value!r}. It needs a value like {node.value!r}.")

@@ -1,0 +1,1 @@
+"""Polarimeters: each a `Camera` made of a camera and its analysers."""

@@ -1,0 +1,73 @@
+"""The Thorlabs ELL14 rotation mount."""
+
+import re
+import time
+
+from thermogui.cameras.polarimeter.stage import SerialLine
+from thermogui.core.errors import ThermoguiError
+
+_MOVE_S = 4.0
+_TOLERANCE_DEG = 0.25
+_OK, _BUSY = 0, 9
+_FAULTS = {2: "is jammed (mechanical timeout)", 12: "was sent out of its range"}
+
+
+class Ell14:
+    name = "ELL14"
+    angle_deg, typical_move_s = 0.0, 0.2
+
+    def __init__(self, port: str, address: str, zero_deg: float, is_reversed: bool) -> None:
+        self._line = SerialLine(self.name, port, 9600, b"\r\n")
+        self._address, self._zero_deg, self._sign = address.upper(), zero_deg, -1 if is_reversed else 1
+
+    def open(self) -> None:
+        self._line.open()
+        identity = self._line.ask(f"{self._address}in")
+        match = re.fullmatch(rf"{self._address}IN\w{{22}}([0-9A-F]{{8}})", identity)
+        if not match or not int(match[1], 16):
+            raise ThermoguiError(f"The device on that port is not an ELL14: it answered {identity[:40]!r}.")
+        self._pulses_a_turn = int(match[1], 16)
+        self._move("ho0", 0.0)
+        while not self.has_arrived():
+            time.sleep(0.01)
+
+    def go_to(self, angle_deg: float) -> None:
+        self.angle_deg = angle_deg
+        mount_deg = (self._zero_deg + self._sign * angle_deg) % 360
+        self._move(f"ma{round(mount_deg / 360 * self._pulses_a_turn) % self._pulses_a_turn:08X}", mount_deg)
+
+    def has_arrived(self) -> bool:
+        if (reply := self._line.reply()) is None:
+            return False
+        if self._is_in_place(reply):
+            return True
+        if time.monotonic() > self._deadline_s:
+            raise ThermoguiError("The ELL14 is jammed: it never finishes its move.")
+        self._line.send(f"{self._address}gp", _MOVE_S)
+        return False
+
+    def confirm(self) -> None:
+        if not self._is_in_place(self._line.ask(f"{self._address}gp")):
+            raise ThermoguiError("The ELL14 moved during an exposure.")
+
+    def close(self) -> None:
+        self._line.close()
+
+    def _move(self, command: str, mount_deg: float) -> None:
+        self._target_deg, self._deadline_s = mount_deg, time.monotonic() + _MOVE_S
+        self._line.send(self._address + command, _MOVE_S)
+
+    def _is_in_place(self, reply: str) -> bool:
+        """False for a status that says neither where it is nor that anything is wrong."""
+        if status := re.fullmatch(rf"{self._address}GS([0-9A-F]{{1,2}})", reply):
+            if (code := int(status[1], 16)) not in (_OK, _BUSY):
+                raise ThermoguiError(f"The ELL14 {_FAULTS.get(code, f'reports fault {code}')}.")
+            return False
+        if not (position := re.fullmatch(rf"{self._address}PO([0-9A-F]{{8}})", reply)):
+            raise ThermoguiError(f"The ELL14 gave an answer that makes no sense: {reply[:40]!r}.")
+        at_deg = int.from_bytes(bytes.fromhex(position[1]), signed=True) / self._pulses_a_turn * 360
+        if abs((at_deg - self._target_deg + 180) % 360 - 180) > _TOLERANCE_DEG:
+            raise ThermoguiError(
+                f"The ELL14 is jammed: it stands at {at_deg:.1f} degrees, not {self._target_deg:.1f}."
+            )
+        return True

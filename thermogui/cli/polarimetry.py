@@ -1,0 +1,97 @@
+"""Commands for polarimeters and their files."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from thermogui.cameras.feed import Feed
+from thermogui.cli import options
+from thermogui.cli.output import ask, say, tell
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import DEFAULT_FRAMES
+from thermogui.core.polarisation import Layout, Polarimetry
+from thermogui.files.blackbody_file import save_blackbodies
+from thermogui.files.recording import Reading, open_recording
+from thermogui.polarimetry import calibration
+from thermogui.station.calibrating import Calibrating, calibration_file
+from thermogui.station.cameras import Acquisition, choose_camera
+from thermogui.station.simulation import Director
+from thermogui.station.stokes_files import stokes_from_files
+
+
+def stokes(
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="One for each angle, or one that holds all.")
+    ],
+    out: Annotated[Path, Option(metavar="OUT.h5", help="A file that does not exist yet.")],
+    angles: Annotated[
+        str | None, Option(metavar="0,45,90,135", help="In degrees, in the files' order.")
+    ] = None,
+    mosaic: Annotated[str | None, Option(metavar="90,45,135,0", help="Of a 2x2 cell, row by row.")] = None,
+    ready_made: Annotated[bool, Option("--ready-made", help="The files are S0, S1 and S2.")] = False,
+    linear: Annotated[
+        bool, Option("--linear", help="Decimal values are radiance, not temperatures.")
+    ] = False,
+    register: Annotated[
+        bool, Option("--register", help="Undo a warm subject's motion between angles.")
+    ] = False,
+    burst: options.BurstNumber = None,
+    unit: options.UnitChoice = None,
+    scale: options.Scale = None,
+) -> None:
+    """Compute S0, S1, S2, DoLP and AoLP from files."""
+    given = [Polarimetry(Layout.STOKES)] if ready_made else []
+    given += [Polarimetry(Layout.SWEEP, _degrees(angles))] if angles is not None else []
+    given += [Polarimetry(Layout.MOSAIC, _degrees(mosaic))] if mosaic is not None else []
+    if len(given) > 1:
+        raise ThermoguiError("Give only one of --angles, --mosaic and --ready-made.")
+    if mosaic is not None and len(given[0].angles_deg) != 4:
+        raise ThermoguiError("A mosaic has four angles, such as 90,45,135,0.")
+    if (linear or ready_made) and (unit or scale):
+        raise ThermoguiError("--unit and --scale are for temperatures, which these files are not.")
+    reading = Reading(unit, scale, takes_counts=True, is_linear=linear or ready_made)
+    result = stokes_from_files(
+        files, out, given[0] if given else None, reading, burst_number=burst, register=register, tell=tell
+    )
+    say(
+        f"Saved {out}. {1 - result.valid.mean():.1%} of the pixels are masked as dark, saturated or bad; "
+        f"noise alone gives a DoLP of about {result.dolp_floor(result.noise):.2%}."
+    )
+
+
+def calibrate(
+    camera: Annotated[str, Option(metavar="RIG.toml", help="The polarimeter's rig file.")],
+    cold: Annotated[float, Option(help="The cold blackbody, in degrees C.")] = 20.0,
+    hot: Annotated[float, Option(help="The hot blackbody, in degrees C.")] = 40.0,
+    recordings: Annotated[
+        tuple[Path, Path] | None,
+        Option(metavar="COLD.h5 HOT.h5", help="Use these, from `record`, and ask nothing."),
+    ] = None,
+    frames: options.Frames = DEFAULT_FRAMES,
+    producer: options.Producer = None,
+) -> None:
+    """Calibrate a polarimeter on two blackbodies that each fill its view."""
+    calibration.require_span(cold, hot)
+    acquisition = Acquisition(frames, producer=producer)
+    choice = choose_camera(camera, acquisition)
+    path = calibration_file(choice)
+    if recordings:
+        cold_burst, hot_burst = (open_recording(file, Reading()).take().load() for file in recordings)
+        save_blackbodies(path, calibration.calibrate(cold_burst, cold, hot_burst, hot))
+    else:
+        with Feed(choice.camera, ask) as feed:
+            feed.wait_until_live()
+            guide = Calibrating(feed, path, Director(feed) if choice.is_simulator else None, frames)
+            for temperature_c in (cold, hot):
+                if not choice.is_simulator:
+                    ask(f"Fill the view with the blackbody at {temperature_c:g} C.")
+                guide.measure(temperature_c)
+    say(f"Saved the calibration to {path}.")
+
+
+def _degrees(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, text.split(",")))
+    except ValueError:
+        raise ThermoguiError(f"{text!r} is not a list of degrees, such as 0,45,90,135.") from None

@@ -1,0 +1,45 @@
+"""What a polarimeter's counts mean."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from thermogui.core.arrays import Image, Mask
+from thermogui.core.radiometry import Calibration
+
+
+class Layout(StrEnum):
+    SWEEP = "sweep"
+    """A frame is angles x rows x columns, exposed one after another."""
+    MOSAIC = "mosaic"
+    """A frame is rows x columns of 2x2 cells; the angles run through a cell row by row."""
+    STOKES = "stokes"
+    """A frame is 3 x rows x columns: S0, S1 and S2, ready-made."""
+
+
+@dataclass(frozen=True)
+class BlackbodyCalibration:
+    """For each angle and pixel: signal = gain x radiance through an ideal analyser + offset."""
+
+    gain: Image = field(compare=False)
+    offset: Image = field(compare=False)
+    bad: Mask = field(compare=False)
+    cold_c: float
+    hot_c: float
+    made_at: datetime
+    rig: str
+    """The camera, settings and angles that it holds for."""
+
+
+@dataclass(frozen=True)
+class Polarimetry:
+    """A polariser voids the factory calibration, so such a source's own `calibration` is always None."""
+
+    layout: Layout
+    angles_deg: tuple[float, ...] = ()
+    """Anticlockwise from the horizontal, as the picture is seen."""
+    camera_scale: Calibration | None = None
+    """If the counts are linear in apparent temperature. Otherwise they are linear in radiance."""
+    blackbodies: BlackbodyCalibration | None = None
+    zero_count: float = 0.0
+    """What ready-made S1 and S2 read where they are zero."""

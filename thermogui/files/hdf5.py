@@ -1,0 +1,88 @@
+"""Opening HDF5 files safely, for each of our layouts."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from thermogui import __version__
+from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.frames import MAX_FRAMES, MAX_SIDE_PX
+from thermogui.files.atomic import replacing
+
+FORMAT_VERSION = 1
+_MOST_BYTES = 4 * 2**30
+
+
+@contextmanager
+def creating(path: Path, kind: str) -> Iterator[h5py.File]:
+    # Through a Python file, so that a full disk is an ordinary OSError and not a half-closed HDF5 handle.
+    with replacing(path) as partial, partial.open("r+b") as stream, h5py.File(stream, "w") as file:
+        file.attrs.update(format=kind, format_version=FORMAT_VERSION, software_version=__version__)
+        yield file
+
+
+@contextmanager
+def reading(path: Path, kind: str | None) -> Iterator[h5py.File]:
+    """Anything amiss in the file, here or in the body, becomes one clear error. None takes any kind."""
+    with path.open("rb") as stream:
+        try:
+            with h5py.File(stream, "r") as file:
+                if kind and str(file.attrs.get("format")) != kind:
+                    raise ThermoguiError(f"{path}: this HDF5 file was not written as {kind!r}.")
+                if kind and (version := int(file.attrs["format_version"])) > FORMAT_VERSION:
+                    raise ThermoguiError(f"{path}: format version {version} needs a newer thermogui.")
+                _require_self_contained(file)
+                yield file
+        # h5py reports damage as any of these, depending on where it meets it.
+        except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError, SystemError) as error:
+            if isinstance(error, OSError) and error.errno and error.filename:
+                raise
+            raise ThermoguiError(f"{path}: damaged, or not a thermogui file ({explain(error)}).") from error
+
+
+def write_images(group: h5py.Group, name: str, images: NDArray[Any], units: str) -> h5py.Dataset:
+    """One image a chunk, and one at a time, as h5py holds the GIL meanwhile."""
+    chunks = (1,) * (images.ndim - 2) + images.shape[-2:]
+    dataset = group.create_dataset(
+        name, images.shape, images.dtype, chunks=chunks, compression="gzip", compression_opts=1, shuffle=True
+    )
+    for index in np.ndindex(images.shape[:-2]):
+        dataset[index] = images[index]
+    dataset.attrs["units"] = units
+    return dataset
+
+
+def read_images(dataset: h5py.Dataset) -> NDArray[Any]:
+    shape = dataset.shape
+    if not (2 <= len(shape) <= 4 and dataset.size and dataset.dtype.kind in "buif"):
+        raise ValueError(f"{dataset.name} holds no images")
+    if (
+        max(shape[:-2], default=1) > MAX_FRAMES
+        or max(shape[-2:]) > MAX_SIDE_PX
+        or dataset.nbytes > _MOST_BYTES
+    ):
+        raise ValueError(f"a burst holds up to {MAX_FRAMES} frames, {MAX_SIDE_PX} pixels a side and 4 GB")
+    images = np.empty(shape, dataset.dtype)
+    for index in np.ndindex(shape[:-2]):
+        images[index] = dataset[index]
+    return images
+
+
+def plain(attributes: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: value.item() if isinstance(value, np.generic) else value for name, value in attributes.items()
+    }
+
+
+def _require_self_contained(file: h5py.File) -> None:
+    names: list[str] = []
+    file.visit_links(names.append)  # h5py cannot pass an error out of its callback
+    for name in names:
+        item = file[name] if isinstance(file.get(name, getlink=True), h5py.HardLink) else None
+        if item is None or (isinstance(item, h5py.Dataset) and (item.external or item.is_virtual)):
+            raise ValueError(f"{name} links to data elsewhere")

@@ -1,0 +1,55 @@
+"""The Polarisation workspace."""
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from thermogui.gui.calibration_panel import CalibrationPanel
+from thermogui.gui.live_pane import absence
+from thermogui.gui.notices import Notices
+from thermogui.gui.stokes_view import StokesView
+from thermogui.gui.widgets import STRETCH, label, panel, row
+from thermogui.station.polarised import calibration_in_words
+from thermogui.station.station import Station
+
+_NO_POLARIMETER = (
+    "This camera has no polariser, so its frames are put behind simulated ones. "
+    "For a simulated rig, choose Camera > Polarimetric simulator."
+)
+
+
+class PolarisationWorkspace(QWidget):
+    def __init__(self, station: Station, notices: Notices) -> None:
+        super().__init__()
+        self._station = station
+        self.picture = StokesView()
+        self.state = label(style="muted", wrap=True)
+        self.progress = QProgressBar(textVisible=False)
+        self.calibration = CalibrationPanel(station, notices)
+        side = panel(
+            label("CALIBRATION", "heading"), self.state, self.calibration, self.progress, STRETCH, width=250
+        )
+        self.setLayout(row(self.picture, side, margin=12, spacing=12, grow=self.picture))
+        for part in (self.calibration, self.progress):
+            part.setVisible(bool(station.setup.camera and station.setup.camera.is_polarimeter))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._want_stokes(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._want_stokes(False)
+
+    def refresh(self) -> None:
+        view, rig = self._station.view, self._station.rig
+        if view is None or view.stokes:  # between sweeps turned by hand, the last one stays up
+            self.picture.display(view.stokes if view else None)
+        self.picture.absent.setText("Waiting for a sweep…" if view else absence(self._station))
+        self.progress.setValue(round(100 * ((rig and rig.feed.burst_progress) or 0)))
+        if shown := self.picture.shown:
+            moved = "\n\nThe subject moved too much during this sweep." if shown.has_moved else ""
+            self.state.setText(
+                _NO_POLARIMETER if shown.is_synthetic else calibration_in_words(shown.polarimetry) + moved
+            )
+
+    def _want_stokes(self, is_wanted: bool) -> None:
+        if self._station.rig:
+            self._station.rig.watcher.wants_stokes = is_wanted

@@ -1,0 +1,1 @@
+"""Stokes arithmetic. Arrays in, arrays out."""
