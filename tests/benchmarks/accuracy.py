@@ -11,7 +11,8 @@ from thermogui.core.rejection import Rejection
 from thermogui.palm.default import DefaultMatcher
 from thermogui.palm.sample import sample_palm
 from thermogui.recognition.decision import decide
-from thermogui.simulator.perfusion import Drift, Visit
+from thermogui.simulator.presets import Drift
+from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.scene import Presentation, render_burst
 
 MATCHER = DefaultMatcher()

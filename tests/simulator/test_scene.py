@@ -6,7 +6,8 @@ from thermogui.core.frames import Origin, Side
 from thermogui.imaging.filters import blur
 from thermogui.palm.regions import palm_regions
 from thermogui.palm.sample import sample_palm
-from thermogui.simulator.perfusion import Drift, Visit, skin_k
+from thermogui.simulator.presets import Drift
+from thermogui.simulator.perfusion import Visit, skin_k
 from thermogui.simulator.scene import Presentation, render_burst
 
 
@@ -37,7 +38,7 @@ def pattern_change(first, second):
 def test_the_pattern_changes_more_in_two_weeks_than_in_minutes():
     minutes, weeks = pattern_change(Visit(0, 0), Visit(0, 1)), pattern_change(Visit(0, 0), Visit(14, 2))
     assert 0 < 1.3 * minutes < weeks
-    assert pattern_change(Visit(0, 0, Drift.STRONG), Visit(0, 1, Drift.STRONG)) > 1.5 * minutes
+    assert pattern_change(Visit(0, 0, Drift.PAPER), Visit(0, 1, Drift.PAPER)) > 1.5 * minutes
 
 
 def palm_statistics(image_c):

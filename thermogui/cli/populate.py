@@ -11,7 +11,7 @@ from thermogui.cli.examine import in_words
 from thermogui.cli.output import answer, complain, say, tell
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Origin, Trait
 from thermogui.files.recording import Reading
-from thermogui.simulator.perfusion import Drift
+from thermogui.simulator.presets import Drift
 from thermogui.station.cameras import Acquisition
 from thermogui.station.demo import Trial, run_demo
 from thermogui.station.importing import Fate, import_folder
@@ -37,7 +37,7 @@ def simulate(
     sessions: Annotated[int, Option(min=1, max=100, help="Two on one day, then every two weeks.")] = 3,
     bursts: Annotated[int, Option(min=1, max=100, help="Of each hand in each session.")] = 2,
     seed: Annotated[int, Option(min=0, max=2**63, help="Another seed gives other people.")] = 0,
-    drift: Annotated[Drift, Option(help="How much the heat pattern changes between sessions.")] = Drift.MILD,
+    drift: Annotated[Drift, Option(help="How much the heat pattern changes between sessions.")] = Drift.PAPER,
     frames: options.Frames = DEFAULT_FRAMES,
     fps: options.Fps = DEFAULT_FPS,
 ) -> None:

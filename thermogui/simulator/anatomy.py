@@ -1,6 +1,6 @@
 """What is a person's own and stays: the shape of a hand, its vessels and its creases."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -30,6 +30,7 @@ _PRINCIPAL_CREASES = np.array(
         [[-38, -17], [-8, -8], [2, 22], [-6, 52]],
     ]
 )
+FLEX_VALUES = 23
 _PALMAR_ARCH = np.array([[20, 58], [26, 5], [0, -18], [-32, 2]])
 
 
@@ -72,6 +73,24 @@ def anatomy_of(person: str, side: Side) -> Anatomy:
         creases_k=_creases(own, digits),
         smoothing_mm=both.uniform(1.5, 2.5) if both.random() < 0.2 else both.uniform(0.3, 0.9),
     )
+
+
+def flexed(anatomy: Anatomy, amounts: Points) -> Anatomy:
+    """The outline as it is held this time, from `FLEX_VALUES` deviates.
+
+    Fingers bend and so look shorter, they swell and shrink with blood flow, and the knuckles give.
+    """
+    (bend, swelling, heel), each = amounts[:3], amounts[3:].reshape(5, 4)
+    digits = tuple(
+        Digit(
+            digit.base_mm + own[:2] * [0.5, 1.3],
+            digit.length_mm * (1 + 0.025 * bend + 0.025 * own[2]),
+            digit.half_width_mm * (1 + 0.02 * swelling + 0.025 * own[3]),
+            digit.angle_deg,
+        )
+        for index, (digit, own) in enumerate(zip(anatomy.digits, each, strict=True))
+    )
+    return replace(anatomy, digits=digits, heel_half_width_mm=anatomy.heel_half_width_mm + 0.3 * heel)
 
 
 def _vessels(rng: np.random.Generator, digits: tuple[Digit, ...]) -> Image:

@@ -1,7 +1,6 @@
 """What changes between visits: the room, the blood flow, and so the heat pattern of the skin."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import lru_cache
 
 import numpy as np
@@ -12,19 +11,11 @@ from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.imaging.filters import blur
 from thermogui.simulator import canvas
 from thermogui.simulator.anatomy import anatomy_of
+from thermogui.simulator.presets import PRESETS, Drift
 from thermogui.simulator.randomness import mottle, seeded
 
 # (blob radius in mm, deviation in K) of the mottling that small vessels leave on the skin.
 _OCTAVES = ((1.2, 0.05), (2.4, 0.10), (4.8, 0.15), (9.6, 0.20))
-
-
-class Drift(StrEnum):
-    MILD = "mild"
-    STRONG = "strong"
-
-
-# The shares of the mottling's variance that are new each day and each session; the rest is the person's.
-_RENEWED = {Drift.MILD: (0.25, 0.12), Drift.STRONG: (0.30, 0.55)}
 
 
 @dataclass(frozen=True)
@@ -45,7 +36,8 @@ def room_k(person: str, visit: Visit) -> float:
 def skin_k(person: str, side: Side, visit: Visit) -> Image:
     """The skin's temperature over the whole canvas, with the fingers at rest."""
     anatomy = anatomy_of(person, side)
-    daily, momentary = _RENEWED[visit.drift]
+    preset = PRESETS[visit.drift]
+    daily, momentary = preset.renewed_daily, preset.renewed_each_session
     sources = (
         (np.sqrt(1 - daily - momentary), seeded("skin", person, side)),
         (np.sqrt(daily), seeded("skin", person, side, visit.day)),
@@ -61,7 +53,8 @@ def skin_k(person: str, side: Side, visit: Visit) -> Image:
         return total
 
     palm_k = ZERO_CELSIUS_K + float(np.clip(31.8 + 1.3 * state(), 28.5, 35))
-    pattern = anatomy.vessels_k * np.maximum(1 + 0.4 * field(12), 0) + anatomy.creases_k
+    pattern = anatomy.vessels_k * np.maximum(1 + preset.vessel_swing * field(12), 0)
+    pattern += anatomy.creases_k * np.maximum(1 + preset.crease_swing * field(9), 0)
     for sigma_mm, deviation_k in _OCTAVES:
         pattern += deviation_k * field(sigma_mm)
     pattern = blur(pattern, anatomy.smoothing_mm / canvas.MM_PER_PX)

@@ -9,9 +9,10 @@ import numpy as np
 from thermogui.core.arrays import Counts, Image, Points
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Burst, Frame, Origin, Side, Source
 from thermogui.simulator import canvas, fresnel, room, sensor
-from thermogui.simulator.anatomy import anatomy_of
+from thermogui.simulator.anatomy import FLEX_VALUES, anatomy_of, flexed
 from thermogui.simulator.hand import draw_hand
 from thermogui.simulator.perfusion import Visit, room_k, skin_k
+from thermogui.simulator.presets import PRESETS
 from thermogui.simulator.randomness import mottle, seeded
 from thermogui.simulator.targets import Target
 
@@ -64,13 +65,26 @@ class Scene:
         at_rest = np.array([digit.angle_deg for digit in anatomy.digits])
         spread = at_rest * rng.uniform(0.8, 1.25) + rng.normal(0, [4, 1.5, 1.5, 1.5, 2])
         angles_deg = _CLOSED_DEG if trouble is Trouble.FINGERS_CLOSED else spread
+        # A person holds their hand in a like way throughout a session, and otherwise at the next.
+        habit = seeded("habit", person, side, visit.day, visit.session)
+
+        def manner(size: int) -> Points:
+            return (habit.normal(size=size) + 0.6 * rng.normal(size=size)) / np.hypot(1, 0.6)
+
+        preset = PRESETS[visit.drift]
+        anatomy = flexed(anatomy, preset.flex * manner(FLEX_VALUES))
         self._hand = draw_hand(anatomy, skin, self.room_k, angles_deg, cuff_mm=rng.uniform(70, 220))
 
         self._size = np.array([anatomy.size * (1 if side is Side.LEFT else -1), anatomy.size])
         distance_mm = 3600.0 if trouble is Trouble.TOO_FAR else rng.uniform(760, 1000)
         # Position (mm), then tilt, turn and roll (degrees).
         self._pose = np.array(
-            [rng.normal(0, 18), rng.normal(0, 8), distance_mm, *rng.normal(0, [7, 7, 11]).clip(-25, 25)]
+            [
+                rng.normal(0, 18),
+                rng.normal(0, 8),
+                distance_mm,
+                *(manner(3) * [preset.tilt_deg, preset.tilt_deg, 11]).clip(-28, 28),
+            ]
         )
         if trouble is Trouble.CUT_OFF:
             self._pose[1] = distance_mm * sensor.SHAPE[0] / 2 / sensor.FOCAL_PX - 25
@@ -113,10 +127,10 @@ class Scene:
         return fresnel.polarised(self.temperature_k(time_s), fresnel.inflate(shape), self.room_k)
 
     def _project(self, flat: Image, time_s: float) -> Image:
-        homography, size = self._homography(time_s), sensor.SHAPE[::-1]
+        homography, size = self.homography(time_s), sensor.SHAPE[::-1]
         return cv2.warpPerspective(flat, homography, size, borderMode=cv2.BORDER_REPLICATE)
 
-    def _homography(self, time_s: float) -> Points:
+    def homography(self, time_s: float) -> Points:
         """From canvas pixels to camera pixels, with the arm's slow sway and the hand's quick tremor."""
         pose = self._pose + (self._sway * np.sin(2 * np.pi * self._sway_hz * time_s + self._sway_phase)).sum(
             0

@@ -1,0 +1,55 @@
+"""The hand paper's region of interest (its section IV-B), turned by the distance map's ridge (V-A4)."""
+
+import cv2
+import numpy as np
+
+from thermogui.core.arrays import Image, Mask, Points
+from thermogui.imaging.filters import blur
+from thermogui.imaging.registration import warp
+from thermogui.palm.circles import distance_map
+from thermogui.palm.sample import PalmSample
+from thermogui.palm.shape import Palm
+
+SIDE_PX = 101
+_RIDGE_RADII = 0.96
+_RIDGE_HALF_ANGLE_RAD = np.radians(35)
+
+
+def disc(side_px: int) -> Mask:
+    y, x = np.indices((side_px, side_px)) - (side_px - 1) / 2
+    inside: Mask = np.hypot(x, y) <= side_px / 2
+    return inside
+
+
+def ridge_direction(palm: Palm) -> Points:
+    """The least-squares line from the circle's centre along the distance map's crest, towards the fingers."""
+    distance, corner = distance_map(palm.outline)
+    bearings = np.arctan2(palm.up[1], palm.up[0]) + np.linspace(-1, 1, 141) * _RIDGE_HALF_ANGLE_RAD
+    radii = np.linspace(0.1, _RIDGE_RADII, 24) * palm.circle.radius
+    arcs = radii[:, None, None] * np.stack([np.cos(bearings), np.sin(bearings)], axis=1)
+    x, y = (arcs + palm.circle.centre - corner).astype(np.float32).transpose(2, 0, 1)
+    heights = cv2.remap(blur(distance, 0.03 * palm.circle.radius), x, y, cv2.INTER_LINEAR)
+    crest = arcs[np.arange(len(radii)), heights.argmax(axis=1)]
+    direction: Points = np.linalg.svd(crest, full_matrices=False)[2][0]
+    return direction if direction @ palm.up > 0 else -direction
+
+
+def upright(image: Image, centre: Points, up: Points, half_side_px: float, side_px: int) -> Image:
+    step_px = 2 * half_side_px / side_px
+    axes = step_px * np.array([[-up[1], -up[0]], [up[0], -up[1]]])
+    to_image = np.column_stack([axes, centre - axes @ np.full(2, (side_px - 1) / 2)])
+    return warp(blur(image, 0.5 * step_px), to_image, (side_px, side_px))
+
+
+def equalised(image: Image, inside: Mask) -> Image:
+    """Each pixel's rank among those inside, as 8 bits. Normalising to 0..1 first would change no rank."""
+    ranks = np.searchsorted(np.sort(image[inside]), image) / inside.sum()
+    return np.rint(255 * ranks).astype(np.uint8)
+
+
+def paper_region(sample: PalmSample, side_px: int = SIDE_PX) -> Image:
+    circle = sample.palm.circle
+    region_k = upright(
+        sample.temperature_k, circle.centre, ridge_direction(sample.palm), circle.radius, side_px
+    )
+    return equalised(region_k, disc(side_px))

@@ -1,0 +1,28 @@
+"""How much simulated people change from one session to the next."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Drift(StrEnum):
+    MILD = "mild"
+    PAPER = "paper"
+
+
+@dataclass(frozen=True)
+class Preset:
+    renewed_each_session: float
+    renewed_daily: float
+    """Shares of the mottling's variance. The rest is the person's own."""
+    vessel_swing: float
+    crease_swing: float
+    """How much the warmth of vessels and creases varies from place to place, and so with the mottling."""
+    tilt_deg: float
+    flex: float
+
+
+PRESETS = {
+    Drift.MILD: Preset(0.12, 0.25, vessel_swing=0.4, crease_swing=0.2, tilt_deg=7, flex=0.4),
+    # Set so that `bsif-stability` errs about as the hand paper's did on real palms.
+    Drift.PAPER: Preset(0.88, 0.06, vessel_swing=1.3, crease_swing=1.1, tilt_deg=5, flex=1.0),
+}
