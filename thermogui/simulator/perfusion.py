@@ -53,8 +53,15 @@ def skin_k(person: str, side: Side, visit: Visit) -> Image:
         return total
 
     palm_k = ZERO_CELSIUS_K + float(np.clip(31.8 + 1.3 * state(), 28.5, 35))
-    pattern = anatomy.vessels_k * np.maximum(1 + preset.vessel_swing * field(12), 0)
-    pattern += anatomy.creases_k * np.maximum(1 + preset.crease_swing * field(9), 0)
+
+    def waxing(swing: float, sigma_mm: float) -> Image:
+        """A gain that leaves the texture about as strong overall, however much it swings."""
+        gain: Image = np.maximum(1 + swing * field(sigma_mm), 0) / (1 + 0.8 * swing**2) ** 0.5
+        return gain
+
+    pattern = anatomy.vessels_k * waxing(preset.vessel_swing, 12) + anatomy.creases_k * waxing(
+        preset.crease_swing, 9
+    )
     for sigma_mm, deviation_k in _OCTAVES:
         pattern += deviation_k * field(sigma_mm)
     pattern = blur(pattern, anatomy.smoothing_mm / canvas.MM_PER_PX)
@@ -68,4 +75,5 @@ def skin_k(person: str, side: Side, visit: Visit) -> Image:
     for digit in anatomy.digits:
         tip_mm = digit.base_mm + canvas.heading(digit.angle_deg) * digit.length_mm
         pattern -= 0.65 * excess_k * (chill + 0.04 * state()) * canvas.blob(tip_mm, 26)
-    return pattern + palm_k
+    skin: Image = pattern + palm_k
+    return skin

@@ -24,5 +24,5 @@ class Preset:
 PRESETS = {
     Drift.MILD: Preset(0.12, 0.25, vessel_swing=0.4, crease_swing=0.2, tilt_deg=7, flex=0.4),
     # Set so that `bsif-stability` errs about as the hand paper's did on real palms.
-    Drift.PAPER: Preset(0.88, 0.06, vessel_swing=1.3, crease_swing=1.1, tilt_deg=5, flex=1.0),
+    Drift.PAPER: Preset(0.89, 0.045, vessel_swing=1.3, crease_swing=1.25, tilt_deg=4, flex=1.0),
 }

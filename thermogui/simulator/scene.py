@@ -69,7 +69,8 @@ class Scene:
         habit = seeded("habit", person, side, visit.day, visit.session)
 
         def manner(size: int) -> Points:
-            return (habit.normal(size=size) + 0.6 * rng.normal(size=size)) / np.hypot(1, 0.6)
+            deviates: Points = (habit.normal(size=size) + 0.6 * rng.normal(size=size)) / np.hypot(1, 0.6)
+            return deviates
 
         preset = PRESETS[visit.drift]
         anatomy = flexed(anatomy, preset.flex * manner(FLEX_VALUES))
