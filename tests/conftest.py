@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from tests.support import SHARED, CommandLine
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # two workers share the cores, and torch would spin on both
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 

@@ -11,13 +11,13 @@ from thermogui.core.rejection import Rejection
 from thermogui.palm.default import DefaultMatcher
 from thermogui.palm.sample import sample_palm
 from thermogui.recognition.decision import decide
-from thermogui.simulator.presets import Drift
+from thermogui.recognition.threshold import Threshold
 from thermogui.simulator.perfusion import Visit
+from thermogui.simulator.presets import Drift
 from thermogui.simulator.scene import Presentation, render_burst
 
 MATCHER = DefaultMatcher()
 PEOPLE = [f"held-out-{number}" for number in range(30)]
-ENROLLED_BURSTS = 2
 
 
 @dataclass
@@ -34,9 +34,9 @@ class Tally:
 
 
 class Experiment:
-    def __init__(self, frames, drift=Drift.MILD):
-        self.frames, self.drift = frames, drift
-        enrolled = self._templates(PEOPLE, Visit(0, 0, drift), list(Side), ENROLLED_BURSTS)
+    def __init__(self, frames, drift=Drift.MILD, people=PEOPLE, bursts=2):
+        self.frames, self.drift, self.bursts = frames, drift, bursts
+        enrolled = self._templates(people, Visit(0, 0, drift), list(Side), bursts)
         self.owners, self.references = zip(*((p, t) for p, t in enrolled if t), strict=True)
 
     def returning(self, day, session, presentations=2):
@@ -51,13 +51,13 @@ class Experiment:
             trial for side in Side for trial in self._scored(self._templates(halves[side], visit, [side], 1))
         ]
 
-    def tally(self, trials, people=None):
-        count = sum(owner in PEOPLE[:people] for owner in self.owners)
+    def tally(self, trials, hands=None):
+        count = hands and hands * self.bursts
         tally = Tally(len(trials))
         for person, scores in trials:
             if scores is None:
                 tally.rejected += 1
-            elif named := decide(MATCHER, self.owners[:count], scores[:count]).subject:
+            elif named := decide(Threshold(MATCHER), self.owners[:count], scores[:count]).subject:
                 tally.named_rightly += named == person
                 tally.named_wrongly += named != person
         return tally
@@ -74,25 +74,28 @@ class Experiment:
             return list(pool.map(template, shown))
 
     def _scored(self, probes):
-        return [(person, probe and MATCHER.scores(probe, self.references)) for person, probe in probes]
+        return [(person, probe and MATCHER.scores([probe], self.references)[0]) for person, probe in probes]
+
+
+def strangers_by_gallery_size():
+    """On single frames, which are quicker and give strangers no lower scores."""
+    experiment = Experiment(1, Drift.PAPER, [f"crowd-{number}" for number in range(500)], bursts=1)
+    strangers = experiment.strangers(640)
+    for hands in (1, 10, 140, 1000):
+        tally = experiment.tally(strangers, hands)
+        print(f"paper drift, strangers, {hands} hands: {tally}, FPIR < {tally.false_alarm_bound:.2%}")
+    scores = np.concatenate([scores for _, scores in strangers if scores is not None])
+    print(f"Impostor scores at 99, 99.9, 99.99 %: {np.percentile(scores, [99, 99.9, 99.99])}")
 
 
 def main():
     print("Simulated; 30 people, both hands, 2 bursts of 10 frames a hand.")
-    for drift in Drift:
-        experiment = Experiment(10, drift)
-        for when, visit in (("minutes", (0, 1)), ("two weeks", (14, 2))):
-            print(f"{drift} drift, {when} later: {experiment.tally(experiment.returning(*visit))}")
-        strangers = experiment.strangers(640)
-        for people in (1, 5, 30):
-            tally = experiment.tally(strangers, people)
-            print(
-                f"{drift} drift, strangers, {people} enrolled: {tally}, FPIR < {tally.false_alarm_bound:.2%}"
-            )
-        scores = np.concatenate([scores for _, scores in strangers if scores is not None])
-        print(
-            f"{drift} drift, impostor scores at 99, 99.9, 99.99 %: {np.percentile(scores, [99, 99.9, 99.99])}"
-        )
+    experiment = Experiment(10)
+    for when, visit in (("minutes", (0, 1)), ("two weeks", (14, 2))):
+        print(f"mild drift, {when} later: {experiment.tally(experiment.returning(*visit))}")
+    tally = experiment.tally(experiment.strangers(640))
+    print(f"mild drift, strangers: {tally}, FPIR < {tally.false_alarm_bound:.2%}")
+    strangers_by_gallery_size()
 
 
 if __name__ == "__main__":

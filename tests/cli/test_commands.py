@@ -33,7 +33,19 @@ def test_without_a_display_the_program_says_so_and_runs_the_demo():
 def test_capture_presents_the_person_whom_simulate_enrolled(thermogui, tmp_path):
     study, other = tmp_path / "study", tmp_path / "other"
     made = thermogui.ok(
-        "simulate", study, "--subjects", 2, "--sessions", 2, "--bursts", 1, "--seed", 5, *QUICK
+        "simulate",
+        study,
+        "--subjects",
+        2,
+        "--sessions",
+        2,
+        "--bursts",
+        1,
+        "--seed",
+        5,
+        "--drift",
+        "mild",
+        *QUICK,
     )
     assert "Created the simulated study" in made.err
     assert thermogui.ok("check", study, "--json").records == [

@@ -16,7 +16,7 @@ def test_people_are_named_minutes_later(experiment):
 
 def test_strangers_stay_within_one_percent_at_any_gallery_size(experiment):
     strangers = experiment.strangers(620)
-    for people in (1, 2, 5, 30):
-        tally = experiment.tally(strangers, people)
+    for hands in (1, 2, 10, 60):
+        tally = experiment.tally(strangers, hands)
         assert tally.trials - tally.rejected >= 600
         assert tally.false_alarm_bound < 0.01

@@ -1,16 +1,19 @@
 import numpy as np
 import pytest
 
+from thermogui.core.errors import ThermoguiError
+from thermogui.palm.bsif import BsifMatcher
 from thermogui.palm.default import DefaultMatcher
 from thermogui.recognition.decision import Outcome, decide
 from thermogui.recognition.gallery import Gallery
+from thermogui.recognition.threshold import Threshold, fit_tail
 
 MATCHER = DefaultMatcher()
 
 
 def decided(*scored):
     owners, scores = zip(*scored, strict=True)
-    return decide(MATCHER, owners, np.array(scores))
+    return decide(Threshold(MATCHER), owners, np.array(scores))
 
 
 @pytest.mark.parametrize(
@@ -35,7 +38,7 @@ def test_candidates_are_people_best_first():
 
 def test_the_threshold_rises_with_the_gallery():
     thresholds = [decided(*((str(n), 5.0) for n in range(size))).threshold for size in (1, 10, 1000)]
-    assert thresholds == pytest.approx([8.6, 9.3, 10.7])
+    assert thresholds == pytest.approx([8.8, 9.5, 10.9])
 
 
 def test_a_camera_on_which_everyone_looks_alike_raises_the_threshold():
@@ -43,9 +46,37 @@ def test_a_camera_on_which_everyone_looks_alike_raises_the_threshold():
     owners = [str(n // 2) for n in range(60)]
     searches = rng.normal(8.5, 1.2, (2000, 60))
     assert np.mean(searches.max(axis=1) > MATCHER.floor(0.01 / 60)) > 0.9
-    assert np.mean([decide(MATCHER, owners, scores).subject is not None for scores in searches]) < 0.01
+    assert (
+        np.mean([decide(Threshold(MATCHER), owners, scores).subject is not None for scores in searches])
+        < 0.01
+    )
 
 
 def test_an_empty_gallery_names_nobody():
-    probe = {"codes": np.zeros((2, 2, 88, 88), np.int8), "freedom": np.zeros(2, np.float32)}
-    assert Gallery(MATCHER).search(probe).outcome is Outcome.NO_MATCH
+    assert Gallery(MATCHER).search({}, Threshold(MATCHER)).outcome is Outcome.NO_MATCH
+
+
+def test_a_method_without_a_floor_names_nobody_until_it_is_calibrated():
+    decision = decide(Threshold(BsifMatcher()), ["a", "b"], np.array([1.0, 0.5]))
+    assert (decision.outcome, decision.subject, decision.threshold) == (Outcome.UNSURE, None, None)
+
+
+def site(people, mean, seed=0):
+    scores = np.random.default_rng(seed).gumbel(mean, 0.3, people * (people - 1))
+    return fit_tail(scores, [], people, "camera", "model")
+
+
+@pytest.mark.parametrize("people", [8, 30, 70])
+def test_a_calibration_errs_on_the_strict_side_even_for_a_heavy_tail(people):
+    for rate in (1e-2, 1e-4):
+        true_rates = [np.exp(-(site(people, 0, seed).at(rate)) / 0.3) for seed in range(100)]
+        assert np.mean(true_rates) < rate
+
+
+def test_a_calibration_may_always_raise_the_floor_and_lowers_it_only_a_little_with_many_people():
+    floor = MATCHER.floor(1e-3)
+    assert Threshold(MATCHER, site(10, mean=9)).at(1e-3) > floor + 1
+    assert Threshold(MATCHER, site(10, mean=2)).at(1e-3) == floor
+    assert Threshold(MATCHER, site(40, mean=2)).at(1e-3) == floor - MATCHER.lead
+    with pytest.raises(ThermoguiError, match="at least 8 people"):
+        site(7, mean=2)

@@ -16,6 +16,16 @@ from tests.support import ROOT
 def test_against_the_emulated_camera(file, tmp_path):
     if missing := what_is_missing():
         pytest.skip(f"the camera rig needs {missing}")
-    command = [sys.executable, "-m", "pytest", file, "-q", "--tb=short", "--basetemp", tmp_path / "inner"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        file,
+        "-q",
+        "-n0",
+        "--tb=short",
+        "--basetemp",
+        tmp_path / "inner",
+    ]
     done = subprocess.run(isolated(command), cwd=ROOT, capture_output=True, text=True, timeout=500)
     assert done.returncode == 0, done.stdout + done.stderr

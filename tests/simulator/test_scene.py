@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from tests.support import celsius, hand, real_palm_c, still
+from tests.support import celsius, real_palm_c, still
 from thermogui.core.frames import Origin, Side
 from thermogui.imaging.filters import blur
 from thermogui.palm.regions import palm_regions
 from thermogui.palm.sample import sample_palm
-from thermogui.simulator.presets import Drift
 from thermogui.simulator.perfusion import Visit, skin_k
+from thermogui.simulator.presets import Drift
 from thermogui.simulator.scene import Presentation, render_burst
 
 
@@ -52,7 +52,9 @@ def palm_statistics(image_c):
     return np.array([image_c[inside].std(), *octaves])
 
 
-def test_simulated_palms_are_as_faint_as_the_real_one(data):
-    simulated = np.median([palm_statistics(celsius(hand(f"look{n}", frames=1))) for n in range(15)], axis=0)
+@pytest.mark.parametrize("drift", Drift)
+def test_simulated_palms_are_as_faint_as_the_real_one(data, drift):
+    bursts = [render_burst(Presentation(f"look{n}", visit=Visit(drift=drift)), 1) for n in range(15)]
+    simulated = np.median([palm_statistics(celsius(burst)) for burst in bursts], axis=0)
     ratios = simulated / palm_statistics(real_palm_c(data))
     assert ((ratios > 0.65) & (ratios < 1.5)).all(), ratios

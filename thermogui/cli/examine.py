@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
-from typer import Exit
+from typer import Exit, Option
 
 from thermogui.cli import options
 from thermogui.cli.output import answer, complain, tell
@@ -70,6 +71,7 @@ def identify(
     study: options.StudyPath,
     files: options.Files,
     trait: options.TraitChoice = Trait.PALM,
+    method: Annotated[str | None, Option(metavar="NAME", help="[default: the desk's]")] = None,
     burst: options.BurstNumber = None,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
@@ -78,7 +80,7 @@ def identify(
     """Search a study for the person in each file."""
     reading = Reading(unit, scale)
     recogniser = Recogniser(Study(study))
-    for problem in recogniser.load():
+    for problem in recogniser.load(method):
         tell(f"Left out of the search: {problem}")
     if not recogniser.gallery.subjects:
         tell(f"Nobody is enrolled in {study}.")
@@ -90,6 +92,7 @@ def identify(
             "subject": decision.subject,
             "candidates": [{"subject": c.subject, "score": round(c.score, 3)} for c in decision.candidates],
             "threshold": None if decision.threshold is None else round(decision.threshold, 3),
+            "threshold_basis": decision.basis,
             "reasons": [decision.rejection] if decision.rejection else [],
             "notes": notes,
         }
@@ -115,8 +118,9 @@ def in_words(decision: Decision) -> str:
     outcome = f"match: {decision.subject}" if decision.subject else decision.outcome.replace("_", " ")
     if not decision.candidates:
         return outcome
-    ranked = ", ".join(f"{candidate.subject} {candidate.score:.1f}" for candidate in decision.candidates[:3])
-    return f"{outcome} (threshold {decision.threshold:.1f}; {ranked})"
+    ranked = ", ".join(f"{candidate.subject} {candidate.score:#.3g}" for candidate in decision.candidates[:3])
+    bar = "no threshold yet" if decision.threshold is None else f"threshold {decision.threshold:#.3g}"
+    return f"{outcome} ({bar}; {ranked})"
 
 
 def _each_burst(

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from thermogui.cli import acquire, doctor, examine, polarimetry, populate, window
+from thermogui.cli import acquire, doctor, examine, polarimetry, populate, research, window
 from thermogui.cli.output import complain
 from thermogui.core.errors import explain
 
@@ -19,6 +19,8 @@ app.command()(acquire.capture)
 app.command("import")(populate.import_)
 app.command()(examine.inspect)
 app.command()(examine.identify)
+app.command()(research.evaluate)
+app.command()(research.train)
 app.command()(polarimetry.stokes)
 app.command()(polarimetry.calibrate)
 app.command()(examine.check)

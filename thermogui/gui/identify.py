@@ -88,8 +88,7 @@ class IdentifyWorkspace(QWidget):
         for rank, candidate in enumerate(decision.candidates if decision else (), 1):
             name, code = self._station.label(candidate.subject), candidate.subject
             who = name if name == code else f"{name}  ({code})"
-            self.candidates.addTopLevelItem(QTreeWidgetItem([str(rank), who, f"{candidate.score:.1f}"]))
+            self.candidates.addTopLevelItem(QTreeWidgetItem([str(rank), who, f"{candidate.score:#.3g}"]))
         threshold = decision.threshold if decision else None
-        self.threshold.setText(
-            f"A name needs a score of {threshold:.1f} and a clear lead." if threshold else ""
-        )
+        need = f"A name needs a score of {threshold:.3g} and a clear lead. " if threshold else ""
+        self.threshold.setText(need + (decision.basis if decision else ""))

@@ -108,9 +108,7 @@ class MainWindow(QMainWindow):
 
     def _report_damage(self, problems: list[str]) -> None:
         if problems:
-            self.notices.complain(
-                f"{len(problems)} file(s) could not be read, and are left out. {problems[0]}"
-            )
+            self.notices.complain(problems[0] + f" ({len(problems) - 1} more like it.)" * (len(problems) > 1))
 
     def _tick(self) -> None:
         self.notices.deliver()

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from thermogui.evaluation.results import Pair
 from thermogui.gui.notices import Notices
 from thermogui.gui.stokes_view import StokesView
 from thermogui.gui.thermal_view import ThermalView
@@ -33,6 +34,7 @@ class ReviewWorkspace(QWidget):
         self._station, self._notices = station, notices
         self._catalogue: Catalogue | None = None
         self._bursts: dict[str, StoredBurst] = {}
+        self._items: dict[str, QTreeWidgetItem] = {}
         self._wanted: StoredBurst | None = None
         self.shown: Reviewed | None = None
 
@@ -53,7 +55,10 @@ class ReviewWorkspace(QWidget):
         self.polarised = QCheckBox("Polarisation")
         self.polarised.toggled.connect(lambda: self._show_frame(self.slider.value()))
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.picture)
+        self.other, self.other_caption = ThermalView(""), label(style="muted", wrap=True)
+        self._pair: Pair | None = None
+        self._thermal = frame(column(self.picture, self.other_caption, self.other))
+        self._pages.addWidget(self._thermal)
         self._pages.addWidget(self.stokes)
         self._stokes_work: Future[StokesDisplay] | None = None
         self._details = QScrollArea(widgetResizable=True)
@@ -61,6 +66,7 @@ class ReviewWorkspace(QWidget):
         self._details.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.facts: dict[str, str] = {}
         self._show(None)
+        self._set_comparing(False)
 
         middle = column(
             self._pages,
@@ -80,22 +86,46 @@ class ReviewWorkspace(QWidget):
             if catalogue != self._catalogue:
                 self._fill(catalogue)
             self._catalogue = catalogue
+        if self._pair and str(self._pair.probe) in self._bursts and str(self._pair.reference) in self._bursts:
+            self._open_pair(self._pair)
+
+    def compare(self, pair: Pair) -> None:
+        """Show a probe above the enrolled burst that it was scored against, once both are listed."""
+        self._pair = pair
+
+    def _open_pair(self, pair: Pair) -> None:
+        self._pair = None
+        self.tree.setCurrentItem(self._items[str(pair.probe)])
+        kind, wanted = "A genuine" if pair.is_genuine else "An impostor", self._wanted
+        self.other_caption.setText(
+            f"{kind} pair, scoring {pair.score:.3g}. Above: {pair.probe}. Below: {pair.reference}."
+        )
+        self._set_comparing(True)
+        loading = self._station.review(self._bursts[str(pair.reference)])
+        self._notices.follow(
+            loading, lambda other: self.other.display(other.views[0]) if wanted is self._wanted else None
+        )
+
+    def _set_comparing(self, is_comparing: bool) -> None:
+        self.other.display(None)
+        self.other.setVisible(is_comparing)
+        self.other_caption.setVisible(is_comparing)
 
     def _fill(self, catalogue: Catalogue) -> None:
         current = self.tree.currentItem()
         chosen = current.data(0, _KEY) if current else None
         self.tree.clear()
-        self._bursts = {}
+        self._bursts, self._items = {}, {}
         for code, person in catalogue.people.items():
             top = QTreeWidgetItem(self.tree, [code if person.label == code else f"{code}  {person.label}"])
             for name, bursts in person.sessions.items():
                 started_at = bursts[0].header.started_at if bursts else None
                 session = QTreeWidgetItem(top, [f"{name}  {started_at:%Y-%m-%d}" if started_at else name])
                 for stored in bursts:
-                    key = f"{code}/{name}/{stored.number}"
+                    key = f"{code} / {name} / {stored.number}"  # as an evaluation names it
                     self._bursts[key] = stored
                     text = f"{stored.number}  {stored.header.side or ''}  {_verdict(stored)}"
-                    item = QTreeWidgetItem(session, [text])
+                    item = self._items[key] = QTreeWidgetItem(session, [text])
                     item.setData(0, _KEY, key)
                     if key == chosen:
                         self.tree.setCurrentItem(item)
@@ -109,6 +139,7 @@ class ReviewWorkspace(QWidget):
             item.setExpanded(True)
             item = item.child(0)
         self._wanted = self._bursts.get(item.data(0, _KEY)) if item else None
+        self._set_comparing(False)
         self._show(None)  # never one person's picture beside another's name
         if self._wanted:
             self._notices.follow(self._station.review(self._wanted), self._loaded)
@@ -134,7 +165,7 @@ class ReviewWorkspace(QWidget):
 
     def _show_stokes(self, index: int) -> None:
         """Recomputed from the raw frames. While the slider moves, only the last frame asked for counts."""
-        self._pages.setCurrentWidget(self.stokes if self.polarised.isChecked() else self.picture)
+        self._pages.setCurrentWidget(self.stokes if self.polarised.isChecked() else self._thermal)
         self._stokes_work = None
         if self.shown is None or not self.polarised.isChecked():
             self.stokes.display(None)

@@ -40,6 +40,9 @@ QLabel[tone="SIMULATED"] {{ color: #1a1400; }}
 QTabBar::tab {{ color: {MUTED}; font-size: 16px; font-weight: 600; padding: 11px 22px;
                 background: transparent; border-bottom: 3px solid transparent; }}
 QTabBar::tab:selected {{ color: {TEXT}; border-bottom-color: {ACCENT}; }}
+#small::tab {{ font-size: 13px; padding: 5px 11px; }}
+QTableView {{ background: {PANEL}; border: none; gridline-color: {LINE}; }}
+QTableCornerButton::section {{ background: {PANEL}; }}
 QPushButton {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 6px; padding: 7px 14px; }}
 QPushButton:hover, QPushButton:focus, QLineEdit:focus {{ border-color: {ACCENT}; }}
 QPushButton:checked {{ border-color: {ACCENT}; color: {ACCENT}; }}
@@ -47,7 +50,7 @@ QPushButton#primary {{ background: {ACCENT}; color: #1a0e00; font-weight: 700; p
 QPushButton:disabled, QPushButton#primary:disabled {{ background: {PANEL}; color: #5b6575; }}
 QLineEdit {{ background: {BACKDROP}; border: 1px solid {LINE}; border-radius: 5px; padding: 5px; }}
 QComboBox, QAbstractSpinBox {{ min-height: 26px; }}
-QCheckBox::indicator:unchecked {{ border: 1px solid {MUTED}; }}
+QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ border: 1px solid {MUTED}; }}
 QTreeView, QListView {{ background: {PANEL}; border: none; }}
 QTreeView::item {{ padding: 3px 0; }}
 QHeaderView::section {{ background: {PANEL}; color: {MUTED}; border: none; padding: 4px; }}

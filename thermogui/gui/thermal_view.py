@@ -45,7 +45,7 @@ class ThermalView(QWidget):
         self._pages.addWidget(self.canvas)
         readouts = row(self.palm_readout, STRETCH, self.cursor_readout)
         self.setLayout(column(self._pages, readouts, spacing=4, grow=self._pages))
-        self.setMinimumSize(400, 280)
+        self.setMinimumSize(300, 200)
 
         self._view: View | None = None
         self._cursor: QPointF | None = None

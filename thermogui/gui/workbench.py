@@ -5,8 +5,10 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from thermogui.core.frames import Origin
+from thermogui.evaluation.results import Pair
 from thermogui.gui.camera_workspace import CameraWorkspace
 from thermogui.gui.enrol import EnrolWorkspace
+from thermogui.gui.evaluate import EvaluateWorkspace
 from thermogui.gui.identify import IdentifyWorkspace
 from thermogui.gui.notices import Notices
 from thermogui.gui.polarisation import PolarisationWorkspace
@@ -18,7 +20,14 @@ from thermogui.gui.widgets import STRETCH, column, frame, label, row, set_tone
 from thermogui.station.setup import Setup
 from thermogui.station.station import Station
 
-Workspace = EnrolWorkspace | IdentifyWorkspace | ReviewWorkspace | PolarisationWorkspace | CameraWorkspace
+Workspace = (
+    EnrolWorkspace
+    | IdentifyWorkspace
+    | ReviewWorkspace
+    | EvaluateWorkspace
+    | PolarisationWorkspace
+    | CameraWorkspace
+)
 
 
 class Workbench(QWidget):
@@ -29,6 +38,7 @@ class Workbench(QWidget):
         self.identify = IdentifyWorkspace(station)
         self.review = ReviewWorkspace(station, notices)
         titled: dict[str, Workspace] = {"Enrol": self.enrol, "Identify": self.identify, "Review": self.review}
+        titled["Evaluate"] = self.evaluate = EvaluateWorkspace(station, notices, self._open_pair)
         titled["Polarisation"] = self.polarisation = PolarisationWorkspace(station, notices)
         self.camera = None
         if station.rig and station.setup.camera and station.setup.camera.device:
@@ -72,8 +82,12 @@ class Workbench(QWidget):
         if self.prompt:
             self.prompt.refresh()
         if self.simulator:
-            self.simulator.setVisible(workspace is not self.review)
+            self.simulator.setVisible(workspace not in (self.review, self.evaluate))
             self.simulator.refresh()
+
+    def _open_pair(self, pair: Pair) -> None:
+        self.tabs.setCurrentIndex(self._workspaces.index(self.review))
+        self.review.compare(pair)
 
 
 def _banner(setup: Setup) -> tuple[str, Tone]:

@@ -1,15 +1,18 @@
-"""The default palm matcher: line codes of two regions, compared block by block over small shifts."""
+"""The default palm matcher: line codes of two regions, searched by blocks, and the hand's proportions."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from thermogui.core.arrays import Image, Vector
+from thermogui.palm.geometry import measure_hand, misfit
 from thermogui.palm.line_code import degrees_of_freedom, line_code
 from thermogui.palm.regions import SIDE_PX, palm_regions
 from thermogui.palm.sample import PalmSample
-from thermogui.recognition.matcher import Template
+from thermogui.recognition.matcher import Model, Template, Training
 
 _BLOCKS = 3
 _BLOCK_PX = 20
@@ -22,35 +25,64 @@ _WINDOW_PX = _BLOCKS * _BLOCK_PX
 _MARGIN_PX = (SIDE_PX - _WINDOW_PX) // 2
 _WINDOW = slice(_MARGIN_PX, _MARGIN_PX + _WINDOW_PX)
 _SHIFTS = 2 * _SHIFT_PX + 1
-_CHUNK = 256
+_BATCH, _CHUNK = 2048, 128  # references unpacked at once, and compared at once
 
-# Simulated strangers pass 7.0 once in 100 comparisons, and 0.5 more ten times less often. Real hands are
-# more alike than simulated ones, so the floor starts higher and climbs faster.
-_FLOOR_AT_ONE_PERCENT = 8.6
+# The outline can take much from a score and add little, so a cut-out of someone's hand gains no name by it.
+_OUTLINE_WEIGHT, _USUAL_MISFIT = 1.5, 1.2
+_OUTLINE_LIMITS, _OUTLINE_UNSEEN = (-3.0, 0.8), -0.5
+
+# Simulated strangers pass 7.3 once in 100 comparisons, and 0.7 more ten times less often. Real hands are
+# more alike than simulated ones, so the floor starts higher.
+_FLOOR_AT_ONE_PERCENT = 8.8
 _FLOOR_PER_DECADE = 0.7
 
 
+@dataclass(frozen=True)
 class DefaultMatcher:
-    """A score is a correlation divided by its deviation between unrelated patterns of that smoothness."""
+    """A correlation in units of what unrelated patterns as smooth would give, plus a term for the outline."""
 
-    name = "default"
     version = 1
+    template_kind = "line-codes-v1"
+    is_network = False
+    remark = ""
     lead = 1.0
 
     def template(self, sample: PalmSample) -> Template:
         codes = np.stack([line_code(region) for region in palm_regions(sample)])
         freedom = [degrees_of_freedom(code[:, _WINDOW, _WINDOW]) for code in codes]
-        return {"codes": np.rint(63 * codes).astype(np.int8), "freedom": np.array(freedom, np.float32)}
+        return {
+            "codes": np.rint(63 * codes).astype(np.int8),
+            "freedom": np.array(freedom, np.float32),
+            "measures": measure_hand(sample),
+        }
 
-    def scores(self, probe: Template, references: Sequence[Template]) -> Vector:
-        shifted = _shifted_blocks(probe["codes"].astype(np.float32))
-        scores = np.empty(len(references), np.float32)
-        for start in range(0, len(references), _CHUNK):
-            chunk = references[start : start + _CHUNK]
-            freedom = np.stack([reference["freedom"] for reference in chunk], axis=1)
-            correlation = _best_alignment(shifted @ _reference_blocks(chunk))
-            by_region = correlation * (freedom * probe["freedom"][:, None]) ** 0.25
-            scores[start : start + _CHUNK] = by_region.max(axis=0)
+    def fit(self, training: Training) -> Model:
+        return {}
+
+    def using(self, model: Model) -> Self:
+        return self
+
+    def references(self, templates: Sequence[Template]) -> Sequence[Template]:
+        return templates
+
+    def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
+        scores = np.empty((len(probes), len(references)), np.float32)
+        for start in range(0, len(references), _BATCH):
+            batch = references[start : start + _BATCH]
+            chunks = [
+                _reference_blocks(batch[first : first + _CHUNK]) for first in range(0, len(batch), _CHUNK)
+            ]
+            freedom, measures = (
+                np.stack([reference[key] for reference in batch]) for key in ("freedom", "measures")
+            )
+            for row, probe in zip(scores, probes, strict=True):
+                shifted = _shifted_blocks(probe["codes"].astype(np.float32))
+                correlation = np.hstack([_best_alignment(shifted @ chunk) for chunk in chunks])
+                pattern = (correlation * (freedom * probe["freedom"]).T ** 0.25).max(axis=0)
+                outline = np.clip(
+                    _OUTLINE_WEIGHT * (_USUAL_MISFIT - misfit(probe["measures"], measures)), *_OUTLINE_LIMITS
+                )
+                row[start : start + _BATCH] = pattern + np.nan_to_num(outline, nan=_OUTLINE_UNSEEN)
         return scores
 
     def floor(self, false_match_rate: float) -> float:
@@ -60,7 +92,8 @@ class DefaultMatcher:
 def _reference_blocks(references: Sequence[Template]) -> Image:
     """Regions x blocks x values x references, of unit length over each region."""
     codes = np.stack([reference["codes"][..., _WINDOW, _WINDOW] for reference in references])
-    return _unit_blocks(codes[..., ::_STRIDE, ::_STRIDE].astype(np.float32)).transpose(1, 2, 3, 0)
+    blocks = _unit_blocks(codes[..., ::_STRIDE, ::_STRIDE].astype(np.float32))
+    return np.ascontiguousarray(blocks.transpose(1, 2, 3, 0))
 
 
 def _shifted_blocks(codes: Image) -> Image:

@@ -39,8 +39,14 @@ class Fingers:
     length: float
     heading: Points
     """The unit vector along which they point, on average."""
-    whole: bool
-    """Whether all five digits stand apart."""
+    digits: list[Digit]
+    """In the outline's order, with the thumb if it is seen."""
+    thumb_valley: Points | None
+
+    @property
+    def whole(self) -> bool:
+        """Whether all five digits stand apart."""
+        return len(self.digits) == 5
 
 
 def find_digits(outline: Points, circle: Circle) -> list[Digit]:
@@ -94,11 +100,12 @@ def _read_fingers(outline: Points, circle: Circle, fan: list[Digit]) -> Fingers 
     gaps = _gaps_rad(valleys, circle)[:-1]
     # The outline runs anticlockwise, so a left palm's thumb comes last.
     side = Side.LEFT if gaps[-1] > gaps[0] else Side.RIGHT
-    whole = len(fan) == 5
+    digits, whole, thumb_valley = fan, len(fan) == 5, None
     thumb_seen = whole or max(gaps) > _THUMB_GAP_RAD
     if thumb_seen:
         if fan[-1 if side is Side.LEFT else 0].width < 0.85 * np.median([digit.width for digit in fan]):
             return None
+        thumb_valley = valleys[-1 if side is Side.LEFT else 0]
         fan, valleys = (fan[:-1], valleys[:-1]) if side is Side.LEFT else (fan[1:], valleys[1:])
     widths = [digit.width for digit in fan]
     width = float(np.median(widths))
@@ -115,7 +122,9 @@ def _read_fingers(outline: Points, circle: Circle, fan: list[Digit]) -> Fingers 
     if not thumb_seen:
         # The little finger's valley lies lower than the index finger's.
         side = Side.LEFT if (ordered[0] - ordered[2]) @ heading > 0 else Side.RIGHT
-    return Fingers(ordered, side, width, float(np.median([digit.length for digit in fan])), heading, whole)
+    return Fingers(
+        ordered, side, width, float(np.median([digit.length for digit in fan])), heading, digits, thumb_valley
+    )
 
 
 def _turning_points(reach: Vector) -> list[int]:

@@ -7,8 +7,8 @@ from thermogui.core.arrays import Image
 from thermogui.imaging.filters import blur_inside
 from thermogui.palm.regions import Region
 
-_LINE_SIGMA_PX = 1.4
-_SHADING_SIGMA_PX = 4.0
+_LINE_SIGMA_PX = 1.0
+_SHADING_SIGMA_PX = 3.0
 _TREND_SIGMA_PX = 6.0
 _FAINTEST_CURVATURE = 1e-4
 _CORRELATION_REACH_PX = 8
@@ -26,7 +26,7 @@ def line_code(region: Region) -> Image:
     code = np.stack([xx - yy, 2 * xy])
     strength = (code**2).sum(axis=0)
     # Where there is hardly a line its direction is noise, and so counts for less.
-    code /= np.sqrt(strength + 0.25 * np.median(strength[region.skin > 0]) + _FAINTEST_CURVATURE**2)
+    code /= np.sqrt(strength + np.median(strength[region.skin > 0]) + _FAINTEST_CURVATURE**2)
     # Lines that run one way over a wide patch, like tendons, do so in everyone.
     trend = np.stack([blur_inside(channel, region.skin, _TREND_SIGMA_PX) for channel in code])
     local: Image = (code - trend) * (region.skin > 0)

@@ -12,6 +12,7 @@ from thermogui.palm.shape import Palm
 
 SIDE_PX = 101
 _RIDGE_RADII = 0.96
+_CREST_RADII = 0.15
 _RIDGE_HALF_ANGLE_RAD = np.radians(35)
 
 
@@ -29,7 +30,9 @@ def ridge_direction(palm: Palm) -> Points:
     arcs = radii[:, None, None] * np.stack([np.cos(bearings), np.sin(bearings)], axis=1)
     x, y = (arcs + palm.circle.centre - corner).astype(np.float32).transpose(2, 0, 1)
     heights = cv2.remap(blur(distance, 0.03 * palm.circle.radius), x, y, cv2.INTER_LINEAR)
-    crest = arcs[np.arange(len(radii)), heights.argmax(axis=1)]
+    # The middle of the crest, since its very top flips between the branches that lead to two fingers.
+    tops = np.maximum(heights - heights.max(axis=1, keepdims=True) + _CREST_RADII * palm.circle.radius, 0)
+    crest = (arcs * tops[..., None]).sum(axis=1) / tops.sum(axis=1, keepdims=True)
     direction: Points = np.linalg.svd(crest, full_matrices=False)[2][0]
     return direction if direction @ palm.up > 0 else -direction
 
@@ -44,7 +47,8 @@ def upright(image: Image, centre: Points, up: Points, half_side_px: float, side_
 def equalised(image: Image, inside: Mask) -> Image:
     """Each pixel's rank among those inside, as 8 bits. Normalising to 0..1 first would change no rank."""
     ranks = np.searchsorted(np.sort(image[inside]), image) / inside.sum()
-    return np.rint(255 * ranks).astype(np.uint8)
+    levels: Image = np.rint(255 * ranks).astype(np.uint8)
+    return levels
 
 
 def paper_region(sample: PalmSample, side_px: int = SIDE_PX) -> Image:

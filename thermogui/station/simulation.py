@@ -12,8 +12,8 @@ from thermogui.core.frames import Side, now
 from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.files.session_file import Circumstances
 from thermogui.simulator.camera import PRESENTATION
-from thermogui.simulator.presets import Drift
 from thermogui.simulator.perfusion import Visit, room_k
+from thermogui.simulator.presets import Drift
 from thermogui.simulator.scene import Presentation, Trouble, render_burst
 from thermogui.simulator.targets import Target
 from thermogui.station.cameras import FIRST_DEMO_PERSON, Acquisition

@@ -1,20 +1,23 @@
 """One study and one camera, with the workers that serve the window. Nothing here blocks but `close`."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from threading import Event
 
 from thermogui.cameras.feed import Feed
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, Frame
+from thermogui.core.jobs import CancelledError, Job
 from thermogui.core.polarisation import BlackbodyCalibration
 from thermogui.files.session_file import Circumstances
 from thermogui.station.calibrating import Calibrating
 from thermogui.station.catalogue import Catalogue, read_catalogue
 from thermogui.station.desk import Desk
 from thermogui.station.enrolment import Enrolment, Intake
+from thermogui.station.laboratory import Laboratory
 from thermogui.station.live import View, Watcher, look
+from thermogui.station.methods import DEFAULT_METHOD
 from thermogui.station.polarised import StokesDisplay, stokes_display
 from thermogui.station.preferences import remember
 from thermogui.station.recogniser import Recogniser
@@ -41,7 +44,7 @@ class Station:
         """Replaced, never changed, whenever the study does."""
         self.rig: Rig | None = None
         self.desk: Desk | None = None
-        self._loaded, self._closing = Event(), Event()
+        self._loaded, self._load_job = Event(), Job()
         self._visit: GuidedVisit | None = None
         self._calibrating: Calibrating | None = None
         with ExitStack() as stack:
@@ -51,6 +54,8 @@ class Station:
             # One thread does all the writing, so saves keep their order and need no locks.
             self._storage = stack.enter_context(ThreadPoolExecutor(1, "storage"))
             self._reading = stack.enter_context(ThreadPoolExecutor(1, "review"))
+            self.laboratory = Laboratory(self.study, lambda: self._storage.submit(self._load).result())
+            stack.callback(self.laboratory.close)
             if setup.camera:
                 feed = Feed(setup.camera.camera)
                 watcher = Watcher(feed)
@@ -91,21 +96,32 @@ class Station:
 
     def close(self) -> None:
         """Finishes the saves under way, and packs an open session."""
-        self._closing.set()
+        self._load_job.cancel()
         self._stack.close()
 
     def _load(self) -> list[str]:
-        problems = self.recogniser.load(self._closing.is_set)
-        if self.setup.is_demo and (missing := DEMO_PEOPLE.keys() - self.recogniser.gallery.subjects):
-            people = {code: DEMO_PEOPLE[code] for code in sorted(missing)}
-            for _ in populate(
-                self.study, self.recogniser, people, sessions=1, bursts=2, acquisition=self.setup.acquisition
-            ):
-                if self._closing.is_set():
-                    break
-        self._read_catalogue()
-        self._loaded.set()
-        return problems
+        self._loaded.clear()
+        with suppress(CancelledError):
+            try:
+                problems = self.recogniser.load(job=self._load_job)
+            except ThermoguiError as error:  # the window must still open, so that it can be trained again
+                problems = [
+                    f"{error} The desk uses the default method.",
+                    *self.recogniser.load(DEFAULT_METHOD, self._load_job),
+                ]
+            if self.setup.is_demo:
+                self._enrol_demo_people()
+            self._read_catalogue()
+            self._loaded.set()
+            return problems
+        return []
+
+    def _enrol_demo_people(self) -> None:
+        for code in self._load_job.each(
+            "Demo", sorted(DEMO_PEOPLE.keys() - self.recogniser.gallery.subjects)
+        ):
+            person, acquisition = {code: DEMO_PEOPLE[code]}, self.setup.acquisition
+            list(populate(self.study, self.recogniser, person, sessions=1, bursts=2, acquisition=acquisition))
 
     def _read_catalogue(self) -> None:
         self.catalogue = read_catalogue(self.study)

@@ -15,8 +15,8 @@ from thermogui.study.sessions import StoredBurst
 
 
 class TemplateCache:
-    def __init__(self, study: Study, method: str, version: int) -> None:
-        self._folder = study.root / "cache" / f"{method}-v{version}"
+    def __init__(self, study: Study, kind: str) -> None:
+        self._folder = study.root / "cache" / kind
 
     def get(self, stored: StoredBurst) -> dict[str, NDArray[Any]] | None:
         try:

@@ -47,6 +47,9 @@ class Study:
         if origin is not self.origin:
             raise ThermoguiError(f"{self.root} is a {self.origin} study, and cannot take {origin} frames.")
 
+    def save_manifest(self) -> None:
+        records.write_manifest(self.root / MANIFEST, self.manifest)
+
     def codes(self) -> list[str]:
         folders = (self.root / "subjects").glob("[!.]*")
         return sorted((f.name for f in folders if f.is_dir() and not f.is_symlink()), key=natural)

@@ -20,12 +20,20 @@ class Protocol(BaseModel, extra="forbid"):
     """Accepted bursts of each hand that complete a visit."""
 
 
+class Recognition(BaseModel, extra="forbid"):
+    method: str = "default"
+    """What the desk uses."""
+    raised_by: dict[str, float] = {}
+    """By method, how far its last calibration lay above the built-in floor. Losing one never lowers it."""
+
+
 class Manifest(BaseModel):
     """study.toml"""
 
     format_version: int
     origin: Origin
     protocol: Protocol = Protocol()
+    recognition: Recognition = Recognition()
 
 
 class Consent(BaseModel):

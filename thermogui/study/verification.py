@@ -8,6 +8,7 @@ from pathlib import Path
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.files import session_file
 from thermogui.study.folder import SUBJECT_FILE, Study
+from thermogui.study.models import verify_model_file
 from thermogui.study.sessions import Session, file_sha256
 
 
@@ -39,6 +40,9 @@ def verify(study: Study) -> Findings:
         with findings.blaming(folder):
             for session in study.sessions(code):
                 _verify_session(study, session, findings)
+    for path in sorted((study.root / "models").glob("[!.]*")):
+        with findings.blaming(path):
+            verify_model_file(path)
     return findings
 
 

@@ -1,0 +1,207 @@
+import csv
+import json
+import re
+import shutil
+import tomllib
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from sklearn.metrics import roc_curve
+
+from tests.gui.driver import count_of, running
+from tests.support import celsius, hand, save_csv, snapshot
+from thermogui.core.jobs import Job
+from thermogui.gui import theme
+from thermogui.palm.bsif import BsifMatcher
+from thermogui.palm.default import DefaultMatcher
+from thermogui.station import evaluating
+from thermogui.station.recogniser import Recogniser
+from thermogui.study.folder import Study
+from thermogui.study.models import load_model
+
+TINY_NETWORK = "simplenet:width=0.25,size=32,epochs=4"
+
+
+def test_the_table_the_report_and_the_scores(thermogui, study, tmp_path):
+    report, scores = tmp_path / "report.html", tmp_path / "scores.csv"
+    Study(study).record_consent("sim99-001", "Private Name", "y")
+    methods = "--method default --method bsif-stability --method gabor-stability"
+    options = *methods.split(), "--splits", 2, "--report", report, "--scores", scores, "--json"
+    records = thermogui.ok("evaluate", study, *options).records
+    eer = {(record["method"], record["scenario"]): record["eer"] for record in records}
+    assert [record["scenario"] for record in records] == ["S1-S1", "S1-S2", "S1-S3", "S1+S2-S3"] * 3
+    assert (records[1]["genuine"], records[1]["impostor"]) == (64, 64 * 15)
+    assert eer["bsif-stability", "S1-S1"] < 0.1 < eer["bsif-stability", "S1-S2"] < 0.4
+    for scenario in ("S1-S2", "S1-S3", "S1+S2-S3"):
+        assert eer["default", scenario] < 0.6 * min(
+            eer[m, scenario] for m in ("bsif-stability", "gabor-stability")
+        )
+
+    with scores.open(newline="") as file:
+        rows = [
+            row for row in csv.DictReader(file) if (row["method"], row["scenario"]) == ("default", "S1-S3")
+        ]
+    recomputed = []
+    for split in "12":
+        labels, values = zip(
+            *((int(r["genuine"]), float(r["score"])) for r in rows if r["split"] == split), strict=True
+        )
+        fmr, tmr, _ = roc_curve(labels, values, drop_intermediate=False)
+        recomputed.append(np.maximum(fmr, 1 - tmr).min())
+    assert np.mean(recomputed) == pytest.approx(eer["default", "S1-S3"])
+
+    page = report.read_text("utf-8")
+    assert "SIMULATED" in page
+    assert "Private Name" not in page
+    assert {source[:15] for source in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:image/png;"}
+    assert {"ROC", "DET", "CMC", "Open set", "Ageing"} <= set(re.findall(r'alt="([^"]*)', page))
+
+
+def test_a_method_is_fitted_on_the_gallery_alone_and_the_same_seed_gives_the_same(study, monkeypatch):
+    fitted, scored, fit, scores = [], [], BsifMatcher.fit, BsifMatcher.scores
+
+    def watched_fit(self, training):
+        fitted.append({id(template) for templates in training.classes for template in templates})
+        return fit(self, training)
+
+    def watched_scores(self, probes, references):
+        scored.append(fitted[-1].isdisjoint(map(id, probes)))
+        return scores(self, probes, references)
+
+    monkeypatch.setattr(BsifMatcher, "fit", watched_fit)
+    monkeypatch.setattr(BsifMatcher, "scores", watched_scores)
+    plan = evaluating.Plan(["bsif:filters=study,size=9"], splits=1)
+    first, again, other = (
+        next(evaluating.evaluate(Study(study), replace(plan, seed=seed), Job())) for seed in (0, 0, 1)
+    )
+    assert len(scored) == 24
+    assert all(scored)
+    assert first.results[1].figures == again.results[1].figures != other.results[1].figures
+    assert [round(days) for days, _ in first.eer_by_days(plan.methods[0])] == [0, 14]
+
+
+def test_a_small_study_is_told_what_is_missing_and_copies_never_meet(thermogui, tmp_path):
+    def add(person, visit, number):
+        save_csv(tmp_path / f"in/{person}/{visit}/{number}.csv", celsius(hand(person[0], number=number)))
+        pattern = "--pattern", "{subject}/{session}/*.csv", "--consent", "y"
+        thermogui.ok("import", tmp_path / "s", tmp_path / "in", *pattern)
+        return thermogui("evaluate", tmp_path / "s", "--method", "default", "--json")
+
+    assert add("A", "day2", 0).failed_with("accepted bursts of 1 person")
+    assert add("A copy", "day2", 0).failed_with("accepted bursts of 1 person")
+    assert add("B", "day2", 0).failed_with("one of them with two bursts or two sessions")
+    result = add("B", "day10", 1)
+    assert [(r["scenario"], r["genuine"], r["impostor"], r["rank1"]) for r in result.records] == [
+        ("S1-S2", 1, 1, 1)
+    ]
+    assert "S1-S1 needs two accepted bursts" in result.err
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--method sift", "No palm method is called"),
+        ("--method bsif:size=99", "option size"),
+        ("--method bsif:kernels=1", "no option 'kernels'"),
+        ("--method bsif:filters=nowhere", "folder of pictures"),
+        ("--method default --report nowhere/a.html", "folder that exists"),
+        ("--method default --scores study.toml", "name a .csv"),
+    ],
+)
+def test_bad_options_are_refused_before_any_work(thermogui, study, options, cause):
+    before = snapshot(study)
+    assert thermogui("evaluate", study, *options.split()).failed_with(cause)
+    assert snapshot(study) == before
+
+
+@pytest.mark.parametrize("method", ["bsif-stability:size=7", TINY_NETWORK])
+def test_a_trained_method_records_its_people_and_serves_the_desk(thermogui, study, method):
+    probe = study / "subjects/sim99-003/visit2.h5"
+    assert "Calibrated here" in thermogui.ok("train", study, "--method", method, "--use").out
+    [path] = study.glob("models/*.safetensors")
+    assert len(load_model(path).facts.people) == (8 if method == TINY_NETWORK else 16)
+    [found] = thermogui.ok("identify", study, probe, "--json").records
+    assert found["candidates"][0] == {"subject": "sim99-003", "score": pytest.approx(1, abs=1e-3)}
+    assert found["threshold_basis"].startswith("Calibrated here")
+    assert found["subject"] == "sim99-003" or method == TINY_NETWORK
+
+    next(study.glob("models/*.json")).unlink()
+    [found] = thermogui.ok("identify", study, probe, "--json").records
+    assert (found["outcome"], found["subject"], found["threshold"]) == ("unsure", None, None)
+    path.write_bytes(path.read_bytes()[:-1] + b"!")
+    assert thermogui("check", study).failed_with("checksum")
+    assert thermogui("identify", study, probe).failed_with("Train it again")
+
+
+def test_losing_a_calibration_never_lowers_the_threshold(thermogui, study, monkeypatch):
+    def threshold(camera="Simulator"):
+        recogniser = Recogniser(Study(study))
+        recogniser.load()
+        return recogniser.threshold(camera).at(1e-4)
+
+    floor, scores = threshold(), DefaultMatcher.scores
+    with monkeypatch.context() as patch:  # a site where everyone looks alike
+        patch.setattr(DefaultMatcher, "scores", lambda *arguments: scores(*arguments) + 3)
+        thermogui.ok("train", study, "--method", "default")
+    calibrated = threshold()
+    assert calibrated > floor + 1
+    assert len(json.loads((study / "models/default.threshold.json").read_text())["people"]) == 16
+    assert threshold("another camera") >= calibrated
+    monkeypatch.setattr(DefaultMatcher, "version", 99)
+    assert threshold() >= calibrated
+    shutil.rmtree(study / "models")
+    assert threshold() >= calibrated
+
+
+def test_templates_are_cached_and_rebuilt_when_their_version_changes(study, monkeypatch):
+    for folder in sorted((study / "subjects").iterdir())[1:]:
+        shutil.rmtree(folder)
+    made, template = [], DefaultMatcher.template
+    monkeypatch.setattr(DefaultMatcher, "template", lambda *arguments: made.append(1) or template(*arguments))
+    Recogniser(Study(study)).load()
+    assert not made
+    monkeypatch.setattr(DefaultMatcher, "template_kind", "line-codes-v99")
+    for _ in range(2):
+        Recogniser(Study(study)).load()
+    assert len(made) == 12
+
+
+def test_the_window_evaluates_opens_a_worst_pair_and_trains(qtbot, qapp, study):
+    with running(qtbot, qapp, study) as operator:
+        bench, workspace = operator.bench, operator.bench.evaluate
+        results = workspace.results
+        operator.go_to("Evaluate")
+        for index in range(1, workspace.methods.count()):
+            workspace.methods.item(index).setCheckState(Qt.CheckState.Unchecked)
+        operator.until(bench.station.loading.done)
+        operator.click(workspace.start)
+        operator.until(lambda: results.table.rowCount() == 1, 120)
+        assert results.table.columnCount() == 4
+        for tab in range(6):
+            results.tabs.setCurrentIndex(tab)
+            qtbot.wait(30)
+            assert count_of(theme.ACCENT, results.chart) > 100
+
+        pair = results.evaluation.results[-1].worst[5]
+        place = results.pairs.visualItemRect(results.pairs.topLevelItem(5)).center()
+        qtbot.mouseClick(results.pairs.viewport(), Qt.MouseButton.LeftButton, pos=place)
+        operator.until(lambda: bench.review.other.canvas.isVisible() and bench.review.shown)
+        assert bench.review.facts["Code"] == pair.probe.subject != pair.reference.subject
+        assert str(pair.reference) in bench.review.other_caption.text()
+
+        operator.go_to("Evaluate")
+        workspace.desk_method.setCurrentText("simplenet:width=0.25,size=32,epochs=2000")
+        operator.click(workspace.train)
+        operator.until(lambda: len(workspace.job.losses) > 1 and results.tabs.currentIndex() == 6, 120)
+        operator.click(workspace.cancel)
+        operator.until(lambda: "Cancelled" in operator.window.notices.text.text())
+        assert not list(study.glob("models/*"))
+
+        workspace.desk_method.setCurrentText("default")
+        operator.click(workspace.train)
+        operator.until(lambda: "Calibrated here on 16 people" in workspace.desk_state.text(), 120)
+        operator.go_to("Identify")
+        operator.until(lambda: "Calibrated here" in bench.identify.threshold.text())
+    assert tomllib.loads((study / "study.toml").read_text())["recognition"]["method"] == "default"

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.support import altered, celsius, hand, real_palm_c, still
+from thermogui.core.errors import ThermoguiError
+from thermogui.palm.binary_codes import _compare_bits, _compare_codes, stability_map
+from thermogui.palm.bsif import BsifMatcher, learn_filters
+from thermogui.palm.gabor import ORIENTATIONS_DEG, WAVELENGTHS_PX, gabor_kernel
+from thermogui.palm.geometry import measure_hand, misfit
+from thermogui.palm.paper_region import disc, paper_region
+from thermogui.palm.sample import sample_palm
+from thermogui.recognition.matcher import Training
+from thermogui.simulator.randomness import mottle
+from thermogui.station.methods import palm_matcher
+
+
+@pytest.mark.parametrize("turn_deg", [20, 135, 270])
+def test_the_region_is_equalised_and_turned_upright(turn_deg):
+    image_c = celsius(hand())
+    upright, turned = (
+        paper_region(sample_palm(still(altered(image_c, a, s)))) for a, s in ((0, 1), (turn_deg, 0.8))
+    )
+    assert upright.shape == (101, 101)
+    assert np.percentile(upright[disc(101)], [25, 50, 75]) == pytest.approx([64, 128, 191], abs=1)
+    assert np.corrcoef(upright[disc(101)], turned[disc(101)])[0, 1] > 0.95
+
+
+def test_chi_square_and_stability_weights_worked_by_hand():
+    probe = np.array([[[1, 0, 1], [1, 0, 0]]], bool)  # codes 3, 0, 1
+    reference = np.array([[[1, 0, 0], [0, 0, 1]]], bool)  # codes 1, 0, 2
+    shares = np.array([[0.5, 0.25, 0.25]])
+    assert _compare_bits(probe, reference, shares).item() == pytest.approx(1 - (0.5 * 1 + 0.25 * 2) / 2)
+    assert _compare_codes(probe, reference, shares).item() == pytest.approx(
+        1 - (0.5 * 4 / 4 + 0.25 * 1 / 3) / 3
+    )
+    first, second = np.zeros((2, 101, 101))
+    second[50, 50:52] = 8, 2
+    assert stability_map([first, second])[50, 49:52].tolist() == [1, 0, 0.75]
+
+
+def test_learned_filters_are_balanced_and_their_responses_uncorrelated():
+    rng = np.random.default_rng(0)
+    kernels = learn_filters([np.abs(mottle(rng, (90, 90), 2)) for _ in range(4)], 7).reshape(8, -1)
+    patches = np.lib.stride_tricks.sliding_window_view(np.abs(mottle(rng, (200, 200), 2)), (7, 7)).reshape(
+        -1, 49
+    )
+    assert np.abs(kernels.sum(axis=1)).max() < 1e-3
+    assert np.abs(np.corrcoef(kernels @ patches.T) - np.eye(8)).max() < 0.2
+
+
+def test_filters_come_from_any_folder_of_pictures(tmp_path):
+    matcher = BsifMatcher(filters=str(tmp_path), size=5)
+    with pytest.raises(ThermoguiError, match="holds no picture"):
+        matcher.fit(Training([]))
+    (tmp_path / "deeper").mkdir()
+    Image.fromarray(np.random.default_rng(0).integers(0, 255, (64, 64, 3), np.uint8)).save(
+        tmp_path / "deeper/a.jpg"
+    )
+    kernels = matcher.fit(Training([]))["kernels"]
+    assert kernels.shape == (8, 5, 5)
+    assert not np.allclose(kernels, BsifMatcher(size=5).fit(Training([]))["kernels"])
+
+
+def test_a_gabor_kernel_answers_to_its_own_grating():
+    assert (len(ORIENTATIONS_DEG), len(WAVELENGTHS_PX)) == (8, 10)
+    kernel = gabor_kernel(30, 11, 3.3)
+    y, x = np.indices(kernel.shape) - len(kernel) // 2
+
+    def response(angle_deg):
+        along = x * np.cos(np.radians(angle_deg)) + y * np.sin(np.radians(angle_deg))
+        return (kernel * np.cos(2 * np.pi * along / 11)).sum()
+
+    assert max(ORIENTATIONS_DEG, key=response) == 30
+
+
+@pytest.mark.parametrize("method", ["bsif", "bsif-stability:compare=codes", "gabor-stability"])
+def test_the_papers_methods_know_a_copy_of_the_real_palm(data, method):
+    palm_c, matcher = real_palm_c(data), palm_matcher(method)
+    matcher = matcher.using(matcher.fit(Training([])))
+    images = palm_c, altered(palm_c, 70, 0.8, 0.05), palm_c[:, ::-1], celsius(hand())
+    enrolled, *probes = (matcher.template(sample_palm(still(image))) for image in images)
+    copy, *others = matcher.scores(probes, matcher.references([enrolled]))[:, 0]
+    assert 1 - copy < 0.5 * (1 - max(others))
+
+
+def test_the_real_hands_proportions_survive_a_cheap_camera_and_are_unknown_when_cut_off(
+    data,
+):
+    palm_c = real_palm_c(data)
+    images = palm_c, altered(palm_c, 200, 0.45, 0.1), celsius(hand()), palm_c[70:]
+    enrolled, *probes = (measure_hand(sample_palm(still(image))) for image in images)
+    copy, other, cut = (misfit(probe, enrolled[None]).item() for probe in probes)
+    assert copy < 0.6 < 1.2 < other
+    assert np.isnan(cut)

@@ -1,0 +1,47 @@
+"""A progress bar on a terminal, and otherwise a plain line now and then."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+from thermogui.cli.output import tell
+from thermogui.core.jobs import Job
+
+_LINE_EVERY_S = 20.0
+_BARS = "▁▂▃▄▅▆▇█"
+
+
+@contextmanager
+def watched_job() -> Iterator[Job]:
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    is_terminal, told_s = sys.stderr.isatty(), time.monotonic()
+    with Progress(
+        *columns,
+        console=Console(stderr=True),
+        transient=True,
+        disable=not is_terminal,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as bar:
+        task = bar.add_task("")
+
+        def show(job: Job) -> None:
+            nonlocal told_s
+            now = job.progress
+            text = now.stage + (_loss_curve(job.losses) if now.stage == "Training" else "")
+            bar.update(task, description=text, completed=now.done, total=now.total)
+            if not is_terminal and time.monotonic() - told_s > _LINE_EVERY_S:
+                told_s = time.monotonic()
+                tell(f"{text}: {now.done} of {now.total}")
+
+        yield Job(show)
+
+
+def _loss_curve(losses: tuple[float, ...]) -> str:
+    if not losses:
+        return ""
+    curve = "".join(_BARS[round(7 * loss / (max(losses) or 1))] for loss in losses[:: 1 + len(losses) // 30])
+    return f", loss {curve} {losses[-1]:.3f}"

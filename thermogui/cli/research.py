@@ -1,0 +1,101 @@
+"""Commands that evaluate and train."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from thermogui.cli import options
+from thermogui.cli.output import answer, say, tell
+from thermogui.cli.progress import watched_job
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Trait
+from thermogui.evaluation.results import Result
+from thermogui.station import evaluating
+from thermogui.station.methods import PALM_METHODS, table_rows
+from thermogui.station.training import train_method
+from thermogui.study.folder import Study
+
+_NAMES = f"{', '.join(PALM_METHODS)}, each with options as NAME:KEY=VALUE,KEY=VALUE"
+Seed = Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same result.")]
+
+
+def evaluate(
+    study: options.StudyPath,
+    trait: options.TraitChoice = Trait.PALM,
+    method: Annotated[
+        list[str] | None, Option(metavar="NAME", help=f"{_NAMES}; or all. [default: all but the networks]")
+    ] = None,
+    veins: Annotated[Path | None, Option(metavar="FOLDER", help="Vein pictures, for two more rows.")] = None,
+    splits: Annotated[int | None, Option(min=1, max=100, help="[default: 10, and 1 for a network]")] = None,
+    seed: Seed = 0,
+    single_frame: Annotated[
+        bool, Option("--single-frame", help="One frame of each burst, not their mean.")
+    ] = False,
+    report: Annotated[Path | None, Option(metavar="OUT.html", help="Write a self-contained report.")] = None,
+    scores: Annotated[Path | None, Option(metavar="OUT.csv", help="Write every score.")] = None,
+    json: options.Json = False,
+) -> None:
+    """Measure error rates on a study, as in the hand paper's Table I."""
+    from thermogui.evaluation.report import write_report, write_scores  # matplotlib is slow to load
+
+    for path, suffixes in ((report, (".html", ".htm")), (scores, (".csv",))):
+        if path and (path.is_dir() or not path.parent.is_dir() or path.suffix.lower() not in suffixes):
+            raise ThermoguiError(f"{path}: name a {suffixes[0]} file in a folder that exists.")
+    methods = table_rows(veins, with_networks=False) if method is None else []
+    for name in method or ():
+        methods += table_rows(veins, with_networks=True) if name == "all" else [name]
+    plan, printed = evaluating.Plan(methods, splits, seed, single_frame), 0
+    with watched_job() as job:
+        for evaluation in evaluating.evaluate(Study(study), plan, job):
+            if not printed:
+                for note in evaluation.notes:
+                    tell(note)
+                if not json:
+                    say(f"{evaluation.origin.capitalize()} data. Percentages, with 95 % intervals.")
+            for result in evaluation.results[printed:]:
+                answer(json, _keys(result, evaluation.origin), _line(result))
+            printed = len(evaluation.results)
+    if report:
+        write_report(report, evaluation)
+    if scores:
+        write_scores(scores, evaluation)
+
+
+def train(
+    study: options.StudyPath,
+    method: Annotated[str, Option(metavar="NAME", help=f"{_NAMES}.")],
+    trait: options.TraitChoice = Trait.PALM,
+    seed: Seed = 0,
+    use: Annotated[bool, Option("--use", help="Make it the desk's method.")] = False,
+) -> None:
+    """Fit a method on a study, and calibrate its threshold there. It resumes if it was interrupted."""
+    opened = Study(study)
+    with opened.writing(), watched_job() as job:
+        lines = train_method(opened, method, job, seed=seed, use_at_desk=use)
+    for line in lines:
+        say(line)
+
+
+def _keys(result: Result, origin: str) -> dict[str, object]:
+    genuine, impostor = result.counts
+    return {
+        "method": result.method,
+        "scenario": str(result.scenario),
+        **{name: figure.value for name, figure in result.figures.items()},
+        "genuine": genuine,
+        "impostor": impostor,
+        "splits": len(result.trials),
+        "intervals": {name: [figure.low, figure.high] for name, figure in result.figures.items()},
+        "origin": origin,
+        "remark": result.remark,
+    }
+
+
+def _line(result: Result) -> str:
+    eer, rank1, remark = (
+        result.figures["eer"],
+        result.figures["rank1"],
+        f"  [{result.remark}]" * bool(result.remark),
+    )
+    return f"{result.method:<30} {result.scenario!s:<9} EER {eer!s:<17} rank-1 {rank1}{remark}"

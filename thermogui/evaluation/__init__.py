@@ -1,0 +1,1 @@
+"""Error rates and reports. It is handed templates, never a study."""

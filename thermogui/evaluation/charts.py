@@ -1,0 +1,64 @@
+"""The charts as data, so that the window and the report draw the same ones."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from thermogui.core.arrays import Vector
+from thermogui.evaluation.results import FALSE_POSITIVE_GRID, Evaluation, Result
+from thermogui.evaluation.scenarios import Scenario
+
+Ticks = dict[float, str]
+_DECADES = {float(power): f"{10.0 ** (power + 2):g}" for power in range(-4, 1)}
+_NORMAL = {NormalDist().inv_cdf(percent / 100): f"{percent:g}" for percent in (0.01, 0.1, 1, 5, 20, 50, 80)}
+_deviate = np.vectorize(lambda share: NormalDist().inv_cdf(min(max(share, 1e-4), 0.95)))
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x_label: str
+    y_label: str
+    lines: dict[str, tuple[Vector, Vector]]
+    x_ticks: Ticks | None = None
+    y_ticks: Ticks | None = None
+    has_points: bool = False
+
+
+def scenario_charts(evaluation: Evaluation, scenario: Scenario) -> list[Chart]:
+    results = [evaluation.result(method, scenario) for method in evaluation.methods]
+    fnmr, cmc = ({r.method: curve(r) for r in results} for curve in (Result.fnmr_curve, Result.cmc))
+    decades = np.log10(FALSE_POSITIVE_GRID)
+    det = {method: (_deviate(FALSE_POSITIVE_GRID), _deviate(curve)) for method, curve in fnmr.items()}
+    ranks = {method: (np.arange(1.0, len(curve) + 1), 100 * curve) for method, curve in cmc.items()}
+    return [
+        Chart(
+            "ROC", "FMR (%)", "1 - FNMR (%)", {m: (decades, 100 * (1 - c)) for m, c in fnmr.items()}, _DECADES
+        ),
+        Chart("DET", "FMR (%)", "FNMR (%)", det, _NORMAL, _NORMAL),
+        Chart("CMC", "Rank", "Identified (%)", ranks),
+        Chart(
+            "Open set",
+            "FPIR (%)",
+            "FNIR (%)",
+            {r.method: (decades, 100 * r.fnir_curve()) for r in results},
+            _DECADES,
+        ),
+    ]
+
+
+def histogram_chart(result: Result) -> Chart:
+    trial = result.trials[0]
+    edges = np.histogram_bin_edges(np.concatenate([trial.genuine, trial.impostor]).astype(np.float64), 40)
+    lines = {
+        name: (np.repeat(edges, 2)[1:-1], np.repeat(100 * np.histogram(scores, edges)[0] / len(scores), 2))
+        for name, scores in (("genuine", trial.genuine), ("impostor", trial.impostor))
+    }
+    return Chart(f"Scores of {result.method}", "Score", "Share (%)", lines)
+
+
+def ageing_chart(evaluation: Evaluation) -> Chart:
+    points = {method: np.array(evaluation.eer_by_days(method)) for method in evaluation.methods}
+    lines = {method: (table[:, 0], 100 * table[:, 1]) for method, table in points.items() if table.size}
+    return Chart("Ageing", "Days since enrolment", "EER (%)", lines, has_points=True)

@@ -1,0 +1,75 @@
+"""An evaluation as one self-contained page, or as a table of scores. Both hold codes, and never names."""
+
+import base64
+import csv
+import io
+from pathlib import Path
+
+import jinja2
+import numpy as np
+from matplotlib.figure import Figure
+
+from thermogui import __version__
+from thermogui.core.frames import now
+from thermogui.evaluation.charts import Chart, ageing_chart, histogram_chart, scenario_charts
+from thermogui.evaluation.results import FIGURE_TITLES, Evaluation
+from thermogui.files.atomic import replacing, write_text
+
+_SCORE_COLUMNS = (
+    "method scenario split probe_subject side probe_session probe_burst gallery_subject genuine score"
+)
+
+
+def write_report(path: Path, evaluation: Evaluation) -> None:
+    environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
+    page = environment.get_template("report.html.j2").render(
+        evaluation=evaluation,
+        titles=FIGURE_TITLES,
+        made=f"{now():%Y-%m-%d} by thermogui {__version__}",
+        people=len({item.subject for item in evaluation.items}),
+        ageing=ageing_chart(evaluation),
+        scenario_charts=scenario_charts,
+        histogram_chart=histogram_chart,
+        drawn=_drawn,
+    )
+    write_text(path, page)
+
+
+def write_scores(path: Path, evaluation: Evaluation) -> None:
+    """Codes and session names start with a letter or a digit, so no cell can be a formula."""
+    items = evaluation.items
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(_SCORE_COLUMNS.split())
+        for result in evaluation.results:
+            for split, trial in enumerate(result.trials, 1):
+                for row, column in zip(*np.nonzero(np.isfinite(trial.scores)), strict=True):
+                    probe, known = items[trial.probes[row]], items[trial.nearest[row, column]].subject
+                    burst = probe.subject, probe.side, probe.session_name, probe.number
+                    score = f"{trial.scores[row, column]:.7g}"
+                    writer.writerow(
+                        [
+                            result.method,
+                            result.scenario,
+                            split,
+                            *burst,
+                            known,
+                            int(known == probe.subject),
+                            score,
+                        ]
+                    )
+
+
+def _drawn(chart: Chart) -> str:
+    figure = Figure(figsize=(5.2, 3.7), layout="constrained")
+    axes = figure.subplots()
+    for name, (x, y) in chart.lines.items():
+        axes.plot(x, y, marker="o" if chart.has_points else None, label=name[:44].replace("$", r"\$"))
+    axes.set(title=chart.title[:56].replace("$", r"\$"), xlabel=chart.x_label, ylabel=chart.y_label)
+    for axis, ticks in ((axes.xaxis, chart.x_ticks), (axes.yaxis, chart.y_ticks)):
+        if ticks:
+            axis.set_ticks(list(ticks), list(ticks.values()))
+    axes.grid(alpha=0.3)
+    axes.legend(fontsize=7, framealpha=0.6)
+    figure.savefig(picture := io.BytesIO(), format="png", dpi=110)
+    return f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"

@@ -1,0 +1,159 @@
+"""What the trials of one method in one scenario come to."""
+
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from thermogui.core.arrays import Vector
+from thermogui.evaluation.metrics import Tradeoff, Trial
+from thermogui.evaluation.scenarios import Item, Scenario
+
+_RESAMPLES = 200
+_WORST_PAIRS = 5
+_DAY_EDGES = (0.5, 7, 30, 90, 365)
+FALSE_POSITIVE_GRID = np.geomspace(1e-4, 1, 81)
+FIGURE_TITLES = {
+    "eer": "EER",
+    "fnmr_at_fmr_0.01": "FNMR at 1 % FMR",
+    "fnmr_at_fmr_0.001": "FNMR at 0.1 % FMR",
+    "rank1": "Rank-1",
+    "fnir_at_fpir_0.01": "FNIR at 1 % FPIR",
+    "desk_fnir": "FNIR at the built-in threshold",
+    "desk_fpir": "FPIR at the built-in threshold",
+    "fta": "Failure to acquire",
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """The mean over the splits, with a 95 % interval from resampling people."""
+
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{100 * self.value:.1f} ({100 * self.low:.1f}\N{EN DASH}{100 * self.high:.1f})"
+
+
+@dataclass(frozen=True)
+class Pair:
+    is_genuine: bool
+    score: float
+    probe: Item
+    reference: Item
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    method: str
+    remark: str
+    scenario: Scenario
+    figures: dict[str, Figure]
+    trials: list[Trial]
+    worst: list[Pair]
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        """Genuine and impostor comparisons in one split."""
+        return len(self.trials[0].genuine), len(self.trials[0].impostor)
+
+    def fnmr_curve(self) -> Vector:
+        return _mean([t.verification.rates().false_negative_at(FALSE_POSITIVE_GRID) for t in self.trials])
+
+    def fnir_curve(self) -> Vector:
+        return _mean([t.open_set.rates().false_negative_at(FALSE_POSITIVE_GRID) for t in self.trials])
+
+    def cmc(self) -> Vector:
+        ranks = np.arange(1, np.isfinite(self.trials[0].scores).sum(axis=1).max() + 1)
+        return _mean([(trial.ranks[:, None] <= ranks).mean(axis=0) for trial in self.trials])
+
+
+@dataclass
+class Evaluation:
+    items: list[Item]
+    origin: str
+    is_single_frame: bool
+    results: list[Result] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def methods(self) -> list[str]:
+        return list(dict.fromkeys(result.method for result in self.results))
+
+    @property
+    def scenarios(self) -> list[Scenario]:
+        return list(dict.fromkeys(result.scenario for result in self.results))
+
+    def result(self, method: str, scenario: Scenario) -> Result:
+        return next(r for r in self.results if (r.method, r.scenario) == (method, scenario))
+
+    def eer_by_days(self, method: str) -> list[tuple[float, float]]:
+        """Mean days since enrolment and EER, in bands, for later sessions against the first. Needs dates."""
+        bands: dict[int, list[tuple[float, float, Vector]]] = {}
+        for result in self.results:
+            if result.method != method or result.scenario.enrolled != (1,) or result.scenario.probed == 1:
+                continue
+            trial = result.trials[0]
+            for row, (probe, mate) in enumerate(zip(trial.probes, trial.mates, strict=True)):
+                later, earlier = self.items[probe].taken_at, self.items[trial.nearest[row, mate]].taken_at
+                if later and earlier:
+                    days, others = (later - earlier).total_seconds() / 86400, trial.others[row]
+                    entry = days, float(trial.genuine[row]), others[np.isfinite(others)]
+                    bands.setdefault(int(np.searchsorted(_DAY_EDGES, days)), []).append(entry)
+        columns = (zip(*bands[band], strict=True) for band in sorted(bands))
+        return [
+            (float(np.mean(days)), Tradeoff(np.array(genuine), np.concatenate(others)).rates().equal_error)
+            for days, genuine, others in columns
+        ]
+
+
+def summarise(
+    method: str, remark: str, scenario: Scenario, trials: list[Trial], items: Sequence[Item]
+) -> Result:
+    people = list(dict.fromkeys(item.subject for item in items))
+    shown = Counter(item.subject for item in items if item.session == scenario.probed)
+    failed = Counter(
+        item.subject for item in items if item.session == scenario.probed and not item.is_acquired
+    )
+    attempts, failures = (np.array([counter[person] for person in people]) for counter in (shown, failed))
+
+    def measure(weights: Vector) -> dict[str, float]:
+        each = [trial.measure(weights) for trial in trials]
+        means = {name: float(np.mean([figures[name] for figures in each])) for name in each[0]}
+        return means | {"fta": float(weights @ failures / max(weights @ attempts, 1))}
+
+    # People are what is sampled: the comparisons of one person are far from independent.
+    draws = np.random.default_rng(0).multinomial(
+        len(people), np.full(len(people), 1 / len(people)), _RESAMPLES
+    )
+    resampled = [measure(weights.astype(np.float64)) for weights in draws]
+    figures = {}
+    for name, value in measure(np.ones(len(people))).items():
+        with warnings.catch_warnings(action="ignore"):  # a draw of one person alone has no impostors
+            low, high = np.nanpercentile([draw[name] for draw in resampled], [2.5, 97.5])
+        figures[name] = Figure(value, float(np.fmin(low, value)), float(np.fmax(high, value)))
+    return Result(method, remark, scenario, figures, trials, _worst(trials[0], items))
+
+
+def _worst(trial: Trial, items: Sequence[Item]) -> list[Pair]:
+    rows, columns = trial.impostor_pairs
+    weakest = [(True, row, trial.mates[row]) for row in np.argsort(trial.genuine)[:_WORST_PAIRS]]
+    strongest = [(False, rows[at], columns[at]) for at in np.argsort(-trial.impostor)[:_WORST_PAIRS]]
+    return [
+        Pair(
+            is_genuine,
+            float(trial.scores[row, column]),
+            items[trial.probes[row]],
+            items[trial.nearest[row, column]],
+        )
+        for is_genuine, row, column in (*weakest, *strongest)
+    ]
+
+
+def _mean(curves: list[Vector]) -> Vector:
+    mean: Vector = np.mean(curves, axis=0)
+    return mean

@@ -1,0 +1,85 @@
+"""Which bursts enrol and which probe. A burst is one trial, and is on one side only."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+ENROLLED_SHARE = 0.85
+Hand = tuple[str, str]
+"""A person's code, and the side."""
+
+
+@dataclass(frozen=True)
+class Item:
+    """One burst."""
+
+    subject: str
+    side: str
+    session: int
+    """Its person's first session is 1."""
+    session_name: str
+    number: int
+    taken_at: datetime | None
+    is_acquired: bool
+
+    @property
+    def hand(self) -> Hand:
+        return self.subject, self.side
+
+    def __str__(self) -> str:
+        return f"{self.subject} / {self.session_name} / {self.number}"
+
+
+@dataclass(frozen=True)
+class Scenario:
+    enrolled: tuple[int, ...]
+    probed: int
+
+    def __str__(self) -> str:
+        return "+".join(f"S{session}" for session in self.enrolled) + f"-S{self.probed}"
+
+
+def scenarios_for(items: Sequence[Item]) -> list[Scenario]:
+    """With three sessions these are the paper's four."""
+    last = max((item.session for item in items), default=1)
+    from_first = [Scenario((1,), session) for session in range(1, last + 1)]
+    return from_first + ([Scenario(tuple(range(1, last)), last)] if last >= 3 else [])
+
+
+def draw_gallery(items: Sequence[Item], sessions: tuple[int, ...], seed: int) -> dict[Hand, list[int]]:
+    """85 % of each hand's bursts in each session, leaving at least one out wherever there are two."""
+    groups: dict[tuple[Hand, int], list[int]] = defaultdict(list)
+    for index, item in enumerate(items):
+        if item.is_acquired:
+            groups[item.hand, item.session].append(index)
+    rng = np.random.default_rng(seed)
+    gallery: dict[Hand, list[int]] = defaultdict(list)
+    for (hand, session), indices in groups.items():
+        chosen = rng.permutation(indices)[: max(1, int(ENROLLED_SHARE * len(indices)))]
+        if session in sessions:
+            gallery[hand] += sorted(chosen.tolist())
+    return dict(gallery)
+
+
+def probes_of(items: Sequence[Item], scenario: Scenario, gallery: dict[Hand, list[int]]) -> list[int]:
+    """Those whose own hand is enrolled, along with the same hand of someone else."""
+    enrolled = {index for indices in gallery.values() for index in indices}
+    sides = [side for _, side in gallery]
+    contested = {side for side in set(sides) if sides.count(side) > 1}
+    return [
+        index
+        for index, item in enumerate(items)
+        if item.session == scenario.probed and item.is_acquired and index not in enrolled
+        if item.hand in gallery and item.side in contested
+    ]
+
+
+def what_is_missing(scenario: Scenario) -> str:
+    if scenario.probed in scenario.enrolled:
+        need = "two accepted bursts of a hand in its first session"
+    else:
+        need = f"accepted bursts of one hand in sessions {scenario.enrolled[0]} and {scenario.probed}"
+    return f"{scenario} needs {need}, and that hand of a second person."

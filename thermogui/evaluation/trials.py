@@ -1,0 +1,127 @@
+"""Running one method over the splits. It is fitted on each split's gallery, and never sees a probe before."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from thermogui.core.arrays import Vector
+from thermogui.core.jobs import Job
+from thermogui.evaluation.metrics import Trial
+from thermogui.evaluation.scenarios import Hand, Item, Scenario, draw_gallery, probes_of
+from thermogui.recognition.decision import decide
+from thermogui.recognition.matcher import Matcher, Template, Training
+from thermogui.recognition.threshold import Threshold
+
+_PROBES_AT_ONCE = 128
+
+
+class Trials:
+    def __init__(
+        self,
+        matcher: Matcher[Any],
+        items: Sequence[Item],
+        templates: Sequence[Template],
+        job: Job,
+        checkpoints: Path | None,
+    ) -> None:
+        self._matcher, self._items, self._templates = matcher, items, templates
+        self._job, self._checkpoints = job, checkpoints
+        self._people = {
+            subject: number for number, subject in enumerate(dict.fromkeys(i.subject for i in items))
+        }
+        self._pairwise: dict[tuple[str, int], Vector] = {}
+        self._groups: dict[tuple[str, int], list[int]] = defaultdict(list)
+        for index, item in enumerate(items):
+            if item.is_acquired:
+                self._groups[item.side, item.session].append(index)
+
+    def run(
+        self, title: str, scenarios: Sequence[Scenario], seeds: Sequence[int]
+    ) -> dict[Scenario, list[Trial]]:
+        trials: dict[Scenario, list[Trial]] = {scenario: [] for scenario in scenarios}
+        rounds = [
+            (seed, sessions) for seed in seeds for sessions in dict.fromkeys(s.enrolled for s in scenarios)
+        ]
+        for done, (seed, sessions) in enumerate(rounds):
+            self._where = title, done, len(rounds)
+            self._job.report(*self._where)
+            gallery = draw_gallery(self._items, sessions, seed)
+            classes = [[self._templates[index] for index in indices] for indices in gallery.values()]
+            model = self._matcher.fit(Training(classes, seed, self._job, self._checkpoints))
+            matcher = self._matcher.using(model)
+            made = [matcher.references(templates) for templates in classes]
+            is_pairwise = not model and all(ours is given for ours, given in zip(made, classes, strict=True))
+            references = None if is_pairwise else dict(zip(gallery, made, strict=True))
+            for scenario in scenarios:
+                if scenario.enrolled == sessions:
+                    trials[scenario].append(
+                        self._trial(matcher, gallery, references, probes_of(self._items, scenario, gallery))
+                    )
+        return trials
+
+    def _trial(
+        self,
+        matcher: Matcher[Any],
+        gallery: dict[Hand, list[int]],
+        references: dict[Hand, Sequence[Template]] | None,
+        probes: list[int],
+    ) -> Trial:
+        columns = {hand: column for column, hand in enumerate(gallery)}
+        scores = np.full((len(probes), len(gallery)), np.nan, np.float32)
+        nearest, named = np.zeros(scores.shape, np.intp), np.zeros((2, len(probes)), bool)
+        threshold, searched = Threshold(matcher), sum(map(len, gallery.values()))
+        has_floor = np.isfinite(matcher.floor(0.01))
+        for side in {self._items[probe].side for probe in probes}:
+            rows = [row for row, probe in enumerate(probes) if self._items[probe].side == side]
+            hands = [hand for hand in gallery if hand[1] == side]
+            enrolled = np.concatenate([gallery[hand] for hand in hands])
+            asking = [probes[row] for row in rows]
+            if references is None:
+                table = self._remembered(asking, enrolled.tolist())
+            else:
+                table = self._scores(matcher, asking, [one for hand in hands for one in references[hand]])
+            owners = np.array([self._items[index].subject for index in enrolled])
+            for hand in hands:
+                own = owners == hand[0]
+                scores[rows, columns[hand]] = table[:, own].max(axis=1)
+                nearest[rows, columns[hand]] = enrolled[own][table[:, own].argmax(axis=1)]
+            for row, line in zip(rows if has_floor else (), table, strict=False):
+                subject = self._items[probes[row]].subject
+                named[0, row] = decide(threshold, owners, line, searched).subject == subject
+                other = owners != subject
+                named[1, row] = decide(threshold, owners[other], line[other], searched).subject is not None
+        mates = np.array([columns[self._items[probe].hand] for probe in probes], np.intp)
+        hand_people = np.array([self._people[subject] for subject, _ in gallery])
+        return Trial(
+            scores, mates, hand_people, np.array(probes, np.intp), nearest, named if has_floor else None
+        )
+
+    def _scores(self, matcher: Matcher[Any], probes: Sequence[int], references: Sequence[Template]) -> Vector:
+        parts = []
+        for start in range(0, len(probes), _PROBES_AT_ONCE):
+            self._job.report(*self._where)
+            parts.append(
+                matcher.scores(
+                    [self._templates[i] for i in probes[start : start + _PROBES_AT_ONCE]], references
+                )
+            )
+        return np.concatenate(parts)
+
+    def _remembered(self, probes: list[int], enrolled: list[int]) -> Vector:
+        """A method that learns nothing scores a pair alike in every split, so each is scored once."""
+        side, probed = self._items[probes[0]].side, self._items[probes[0]].session
+        everyone = self._groups[side, probed]
+        table = np.empty((len(probes), len(enrolled)), np.float32)
+        for session in {self._items[index].session for index in enrolled}:
+            known, key = self._groups[side, session], (f"{side} {probed}", session)
+            if key not in self._pairwise:
+                self._pairwise[key] = self._scores(
+                    self._matcher, everyone, [self._templates[index] for index in known]
+                )
+            here = np.isin(enrolled, known)
+            places = np.searchsorted(everyone, probes), np.searchsorted(known, np.array(enrolled)[here])
+            table[:, here] = self._pairwise[key][np.ix_(*places)]
+        return table

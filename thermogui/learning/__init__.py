@@ -1,0 +1,1 @@
+"""Networks and their training. Importing anything here loads torch, so it is done on first use."""

@@ -1,0 +1,71 @@
+"""Training a classifier on grey images, and using it for their embeddings. Arrays in, arrays out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from thermogui.core.arrays import Image, Vector
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.jobs import Job
+from thermogui.learning import networks
+from thermogui.learning.training import Schedule, best_device, train
+
+Weights = Mapping[str, NDArray[Any]]
+_BUILDERS = {"simplenet": networks.simplenet, "vgg16": networks.vgg16}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    architecture: str
+    width: float
+    side_px: int
+    schedule: Schedule
+    pretrained: str | None
+
+
+def fit_classifier(
+    recipe: Recipe, images: Image, labels: NDArray[np.int64], *, seed: int, job: Job, checkpoint: Path | None
+) -> Weights:
+    """`images` are 8-bit."""
+    torch.manual_seed(seed)
+    network, device = (
+        _BUILDERS[recipe.architecture](int(labels.max()) + 1, recipe.width, recipe.side_px),
+        best_device(),
+    )
+    if recipe.pretrained:
+        job.report("Loading ImageNet weights", 0, 1)
+        networks.start_from(network, networks.imagenet_weights(recipe.pretrained))
+    network.to(device)
+    inputs, targets = torch.from_numpy(images), torch.from_numpy(labels)
+
+    def loss_of(indices: Tensor) -> Tensor:
+        return torch.nn.functional.cross_entropy(
+            network(inputs[indices].to(device) / 255), targets[indices].to(device)
+        )
+
+    train(network, loss_of, len(labels), recipe.schedule, seed=seed, job=job, checkpoint=checkpoint)
+    return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
+
+
+class Embedder:
+    def __init__(self, architecture: str, width: float, side_px: int, weights: Weights) -> None:
+        network = _BUILDERS[architecture](len(weights["head.bias"]), width, side_px)
+        try:
+            network.load_state_dict({name: torch.tensor(weights[name]) for name in network.state_dict()})
+        except (KeyError, RuntimeError) as error:
+            raise ThermoguiError("The stored model does not fit this network. Train it again.") from error
+        self._device = best_device()
+        self._network = network.to(self._device).eval()
+
+    def __call__(self, images: Image) -> Vector:
+        with torch.inference_mode():
+            batches = torch.split(torch.from_numpy(images), 32)
+            return torch.cat(
+                [self._network.embed(batch.to(self._device) / 255).cpu() for batch in batches]
+            ).numpy()

@@ -1,0 +1,107 @@
+"""Classifiers whose last hidden layer serves as an embedding."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from thermogui.core.errors import ThermoguiError, explain
+
+VGG_ON_THE_HUB = "timm/vgg16.tv_in1k"
+_VGG_STAGES = ((64, 2), (128, 2), (256, 3), (512, 3), (512, 3))
+_IMAGENET_MEAN, _IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+class Classifier(nn.Module):
+    """Takes grey images from 0 to 1, as n x rows x columns."""
+
+    def __init__(self, features: nn.Sequential, hidden: nn.Sequential, width: int, classes: int) -> None:
+        super().__init__()
+        self.features, self.hidden, self.head = features, hidden, nn.Linear(width, classes)
+        for layer in (*features, *hidden):
+            if isinstance(layer, nn.Conv2d | nn.Linear) and layer.bias is not None:
+                nn.init.kaiming_normal_(layer.weight)
+                nn.init.zeros_(layer.bias)
+
+    def embed(self, images: Tensor) -> Tensor:
+        mean, deviation = (images.new_tensor(v).view(3, 1, 1) for v in (_IMAGENET_MEAN, _IMAGENET_DEVIATION))
+        colours = ((images[:, None] - mean) / deviation).contiguous(memory_format=torch.channels_last)
+        embedding: Tensor = self.hidden(self.features(colours).flatten(1))
+        return embedding
+
+    def forward(self, images: Tensor) -> Tensor:
+        logits: Tensor = self.head(self.embed(images).relu())
+        return logits
+
+
+def simplenet(classes: int, width: float, side_px: int) -> Classifier:
+    """Four convolutions, max pooling after the first and average pooling after the rest, two dense layers."""
+    layers: list[nn.Module] = []
+    before = 3
+    for index, full in enumerate((32, 64, 128, 128)):
+        pool = nn.AvgPool2d(2) if index else nn.MaxPool2d(2)
+        layers += [nn.Conv2d(before, before := max(1, round(full * width)), 5, padding=2), nn.ReLU(), pool]
+    hidden = max(1, round(512 * width))
+    dense = nn.Sequential(nn.Linear(before * (side_px // 16) ** 2, hidden))
+    return Classifier(nn.Sequential(*layers), dense, hidden, classes)
+
+
+def vgg16_trunk(width: float) -> nn.Sequential:
+    """Numbered as in torchvision and timm, so that their weights load."""
+    layers: list[nn.Module] = []
+    before = 3
+    for full, convolutions in _VGG_STAGES:
+        for _ in range(convolutions):
+            layers += [nn.Conv2d(before, before := max(1, round(full * width)), 3, padding=1), nn.ReLU()]
+        layers.append(nn.MaxPool2d(2))
+    return nn.Sequential(*layers)
+
+
+def vgg16(classes: int, width: float, side_px: int) -> Classifier:
+    inputs, hidden = max(1, round(512 * width)) * (side_px // 32) ** 2, max(1, round(4096 * width))
+    dropout = nn.Dropout(0.5 * width)  # a narrow network has little to spare
+    dense = nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), dropout, nn.Linear(hidden, hidden))
+    return Classifier(vgg16_trunk(width), dense, hidden, classes)
+
+
+def imagenet_weights(source: str) -> Mapping[str, Tensor]:
+    """From `hub`, or from a safetensors file. Never from a pickle, which can run code."""
+    try:
+        path = (
+            hf_hub_download(VGG_ON_THE_HUB, "model.safetensors")
+            if source == "hub"
+            else Path(source).expanduser()
+        )
+    except Exception as error:  # the hub's client raises its own errors, and those of its HTTP library
+        raise ThermoguiError(
+            f"Could not fetch {VGG_ON_THE_HUB} from huggingface.co ({explain(error)[:120]}). "
+            "Download its model.safetensors, and give it as vgg16:weights=FILE."
+        ) from error
+    try:
+        return load_file(path)
+    except (SafetensorError, OSError) as error:
+        raise ThermoguiError(
+            f"{path}: not a safetensors file that can be read ({explain(error)})."
+        ) from error
+
+
+def start_from(network: Classifier, weights: Mapping[str, Tensor]) -> None:
+    """Load VGG-16's convolutions, and its dense layers too where the picture's size lets them fit."""
+    own = network.state_dict()
+    for name, tensor in own.items():
+        if name.startswith("features."):
+            if name not in weights or weights[name].shape != tensor.shape:
+                raise ThermoguiError(f"Those are not weights of a VGG-16 of this width: {name} does not fit.")
+            tensor.copy_(weights[name])
+    for first, second in (("pre_logits.fc1", "pre_logits.fc2"), ("classifier.0", "classifier.3")):
+        if (
+            f"{first}.weight" in weights
+            and weights[f"{first}.weight"].numel() == own["hidden.0.weight"].numel()
+        ):
+            for theirs, ours in ((first, "hidden.0"), (second, "hidden.3")):
+                for part in ("weight", "bias"):
+                    own[f"{ours}.{part}"].copy_(weights[f"{theirs}.{part}"].view_as(own[f"{ours}.{part}"]))

@@ -1,0 +1,103 @@
+"""The training loop: seeded, cancellable, and able to go on after a kill as if there had been none."""
+
+import json
+import math
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.jobs import Job
+
+_MOMENTUM = 0.9
+_LONGEST_GRADIENT = 2.0  # these networks have no normalisation layers, and diverge at the paper's rates
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    first_rate: float
+    last_rate: float
+    batch: int = 32
+
+    def rate(self, epoch: int) -> float:
+        """Level for the first half, then falling geometrically."""
+        fallen = max(0.0, 2 * epoch / max(1, self.epochs - 1) - 1)
+        return float(self.first_rate * (self.last_rate / self.first_rate) ** fallen)
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def train(
+    network: nn.Module,
+    loss_of: Callable[[Tensor], Tensor],
+    examples: int,
+    schedule: Schedule,
+    *,
+    seed: int,
+    job: Job,
+    checkpoint: Path | None,
+) -> None:
+    """SGD with momentum. `loss_of` takes the indices of a batch of examples."""
+    optimiser = torch.optim.SGD(network.parameters(), schedule.first_rate, momentum=_MOMENTUM)
+    job.losses = _resume(checkpoint, network, optimiser) if checkpoint else ()
+    steps = math.ceil(examples / schedule.batch)
+    network.train()
+    with torch.backends.cudnn.flags(enabled=True, deterministic=True):
+        for epoch in range(len(job.losses), schedule.epochs):
+            torch.manual_seed(seed * 100_003 + epoch)  # by epoch, so that a resumed run draws the same
+            optimiser.param_groups[0]["lr"], total = schedule.rate(epoch), 0.0
+            for step, indices in enumerate(torch.split(torch.randperm(examples), schedule.batch)):
+                job.report("Training", epoch * steps + step, schedule.epochs * steps)
+                optimiser.zero_grad()
+                loss = loss_of(indices)
+                torch.autograd.backward(loss)
+                nn.utils.clip_grad_norm_(network.parameters(), _LONGEST_GRADIENT)
+                optimiser.step()
+                total += loss.item() * len(indices)
+            if not math.isfinite(total):
+                raise ThermoguiError("Training diverged. Try a lower rate.")
+            job.losses += (total / examples,)
+            if checkpoint:
+                _keep(checkpoint, network, optimiser, job.losses)
+    network.eval()
+
+
+def _keep(
+    path: Path, network: nn.Module, optimiser: torch.optim.Optimizer, losses: tuple[float, ...]
+) -> None:
+    tensors = dict(network.state_dict())
+    for name, parameter in network.named_parameters():
+        if parameter in optimiser.state:
+            tensors[f"momentum.{name}"] = optimiser.state[parameter]["momentum_buffer"]
+    data = save(
+        {name: t.detach().cpu().contiguous() for name, t in tensors.items()}, {"losses": json.dumps(losses)}
+    )
+    partial = path.with_suffix(".partial")
+    with suppress(OSError):  # a checkpoint is only a cache
+        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+        partial.replace(path)
+
+
+def _resume(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> tuple[float, ...]:
+    try:
+        with safe_open(path, "pt") as file:
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            losses = tuple(json.loads(file.metadata()["losses"]))
+    except (OSError, SafetensorError):
+        return ()
+    network.load_state_dict({name: tensors[name] for name in network.state_dict()})
+    for name, parameter in network.named_parameters():
+        if (momentum := tensors.get(f"momentum.{name}")) is not None:
+            optimiser.state[parameter]["momentum_buffer"] = torch.empty_like(parameter).copy_(momentum)
+    return losses

@@ -1,0 +1,78 @@
+"""What was trained or calibrated in a study. Each file lists whose data it saw."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import AwareDatetime, BaseModel, JsonValue, RootModel
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from thermogui.core.errors import ThermoguiError, explain
+from thermogui.files.atomic import make_private_folder, replacing
+from thermogui.study.folder import Study
+from thermogui.study.records import read_json
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+class ModelFacts(BaseModel):
+    method: str
+    version: int
+    people: list[str]
+    seed: int
+    made_at: AwareDatetime
+    sha256: str
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    arrays: Arrays
+    facts: ModelFacts
+
+
+def digest_of(arrays: Arrays) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(arrays):
+        digest.update(name.encode())
+        digest.update(np.ascontiguousarray(arrays[name]).data)
+    return digest.hexdigest()
+
+
+def model_path(study: Study, method: str, suffix: str = ".safetensors") -> Path:
+    """A method's options may hold paths, so they enter the name only as a hash."""
+    name, _, options = method.partition(":")
+    tag = f"-{hashlib.sha256(options.encode()).hexdigest()[:8]}" if options else ""
+    return study.root / "models" / f"{re.sub('[^a-z0-9-]', '', name)}{tag}{suffix}"
+
+
+def save_model(study: Study, model: StoredModel) -> None:
+    path = model_path(study, model.facts.method)
+    make_private_folder(path.parent)
+    arrays = {name: np.ascontiguousarray(array) for name, array in model.arrays.items()}
+    with replacing(path) as partial:
+        partial.write_bytes(save(arrays, {"thermogui": model.facts.model_dump_json()}))
+
+
+def load_model(path: Path) -> StoredModel:
+    try:
+        with safe_open(path, "numpy") as file:
+            facts = ModelFacts.model_validate_json((file.metadata() or {}).get("thermogui", ""))
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, ValueError) as error:
+        raise ThermoguiError(f"{path}: damaged ({explain(error)}). Train it again.") from error
+    if digest_of(arrays) != facts.sha256:
+        raise ThermoguiError(f"{path}: does not match its checksum. Train it again.")
+    return StoredModel(arrays, facts)
+
+
+def verify_model_file(path: Path) -> None:
+    if path.suffix == ".safetensors":
+        load_model(path)
+    elif path.suffix == ".json":
+        read_json(path, RootModel[dict[str, JsonValue]])
