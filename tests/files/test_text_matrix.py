@@ -78,6 +78,7 @@ def test_a_given_unit_or_scale_is_applied(tmp_path):
         ([*table(), "", *table()], "line 11"),
         (table(values=SCENE_C + 273.15), "--unit"),
         (table(values=SCENE_C + 68), "--unit"),
+        (table(",", comma, 22 + SCENE_C / 20), "both its separator and its decimal mark"),
         (["Units = Counts", *table()], "--scale"),
         (table(values=np.where(np.eye(10, 12), -9999, SCENE_C)), "absolute zero"),
         (table(values=np.ones((8, 5000))), "4096"),

@@ -88,8 +88,15 @@ def test_the_real_hands_proportions_survive_a_cheap_camera_and_are_unknown_when_
     data,
 ):
     palm_c = real_palm_c(data)
-    images = palm_c, altered(palm_c, 200, 0.45, 0.1), celsius(hand()), palm_c[70:]
+    images = (
+        palm_c,
+        altered(palm_c, 30, 0.7, 0.1),
+        altered(palm_c, 200, 0.45, 0.1),
+        celsius(hand()),
+        palm_c[70:],
+    )
     enrolled, *probes = (measure_hand(sample_palm(still(image))) for image in images)
-    copy, other, cut = (misfit(probe, enrolled[None]).item() for probe in probes)
-    assert copy < 0.6 < 1.2 < other
+    copy, coarse, other, cut = (misfit(probe, enrolled[None]).item() for probe in probes)
+    # At 160x120 the narrowest valley closes up, which costs the bonus and should bring no penalty.
+    assert copy < 0.3 < coarse < 1.25 < other
     assert np.isnan(cut)

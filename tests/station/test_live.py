@@ -1,10 +1,13 @@
+from contextlib import closing
 from dataclasses import replace
 
-from tests.support import hand
+from tests.support import hand, wait_until
+from thermogui.cameras.feed import Feed
 from thermogui.core.frames import Clip, Side
 from thermogui.core.rejection import Rejection
 from thermogui.simulator.scene import Trouble
-from thermogui.station.live import Tracker, look
+from thermogui.station.cameras import Acquisition, choose_camera
+from thermogui.station.live import Tracker, Watcher, look
 
 
 def follow(*frames):
@@ -29,3 +32,16 @@ def test_motion_shows_live():
     burst = hand(trouble=Trouble.MOTION)
     assert follow(burst.frame(0), burst.frame(1))[1].sighting.rejection is Rejection.MOVING
     assert follow(hand().frame(0), hand().frame(1))[1].is_ready
+
+
+def test_a_frame_that_cannot_be_analysed_blanks_the_picture_and_says_why(monkeypatch):
+    with (
+        Feed(choose_camera("simulator", Acquisition(fps=20)).camera) as feed,
+        closing(Watcher(feed)) as watcher,
+    ):
+        wait_until(lambda: watcher.view)
+        with monkeypatch.context() as patch:
+            patch.setattr("thermogui.station.live.locate_palm", lambda _: 1 / 0)
+            wait_until(lambda: watcher.view is None)
+            assert "could not be analysed" in watcher.problem
+        wait_until(lambda: watcher.view)

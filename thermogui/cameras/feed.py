@@ -95,6 +95,10 @@ class Feed:
             self._changed.wait_for(lambda: self.status is not seen, timeout_s)
             return self.status
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.status.info.notes if self.status.info else ()
+
     def wait_until_live(self) -> Frame:
         """The first frame, or the reason why none came."""
         deadline_s, status = time.monotonic() + _OPENING_S + _HUNG_S, self.status

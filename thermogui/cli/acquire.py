@@ -31,7 +31,7 @@ def record(
     """Save one burst of whatever is in view."""
     acquisition = Acquisition(frames, fps, Reading(unit, scale), producer)
     circumstances = Circumstances(operator=_operator(operator), room_temperature_c=room_temperature)
-    burst = capturing.record(out, _camera(camera, acquisition), acquisition, circumstances, ask)
+    burst = capturing.record(out, _camera(camera, acquisition), acquisition, circumstances, tell, ask)
     say(f"Saved {len(burst)} {burst.source.origin} frame(s) to {out}.")
     if polarimetry := burst.source.polarimetry:
         rate = f"{1 / burst.interval_s:.2f} Stokes frames a second. " if burst.interval_s else ""

@@ -50,6 +50,10 @@ def read_text_matrix(path: Path) -> TextMatrix:
         filled = [number for number in range(first, last + 1) if rows[number]]
         _require_one_frame(filled)
         values = _numbers({number: rows[number] for number in filled})
+        if "." not in lines[last] and "," in lines[last] and _looks_split_at_decimals(values):
+            raise ValueError(
+                "commas seem to be both its separator and its decimal mark. Export it with semicolons"
+            )
     except (ValueError, csv.Error) as error:
         raise ThermoguiError(f"{path}: {error}.") from error
     stated = [match[1] for line in lines[:first] if (match := _UNIT_LINE.match(line))]
@@ -132,6 +136,14 @@ def _numbers(rows: dict[int, list[str]]) -> Counts:
                 raise ValueError(f"line {number + 1}, column {column}: {cell[:20]!r} is not a temperature")
             target[column - skip - 1] = value
     return values
+
+
+def _looks_split_at_decimals(values: Counts) -> bool:
+    """Whole degrees and their decimals in turn: every other column is smooth, and neighbours are not."""
+    whole, decimals = values[:, ::2], values[:, 1::2]
+    if whole.shape != decimals.shape or (values % 1).any() or decimals.min() < 0 or decimals.max() > 9999:
+        return False
+    return bool(np.abs(whole - decimals).mean() > 4 * np.abs(np.diff(whole)).mean() + 1)
 
 
 def _counts_up(cells: list[str]) -> bool:

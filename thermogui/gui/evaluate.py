@@ -111,6 +111,7 @@ class EvaluateWorkspace(QWidget):
 
     def _run(self, begin: Callable[[Job], Future[_Result]], then: Callable[[_Result], None]) -> None:
         self.job = Job()
+        self.methods.setFocus()  # or the disabled button would pass it to the desk's method
         self._notices.follow(begin(self.job), then, self._ended)
         self.refresh()
 

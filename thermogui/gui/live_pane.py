@@ -38,5 +38,5 @@ def absence(station: Station) -> str:
     """Why there is no picture."""
     if station.rig is None:
         return "No camera\nChoose one in the Camera menu."
-    problem = station.rig.feed.status.problem
+    problem = station.rig.feed.status.problem or station.rig.watcher.problem
     return f"No signal\n{problem}" if problem else "Connecting to the camera…"

@@ -57,7 +57,9 @@ class ReviewWorkspace(QWidget):
         self._pages = QStackedWidget()
         self.other, self.other_caption = ThermalView(""), label(style="muted", wrap=True)
         self._pair: Pair | None = None
-        self._thermal = frame(column(self.picture, self.other_caption, self.other))
+        both = column(self.picture, self.other_caption, self.other, grow=self.picture)
+        both.setStretchFactor(self.other, 1)
+        self._thermal = frame(both)
         self._pages.addWidget(self._thermal)
         self._pages.addWidget(self.stokes)
         self._stokes_work: Future[StokesDisplay] | None = None

@@ -42,7 +42,7 @@ QTabBar::tab {{ color: {MUTED}; font-size: 16px; font-weight: 600; padding: 11px
 QTabBar::tab:selected {{ color: {TEXT}; border-bottom-color: {ACCENT}; }}
 #small::tab {{ font-size: 13px; padding: 5px 11px; }}
 QTableView {{ background: {PANEL}; border: none; gridline-color: {LINE}; }}
-QTableCornerButton::section {{ background: {PANEL}; }}
+QHeaderView, QTableCornerButton::section {{ background: {PANEL}; border: none; }}
 QPushButton {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 6px; padding: 7px 14px; }}
 QPushButton:hover, QPushButton:focus, QLineEdit:focus {{ border-color: {ACCENT}; }}
 QPushButton:checked {{ border-color: {ACCENT}; color: {ACCENT}; }}

@@ -51,7 +51,7 @@ class NetworkMatcher:
 
     def __post_init__(self) -> None:
         if find_spec("torch") is None:
-            raise ThermoguiError(f"{self.architecture} needs PyTorch. See 'Networks' in docs/install.md.")
+            raise ThermoguiError(f"{self.architecture} needs PyTorch. Run: pip install torch")
 
     @property
     def template_kind(self) -> str:

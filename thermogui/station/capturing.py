@@ -27,12 +27,17 @@ def default_operator() -> str:
 
 
 def record(
-    path: Path, choice: CameraChoice, acquisition: Acquisition, circumstances: Circumstances, ask: Ask
+    path: Path,
+    choice: CameraChoice,
+    acquisition: Acquisition,
+    circumstances: Circumstances,
+    tell: Tell,
+    ask: Ask,
 ) -> Burst:
     """Save one burst of whatever is in view."""
     require_new_hdf5(path)
     with Feed(choice.camera, ask) as feed:
-        feed.wait_until_live()
+        _await_picture(feed, tell)
         burst = feed.take_burst(acquisition.frames)
     header, _ = judge(burst, circumstances)
     session_file.write_burst(path, 1, burst, header)
@@ -57,7 +62,7 @@ def capture(
         tell(f"The replay holds {choice.replays} presentation(s), and each counts once.")
         bursts = choice.replays
     with Feed(choice.camera, ask) as feed, closing(Watcher(feed)) as watcher:
-        feed.wait_until_live()
+        _await_picture(feed, tell)
         director = Director(feed) if choice.is_simulator else None
         with (
             adding_to(root, choice.origin, tell) as study,
@@ -80,6 +85,12 @@ def capture(
                     yield enrolment.save(feed.take_burst(acquisition.frames), circumstances)
                 except AlreadyStoredError as error:
                     tell(str(error))
+
+
+def _await_picture(feed: Feed, tell: Tell) -> None:
+    feed.wait_until_live()
+    for note in feed.notes:
+        tell(note)
 
 
 def _next_hand(watcher: Watcher, last: View | None, wait_s: float) -> View | None:

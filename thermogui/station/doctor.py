@@ -70,6 +70,6 @@ def _try_camera(spec: str, acquisition: Acquisition, problems: list[str]) -> Ite
     yield f"  Family: {burst.source.settings.get('family', 'none')}"
     yield f"  Burst: {count} frames of {width}x{height}, {burst.interval_s or 0:.3f} s apart, {scene}"
     yield f"  Stream: {status.lost} lost, {status.incomplete} incomplete"
-    problems += [f"{spec}: {note}" for note in (status.info.notes if status.info else ())]
+    problems += [f"{spec}: {note}" for note in feed.notes]
     if status.incomplete:
         problems.append(f"{spec}: {PACKET_LOSS}")

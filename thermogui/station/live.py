@@ -8,6 +8,7 @@ from threading import Condition, Event, Thread
 import numpy as np
 
 from thermogui.cameras.feed import Feed, FeedStatus
+from thermogui.core.errors import explain
 from thermogui.core.frames import Frame
 from thermogui.core.rejection import Rejection
 from thermogui.palm.locate import Sighting, heat_k, locate_palm
@@ -79,6 +80,7 @@ class Watcher:
     def __init__(self, feed: Feed) -> None:
         self.view: View | None = None
         """None while there is no signal."""
+        self.problem: str | None = None
         self.wants_stokes = False
         self._feed = feed
         self._changed = Condition()
@@ -107,13 +109,17 @@ class Watcher:
             status = self._feed.next_status(status, 0.1)
             if status.frame is frame:
                 continue
-            if (frame := status.frame) is None:
+            frame, view = status.frame, None
+            try:
+                if frame:
+                    view = tracker.follow(
+                        look(frame, with_stokes=self.wants_stokes and not status.is_preview)
+                    )
+                self.problem = None
+            except Exception as error:  # or the last picture would stay up, as if it were live
+                self.problem = f"The frame could not be analysed ({explain(error)})."
+            if view is None:
                 tracker.forget()
-            view = (
-                tracker.follow(look(frame, with_stokes=self.wants_stokes and not status.is_preview))
-                if frame
-                else None
-            )
             self._feed.is_in_use = bool(view and view.presentation)
             with self._changed:
                 self.view = view
