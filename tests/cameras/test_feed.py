@@ -13,7 +13,7 @@ from thermogui.core.errors import ThermoguiError
 
 @pytest.fixture
 def feed(monkeypatch):
-    for name, seconds in {"_HUNG_S": 2.5, "_CLOSING_S": 0.5, "_RETRY_S": 0.1, "_RETAKES_S": 1.5}.items():
+    for name, seconds in {"_HUNG_S": 2.5, "_AFTER_FAULT_S": 0.5, "_RETRY_S": 0.1, "_RETAKES_S": 1.5}.items():
         monkeypatch.setattr(f"thermogui.cameras.feed.{name}", seconds)
     with Feed(FakeCamera()) as opened:
         opened.wait_until_live()

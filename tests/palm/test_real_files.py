@@ -8,6 +8,7 @@ from PIL import Image
 from tests.support import altered, real_palm_c, save_csv, still
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import blur
+from thermogui.palm.default import DefaultMatcher
 from thermogui.palm.locate import heat_k, locate_palm
 from thermogui.palm.sample import PalmSample, sample_palm
 
@@ -101,3 +102,20 @@ def test_the_real_palm_spoilt_gets_the_right_advice(palm_c):
         Rejection.NO_PATTERN: np.where(palm_c > 27, 31, 23.8),
     }
     assert [sample_palm(still(image)) for image in spoilt.values()] == list(spoilt)
+
+
+@pytest.mark.parametrize("scale", [1, 0.45])
+@pytest.mark.parametrize(
+    "band",
+    [((195, 128), (227, 137)), ((197, 116), (229, 124)), ((118, 128), (151, 122)), ((100, 272), (215, 280))],
+    ids=["low ring", "high ring", "index ring", "bracelet"],
+)
+def test_jewellery_reads_as_cold_as_the_room_and_does_not_cut_the_hand_up(palm_c, band, scale):
+    adorned_c = cv2.line(palm_c.copy(), *band, (24.5,), 7)
+    bare, adorned = (
+        sample_palm(still(altered(blur(image, 0.8), 25, scale, 0.05))) for image in (palm_c, adorned_c)
+    )
+    assert adorned.palm.fingers.whole
+    assert adorned.palm.side == "left"
+    matcher = DefaultMatcher()
+    assert matcher.scores([matcher.template(adorned)], [matcher.template(bare)]).item() > matcher.floor(1e-6)

@@ -26,3 +26,10 @@ def test_a_real_study_never_gets_the_simulator(tmp_path):
 def test_real_frames_never_get_the_demo_study(tmp_path):
     setup = plan(None, f"replay:{save_csv(tmp_path / 'a.csv', celsius(hand()))}", Acquisition())
     assert (setup.origin, setup.is_demo) == (Origin.REAL, False)
+
+
+def test_a_remembered_study_that_is_gone_is_not_made_anew(tmp_path):
+    remember(study=tmp_path / "unplugged")
+    setup = plan(None, None, Acquisition())
+    assert (setup.root != tmp_path / "unplugged", setup.origin) == (True, Origin.REAL)
+    assert "is not there" in setup.notes[0]

@@ -19,7 +19,8 @@ from thermogui.core.frames import Burst, Frame
 _SILENT_S = 1.2
 _HUNG_S = 10.0
 _OPENING_S = 25.0
-_CLOSING_S = 4.0
+_CLOSING_S = 10.0  # to put the camera back
+_AFTER_FAULT_S = 3.0  # a driver can take far longer to let go of a dead camera
 _SHUTTER_IDLE_S, _SHUTTER_ANYWAY_S = 180.0, 600.0
 _RETRY_S = 1.0
 _RETAKES_S = 8.0
@@ -163,7 +164,7 @@ class Feed:
             except Exception as error:
                 self._fail(explain(error))
             if process:
-                process.close(_CLOSING_S)
+                process.close(_CLOSING_S if self._closing.is_set() else _AFTER_FAULT_S)
             self._closing.wait(_RETRY_S)
         self._fail("The camera is closed.")
 

@@ -37,7 +37,9 @@ def simulate(
     sessions: Annotated[int, Option(min=1, max=100, help="Two on one day, then every two weeks.")] = 3,
     bursts: Annotated[int, Option(min=1, max=100, help="Of each hand in each session.")] = 2,
     seed: Annotated[int, Option(min=0, max=2**63, help="Another seed gives other people.")] = 0,
-    drift: Annotated[Drift, Option(help="How much the heat pattern changes between sessions.")] = Drift.PAPER,
+    drift: Annotated[
+        Drift, Option("--drift", "--preset", help="How much the heat pattern changes between sessions.")
+    ] = Drift.PAPER,
     frames: options.Frames = DEFAULT_FRAMES,
     fps: options.Fps = DEFAULT_FPS,
 ) -> None:

@@ -47,7 +47,8 @@ class Notices(QFrame):
         self._pending.append((work, then, always))
 
     def deliver(self) -> None:
-        for entry in [entry for entry in self._pending if entry[0].done()]:
+        # One at a time, since a callback may change the list.
+        while entry := next((entry for entry in self._pending if entry[0].done()), None):
             self._pending.remove(entry)
             work, then, always = entry
             if always:

@@ -1,7 +1,6 @@
 """The Review workspace."""
 
 from concurrent.futures import Future
-from datetime import datetime
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -16,12 +15,13 @@ from PySide6.QtWidgets import (
 )
 
 from thermogui.evaluation.results import Pair
+from thermogui.gui.burst_facts import facts_of, verdict_of
 from thermogui.gui.notices import Notices
 from thermogui.gui.stokes_view import StokesView
 from thermogui.gui.thermal_view import ThermalView
 from thermogui.gui.widgets import column, frame, label, panel, row, table
 from thermogui.station.catalogue import Catalogue
-from thermogui.station.polarised import StokesDisplay, calibration_in_words
+from thermogui.station.polarised import StokesDisplay
 from thermogui.station.station import Reviewed, Station
 from thermogui.study.sessions import StoredBurst
 
@@ -126,7 +126,7 @@ class ReviewWorkspace(QWidget):
                 for stored in bursts:
                     key = f"{code} / {name} / {stored.number}"  # as an evaluation names it
                     self._bursts[key] = stored
-                    text = f"{stored.number}  {stored.header.side or ''}  {_verdict(stored)}"
+                    text = f"{stored.number}  {stored.header.side or ''}  {verdict_of(stored)}"
                     item = self._items[key] = QTreeWidgetItem(session, [text])
                     item.setData(0, _KEY, key)
                     if key == chosen:
@@ -156,7 +156,10 @@ class ReviewWorkspace(QWidget):
         self.slider.setRange(0, len(reviewed.views) - 1 if reviewed else 0)
         self.slider.setValue(0)
         self._show_frame(0)
-        self._show_facts(self._facts_of(reviewed) if reviewed else {})
+        people = self._station.catalogue.people
+        self._show_facts(
+            facts_of(reviewed, people[reviewed.stored.session.subject].subject) if reviewed else {}
+        )
 
     def _show_frame(self, index: int) -> None:
         views = self.shown.views if self.shown else []
@@ -177,40 +180,6 @@ class ReviewWorkspace(QWidget):
             work, lambda shown: self.stokes.display(shown) if work is self._stokes_work else None
         )
 
-    def _facts_of(self, reviewed: Reviewed) -> dict[str, str]:
-        stored, burst, header = reviewed.stored, reviewed.burst, reviewed.stored.header
-        subject = self._station.catalogue.people[stored.session.subject].subject
-        calibration, room_c = burst.source.calibration, header.room_temperature_c
-        count, *_, height, width = burst.counts.shape
-        facts = {
-            "Code": stored.session.subject,
-            "Name": subject.name,
-            "Consent": "; ".join(consent.note for consent in subject.consents),
-            "Session": f"{stored.session.name}, burst {stored.number}",
-            "Hand": header.side or "",
-            "Quality": _verdict(stored),
-            "Taken": _time(header.started_at),
-            "Saved": _time(header.saved_at),
-            "Operator": header.operator,
-            "Room": "" if room_c is None else f"{room_c:.1f} °C",
-            "Origin": header.origin,
-            "Camera": header.camera,
-            "Frames": f"{count} of {width}x{height}"
-            + (f", {1 / s:.2f} FPS" if (s := burst.interval_s) else ""),
-            "Scale": f"{calibration.kelvin_per_count:g} K a count" if calibration else "uncalibrated",
-        }
-        if polarimetry := burst.source.polarimetry:
-            angles = ", ".join(f"{angle:g}°" for angle in polarimetry.angles_deg)
-            facts |= {
-                "Scale": calibration_in_words(polarimetry, burst),
-                "Analysers": f"{polarimetry.layout} {angles}",
-            }
-        settings = burst.source.settings.items()
-        facts["Settings"] = "\n".join(
-            f"{k} {v:g}" if isinstance(v, float) else f"{k} {v}" for k, v in settings
-        )
-        return facts
-
     def _show_facts(self, facts: dict[str, str]) -> None:
         self.facts = facts
         form = QFormLayout(verticalSpacing=7, horizontalSpacing=12)
@@ -220,13 +189,3 @@ class ReviewWorkspace(QWidget):
             value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             form.addRow(label(title, "muted"), value)
         self._details.setWidget(frame(form, "sheet"))
-
-
-def _verdict(stored: StoredBurst) -> str:
-    if rejection := stored.header.rejection:
-        return f"✗ {rejection.replace('_', ' ')}"
-    return f"✗ {stored.exclusion}" if stored.exclusion else "✓ enrolled"
-
-
-def _time(moment: datetime | None) -> str:
-    return f"{moment:%Y-%m-%d %H:%M:%S %z}" if moment else ""

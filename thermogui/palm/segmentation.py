@@ -11,7 +11,7 @@ from thermogui.imaging.thresholds import Histogram, gmm_threshold, otsu_threshol
 
 _LEAST_STEP_K = 0.5
 _SMALLEST_BLOB_PX = 200
-_BLOBS_TRIED = 3
+_BLOBS_TRIED, _BLOBS_KEPT = 3, 8
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
@@ -48,11 +48,36 @@ def segmentations(temperature_k: Image) -> Iterator[Segmentation]:
 def outlines(mask: Mask) -> list[Points]:
     """The outlines of the largest blobs, anticlockwise on screen, one point a pixel."""
     solid = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, _CROSS)  # drops wires and speckle
+    blobs = _blobs(solid)
+    if _rejoin_fingers(solid, blobs):
+        blobs = _blobs(solid)
+    return [blob[:, 0] for blob in blobs[:_BLOBS_TRIED] if cv2.contourArea(blob) >= _SMALLEST_BLOB_PX]
+
+
+def _blobs(mask: Mask) -> list[Points]:
     # Two levels, so that a hand inside another blob's hole counts as a blob.
-    contours, hierarchy = cv2.findContours(solid, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
-    blobs = [c for i, c in enumerate(contours) if len(c) > 40 and hierarchy[0, i, 3] < 0]
-    largest = sorted(blobs, key=cv2.contourArea, reverse=True)[:_BLOBS_TRIED]
-    return [contour[:, 0] for contour in largest if cv2.contourArea(contour) >= _SMALLEST_BLOB_PX]
+    contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
+    outer = [contour for i, contour in enumerate(contours) if len(contour) > 40 and hierarchy[0, i, 3] < 0]
+    return sorted(outer, key=cv2.contourArea, reverse=True)[:_BLOBS_KEPT]
+
+
+def _rejoin_fingers(mask: Mask, blobs: list[Points]) -> bool:
+    """A ring mirrors the room, and so cuts its finger off. Carry such a finger on until it meets the hand."""
+    has_joined = False
+    for index, blob in enumerate(blobs[1:], 1):
+        (x, y), sides, angle_deg = cv2.minAreaRect(blob)
+        length, width = max(sides), cv2.contourArea(blob) / max(sides)
+        if length < 2.2 * width:
+            continue
+        along = np.radians(angle_deg + 90 * (sides[1] > sides[0]))
+        for way in np.outer([1, -1], [np.cos(along), np.sin(along)]):
+            start, end = (np.array([x, y]) + way * (length / 2 + reach * width) for reach in (-0.5, 0.9))
+            hands = (other for other in blobs[:index] if 5 < cv2.contourArea(other) / (length * width) < 60)
+            if any(cv2.pointPolygonTest(hand, tuple(end), False) > 0 for hand in hands):
+                ends = np.rint([start, end]).astype(int).tolist()
+                cv2.line(mask, ends[0], ends[1], (1,), max(2, round(0.6 * width)))
+                has_joined = True
+    return has_joined
 
 
 def filled(outline: Points, shape: tuple[int, ...]) -> Mask:

@@ -8,6 +8,7 @@ from thermogui.core.frames import Origin
 from thermogui.station.cameras import SIMULATOR, Acquisition, CameraChoice, choose_camera
 from thermogui.station.preferences import load_preferences, own_study
 from thermogui.station.studies import existing_study
+from thermogui.study.folder import is_study
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,12 @@ def plan(root: Path | None, camera_spec: str | None, acquisition: Acquisition) -
     if is_remembered and root and camera and camera.is_simulator and not _is_simulated(root):
         camera = None
     origin = camera.origin if camera else Origin.REAL
-    root = root or (preferences.study if origin is Origin.REAL else None) or own_study(origin)
+    if root is None and origin is Origin.REAL and preferences.study:
+        if is_study(preferences.study):
+            root = preferences.study
+        else:  # an unplugged disk, perhaps, whose place must not be taken by an empty study
+            notes.append(f"The last study, {preferences.study}, is not there.")
+    root = root or own_study(origin)
     existing_study(root, origin)
     return Setup(root, origin, camera, acquisition, (*notes, *(camera.notes if camera else ())))
 

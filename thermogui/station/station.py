@@ -117,9 +117,8 @@ class Station:
         return []
 
     def _enrol_demo_people(self) -> None:
-        for code in self._load_job.each(
-            "Demo", sorted(DEMO_PEOPLE.keys() - self.recogniser.gallery.subjects)
-        ):
+        missing = sorted(DEMO_PEOPLE.keys() - self.recogniser.gallery.subjects)
+        for code in self._load_job.each("Demo", missing):
             person, acquisition = {code: DEMO_PEOPLE[code]}, self.setup.acquisition
             list(populate(self.study, self.recogniser, person, sessions=1, bursts=2, acquisition=acquisition))
 
