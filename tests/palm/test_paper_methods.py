@@ -97,6 +97,6 @@ def test_the_real_hands_proportions_survive_a_cheap_camera_and_are_unknown_when_
     )
     enrolled, *probes = (measure_hand(sample_palm(still(image))) for image in images)
     copy, coarse, other, cut = (misfit(probe, enrolled[None]).item() for probe in probes)
-    # At 160x120 the narrowest valley closes up, which costs the bonus and should bring no penalty.
+    # At 160x120 the narrowest valley closes up, and must still leave it nearer than another hand.
     assert copy < 0.3 < coarse < 1.25 < other
     assert np.isnan(cut)

@@ -28,7 +28,7 @@ class Chart:
 
 def scenario_charts(evaluation: Evaluation, scenario: Scenario) -> list[Chart]:
     results = [evaluation.result(method, scenario) for method in evaluation.methods]
-    fnmr, cmc = ({r.method: curve(r) for r in results} for curve in (Result.fnmr_curve, Result.cmc))
+    fnmr, cmc = {r.method: r.fnmr for r in results}, {r.method: r.cmc for r in results}
     decades = np.log10(FALSE_POSITIVE_GRID)
     det = {method: (_deviate(FALSE_POSITIVE_GRID), _deviate(curve)) for method, curve in fnmr.items()}
     ranks = {method: (np.arange(1.0, len(curve) + 1), 100 * curve) for method, curve in cmc.items()}
@@ -42,7 +42,7 @@ def scenario_charts(evaluation: Evaluation, scenario: Scenario) -> list[Chart]:
             "Open set",
             "FPIR (%)",
             "FNIR (%)",
-            {r.method: (decades, 100 * r.fnir_curve()) for r in results},
+            {r.method: (decades, 100 * r.fnir) for r in results},
             _DECADES,
         ),
     ]

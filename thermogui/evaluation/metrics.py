@@ -54,7 +54,7 @@ class Trial:
     hand_people: Indices
     """Each hand's person, as a number."""
     probes: Indices
-    nearest: Indices
+    nearest: NDArray[np.int32]
     """The item behind each score. These two index the evaluation's items."""
     named: NDArray[np.bool_] | None = None
     """2 x probes, at the desk's threshold: named rightly, and named at all as a stranger."""

@@ -3,7 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -55,21 +55,12 @@ class Result:
     figures: dict[str, Figure]
     trials: list[Trial]
     worst: list[Pair]
-
-    @property
-    def counts(self) -> tuple[int, int]:
-        """Genuine and impostor comparisons in one split."""
-        return len(self.trials[0].genuine), len(self.trials[0].impostor)
-
-    def fnmr_curve(self) -> Vector:
-        return _mean([t.verification.rates().false_negative_at(FALSE_POSITIVE_GRID) for t in self.trials])
-
-    def fnir_curve(self) -> Vector:
-        return _mean([t.open_set.rates().false_negative_at(FALSE_POSITIVE_GRID) for t in self.trials])
-
-    def cmc(self) -> Vector:
-        ranks = np.arange(1, np.isfinite(self.trials[0].scores).sum(axis=1).max() + 1)
-        return _mean([(trial.ranks[:, None] <= ranks).mean(axis=0) for trial in self.trials])
+    counts: tuple[int, int]
+    """Genuine and impostor comparisons in one split."""
+    fnmr: Vector
+    fnir: Vector
+    """These two at each rate of `FALSE_POSITIVE_GRID`."""
+    cmc: Vector
 
 
 @dataclass
@@ -114,6 +105,7 @@ class Evaluation:
 def summarise(
     method: str, remark: str, scenario: Scenario, trials: list[Trial], items: Sequence[Item]
 ) -> Result:
+    kept, trials = trials, [replace(trial) for trial in trials]  # copies, whose large caches go with them
     people = list(dict.fromkeys(item.subject for item in items))
     shown = Counter(item.subject for item in items if item.session == scenario.probed)
     failed = Counter(
@@ -136,7 +128,19 @@ def summarise(
         with warnings.catch_warnings(action="ignore"):  # a draw of one person alone has no impostors
             low, high = np.nanpercentile([draw[name] for draw in resampled], [2.5, 97.5])
         figures[name] = Figure(value, float(np.fmin(low, value)), float(np.fmax(high, value)))
-    return Result(method, remark, scenario, figures, trials, _worst(trials[0], items))
+    ranks = np.arange(1, np.isfinite(trials[0].scores).sum(axis=1).max() + 1)
+    return Result(
+        method,
+        remark,
+        scenario,
+        figures,
+        kept,
+        _worst(trials[0], items),
+        counts=(len(trials[0].genuine), len(trials[0].impostor)),
+        fnmr=_mean([trial.verification.rates().false_negative_at(FALSE_POSITIVE_GRID) for trial in trials]),
+        fnir=_mean([trial.open_set.rates().false_negative_at(FALSE_POSITIVE_GRID) for trial in trials]),
+        cmc=_mean([(trial.ranks[:, None] <= ranks).mean(axis=0) for trial in trials]),
+    )
 
 
 def _worst(trial: Trial, items: Sequence[Item]) -> list[Pair]:

@@ -71,7 +71,7 @@ class Trials:
     ) -> Trial:
         columns = {hand: column for column, hand in enumerate(gallery)}
         scores = np.full((len(probes), len(gallery)), np.nan, np.float32)
-        nearest, named = np.zeros(scores.shape, np.intp), np.zeros((2, len(probes)), bool)
+        nearest, named = np.zeros(scores.shape, np.int32), np.zeros((2, len(probes)), bool)
         threshold, searched = Threshold(matcher), sum(map(len, gallery.values()))
         has_floor = np.isfinite(matcher.floor(0.01))
         for side in {self._items[probe].side for probe in probes}:

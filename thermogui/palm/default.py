@@ -28,11 +28,11 @@ _SHIFTS = 2 * _SHIFT_PX + 1
 _BATCH, _CHUNK = 2048, 128  # references unpacked at once, and compared at once
 
 # The outline can take much from a score and add little, so a cut-out of someone's hand gains no name by it.
-_OUTLINE_WEIGHT, _USUAL_MISFIT = 1.5, 1.2
-_OUTLINE_LIMITS, _OUTLINE_UNSEEN = (-3.0, 0.8), -0.5
+_OUTLINE_WEIGHT, _USUAL_MISFIT = 4.0, 0.8
+_OUTLINE_LIMITS, _OUTLINE_UNSEEN = (-3.5, 0.8), -1.0
 
-# Simulated strangers pass 7.3 once in 100 comparisons, and 0.7 more ten times less often. Real hands are
-# more alike than simulated ones, so the floor starts higher.
+# Simulated strangers pass 6.5 once in 100 comparisons and 8.1 once in 10,000. The floor stays about 2 above
+# them, since real hands are more alike, and above the 8 that a flat cut-out of the right hand can reach.
 _FLOOR_AT_ONE_PERCENT = 8.8
 _FLOOR_PER_DECADE = 0.7
 

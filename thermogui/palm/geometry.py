@@ -17,7 +17,8 @@ _ACROSS = np.linspace(-0.5, 0.5, 81)
 # Little finger to thumb: five lengths, five widths. Then the palm.
 LENGTHS, WIDTHS, PALM = slice(0, 5), slice(5, 10), slice(10, 15)
 MEASURES = 15
-_TOLERANCE = 0.05
+# Wider for the thumb, which moves most, and for the short steps between fingers; narrowest for the radius.
+_TOLERANCES = np.array([*[0.05] * 4, 0.07, *[0.04] * 5, 0.08, 0.1, 0.07, 0.05, 0.03], np.float32)
 _WORST = 6.0  # so that one cold fingertip cannot outvote the rest
 _FEWEST = 9
 
@@ -53,18 +54,13 @@ def measure_hand(sample: PalmSample) -> Vector:
 def misfit(probe: Vector, references: Vector) -> Vector:
     """Mean squared difference, in tolerances, for each reference. NaN where nothing can be compared."""
     known = ~np.isnan(probe) & ~np.isnan(references)
-    differences = np.where(known, probe - references, 0)
-
-    def remove_mean(part: slice, share: float) -> None:
-        count = np.maximum(known[:, part].sum(axis=1, keepdims=True), 1)
-        differences[:, part] -= (
-            share * known[:, part] * differences[:, part].sum(axis=1, keepdims=True) / count
-        )
-
-    remove_mean(slice(None), 1.0)  # the distance from the camera
-    for part in (LENGTHS, WIDTHS, PALM):  # tilt, bent fingers and swelling each move a whole group
-        remove_mean(part, 0.6)
-    squares = np.minimum((differences / _TOLERANCE) ** 2, _WORST)
+    differences, weights = np.where(known, probe - references, 0), known / _TOLERANCES**2
+    # Distance from the camera moves every measure. Bent fingers and swelling each move a whole group.
+    for part, share in ((slice(None), 1.0), (LENGTHS, 0.6), (WIDTHS, 0.6)):
+        total = np.maximum(weights[:, part].sum(axis=1, keepdims=True), 1)
+        mean = (differences * weights)[:, part].sum(axis=1, keepdims=True) / total
+        differences[:, part] -= share * known[:, part] * mean
+    squares = np.minimum((differences / _TOLERANCES) ** 2, _WORST)
     counts = known.sum(axis=1)
     misfits: Vector = squares.sum(axis=1) / np.where(counts >= _FEWEST, counts, np.nan)
     return misfits
