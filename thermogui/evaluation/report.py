@@ -61,7 +61,7 @@ def write_scores(path: Path, evaluation: Evaluation) -> None:
 
 
 def _drawn(chart: Chart) -> str:
-    figure = Figure(figsize=(5.2, 3.7), layout="constrained")
+    figure = Figure(figsize=(5.4, 4.2), layout="constrained")
     axes = figure.subplots()
     for name, (x, y) in chart.lines.items():
         axes.plot(x, y, marker="o" if chart.has_points else None, label=name[:44].replace("$", r"\$"))
@@ -70,6 +70,6 @@ def _drawn(chart: Chart) -> str:
         if ticks:
             axis.set_ticks(list(ticks), list(ticks.values()))
     axes.grid(alpha=0.3)
-    axes.legend(fontsize=7, framealpha=0.6)
+    figure.legend(loc="outside lower center", ncols=3, fontsize=7, frameon=False)
     figure.savefig(picture := io.BytesIO(), format="png", dpi=110)
     return f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"

@@ -35,8 +35,12 @@ class Figure:
     low: float
     high: float
 
+    @property
+    def interval(self) -> str:
+        return f"{100 * self.low:.1f}\N{EN DASH}{100 * self.high:.1f}"
+
     def __str__(self) -> str:
-        return f"{100 * self.value:.1f} ({100 * self.low:.1f}\N{EN DASH}{100 * self.high:.1f})"
+        return f"{100 * self.value:.1f} ({self.interval})"
 
 
 @dataclass(frozen=True)
