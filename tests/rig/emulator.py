@@ -78,8 +78,6 @@ class Emulator:
             rate = self.get("IRFrameRate") or "Rate30Hz"
             rate_hz = self.get("AcquisitionFrameRate") or _RATES_HZ.get(rate) or int(rate[4:-2])
             self._camera.write(_FRAME_PERIOD_US, round(1e6 / rate_hz).to_bytes(4))
-            is_too_large = self.get("GevSCPSPacketSize") & 0xFFFF > self._faults["mtu"]
-            self._camera.lose_packets(1.0 if is_too_large else self._faults["loss"])
             is_due = time.monotonic() - self._shuttered_s > _AUTOMATIC_SHUTTER_EVERY_S
             if self.get("NUCAction") or (is_due and self.get("NUCMode") == "Automatic"):
                 self._shutterings += bool(self.get("NUCAction"))
@@ -96,6 +94,8 @@ class Emulator:
         return None
 
     def _next_frame(self):
+        is_too_large = self.get("GevSCPSPacketSize") & 0xFFFF > self._faults["mtu"]
+        self._camera.lose_packets(1.0 if is_too_large else self._faults["loss"])
         skip_every = self._faults["skip_every"]
         self._frame_id = (self._frame_id + bool(skip_every and self._frame_id % skip_every == 0)) % 65535 + 1
         is_held = self._faults["frozen"] or time.monotonic() - self._shuttered_s < _SHUTTER_S
