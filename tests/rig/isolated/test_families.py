@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.cameras.stage_emulators import Ell14Emulator
 from tests.support import celsius
 from thermogui.core.errors import ThermoguiError
 from thermogui.files.session_file import read_burst
@@ -106,3 +107,19 @@ def test_an_independent_producer_streams(thermogui, connect):
         frame = feed.status.frame
         assert (frame.counts.dtype, frame.source.calibration) == (np.uint8, None)
         assert len(feed.take_burst(3)) == 3
+
+
+def test_a_real_stream_behind_a_rotator_makes_sweeps_with_no_object_correction(connect, camera, tmp_path):
+    before, stage, rig = camera.power_on(), Ell14Emulator(), tmp_path / "rig.toml"
+    rig.write_text(f'camera = "gige"\n[polarimeter]\nkind = "ell14"\nport = "{stage.port}"')
+    try:
+        with connect(rig) as feed:
+            burst, offered = feed.take_burst(2), {control.key for control in feed.status.info.controls}
+    finally:
+        stage.unplug()
+    assert (burst.counts.shape, burst.source.calibration) == ((2, 4, 480, 640), None)
+    assert burst.source.polarimetry.camera_scale.kelvin_per_count == 0.01
+    assert [burst.source.settings[name] for name in ("ObjectEmissivity", "ObjectDistance")] == [1, 0]
+    assert "focus" in offered
+    assert "emissivity" not in offered
+    assert camera.settings() == before
