@@ -186,7 +186,9 @@ def test_the_window_evaluates_opens_a_worst_pair_and_trains(qtbot, qapp, study):
 
         pair = results.evaluation.results[-1].worst[5]
         place = results.pairs.visualItemRect(results.pairs.topLevelItem(5)).center()
+        bench.station.study.record_consent("new", "", "y")  # so that Review's list changes as it opens
         qtbot.mouseClick(results.pairs.viewport(), Qt.MouseButton.LeftButton, pos=place)
+        operator.until(lambda: bench.review.tree.topLevelItemCount() == 17)
         operator.until(lambda: bench.review.other.canvas.isVisible() and bench.review.shown)
         assert bench.review.facts["Code"] == pair.probe.subject != pair.reference.subject
         assert str(pair.reference) in bench.review.other_caption.text()

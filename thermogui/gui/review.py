@@ -56,7 +56,8 @@ class ReviewWorkspace(QWidget):
         self.polarised.toggled.connect(lambda: self._show_frame(self.slider.value()))
         self._pages = QStackedWidget()
         self.other, self.other_caption = ThermalView(""), label(style="muted", wrap=True)
-        self._pair: Pair | None = None
+        self._pair_to_open: Pair | None = None
+        self._pair_shown: Pair | None = None
         both = column(self.picture, self.other_caption, self.other, grow=self.picture)
         both.setStretchFactor(self.other, 1)
         self._thermal = frame(both)
@@ -68,7 +69,7 @@ class ReviewWorkspace(QWidget):
         self._details.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.facts: dict[str, str] = {}
         self._show(None)
-        self._set_comparing(False)
+        self._set_comparing(None)
 
         middle = column(
             self._pages,
@@ -86,32 +87,35 @@ class ReviewWorkspace(QWidget):
         catalogue = self._station.catalogue
         if catalogue is not self._catalogue:
             if catalogue != self._catalogue:
+                self._pair_to_open = self._pair_to_open or self._pair_shown  # refilling the list closes it
                 self._fill(catalogue)
             self._catalogue = catalogue
-        if self._pair and str(self._pair.probe) in self._bursts and str(self._pair.reference) in self._bursts:
-            self._open_pair(self._pair)
+        pair = self._pair_to_open
+        if pair and str(pair.probe) in self._bursts and str(pair.reference) in self._bursts:
+            self._open_pair(pair)
 
     def compare(self, pair: Pair) -> None:
         """Show a probe above the enrolled burst that it was scored against, once both are listed."""
-        self._pair = pair
+        self._pair_to_open = pair
 
     def _open_pair(self, pair: Pair) -> None:
-        self._pair = None
+        self._pair_to_open = None
         self.tree.setCurrentItem(self._items[str(pair.probe)])
         kind, wanted = "A genuine" if pair.is_genuine else "An impostor", self._wanted
         self.other_caption.setText(
             f"{kind} pair, scoring {pair.score:.3g}. Above: {pair.probe}. Below: {pair.reference}."
         )
-        self._set_comparing(True)
+        self._set_comparing(pair)
         loading = self._station.review(self._bursts[str(pair.reference)])
         self._notices.follow(
             loading, lambda other: self.other.display(other.views[0]) if wanted is self._wanted else None
         )
 
-    def _set_comparing(self, is_comparing: bool) -> None:
+    def _set_comparing(self, pair: Pair | None) -> None:
+        self._pair_shown = pair
         self.other.display(None)
-        self.other.setVisible(is_comparing)
-        self.other_caption.setVisible(is_comparing)
+        self.other.setVisible(pair is not None)
+        self.other_caption.setVisible(pair is not None)
 
     def _fill(self, catalogue: Catalogue) -> None:
         current = self.tree.currentItem()
@@ -141,7 +145,7 @@ class ReviewWorkspace(QWidget):
             item.setExpanded(True)
             item = item.child(0)
         self._wanted = self._bursts.get(item.data(0, _KEY)) if item else None
-        self._set_comparing(False)
+        self._set_comparing(None)
         self._show(None)  # never one person's picture beside another's name
         if self._wanted:
             self._notices.follow(self._station.review(self._wanted), self._loaded)
