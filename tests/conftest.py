@@ -9,8 +9,9 @@ import pytest
 from hypothesis import settings
 
 from tests.support import SHARED, CommandLine
+from thermogui.core.errors import ThermoguiError
+from thermogui.station.weights import face_locator
 
-os.environ.setdefault("OMP_NUM_THREADS", "1")  # two workers share the cores, and torch would spin on both
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 
@@ -49,6 +50,14 @@ def data():
     return SHARED / "data"
 
 
+@pytest.fixture(scope="session")
+def locator():
+    try:
+        return face_locator()
+    except ThermoguiError as error:
+        pytest.skip(f"needs a download: {error}")
+
+
 @pytest.fixture
 def thermogui(capsys):
     return CommandLine(capsys)
@@ -73,7 +82,7 @@ def display():
                 "1",
                 "-screen",
                 "0",
-                "1400x900x24",
+                "1366x768x24",
                 "-nolisten",
                 "unix",
                 "-terminate",

@@ -37,7 +37,8 @@ def misbehave(station, camera, ticks):
 
     def capture_across_the_wrap():
         wait_until(lambda: station.view and station.view.frame.frame_id > 65530)
-        ids = visit.capture().result().stored.load().frame_ids
+        visit.capture().result()
+        ids = visit.shots[-1].stored.load().frame_ids
         assert ids[0] > ids[-1]
 
     def pull_the_cable():
@@ -57,7 +58,7 @@ def misbehave(station, camera, ticks):
         wait_until(lambda: feed.status.has_failed)
 
     wait_until(lambda: station.view)
-    visit = station.begin_visit(Intake("P1", "benchmark"), Circumstances()).result()
+    visit = station.reception.begin(Intake("P1", "benchmark"), Circumstances()).result()
     report("at rest", lambda: time.sleep(3))
     report("capturing and saving across a wrap of the frame id", capture_across_the_wrap)
     report("camera killed mid-burst, and restarted", pull_the_cable)

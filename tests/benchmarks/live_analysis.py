@@ -6,7 +6,7 @@ from sklearn.mixture import GaussianMixture
 
 from tests.benchmarks.timing import race
 from thermogui.simulator.scene import Presentation, Trouble, render_burst
-from thermogui.station.live import analyse
+from thermogui.station.tracking import find_palm
 
 
 def usual_script(frame):
@@ -19,7 +19,7 @@ def usual_script(frame):
 def main():
     for title, trouble in (("a good hand", Trouble.NONE), ("a face behind it", Trouble.FACE_BEHIND)):
         frames = [render_burst(Presentation(f"timed-{n}", trouble=trouble), 1).frame(0) for n in range(8)]
-        ours_s, theirs_s = race(analyse, usual_script, frames)
+        ours_s, theirs_s = race(find_palm, usual_script, frames)
         print(
             f"Simulated 640x480, {title}: {ours_s * 1e3:.1f} ms against {theirs_s * 1e3:.0f} ms "
             f"for GaussianMixture and distance_transform_edt, {theirs_s / ours_s:.0f} times faster."

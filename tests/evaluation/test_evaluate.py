@@ -12,6 +12,7 @@ from sklearn.metrics import roc_curve
 
 from tests.gui.driver import count_of, running
 from tests.support import celsius, hand, save_csv, snapshot
+from thermogui.core.frames import Trait, now
 from thermogui.core.jobs import Job
 from thermogui.gui import theme
 from thermogui.palm.bsif import BsifMatcher
@@ -20,13 +21,14 @@ from thermogui.station import evaluating
 from thermogui.station.recogniser import Recogniser
 from thermogui.study.folder import Study
 from thermogui.study.models import load_model
+from thermogui.study.records import Consent
 
 TINY_NETWORK = "simplenet:width=0.25,size=32,epochs=4"
 
 
 def test_the_table_the_report_and_the_scores(thermogui, study, tmp_path):
     report, scores = tmp_path / "report.html", tmp_path / "scores.csv"
-    Study(study).record_consent("sim99-001", "Private Name", "y")
+    Study(study).record_consent("sim99-001", "Private Name", Consent(note="y", recorded_at=now()))
     methods = "--method default --method bsif-stability --method gabor-stability"
     options = *methods.split(), "--splits", 2, "--report", report, "--scores", scores, "--json"
     records = thermogui.ok("evaluate", study, *options).records
@@ -89,8 +91,8 @@ def test_a_small_study_is_told_what_is_missing_and_copies_never_meet(thermogui, 
         thermogui.ok("import", tmp_path / "s", tmp_path / "in", *pattern)
         return thermogui("evaluate", tmp_path / "s", "--method", "default", "--json")
 
-    assert add("A", "day2", 0).failed_with("accepted bursts of 1 person")
-    assert add("A copy", "day2", 0).failed_with("accepted bursts of 1 person")
+    assert add("A", "day2", 0).failed_with("accepted palm bursts of 1 person")
+    assert add("A copy", "day2", 0).failed_with("accepted palm bursts of 1 person")
     assert add("B", "day2", 0).failed_with("one of them with two bursts or two sessions")
     result = add("B", "day10", 1)
     assert [(r["scenario"], r["genuine"], r["impostor"], r["rank1"]) for r in result.records] == [
@@ -139,7 +141,7 @@ def test_losing_a_calibration_never_lowers_the_threshold(thermogui, study, monke
     def threshold(camera="Simulator"):
         recogniser = Recogniser(Study(study))
         recogniser.load()
-        return recogniser.threshold(camera).at(1e-4)
+        return recogniser.searches[Trait.PALM][0].threshold(camera).at(1e-4)
 
     floor, scores = threshold(), DefaultMatcher.scores
     with monkeypatch.context() as patch:  # a site where everyone looks alike
@@ -186,12 +188,10 @@ def test_the_window_evaluates_opens_a_worst_pair_and_trains(qtbot, qapp, study):
 
         pair = results.evaluation.results[-1].worst[5]
         place = results.pairs.visualItemRect(results.pairs.topLevelItem(5)).center()
-        bench.station.study.record_consent("new", "", "y")  # so that Review's list changes as it opens
         qtbot.mouseClick(results.pairs.viewport(), Qt.MouseButton.LeftButton, pos=place)
-        operator.until(lambda: bench.review.tree.topLevelItemCount() == 17)
-        operator.until(lambda: bench.review.other.canvas.isVisible() and bench.review.shown)
+        operator.until(lambda: bench.review.player.other.canvas.isVisible() and bench.review.film)
         assert bench.review.facts["Code"] == pair.probe.subject != pair.reference.subject
-        assert str(pair.reference) in bench.review.other_caption.text()
+        assert str(pair.reference) in bench.review.player.other_caption.text()
 
         operator.go_to("Evaluate")
         workspace.desk_method.setCurrentText("simplenet:width=0.25,size=32,epochs=2000")
@@ -205,5 +205,5 @@ def test_the_window_evaluates_opens_a_worst_pair_and_trains(qtbot, qapp, study):
         operator.click(workspace.train)
         operator.until(lambda: "Calibrated here on 16 people" in workspace.desk_state.text(), 120)
         operator.go_to("Identify")
-        operator.until(lambda: "Calibrated here" in bench.identify.threshold.text())
+        operator.until(lambda: "Calibrated here" in bench.identify.reasons.text())
     assert tomllib.loads((study / "study.toml").read_text())["recognition"]["method"] == "default"

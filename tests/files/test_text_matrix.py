@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from tests.support import celsius
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.radiometry import Unit
-from thermogui.files.recording import Reading, open_recording
+from thermogui.files.recording import open_recording
+from thermogui.files.stacks import Reading
 
 SCENE_C = np.random.default_rng(0).uniform(-5, 35, (10, 12)).round(2)
 
@@ -67,7 +68,7 @@ def test_a_given_unit_or_scale_is_applied(tmp_path):
 @pytest.mark.parametrize(
     ("lines", "cause"),
     [
-        ([], "no matrix"),
+        ([], "is empty"),
         (["name,age", "a,3"], "no matrix"),
         (table()[:3], "too few"),
         ([*table()[:5], table()[5][:-12], *table()[6:]], "line 6 has"),

@@ -1,11 +1,14 @@
 """An operator's hands and eyes on the real window."""
 
+import os
 from contextlib import closing, contextmanager
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QColor, QDropEvent, QImage
+from PySide6.QtWidgets import QComboBox, QWidget
 
+from thermogui.gui.dialogs import Question
 from thermogui.gui.main_window import MainWindow
 from thermogui.gui.theme import apply_theme
 from thermogui.station.cameras import Acquisition
@@ -38,7 +41,7 @@ class Operator:
     def bench(self):
         return self.window.bench
 
-    def until(self, condition, timeout_s=40):
+    def until(self, condition, timeout_s=int(os.environ.get("PATIENCE_S", 40))):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=timeout_s * 1000)
 
     def click(self, widget):
@@ -59,26 +62,80 @@ class Operator:
         combo.setCurrentText(text)
         combo.activated.emit(combo.currentIndex())
 
-    def start_visit(self, code, name=""):
+    def type_in(self, field, text):
+        field.clear()
+        self.qtbot.keyClicks(field, text)
+
+    def fill_in(self, code, name=""):
         form = self.bench.enrol.form
         for field, text in ((form.code, code), (form.name, name), (form.consent, "signed form")):
-            field.clear()
-            self.qtbot.keyClicks(field, text)
-        self.click(form.start)
-        self.until(lambda: self.bench.enrol.visit)
+            self.type_in(field, text)
 
-    def capture(self, after_withdrawal=False):
+    def start_visit(self, code, name="", *, hands_free=False):
+        self.fill_in(code, name)
+        self.click(self.bench.enrol.form.start)
+        self.until(lambda: self.bench.enrol.visit)
+        self.bench.enrol.panel.hands_free.setChecked(hands_free)
+
+    def capture(self):
         enrol = self.bench.enrol
         taken = len(enrol.visit.shots)
-        if after_withdrawal:
-            self.until(lambda: "No hand" in enrol.live.advice.text())
-        self.until(lambda: "Press Space" in enrol.live.advice.text() and enrol.capture.isEnabled())
+        self.until(lambda: "Press Space" in enrol.live.advice.text() and enrol.panel.next.isEnabled())
         self.press(Qt.Key.Key_Space)
-        self.until(lambda: enrol.thumbnails.count() == taken + 1)
+        self.until(lambda: enrol.panel.thumbnails.count() == taken + 1 and not enrol.visit.is_busy)
 
     def finish_visit(self):
-        self.click(self.bench.enrol.finish)
+        self.click(self.bench.enrol.panel.finish)
         self.until(lambda: self.bench.enrol.visit is None)
+
+    def dialog(self, kind=Question):
+        found = []
+        self.until(lambda: found.extend(d for d in self.window.findChildren(kind) if d.isVisible()) or found)
+        return found[0]
+
+    def answer(self, *values):
+        """Fill the open question's fields in order, confirm it, and wait until it has closed."""
+        dialog, closed = self.dialog(), []
+        dialog.accepted.connect(lambda: closed.append(True))
+        for field, value in zip(dialog.fields.values(), values, strict=False):
+            if isinstance(field, QComboBox):
+                field.setCurrentIndex(field.findText(value, Qt.MatchFlag.MatchStartsWith))
+            else:
+                self.type_in(field, value)
+        self.click(dialog.confirm)
+        self.until(lambda: closed or dialog.fault.isVisible())
+        assert closed, dialog.fault.text()
+        self.window.activateWindow()
+
+    def drop(self, *paths):
+        carried = QMimeData()
+        carried.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        how = Qt.DropAction.CopyAction, carried, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        self.window.dropEvent(QDropEvent(QPointF(300, 300), *how))
+
+    def review(self, *address):
+        review = self.bench.review
+        self.go_to("Review")
+        self.until(lambda: review.browser.is_current)
+        review.browser.select(address)
+        self.until(
+            lambda: review.film and review.film.title == " / ".join(address) and review.player.picture.view
+        )
+        return review
+
+    def do(self, words):
+        """Choose from Review's menu."""
+        [action] = [
+            a for a in self.bench.review.menu.actions() if a.text().replace("&", "").startswith(words)
+        ]
+        action.trigger()
+
+    def look(self, name):
+        """Save a screenshot, where THERMOGUI_SCREENSHOTS names a folder for them."""
+        if folder := os.environ.get("THERMOGUI_SCREENSHOTS"):
+            self.qtbot.wait(400)
+            others = (w for w in self.window.findChildren(QWidget) if w.isWindow() and w.isVisible())
+            next(others, self.window).grab().save(f"{folder}/{name}.png")
 
     def verdict_becomes(self, text):
         self.until(lambda: self.bench.identify.verdict.text() == text)

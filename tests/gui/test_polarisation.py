@@ -64,9 +64,9 @@ def test_a_rig_is_calibrated_shows_the_sphere_and_enrols_a_palm(qtbot, qapp, tmp
         review = bench.review
         operator.until(lambda: review.facts.get("Quality") == "✓ enrolled")
         assert review.facts["Analysers"] == "sweep 0°, 45°, 90°, 135°"
-        review.polarised.setChecked(True)
-        operator.until(lambda: review.stokes.shown)
-        assert not review.stokes.shown.is_synthetic
+        review.player.mode.setCurrentText("Polarisation")
+        operator.until(lambda: review.player.stokes.shown)
+        assert not review.player.stokes.shown.is_synthetic
 
 
 def test_synthetic_images_are_marked_and_never_stored(qtbot, qapp, tmp_path):
@@ -79,7 +79,7 @@ def test_synthetic_images_are_marked_and_never_stored(qtbot, qapp, tmp_path):
         assert count_of(Tone.SIMULATED, bench.polarisation.picture) > 10_000
         capture = bench.enrol.visit.capture()
         operator.until(capture.done)
-        stored = capture.result().stored.load()
+        stored = bench.enrol.visit.shots[0].stored.load()
         assert stored.source.polarimetry is None
         assert np.array_equal(stored.counts[0], np.loadtxt(still, delimiter=",", dtype="f4"))
 

@@ -27,7 +27,7 @@ def test_a_newcomer_enrols_is_identified_restarts_and_reviews(qtbot, qapp):
         operator.until(lambda: "Good" in enrol.live.advice.text())
         assert "SIMULATOR" in bench.banner.text()
         assert count_of(Tone.SIMULATED, bench.banner) > 20_000
-        assert shows_a_segmented_hand(enrol.live.picture, bench.station.view.sighting.palm)
+        assert shows_a_segmented_hand(enrol.live.picture, bench.station.view.palm)
 
         operator.go_to("Identify")
         operator.verdict_becomes("Simulated person 1")
@@ -36,13 +36,14 @@ def test_a_newcomer_enrols_is_identified_restarts_and_reviews(qtbot, qapp):
         operator.click(enrol.form.start)
         assert "cannot be a subject code" in operator.window.notices.text.text()
         operator.start_visit("P1", NAME)
-        operator.capture(after_withdrawal=True)
-        operator.until(enrol.retake.isEnabled)
+        operator.until(lambda: "No hand" in enrol.live.advice.text())
+        operator.capture()
+        operator.until(enrol.panel.retake.isEnabled)
         operator.press(Qt.Key.Key_R)
-        operator.until(lambda: enrol.thumbnails.count() == 0)
-        for _ in range(6):
-            operator.capture(after_withdrawal=True)
-        assert enrol.instruction.text() == "Both hands are enrolled."
+        operator.until(lambda: enrol.panel.thumbnails.count() == 0)
+        operator.press(Qt.Key.Key_H)
+        operator.until(lambda: enrol.panel.instruction.text().startswith("All done"))
+        operator.look("enrolled")
         operator.finish_visit()
 
         operator.go_to("Identify")
@@ -50,17 +51,21 @@ def test_a_newcomer_enrols_is_identified_restarts_and_reviews(qtbot, qapp):
         assert desk.verdict.textFormat() is Qt.TextFormat.PlainText
         assert count_of(Tone.GOOD, desk.card) > 50_000
         assert desk.candidates.topLevelItemCount() == 5
+        operator.until(lambda: desk.explanation.captions[3].text())
+        assert desk.explanation.captions[1].text().startswith("P1")
+        assert "above the threshold" in desk.reasons.text()
+        operator.look("identify")
         decision = bench.station.desk.decision
         qtbot.wait(1000)
         assert bench.station.desk.decision is decision
 
         operator.choose(bench.simulator.person, "Nobody")
         operator.verdict_becomes("Show your palm")
-        assert count_of(Tone.GOOD, desk.card) == desk.candidates.topLevelItemCount() == 0
+        assert count_of(Tone.GOOD, desk.card) == 0
         operator.choose(bench.simulator.person, "A stranger")
         operator.verdict_becomes("Not recognised")
-        operator.choose(bench.simulator.trouble, "cold hand")
-        operator.until(lambda: "too cold" in desk.live.advice.text())
+        operator.choose(bench.simulator.trouble, "too far")
+        operator.until(lambda: "Too far" in desk.live.advice.text())
 
     with running(qtbot, qapp) as operator:
         bench, review = operator.bench, operator.bench.review
@@ -68,20 +73,17 @@ def test_a_newcomer_enrols_is_identified_restarts_and_reviews(qtbot, qapp):
         operator.choose(bench.simulator.person, NAME)
         operator.verdict_becomes(NAME)
 
-        operator.go_to("Review")
-        operator.until(lambda: review.tree.topLevelItemCount() == 5)
-        review.tree.setCurrentItem(review.tree.topLevelItem(4))
-        operator.until(lambda: review.facts.get("Code") == "P1")
+        operator.review("P1", "visit1", "1")
         assert (review.facts["Name"], review.facts["Quality"]) == (NAME, "✗ retaken")
-        assert review.tree.topLevelItem(4).child(0).childCount() == 7
+        assert review.browser.tree.topLevelItem(4).child(0).childCount() == 7
         qtbot.wait(100)
-        assert shows_a_segmented_hand(review.picture, review.shown.views[0].sighting.palm)
-        first = pixels(review.picture.canvas)
-        qtbot.keyClick(review.slider, Qt.Key.Key_End)
-        assert review.position.text().startswith("Frame 3 of 3")
-        assert not np.array_equal(first, pixels(review.picture.canvas))
-        review.overlay.setChecked(False)
-        assert count_of(theme.OUTLINE, review.picture.canvas) == 0
+        assert shows_a_segmented_hand(review.player.picture, review.player.picture.view.palm)
+        first = pixels(review.player.picture.canvas)
+        qtbot.keyClick(review.player.slider, Qt.Key.Key_End)
+        operator.until(lambda: review.player.position.text().startswith("Frame 3 of 3"))
+        assert not np.array_equal(first, pixels(review.player.picture.canvas))
+        review.player.overlay.setChecked(False)
+        operator.until(lambda: count_of(theme.OUTLINE, review.player.picture.canvas) == 0)
         assert not verify(bench.station.study).damaged
 
 
@@ -93,7 +95,7 @@ def test_the_real_palm_is_enrolled_and_identified_through_replay(qtbot, qapp, da
         assert count_of(Tone.REPLAY, operator.bench.banner) > 20_000
         operator.start_visit("P1")
         operator.capture()
-        operator.click(enrol.capture)
+        operator.click(enrol.panel.next)
         operator.until(lambda: "already stored" in operator.window.notices.text.text())
 
         picture = enrol.live.picture
@@ -108,7 +110,7 @@ def test_the_real_palm_is_enrolled_and_identified_through_replay(qtbot, qapp, da
         operator.go_to("Identify")
         cut_out = np.where(palm_c > 27, 30.7, 23.8).astype(np.float32)
         for number, (image_c, verdict) in enumerate(
-            [(altered(palm_c, 130, 0.7, 0.1), "P1"), (altered(cut_out, noise_k=0.1), "Not recognised")]
+            [(altered(palm_c, 130, 0.7, 0.1), "P1"), (altered(cut_out, noise_k=0.1), "Try again")]
         ):
             before = operator.bench
             probe = save_csv(tmp_path / f"{number}.csv", image_c)

@@ -72,7 +72,7 @@ def test_weights_load_from_a_file_in_timms_or_torchvisions_layout(tmp_path, dens
     }
     save_file(renamed, tmp_path / "vgg.safetensors")
     weights, network = (
-        networks.imagenet_weights(str(tmp_path / "vgg.safetensors")),
+        networks.imagenet_weights(str(tmp_path / "vgg.safetensors"), Job()),
         networks.vgg16(5, 1 / 16, 64),
     )
     networks.start_from(network, weights)
@@ -86,4 +86,4 @@ def test_weights_load_from_a_file_in_timms_or_torchvisions_layout(tmp_path, dens
 def test_a_pickle_is_never_loaded(tmp_path):
     torch.save({"features.0.weight": torch.zeros(1)}, tmp_path / "vgg.pth")
     with pytest.raises(ThermoguiError, match="not a safetensors file"):
-        networks.imagenet_weights(str(tmp_path / "vgg.pth"))
+        networks.imagenet_weights(str(tmp_path / "vgg.pth"), Job())

@@ -4,6 +4,7 @@ from PIL import Image
 
 from tests.support import altered, celsius, hand, real_palm_c, still
 from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Trait
 from thermogui.palm.binary_codes import _compare_bits, _compare_codes, stability_map
 from thermogui.palm.bsif import BsifMatcher, learn_filters
 from thermogui.palm.gabor import ORIENTATIONS_DEG, WAVELENGTHS_PX, gabor_kernel
@@ -12,7 +13,7 @@ from thermogui.palm.paper_region import disc, paper_region
 from thermogui.palm.sample import sample_palm
 from thermogui.recognition.matcher import Training
 from thermogui.simulator.randomness import mottle
-from thermogui.station.methods import palm_matcher
+from thermogui.station.methods import matcher_for
 
 
 @pytest.mark.parametrize("turn_deg", [20, 135, 270])
@@ -76,7 +77,7 @@ def test_a_gabor_kernel_answers_to_its_own_grating():
 
 @pytest.mark.parametrize("method", ["bsif", "bsif-stability:compare=codes", "gabor-stability"])
 def test_the_papers_methods_know_a_copy_of_the_real_palm(data, method):
-    palm_c, matcher = real_palm_c(data), palm_matcher(method)
+    palm_c, matcher = real_palm_c(data), matcher_for(Trait.PALM, method)
     matcher = matcher.using(matcher.fit(Training([])))
     images = palm_c, altered(palm_c, 70, 0.8, 0.05), palm_c[:, ::-1], celsius(hand())
     enrolled, *probes = (matcher.template(sample_palm(still(image))) for image in images)

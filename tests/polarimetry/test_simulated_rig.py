@@ -19,9 +19,9 @@ from thermogui.simulator.polarimeter import render_polarised, simulated_blackbod
 from thermogui.simulator.scene import Presentation, Trouble
 from thermogui.simulator.targets import SPHERE_RADIUS_PX, Blackbody, Sphere
 from thermogui.station.enrolment import Enrolment, Intake
-from thermogui.station.live import look
 from thermogui.station.polarised import as_thermal, reduce_frame, stokes_display
 from thermogui.station.recogniser import Recogniser
+from thermogui.station.tracking import look
 from thermogui.study.folder import Study
 from thermogui.study.verification import verify
 
@@ -123,6 +123,7 @@ def test_a_session_keeps_every_angle_and_palms_enrol_from_s0(tmp_path, rig, is_c
     rig = calibrated(rig) if is_calibrated else rig
     study = Study.create(tmp_path / "study", Origin.SIMULATED)
     recogniser = Recogniser(study)
+    recogniser.load()
     enrolment = Enrolment(study, recogniser, Intake("P1", "y"))
     bursts = [render_polarised(Presentation("P1", number=number), rig, 2) for number in range(2)]
     assert all(enrolment.save(burst, Circumstances()).header.accepted for burst in bursts)

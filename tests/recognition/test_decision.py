@@ -4,7 +4,7 @@ import pytest
 from thermogui.core.errors import ThermoguiError
 from thermogui.palm.bsif import BsifMatcher
 from thermogui.palm.default import DefaultMatcher
-from thermogui.recognition.decision import Outcome, decide
+from thermogui.recognition.decision import Outcome, Question, decide
 from thermogui.recognition.gallery import Gallery
 from thermogui.recognition.threshold import Threshold, fit_tail
 
@@ -53,7 +53,7 @@ def test_a_camera_on_which_everyone_looks_alike_raises_the_threshold():
 
 
 def test_an_empty_gallery_names_nobody():
-    assert Gallery(MATCHER).search({}, Threshold(MATCHER)).outcome is Outcome.NO_MATCH
+    assert Gallery(MATCHER).search({}, Threshold(MATCHER), Question()).outcome is Outcome.NO_MATCH
 
 
 def test_a_method_without_a_floor_names_nobody_until_it_is_calibrated():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.support import PROGRAM, celsius, hand, snapshot, still
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Origin
+from thermogui.core.frames import Origin, Trait
 from thermogui.files.session_file import Circumstances
 from thermogui.station.enrolment import Enrolment, Intake
 from thermogui.station.recogniser import Recogniser
@@ -54,7 +54,7 @@ def enrol(study, numbers=(0, 1), code="P1", session="s", name="Private Name", cl
 )
 def test_a_code_that_is_no_safe_folder_name_is_refused(study, code):
     with pytest.raises(ThermoguiError):
-        study.record_consent(code, "", "signed")
+        study.session(code, None)
 
 
 @given(st.text(st.sampled_from("aZ9é语._-/\\ :\0~"), max_size=8))
@@ -117,11 +117,11 @@ def test_adding_to_a_closed_session_leaves_its_file_unchanged(study):
 
 def test_a_retaken_burst_stays_on_record_and_stops_counting(study):
     enrolment = enrol(study, [0], close=False)
-    enrolment.retake(enrolment.session.bursts()[0])
+    enrolment.exclude(enrolment.session.bursts()[0], "retaken")
     enrolment.close()
     recogniser = Recogniser(study)
     recogniser.load()
-    assert not recogniser.gallery.subjects
+    assert not recogniser.subjects(Trait.PALM)
     assert [stored.exclusion for stored in enrolment.session.bursts()] == ["retaken"]
 
 

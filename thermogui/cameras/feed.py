@@ -121,19 +121,28 @@ class Feed:
                 self._adjustments.append(adjustment)
         return adjustment.done
 
-    def take_burst(self, frames: int) -> Burst:
-        """Blocks until that many fresh frames have come without a fault, retaking for a while if need be."""
+    def take_burst(self, frames: int, on_frame: Callable[[Frame], None] | None = None) -> Burst:
+        """Blocks until that many fresh frames have come without a fault, retaking for a while if need be.
+
+        `on_frame` sees each as it comes, on this thread, including any that a retake then discards.
+        """
         builder, readings = BurstBuilder(frames), SimpleQueue[Frame | Gap]()
         with self._burst_lock:
             with self._changed:
                 self._changed.wait_for(lambda: not self._adjustments or self.status.has_failed)
                 self._burst = builder, readings
             try:
-                return self._collect(builder, readings, frames)
+                return self._collect(builder, readings, frames, on_frame)
             finally:
                 self._burst = None
 
-    def _collect(self, builder: BurstBuilder, readings: SimpleQueue[Frame | Gap], frames: int) -> Burst:
+    def _collect(
+        self,
+        builder: BurstBuilder,
+        readings: SimpleQueue[Frame | Gap],
+        frames: int,
+        on_frame: Callable[[Frame], None] | None,
+    ) -> Burst:
         interval_s = self.status.info.interval_s if self.status.info else 0.0
         incomplete = self.status.incomplete
         patience_s = _RETAKES_S + 3 * frames * interval_s
@@ -150,6 +159,8 @@ class Feed:
                 continue
             if isinstance(reading, Frame) and reading.clip:  # a recording always comes round again
                 deadline_s += interval_s
+            if on_frame and isinstance(reading, Frame):
+                on_frame(reading)
             if burst := builder.offer(reading):
                 return burst
         cause = self.status.problem or (PACKET_LOSS if self.status.incomplete > incomplete else "")

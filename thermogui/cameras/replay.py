@@ -8,9 +8,11 @@ from pathlib import Path
 from thermogui.cameras.camera import CameraInfo
 from thermogui.cameras.pacing import Pacer
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Burst, Clip, Frame, Origin
+from thermogui.core.frames import DEFAULT_FRAMES, Burst, Clip, Frame, Origin
 from thermogui.core.ordering import natural
-from thermogui.files.recording import Reading, is_readable, open_recording
+from thermogui.files.recording import is_readable, open_recording
+from thermogui.files.stacks import Reading
+from thermogui.files.takes import PART_FRAMES, Take
 
 _SHOWN_FOR_S = 4.0  # long enough to see a presentation, and for the desk to decide on it
 _SLOWEST_INTERVAL_S = 1.0
@@ -36,7 +38,7 @@ class ReplayCamera:
 
     def open(self, previous: CameraInfo | None) -> CameraInfo:
         self._frames = self._play()
-        return CameraInfo(next(self._bursts()).source, _SLOWEST_INTERVAL_S)
+        return CameraInfo(next(self._takes()).read(0, 1).source, _SLOWEST_INTERVAL_S)
 
     def read(self, timeout_s: float) -> Frame | None:
         return next(self._frames) if self._pacer.tick(self._interval_s, timeout_s) else None
@@ -47,15 +49,22 @@ class ReplayCamera:
     def close(self) -> None:
         pass
 
-    def _bursts(self) -> Iterator[Burst]:
+    def _takes(self) -> Iterator[Take]:
         for file in cycle(self._files):
-            for take in open_recording(file, self._reading).takes:
-                yield take.load()
+            yield from open_recording(file, self._reading).takes
 
     def _play(self) -> Iterator[Frame]:
-        for turn, burst in enumerate(self._bursts()):
-            self._interval_s = min(max(burst.interval_s or self._still_interval_s, 0.01), _SLOWEST_INTERVAL_S)
-            for _ in range(max(2, round(_SHOWN_FOR_S / (len(burst) * self._interval_s)))):
+        for turn, take in enumerate(self._takes()):
+            for burst in self._rounds(take):
                 for index in range(len(burst)):
                     clip = Clip(turn % self.presentations, index, len(burst), burst.started_at)
                     yield replace(burst.frame(index), clip=clip)
+
+    def _rounds(self, take: Take) -> Iterator[Burst]:
+        """A burst is looped. A long recording is played once, a burst's worth at a time."""
+        is_long = take.circumstances is None and (take.frames > PART_FRAMES or bool(take.changes))
+        for burst in take.parts(DEFAULT_FRAMES if is_long else PART_FRAMES):
+            self._interval_s = min(max(burst.interval_s or self._still_interval_s, 0.01), _SLOWEST_INTERVAL_S)
+            yield from [burst] * (
+                1 if is_long else max(2, round(_SHOWN_FOR_S / (len(burst) * self._interval_s)))
+            )

@@ -8,18 +8,22 @@ from typer import Argument, Option
 
 from thermogui.cli import options
 from thermogui.cli.output import answer, ask, say, tell
+from thermogui.cli.progress import watched_job
+from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Side, Trait
-from thermogui.files.recording import Reading
 from thermogui.files.session_file import Circumstances
+from thermogui.files.stacks import Reading
 from thermogui.station import capturing
 from thermogui.station.cameras import Acquisition, CameraChoice, choose_camera
 from thermogui.station.enrolment import Intake
 from thermogui.station.polarised import calibration_in_words
+from thermogui.station.weights import face_locator
 
 
 def record(
     out: Annotated[Path, Argument(metavar="OUT.h5", help="A file that does not exist yet.")],
     camera: options.Camera,
+    trait: options.TraitChoice = Trait.PALM,
     frames: options.Frames = DEFAULT_FRAMES,
     fps: options.Fps = DEFAULT_FPS,
     operator: options.Operator = None,
@@ -30,7 +34,9 @@ def record(
 ) -> None:
     """Save one burst of whatever is in view."""
     acquisition = Acquisition(frames, fps, Reading(unit, scale), producer)
-    circumstances = Circumstances(operator=_operator(operator), room_temperature_c=room_temperature)
+    circumstances = Circumstances(
+        trait=trait, operator=_operator(operator), room_temperature_c=room_temperature
+    )
     burst = capturing.record(out, _camera(camera, acquisition), acquisition, circumstances, tell, ask)
     say(f"Saved {len(burst)} {burst.source.origin} frame(s) to {out}.")
     if polarimetry := burst.source.polarimetry:
@@ -48,6 +54,7 @@ def capture(
     name: Annotated[str, Option(help="Shown at the desk. Stored in subject.json alone.")] = "",
     side: Annotated[Side | None, Option(help="Refuse the other hand. [default: take either]")] = None,
     bursts: Annotated[int, Option(min=1, max=1000, help="Presentations to take.")] = 3,
+    consent_until: options.ConsentUntil = None,
     wait: options.Wait = 15.0,
     frames: options.Frames = DEFAULT_FRAMES,
     fps: options.Fps = DEFAULT_FPS,
@@ -60,7 +67,12 @@ def capture(
 ) -> None:
     """Add a person's presentations to a study, and enrol those that pass the quality check."""
     acquisition = Acquisition(frames, fps, Reading(unit, scale), producer)
-    intake = Intake(subject, consent, name, session)
+    intake = Intake(subject, consent, name, session, consent_until and consent_until.date())
+    if trait is Trait.FACE:
+        if side:
+            raise ThermoguiError("--side is for palms.")
+        with watched_job() as job:
+            face_locator(job)
     circumstances = Circumstances(
         trait=trait, side=side, operator=_operator(operator), room_temperature_c=room_temperature
     )
@@ -75,7 +87,7 @@ def capture(
             verdict = (
                 f"rejected. {header.rejection.advice}"
                 if header.rejection
-                else f"{header.side} palm enrolled."
+                else f"{header.side or ''} {trait} enrolled.".lstrip()
             )
             keys = {
                 "subject": place.subject,

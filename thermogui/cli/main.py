@@ -1,14 +1,27 @@
 """The table of commands, and the one place where a fault becomes a line and an exit status."""
 
 import io
+import multiprocessing
 import signal
 import sys
 
 import typer
 
-from thermogui.cli import acquire, doctor, examine, polarimetry, populate, research, window
+from thermogui.cli import (
+    acquire,
+    doctor,
+    examine,
+    faces,
+    keeping,
+    people,
+    polarimetry,
+    populate,
+    research,
+    window,
+)
 from thermogui.cli.output import complain
 from thermogui.core.errors import explain
+from thermogui.station.error_log import is_expected, log_error
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(window.window)
@@ -19,11 +32,26 @@ app.command()(acquire.capture)
 app.command("import")(populate.import_)
 app.command()(examine.inspect)
 app.command()(examine.identify)
+app.command()(examine.convert)
 app.command()(research.evaluate)
 app.command()(research.train)
 app.command()(polarimetry.stokes)
 app.command()(polarimetry.calibrate)
-app.command()(examine.check)
+app.command()(keeping.protocol)
+app.command()(people.roster)
+app.command()(people.consent)
+app.command()(people.exclude)
+app.command()(people.move)
+app.command()(people.merge)
+app.command()(people.erase)
+app.command()(people.export_person)
+app.command()(keeping.export)
+app.command()(keeping.log)
+app.command()(keeping.backup)
+app.command()(keeping.restore)
+app.command()(keeping.check)
+app.command()(faces.weights)
+app.command()(faces.fit_locator)
 app.command()(doctor.doctor)
 
 
@@ -34,11 +62,15 @@ def run(arguments: list[str]) -> int:
         complain(" ".join(error.format_message().split()))
         return 2
     except Exception as error:
-        complain(explain(error))
+        log = None if is_expected(error) else log_error(error)
+        complain(
+            explain(error) + (f" (This is a fault in thermogui. The details are in {log}.)" if log else "")
+        )
         return 1
 
 
 def main() -> None:
+    multiprocessing.freeze_support()  # in a desktop bundle, the camera's child process starts here
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe cannot spell every name
     signal.signal(

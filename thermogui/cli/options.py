@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -13,11 +14,22 @@ CAMERA_HELP = f"One of {CAMERA_FORMS}."
 
 
 StudyPath = Annotated[Path, Argument(metavar="STUDY", help="The study's folder.")]
-Files = Annotated[list[Path], Argument(metavar="FILE...", help="Sessions, text matrices, PNG or TIFF.")]
+Files = Annotated[list[Path], Argument(metavar="FILE...", help="Sessions, FLIR files, pictures or matrices.")]
 Camera = Annotated[str, Option(help=CAMERA_HELP)]
 Producer = Annotated[Path | None, Option(metavar="FILE.cti", help="The GenTL producer for genicam.")]
 Consent = Annotated[str, Option(metavar="NOTE", help="How consent was given. Stored with the person.")]
 TraitChoice = Annotated[Trait, Option(help="What is recognised.")]
+TraitIfNotImplied = Annotated[
+    Trait | None, Option(help="What is recognised. [default: the method's, or palm]")
+]
+ConsentUntil = Annotated[
+    datetime | None,
+    Option(formats=["%Y-%m-%d"], help="The last day of consent. [default: as the protocol says]"),
+]
+FalseColour = Annotated[bool, Option("--false-colour", help="Take such a picture's brightness as contrast.")]
+TakenWith = Annotated[
+    str | None, Option(metavar="CAMERA", help="A name for the camera of files that state none.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
 Frames = Annotated[int, Option(help="Frames in a burst.")]
 Fps = Annotated[float, Option(help="Frames a second.")]

@@ -24,6 +24,16 @@ def ask(request: str) -> None:
         raise ThermoguiError("The terminal was closed.")
 
 
+def confirm(question: str, is_confirmed: bool) -> None:
+    if is_confirmed:
+        return
+    if not sys.stdin.isatty():
+        raise ThermoguiError(f"{question} This cannot be undone. Give --yes.")
+    tell(f"{question} This cannot be undone. Type yes to go on.")
+    if sys.stdin.readline().strip().lower() != "yes":
+        raise ThermoguiError("Nothing was changed.")
+
+
 def complain(cause: str) -> None:
     tell(f"thermogui: {cause}")
 

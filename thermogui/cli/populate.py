@@ -9,15 +9,18 @@ from typer import Argument, Exit, Option
 from thermogui.cli import options
 from thermogui.cli.examine import in_words
 from thermogui.cli.output import answer, complain, say, tell
+from thermogui.cli.progress import watched_job
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Origin, Trait
-from thermogui.files.recording import Reading
+from thermogui.files.stacks import Reading
 from thermogui.simulator.presets import Drift
 from thermogui.station.cameras import Acquisition
 from thermogui.station.demo import Trial, run_demo
-from thermogui.station.importing import Fate, import_folder
+from thermogui.station.importing import Fate, ImportPlan, import_folder
+from thermogui.station.patterns import FIELDS
 from thermogui.station.recogniser import Recogniser
-from thermogui.station.simulation import populate, simulated_codes
+from thermogui.station.simulation import Population, populate, simulated_codes
 from thermogui.station.studies import adding_to
+from thermogui.station.weights import face_locator
 
 
 def demo() -> None:
@@ -34,56 +37,89 @@ def simulate(
     study: options.StudyPath,
     trait: options.TraitChoice = Trait.PALM,
     subjects: Annotated[int, Option(min=1, max=100_000, help="People.")] = 8,
-    sessions: Annotated[int, Option(min=1, max=100, help="Two on one day, then every two weeks.")] = 3,
-    bursts: Annotated[int, Option(min=1, max=100, help="Of each hand in each session.")] = 2,
+    sessions: Annotated[
+        int | None, Option(min=1, max=100, help="Two on one day, then every two weeks. [default: 3; faces 1]")
+    ] = None,
+    bursts: Annotated[
+        int | None, Option(min=1, max=100, help="In each session, and of each hand. [default: 2; faces 4]")
+    ] = None,
     seed: Annotated[int, Option(min=0, max=2**63, help="Another seed gives other people.")] = 0,
     drift: Annotated[
-        Drift, Option("--drift", "--preset", help="How much the heat pattern changes between sessions.")
+        Drift, Option("--drift", "--preset", help="How much a palm's heat changes between sessions.")
     ] = Drift.PAPER,
-    frames: options.Frames = DEFAULT_FRAMES,
+    frames: Annotated[int | None, Option(help="In a burst. [default: 10; faces 2]")] = None,
     fps: options.Fps = DEFAULT_FPS,
+    polarimetric: Annotated[
+        bool | None, Option("--polarimetric/--plain", help="Through the polarisers. [default: faces are]")
+    ] = None,
+    photos: Annotated[int, Option(min=0, max=100, help="Of each face.")] = 1,
 ) -> None:
     """Fill a study with simulated people."""
-    acquisition = Acquisition(frames, fps)
+    is_face = trait is Trait.FACE
+    each = Population(
+        trait,
+        sessions or (1 if is_face else 3),
+        bursts or (4 if is_face else 2),
+        Acquisition((2 if is_face else DEFAULT_FRAMES) if frames is None else frames, fps),
+        drift,
+        is_face if polarimetric is None else polarimetric,
+        photos * is_face,
+    )
+    if is_face:
+        with watched_job() as job:
+            face_locator(job)
     people = dict.fromkeys(simulated_codes(seed, subjects), "")
     with adding_to(study, Origin.SIMULATED, tell) as opened:
-        done = populate(
-            opened,
-            Recogniser(opened),
-            people,
-            sessions=sessions,
-            bursts=bursts,
-            acquisition=acquisition,
-            drift=drift,
-        )
-        for number, code in enumerate(done, 1):
+        for number, code in enumerate(populate(opened, Recogniser(opened), people, each), 1):
             say(f"Simulated {code} ({number} of {subjects}).")
 
 
 def import_(
     study: options.StudyPath,
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where the files are.")],
-    pattern: Annotated[str, Option(help="Such as '{subject}/{session}/*.csv'; also {side}, ** and ?.")],
+    pattern: Annotated[
+        str, Option(help=f"Such as '{{subject}}/{{session}}/*.csv'. Fields: {', '.join(FIELDS)}.")
+    ],
     consent: options.Consent,
     trait: options.TraitChoice = Trait.PALM,
+    photos: Annotated[bool, Option("--photos", help="The files are visible photos of faces.")] = False,
+    metadata: Annotated[
+        Path | None, Option(metavar="TABLE.csv", help="Names, dates and answers, by subject.")
+    ] = None,
+    consent_until: options.ConsentUntil = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would happen, and write nothing.")] = False,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
+    false_colour: options.FalseColour = False,
+    taken_with: options.TakenWith = None,
     json: options.Json = False,
 ) -> None:
     """Bring files into a study, and enrol those that pass the quality check."""
-    fates = Counter[Fate]()
-    for item in import_folder(
-        study, folder, pattern, consent, Reading(unit, scale), dry_run=dry_run, tell=tell
-    ):
-        fates[item.fate] += 1
-        if item.fate is Fate.REFUSED:
-            complain(f"{item.path}: {item.detail}")
-            continue
-        keys = {"file": str(item.path), "subject": item.subject, "session": item.session, "fate": item.fate}
-        line = f"{item.path}: {item.subject}, {item.session}: {item.fate}. {item.detail}"
-        answer(json, keys | {"detail": item.detail}, line.strip())
+    reading, until = (
+        Reading(unit, scale, takes_colour=false_colour, camera=taken_with),
+        consent_until and consent_until.date(),
+    )
+    plan, fates = (
+        ImportPlan(folder, pattern, consent, reading, trait, photos, metadata, until, dry_run),
+        Counter[Fate](),
+    )
+    with watched_job() as job:
+        for item in import_folder(study, plan, job, tell):
+            fates[item.fate] += 1
+            if item.fate is Fate.REFUSED:
+                complain(f"{item.path}: {item.detail}")
+                continue
+            keys = {
+                "file": str(item.path),
+                "subject": item.subject,
+                "session": item.session,
+                "fate": item.fate,
+            }
+            line = f"{item.path}: {item.subject}, {item.session}: {item.fate}. {item.detail}"
+            answer(json, keys | {"detail": item.detail}, line.strip())
     if not json:
+        if plan.unmatched:
+            say(f"{len(plan.unmatched)} file(s) do not match the pattern, such as {plan.unmatched[0]}.")
         summary = ", ".join(f"{fates[fate]} {fate}" for fate in Fate)
         say(f"Dry run, nothing written: {summary}." if dry_run else f"{summary}.")
     if fates[Fate.REFUSED]:

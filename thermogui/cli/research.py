@@ -9,20 +9,28 @@ from thermogui.cli import options
 from thermogui.cli.output import answer, say, tell
 from thermogui.cli.progress import watched_job
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Trait
 from thermogui.evaluation.results import Result
+from thermogui.evaluation.scenarios import PhotoScenario
+from thermogui.recognition.matcher import Stage
 from thermogui.station import evaluating
-from thermogui.station.methods import PALM_METHODS, table_rows
+from thermogui.station.methods import METHODS, table_rows, trait_implied
 from thermogui.station.training import train_method
-from thermogui.study.folder import Study
+from thermogui.study.folder import Study, open_study
 
-_NAMES = f"{', '.join(PALM_METHODS)}, each with options as NAME:KEY=VALUE,KEY=VALUE"
+_NAMES = (
+    "; ".join(f"for {trait}s {', '.join(names)}" for trait, names in METHODS.items())
+    + ". Options go as NAME:KEY=VALUE,KEY=VALUE"
+)
+VisibleStudy = Annotated[Path | None, Option(metavar="STUDY", help="Photos for cpdcnn's first stage.")]
+ThermalStudy = Annotated[
+    Path | None, Option(metavar="STUDY", help="Photos and thermal faces for its second.")
+]
 Seed = Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same result.")]
 
 
 def evaluate(
     study: options.StudyPath,
-    trait: options.TraitChoice = Trait.PALM,
+    trait: options.TraitIfNotImplied = None,
     method: Annotated[
         list[str] | None, Option(metavar="NAME", help=f"{_NAMES}; or all. [default: all but the networks]")
     ] = None,
@@ -32,22 +40,33 @@ def evaluate(
     single_frame: Annotated[
         bool, Option("--single-frame", help="One frame of each burst, not their mean.")
     ] = False,
+    train_people: Annotated[
+        int | None, Option(min=0, help="Faces to train on in a split. [default: 25 in 60]")
+    ] = None,
+    visible_study: VisibleStudy = None,
+    thermal_study: ThermalStudy = None,
     report: Annotated[Path | None, Option(metavar="OUT.html", help="Write a self-contained report.")] = None,
     scores: Annotated[Path | None, Option(metavar="OUT.csv", help="Write every score.")] = None,
     json: options.Json = False,
 ) -> None:
-    """Measure error rates on a study, as in the hand paper's Table I."""
+    """Measure error rates on a study, as in the papers' tables."""
     from thermogui.evaluation.report import write_report, write_scores  # matplotlib is slow to load
 
     for path, suffixes in ((report, (".html", ".htm")), (scores, (".csv",))):
         if path and (path.is_dir() or not path.parent.is_dir() or path.suffix.lower() not in suffixes):
             raise ThermoguiError(f"{path}: name a {suffixes[0]} file in a folder that exists.")
-    methods = table_rows(veins, with_networks=False) if method is None else []
+    trait = trait or trait_implied(method or ())
+    methods = table_rows(trait, veins, with_networks=False) if method is None else []
     for name in method or ():
-        methods += table_rows(veins, with_networks=True) if name == "all" else [name]
-    plan, printed = evaluating.Plan(methods, splits, seed, single_frame), 0
+        methods += table_rows(trait, veins, with_networks=True) if name == "all" else [name]
+    plan, printed = (
+        evaluating.Plan(
+            methods, splits, seed, single_frame, trait, _stages(visible_study, thermal_study), train_people
+        ),
+        0,
+    )
     with watched_job() as job:
-        for evaluation in evaluating.evaluate(Study(study), plan, job):
+        for evaluation in evaluating.evaluate(open_study(study), plan, job):
             if not printed:
                 for note in evaluation.notes:
                     tell(note)
@@ -65,16 +84,30 @@ def evaluate(
 def train(
     study: options.StudyPath,
     method: Annotated[str, Option(metavar="NAME", help=f"{_NAMES}.")],
-    trait: options.TraitChoice = Trait.PALM,
+    trait: options.TraitIfNotImplied = None,
     seed: Seed = 0,
     use: Annotated[bool, Option("--use", help="Make it the desk's method.")] = False,
+    visible_study: VisibleStudy = None,
+    thermal_study: ThermalStudy = None,
 ) -> None:
     """Fit a method on a study, and calibrate its threshold there. It resumes if it was interrupted."""
     opened = Study(study)
     with opened.writing(), watched_job() as job:
-        lines = train_method(opened, method, job, seed=seed, use_at_desk=use)
+        lines = train_method(
+            opened,
+            trait or trait_implied([method]),
+            method,
+            job,
+            seed=seed,
+            use_at_desk=use,
+            stages=_stages(visible_study, thermal_study),
+        )
     for line in lines:
         say(line)
+
+
+def _stages(visible: Path | None, thermal: Path | None) -> dict[Stage, Path]:
+    return {stage: root for stage, root in ((Stage.VISIBLE, visible), (Stage.THERMAL, thermal)) if root}
 
 
 def _keys(result: Result, origin: str) -> dict[str, object]:
@@ -82,6 +115,11 @@ def _keys(result: Result, origin: str) -> dict[str, object]:
     return {
         "method": result.method,
         "scenario": str(result.scenario),
+        **(
+            {"probe": case.probe, "condition": case.condition}
+            if isinstance(case := result.scenario, PhotoScenario)
+            else {}
+        ),
         **{name: figure.value for name, figure in result.figures.items()},
         "genuine": genuine,
         "impostor": impostor,
@@ -98,4 +136,4 @@ def _line(result: Result) -> str:
         result.figures["rank1"],
         f"  [{result.remark}]" * bool(result.remark),
     )
-    return f"{result.method:<30} {result.scenario!s:<9} EER {eer!s:<17} rank-1 {rank1}{remark}"
+    return f"{result.method:<30} {result.scenario!s:<19} EER {eer!s:<17} rank-1 {rank1}{remark}"

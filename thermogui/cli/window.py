@@ -12,7 +12,7 @@ from thermogui.cli import options
 from thermogui.cli.output import say, tell
 from thermogui.cli.populate import demo
 from thermogui.core.errors import ThermoguiError
-from thermogui.files.recording import Reading
+from thermogui.files.stacks import Reading
 from thermogui.station.cameras import Acquisition
 from thermogui.station.preferences import load_preferences
 from thermogui.station.setup import plan

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
@@ -10,14 +10,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from thermogui.core.arrays import Counts
+from thermogui.core.arrays import Counts, Vector
+from thermogui.core.planck import Scale
 from thermogui.core.polarisation import Polarimetry
-from thermogui.core.radiometry import Calibration
 
 DEFAULT_FRAMES = 10
 DEFAULT_FPS = 6.3
 MAX_FRAMES = 500
 MAX_SIDE_PX = 4096
+NEUTRAL = "neutral"
+"""The expression of a face at rest."""
 
 Setting = bool | int | float | str
 
@@ -34,6 +36,7 @@ class Side(StrEnum):
 
 class Trait(StrEnum):
     PALM = "palm"
+    FACE = "face"
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Source:
 
     camera: str
     origin: Origin
-    calibration: Calibration | None
+    calibration: Scale | None
     settings: Mapping[str, Setting] = field(default_factory=dict)
     polarimetry: Polarimetry | None = None
 
@@ -104,15 +107,30 @@ class Burst:
             exposures_s=() if self.exposures_s is None else tuple(self.exposures_s[index].tolist()),
         )
 
+    def cut(self, start: int, stop: int) -> "Burst":
+        """For showing and exporting. The pieces of a burst are never trials of their own."""
+        piece = slice(start, stop)
+        return replace(
+            self,
+            counts=self.counts[piece],
+            timestamps_s=self.timestamps_s[piece],
+            frame_ids=self.frame_ids[piece],
+            exposures_s=None if self.exposures_s is None else self.exposures_s[piece],
+        )
+
     @property
     def interval_s(self) -> float | None:
-        """The median time between frames; None for a still, or for frames without times."""
-        return (float(np.median(np.diff(self.timestamps_s))) or None) if len(self) > 1 else None
+        return median_interval_s(self.timestamps_s)
 
     @cached_property
     def digest(self) -> str:
         """SHA-256 of the counts: the burst's identity, whatever file it is in."""
         return hashlib.sha256(np.ascontiguousarray(self.counts).data).hexdigest()
+
+
+def median_interval_s(timestamps_s: Vector) -> float | None:
+    """None for a still, or for frames without times."""
+    return (max(0.0, float(np.median(np.diff(timestamps_s)))) or None) if len(timestamps_s) > 1 else None
 
 
 def now() -> datetime:

@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from thermogui.core.arrays import Image, Mask
-from thermogui.core.radiometry import Calibration
+from thermogui.core.planck import Scale
 
 
 class Layout(StrEnum):
@@ -38,8 +38,8 @@ class Polarimetry:
     layout: Layout
     angles_deg: tuple[float, ...] = ()
     """Anticlockwise from the horizontal, as the picture is seen."""
-    camera_scale: Calibration | None = None
-    """If the counts are linear in apparent temperature. Otherwise they are linear in radiance."""
+    camera_scale: Scale | None = None
+    """If the counts stand for temperatures. Otherwise they are linear in radiance."""
     blackbodies: BlackbodyCalibration | None = None
     zero_count: float = 0.0
     """What ready-made S1 and S2 read where they are zero."""

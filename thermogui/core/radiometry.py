@@ -8,8 +8,9 @@ import numpy as np
 from thermogui.core.arrays import Counts, Image
 
 ZERO_CELSIUS_K = 273.15
+LIVING_SKIN_K = (ZERO_CELSIUS_K + 24, ZERO_CELSIUS_K + 40)
 # Planck's two radiation constants at 10 micrometres, which stands for a bolometer's whole band.
-_PLANCK_RADIANCE, _PLANCK_K = 1191.04, 1438.78
+_PLANCK_RADIANCE, PLANCK_K = 1191.04, 1438.78
 RADIANCE_UNITS = "W m-2 sr-1 um-1"
 _COLDEST_K = 50.0
 
@@ -30,15 +31,18 @@ class Calibration:
     @classmethod
     def for_unit(cls, unit: Unit, scale: float = 1.0) -> "Calibration":
         """The calibration of values that are temperatures in `unit` once multiplied by `scale`."""
-        if unit is Unit.FAHRENHEIT:
+        if unit == Unit.FAHRENHEIT:
             return cls(scale * 5 / 9, ZERO_CELSIUS_K - 32 * 5 / 9)
-        return cls(scale, ZERO_CELSIUS_K if unit is Unit.CELSIUS else 0.0)
+        return cls(scale, ZERO_CELSIUS_K if unit == Unit.CELSIUS else 0.0)
 
     def kelvin(self, counts: Counts) -> Image:
         return self._scaled(counts, self.offset_k)
 
     def celsius(self, counts: Counts) -> Image:
         return self._scaled(counts, self.offset_k - ZERO_CELSIUS_K)
+
+    def __str__(self) -> str:
+        return f"{self.kelvin_per_count:g} K a count"
 
     def _scaled(self, counts: Counts, offset: float) -> Image:
         values = counts.astype(np.float32)
@@ -49,11 +53,11 @@ class Calibration:
 
 def radiance(temperature_k: Image) -> Image:
     """A blackbody's, in `RADIANCE_UNITS`."""
-    emitted: Image = _PLANCK_RADIANCE / np.expm1(_PLANCK_K / np.maximum(temperature_k, _COLDEST_K))
+    emitted: Image = _PLANCK_RADIANCE / np.expm1(PLANCK_K / np.maximum(temperature_k, _COLDEST_K))
     return emitted
 
 
 def apparent_k(emitted: Image) -> Image:
     """The temperature of the blackbody that has this radiance."""
-    temperature_k: Image = _PLANCK_K / np.log1p(_PLANCK_RADIANCE / np.maximum(emitted, 1e-6))
+    temperature_k: Image = PLANCK_K / np.log1p(_PLANCK_RADIANCE / np.maximum(emitted, 1e-6))
     return temperature_k

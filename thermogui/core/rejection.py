@@ -16,6 +16,15 @@ class Rejection(StrEnum):
     FINGERS_CLOSED = "fingers_closed"
     WRONG_HAND = "wrong_hand"
     NO_PATTERN = "no_pattern"
+    NOT_ALIVE = "not_alive"
+    CONTINUATION = "continuation"
+    NO_FACE = "no_face"
+    SEVERAL_FACES = "several_faces"
+    FACE_TOO_SMALL = "face_too_small"
+    FACE_CUT_OFF = "face_cut_off"
+    FACE_MOVING = "face_moving"
+    TURNED_AWAY = "turned_away"
+    GLASSES = "glasses"
 
     @property
     def advice(self) -> str:
@@ -33,4 +42,15 @@ _ADVICE = {
     Rejection.FINGERS_CLOSED: "Spread your fingers.",
     Rejection.WRONG_HAND: "Wrong hand. Show the palm of your other hand.",
     Rejection.NO_PATTERN: "The palm shows no heat pattern. Show a bare hand, and check the camera's range.",
+    Rejection.NOT_ALIVE: "This does not look like living skin. Show bare skin, or ask the operator.",
+    Rejection.CONTINUATION: (
+        "A later part of a recording that is enrolled already. It is kept, and counts once."
+    ),
+    Rejection.NO_FACE: "No face found. Face the camera, upright and with nothing in the way.",
+    Rejection.SEVERAL_FACES: "There is more than one face. One person at a time, please.",
+    Rejection.FACE_TOO_SMALL: "The face is too small. Come closer to the camera.",
+    Rejection.FACE_CUT_OFF: "The face is cut off. Move to the middle of the picture.",
+    Rejection.FACE_MOVING: "The head is moving. Hold it still.",
+    Rejection.TURNED_AWAY: "The face is turned away. Look straight at the camera.",
+    Rejection.GLASSES: "The eyes are hidden. Take off your glasses.",
 }

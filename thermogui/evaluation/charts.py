@@ -6,8 +6,9 @@ from statistics import NormalDist
 import numpy as np
 
 from thermogui.core.arrays import Vector
+from thermogui.evaluation.against_photos import Embedded
 from thermogui.evaluation.results import FALSE_POSITIVE_GRID, Evaluation, Result
-from thermogui.evaluation.scenarios import Scenario
+from thermogui.evaluation.scenarios import AnyScenario, PhotoScenario
 
 Ticks = dict[float, str]
 _DECADES = {float(power): f"{10.0 ** (power + 2):g}" for power in range(-4, 1)}
@@ -24,10 +25,12 @@ class Chart:
     x_ticks: Ticks | None = None
     y_ticks: Ticks | None = None
     has_points: bool = False
+    is_scatter: bool = False
+    """No lines join the points, and the first of each series is marked."""
 
 
-def scenario_charts(evaluation: Evaluation, scenario: Scenario) -> list[Chart]:
-    results = [evaluation.result(method, scenario) for method in evaluation.methods]
+def scenario_charts(evaluation: Evaluation, scenario: AnyScenario) -> list[Chart]:
+    results = evaluation.results_in(scenario)
     fnmr, cmc = {r.method: r.fnmr for r in results}, {r.method: r.cmc for r in results}
     decades = np.log10(FALSE_POSITIVE_GRID)
     det = {method: (_deviate(FALSE_POSITIVE_GRID), _deviate(curve)) for method, curve in fnmr.items()}
@@ -46,6 +49,30 @@ def scenario_charts(evaluation: Evaluation, scenario: Scenario) -> list[Chart]:
             _DECADES,
         ),
     ]
+
+
+def overall_cmc_chart(evaluation: Evaluation) -> Chart:
+    """The face paper's Figure 5."""
+    lines = {
+        f"{result.method}, {case.probe}": (np.arange(1.0, len(result.cmc) + 1)[:10], 100 * result.cmc[:10])
+        for result in evaluation.results
+        if isinstance(case := result.scenario, PhotoScenario) and case.condition == "overall"
+    }
+    return Chart("CMC, overall", "Rank", "Identified (%)", lines, has_points=True)
+
+
+def embedding_chart(method: str, embedded: Embedded) -> Chart:
+    """The face paper's Figure 4: PCA, then t-SNE."""
+    from sklearn.decomposition import PCA  # slow to load
+    from sklearn.manifold import TSNE
+
+    count, owners = len(embedded.rows), np.array(embedded.owners)
+    reduced = PCA(min(30, count - 1), random_state=0).fit_transform(embedded.rows)
+    places = TSNE(
+        perplexity=min(8, (count - 1) / 3), method="exact", init="random", random_state=0
+    ).fit_transform(reduced)
+    points = {owner: (places[owners == owner, 0], places[owners == owner, 1]) for owner in embedded.owners}
+    return Chart(f"t-SNE of {method}; stars are photos", "", "", points, is_scatter=True)
 
 
 def histogram_chart(result: Result) -> Chart:

@@ -11,8 +11,16 @@ from matplotlib.figure import Figure
 
 from thermogui import __version__
 from thermogui.core.frames import now
-from thermogui.evaluation.charts import Chart, ageing_chart, histogram_chart, scenario_charts
+from thermogui.evaluation.charts import (
+    Chart,
+    ageing_chart,
+    embedding_chart,
+    histogram_chart,
+    overall_cmc_chart,
+    scenario_charts,
+)
 from thermogui.evaluation.results import FIGURE_TITLES, Evaluation
+from thermogui.evaluation.scenarios import PhotoScenario
 from thermogui.files.atomic import replacing, write_text
 
 _SCORE_COLUMNS = (
@@ -28,6 +36,10 @@ def write_report(path: Path, evaluation: Evaluation) -> None:
         made=f"{now():%Y-%m-%d} by thermogui {__version__}",
         people=len({item.subject for item in evaluation.items}),
         ageing=ageing_chart(evaluation),
+        against_photos=[s for s in evaluation.scenarios if isinstance(s, PhotoScenario)],
+        against_bursts=[s for s in evaluation.scenarios if not isinstance(s, PhotoScenario)],
+        overall_cmc_chart=overall_cmc_chart,
+        embedding_chart=embedding_chart,
         scenario_charts=scenario_charts,
         histogram_chart=histogram_chart,
         drawn=_drawn,
@@ -64,7 +76,14 @@ def _drawn(chart: Chart) -> str:
     figure = Figure(figsize=(5.4, 4.2), layout="constrained")
     axes = figure.subplots()
     for name, (x, y) in chart.lines.items():
-        axes.plot(x, y, marker="o" if chart.has_points else None, label=name[:44].replace("$", r"\$"))
+        style = (
+            "o"
+            if chart.is_scatter
+            else "o" * chart.has_points + ("--" if name.endswith(", thermal") else "-")
+        )
+        (line,) = axes.plot(x, y, style, markersize=4, label=name[:44].replace("$", r"\$"))
+        if chart.is_scatter:
+            axes.plot(x[0], y[0], "*", color=line.get_color(), markersize=13, markeredgecolor="black")
     axes.set(title=chart.title[:56].replace("$", r"\$"), xlabel=chart.x_label, ylabel=chart.y_label)
     for axis, ticks in ((axes.xaxis, chart.x_ticks), (axes.yaxis, chart.y_ticks)):
         if ticks:

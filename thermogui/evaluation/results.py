@@ -8,8 +8,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from thermogui.core.arrays import Vector
+from thermogui.core.frames import Trait
+from thermogui.evaluation.against_photos import Embedded
 from thermogui.evaluation.metrics import Tradeoff, Trial
-from thermogui.evaluation.scenarios import Item, Scenario
+from thermogui.evaluation.scenarios import AnyScenario, Item, PhotoScenario, Scenario
 
 _RESAMPLES = 200
 _WORST_PAIRS = 5
@@ -55,7 +57,7 @@ class Pair:
 class Result:
     method: str
     remark: str
-    scenario: Scenario
+    scenario: AnyScenario
     figures: dict[str, Figure]
     trials: list[Trial]
     worst: list[Pair]
@@ -72,6 +74,8 @@ class Evaluation:
     items: list[Item]
     origin: str
     is_single_frame: bool
+    trait: Trait
+    embeddings: dict[str, Embedded] = field(default_factory=dict)
     results: list[Result] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -80,17 +84,30 @@ class Evaluation:
         return list(dict.fromkeys(result.method for result in self.results))
 
     @property
-    def scenarios(self) -> list[Scenario]:
-        return list(dict.fromkeys(result.scenario for result in self.results))
+    def scenarios(self) -> list[AnyScenario]:
+        """Those against photos first, in the order of the paper's table."""
+        found = dict.fromkeys(result.scenario for result in self.results)
+        photos = [scenario for scenario in found if isinstance(scenario, PhotoScenario)]
+        photos.sort(key=lambda s: (s.range_m or 0, bool(s.has_expression), not s.is_polar))
+        return [*photos, *(scenario for scenario in found if scenario not in photos)]
 
-    def result(self, method: str, scenario: Scenario) -> Result:
-        return next(r for r in self.results if (r.method, r.scenario) == (method, scenario))
+    def result(self, method: str, scenario: AnyScenario) -> Result | None:
+        return next((r for r in self.results_in(scenario) if r.method == method), None)
+
+    def results_in(self, scenario: AnyScenario) -> list[Result]:
+        return [result for result in self.results if result.scenario == scenario]
 
     def eer_by_days(self, method: str) -> list[tuple[float, float]]:
         """Mean days since enrolment and EER, in bands, for later sessions against the first. Needs dates."""
         bands: dict[int, list[tuple[float, float, Vector]]] = {}
         for result in self.results:
-            if result.method != method or result.scenario.enrolled != (1,) or result.scenario.probed == 1:
+            case = result.scenario
+            if (
+                result.method != method
+                or not isinstance(case, Scenario)
+                or case.enrolled != (1,)
+                or case.probed == 1
+            ):
                 continue
             trial = result.trials[0]
             for row, (probe, mate) in enumerate(zip(trial.probes, trial.mates, strict=True)):
@@ -107,26 +124,25 @@ class Evaluation:
 
 
 def summarise(
-    method: str, remark: str, scenario: Scenario, trials: list[Trial], items: Sequence[Item]
+    method: str, remark: str, scenario: AnyScenario, trials: list[Trial], items: Sequence[Item]
 ) -> Result:
     kept, trials = trials, [replace(trial) for trial in trials]  # copies, whose large caches go with them
     people = list(dict.fromkeys(item.subject for item in items))
-    shown = Counter(item.subject for item in items if item.session == scenario.probed)
-    failed = Counter(
-        item.subject for item in items if item.session == scenario.probed and not item.is_acquired
-    )
+    shown = Counter(item.subject for item in items if scenario.covers(item))
+    failed = Counter(item.subject for item in items if scenario.covers(item) and not item.is_acquired)
     attempts, failures = (np.array([counter[person] for person in people]) for counter in (shown, failed))
 
     def measure(weights: Vector) -> dict[str, float]:
         each = [trial.measure(weights) for trial in trials]
-        means = {name: float(np.mean([figures[name] for figures in each])) for name in each[0]}
+        means = {name: float(np.nanmean([figures[name] for figures in each])) for name in each[0]}
         return means | {"fta": float(weights @ failures / max(weights @ attempts, 1))}
 
     # People are what is sampled: the comparisons of one person are far from independent.
     draws = np.random.default_rng(0).multinomial(
         len(people), np.full(len(people), 1 / len(people)), _RESAMPLES
     )
-    resampled = [measure(weights.astype(np.float64)) for weights in draws]
+    with warnings.catch_warnings(action="ignore"):  # a draw may hold none of a split's people
+        resampled = [measure(weights.astype(np.float64)) for weights in draws]
     figures = {}
     for name, value in measure(np.ones(len(people))).items():
         with warnings.catch_warnings(action="ignore"):  # a draw of one person alone has no impostors

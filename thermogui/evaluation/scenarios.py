@@ -8,22 +8,26 @@ from datetime import datetime
 import numpy as np
 
 ENROLLED_SHARE = 0.85
+PHOTO = 0
+"""The session that photos are said to be of."""
 Hand = tuple[str, str]
 """A person's code, and the side."""
 
 
 @dataclass(frozen=True)
 class Item:
-    """One burst."""
+    """One burst, or one photo."""
 
     subject: str
     side: str
     session: int
     """Its person's first session is 1."""
     session_name: str
-    number: int
+    number: int | str
     taken_at: datetime | None
     is_acquired: bool
+    range_m: float | None = None
+    is_neutral: bool = True
 
     @property
     def hand(self) -> Hand:
@@ -40,6 +44,39 @@ class Scenario:
 
     def __str__(self) -> str:
         return "+".join(f"S{session}" for session in self.enrolled) + f"-S{self.probed}"
+
+    def covers(self, item: Item) -> bool:
+        return item.session == self.probed
+
+
+@dataclass(frozen=True)
+class PhotoScenario:
+    """A row of the face paper's Table 1."""
+
+    is_polar: bool
+    has_expression: bool | None = None
+    range_m: float | None = None
+
+    @property
+    def probe(self) -> str:
+        return "polar" if self.is_polar else "thermal"
+
+    @property
+    def condition(self) -> str:
+        return f"{self.range_m:g}m" if self.range_m else "expressions" if self.has_expression else "overall"
+
+    def __str__(self) -> str:
+        return f"{self.probe}-{self.condition}"
+
+    def covers(self, item: Item) -> bool:
+        return (
+            item.session != PHOTO
+            and self.has_expression != item.is_neutral
+            and self.range_m in (None, item.range_m)
+        )
+
+
+AnyScenario = Scenario | PhotoScenario
 
 
 def scenarios_for(items: Sequence[Item]) -> list[Scenario]:
@@ -77,9 +114,9 @@ def probes_of(items: Sequence[Item], scenario: Scenario, gallery: dict[Hand, lis
     ]
 
 
-def what_is_missing(scenario: Scenario) -> str:
+def what_is_missing(scenario: Scenario, part: str) -> str:
     if scenario.probed in scenario.enrolled:
-        need = "two accepted bursts of a hand in its first session"
+        need = f"two accepted bursts of a {part} in its first session"
     else:
-        need = f"accepted bursts of one hand in sessions {scenario.enrolled[0]} and {scenario.probed}"
-    return f"{scenario} needs {need}, and that hand of a second person."
+        need = f"accepted bursts of one {part} in sessions {scenario.enrolled[0]} and {scenario.probed}"
+    return f"{scenario} needs {need}, and that {part} of a second person."

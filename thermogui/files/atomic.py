@@ -11,8 +11,11 @@ PARTIAL_SUFFIX = ".partial"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield another name to write under; on success it is synced and renamed to `path`."""
+def replacing(path: Path, *, durable: bool = True) -> Iterator[Path]:
+    """Yield another name to write under; on success it is synced and renamed to `path`.
+
+    A cache need not sync.
+    """
     try:
         handle, name = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=PARTIAL_SUFFIX)  # mode 0600
     except OSError as error:
@@ -21,10 +24,12 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = Path(name)
     try:
         yield partial
-        with partial.open("r+b") as written:
-            os.fsync(written.fileno())
+        if durable:
+            with partial.open("r+b") as written:
+                os.fsync(written.fileno())
         partial.replace(path)
-        _sync_folder(path.parent)
+        if durable:
+            sync_folder(path.parent)
     finally:
         partial.unlink(missing_ok=True)
 
@@ -37,10 +42,10 @@ def write_text(path: Path, text: str) -> None:
 def make_private_folder(path: Path) -> None:
     if not path.is_dir():
         path.mkdir(mode=0o700, exist_ok=True)
-        _sync_folder(path.parent)
+        sync_folder(path.parent)
 
 
-def _sync_folder(path: Path) -> None:
+def sync_folder(path: Path) -> None:
     """A new name is safe only once its folder is on disk. Windows cannot open a folder to sync it."""
     if sys.platform != "win32":
         handle = os.open(path, os.O_RDONLY)

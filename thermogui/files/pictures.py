@@ -1,4 +1,4 @@
-"""Grey PNG and TIFF files, with one page or many."""
+"""PNG, JPEG and the like, as grey frames."""
 
 import warnings
 from collections.abc import Iterator
@@ -6,34 +6,51 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageSequence
+from PIL import Image, UnidentifiedImageError
 
 from thermogui.core.arrays import Counts
-from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import MAX_FRAMES, MAX_SIDE_PX
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import MAX_SIDE_PX
+from thermogui.files.stacks import Reading, Stack, blaming, require_within_limits
+from thermogui.files.text_matrix import stated_origin
 
-_SMALLEST_SIDE_PX = 2
 _ORDINARY = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp", ".pgm")
+_FORMATS = ("PNG", "JPEG", "BMP", "PPM")
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+_GREY_WITHIN = 3  # JPEG leaves a trace of colour in a grey picture
 
 
-def read_pages(path: Path) -> Counts:
-    """Pages x rows x columns, in the file's own type."""
-    with _opened(path, ("PNG", "TIFF")) as picture:
-        pages = np.stack([_grey(page, number) for number, page in enumerate(ImageSequence.Iterator(picture))])
-    if not np.isfinite(pages).all():
-        raise ThermoguiError(f"{path}: holds values that are not numbers.")
-    return pages.astype(pages.dtype.newbyteorder("="))
+def open_picture(path: Path, reading: Reading) -> Stack:
+    with opened(path, _FORMATS) as picture:
+        frames = getattr(picture, "n_frames", 1) if picture.format == "PNG" else 1
+        shape, origin = (
+            (frames, picture.height, picture.width),
+            stated_origin([picture.info.get("Comment", "")]),
+        )
+        require_within_limits(shape)
+
+    def read(start: int, stop: int) -> Counts:
+        pages = []
+        with opened(path, _FORMATS) as picture:
+            for number in range(start, stop):
+                picture.seek(number)
+                is_grey = picture.mode in ("L", "I", "F") or picture.mode.startswith("I;16")
+                pages.append(grey_of(np.array(picture if is_grey else picture.convert("RGB")), reading))
+        return np.stack(pages)
+
+    return Stack("Picture file", shape, read, origin=origin)
 
 
-def _grey(page: Image.Image, number: int) -> Counts:
-    if number >= MAX_FRAMES or not _SMALLEST_SIDE_PX <= min(page.size) <= max(page.size) <= MAX_SIDE_PX:
-        raise ValueError(f"a file may hold up to {MAX_FRAMES} pages, of up to {MAX_SIDE_PX} pixels a side")
-    if page.mode in ("L", "I", "F") or page.mode.startswith("I;16"):
-        return np.array(page)
-    colours = np.array(page.convert("RGB"))
-    if (colours != colours[..., :1]).any():
-        raise ValueError("a colour picture is not thermal data. Export the grey or radiometric original")
-    return colours[..., 0]
+def grey_of(values: Counts, reading: Reading) -> Counts:
+    """From rows x columns, with or without a last axis of colours."""
+    if values.ndim == 2 or values.shape[2] < 3:
+        return values if values.ndim == 2 else values[..., 0]
+    colours = values[..., :3]
+    if np.ptp(colours, axis=2).max() <= _GREY_WITHIN * (values.dtype == np.uint8):
+        return colours[..., 1]
+    if reading.takes_colour and not reading.scale:
+        return np.rint(colours @ _LUMA).astype(values.dtype)
+    raise ValueError("a false-colour picture is not thermal data. Export the grey or radiometric original")
 
 
 def read_folder_as_grey(folder: Path, *, most: int, smallest_px: int) -> list[Counts]:
@@ -43,7 +60,7 @@ def read_folder_as_grey(folder: Path, *, most: int, smallest_px: int) -> list[Co
         raise ThermoguiError(f"{folder}: holds no picture ({', '.join(_ORDINARY)}).")
     pictures = []
     for path in paths[:: max(1, len(paths) // most)][:most]:
-        with _opened(path, None) as picture:
+        with opened(path, None) as picture:
             if not smallest_px <= min(picture.size) <= max(picture.size) <= 2 * MAX_SIDE_PX:
                 raise ValueError(f"a picture must be {smallest_px} to {2 * MAX_SIDE_PX} pixels a side")
             pictures.append(np.array(picture.convert("F")))
@@ -51,9 +68,10 @@ def read_folder_as_grey(folder: Path, *, most: int, smallest_px: int) -> list[Co
 
 
 @contextmanager
-def _opened(path: Path, formats: tuple[str, ...] | None) -> Iterator[Image.Image]:
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=formats) as picture:
-            yield picture
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError, Image.DecompressionBombError) as error:
-        raise ThermoguiError(f"{path}: {explain(error)}.") from error
+def opened(path: Path, formats: tuple[str, ...] | None) -> Iterator[Image.Image]:
+    with blaming(path), warnings.catch_warnings(action="ignore"):
+        try:
+            with Image.open(path, formats=formats) as picture:
+                yield picture
+        except UnidentifiedImageError:
+            raise ValueError("not a picture that can be read") from None

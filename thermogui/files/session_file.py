@@ -8,6 +8,7 @@ import h5py
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from thermogui.core.frames import Burst, Origin, Side, Source, Trait, now
+from thermogui.core.planck import ObjectParameters, PlanckCalibration, Response, Scale
 from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.core.radiometry import Calibration
 from thermogui.core.rejection import Rejection
@@ -25,6 +26,10 @@ class Circumstances(BaseModel):
     side: Side | None = None
     operator: str = ""
     room_temperature_c: float | None = None
+    range_m: float | None = None
+    """From the camera to the face."""
+    expression: str = ""
+    """Empty or `neutral`, or else what the face was doing."""
 
 
 class BurstHeader(Circumstances):
@@ -57,16 +62,28 @@ def describe(burst: Burst, circumstances: Circumstances, rejection: Rejection | 
 def write_burst(path: Path, number: int, burst: Burst, header: BurstHeader) -> None:
     """Write a file of one burst."""
     with hdf5.creating(path, _FORMAT) as file:
-        group = file.create_group(f"bursts/{number:04d}")
-        # HDF5 has no null: NaN stands for an unknown number, and empty text for the rest.
-        for name, value in header.model_dump(mode="json").items():
-            group.attrs[name] = value if value is not None else math.nan if name.endswith("_c") else ""
-        _write_scale(hdf5.write_images(group, "counts", burst.counts, "counts"), burst.source.calibration)
-        group.create_dataset("timestamps_s", data=burst.timestamps_s).attrs["units"] = "s"
-        group.create_dataset("frame_ids", data=burst.frame_ids)
-        group.create_group("camera_settings").attrs.update(burst.source.settings)
-        if burst.source.polarimetry:
-            _write_polarimetry(group.create_group("polarimetry"), burst.source.polarimetry, burst)
+        _write_group(file, number, burst, header)
+
+
+def write_without_operator(path: Path, parts: Sequence[Path]) -> None:
+    """Written afresh, since HDF5 keeps the bytes of an attribute that is changed."""
+    bursts = {number: (part, header) for part in parts for number, header in read_headers(part).items()}
+    with hdf5.creating(path, _FORMAT) as file:
+        for number, (part, header) in bursts.items():
+            _write_group(file, number, read_burst(part, number), header.model_copy(update={"operator": ""}))
+
+
+def _write_group(file: h5py.File, number: int, burst: Burst, header: BurstHeader) -> None:
+    group = file.create_group(f"bursts/{number:04d}")
+    # HDF5 has no null: NaN stands for an unknown number, and empty text for the rest.
+    for name, value in header.model_dump(mode="json").items():
+        group.attrs[name] = value if value is not None else math.nan if name.endswith(("_c", "_m")) else ""
+    _write_scale(hdf5.write_images(group, "counts", burst.counts, "counts"), burst.source.calibration)
+    group.create_dataset("timestamps_s", data=burst.timestamps_s).attrs["units"] = "s"
+    group.create_dataset("frame_ids", data=burst.frame_ids)
+    group.create_group("camera_settings").attrs.update(burst.source.settings)
+    if burst.source.polarimetry:
+        _write_polarimetry(group.create_group("polarimetry"), burst.source.polarimetry, burst)
 
 
 def pack(path: Path, parts: Sequence[Path]) -> None:
@@ -111,14 +128,23 @@ def _header(group: h5py.Group) -> BurstHeader:
     return BurstHeader.model_validate(known)
 
 
-def _write_scale(item: h5py.HLObject, scale: Calibration | None) -> None:
-    if scale:
+def _write_scale(item: h5py.HLObject, scale: Scale | None) -> None:
+    if isinstance(scale, PlanckCalibration):
+        assert scale.linear is None, "a later correction is never part of the record"
+        item.attrs.update({f"planck_{name}": value for name, value in vars(scale.response).items()})
+        item.attrs.update(vars(scale.objects), calibration="FLIR's formula, from raw counts")
+    elif scale:
         item.attrs.update(kelvin_per_count=scale.kelvin_per_count, offset_k=scale.offset_k)
         item.attrs["calibration"] = "kelvin = counts * kelvin_per_count + offset_k"
 
 
-def _read_scale(item: h5py.HLObject) -> Calibration | None:
+def _read_scale(item: h5py.HLObject) -> Scale | None:
     facts = hdf5.plain(item.attrs)
+    if "planck_b" in facts:
+        response = Response(**{name: facts[f"planck_{name}"] for name in vars(Response())})
+        return PlanckCalibration(
+            response, ObjectParameters(**{name: facts[name] for name in vars(ObjectParameters())})
+        )
     return Calibration(facts["kelvin_per_count"], facts["offset_k"]) if "kelvin_per_count" in facts else None
 
 
@@ -135,7 +161,8 @@ def _write_polarimetry(group: h5py.Group, polarimetry: Polarimetry, burst: Burst
         group.create_dataset("exposures_s", data=burst.exposures_s).attrs["units"] = "s"
     if blackbodies := polarimetry.blackbodies:
         group.attrs["blackbodies"] = name = f"/blackbodies/{blackbodies.made_at.isoformat()}"
-        blackbody_file.write_group(group.create_group(name), blackbodies)
+        if name not in group.file:
+            blackbody_file.write_group(group.create_group(name), blackbodies)
 
 
 def _read_polarimetry(group: h5py.Group) -> Polarimetry:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +10,11 @@ import numpy as np
 
 from thermogui.core.arrays import Counts
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import MAX_SIDE_PX
+from thermogui.core.frames import MAX_SIDE_PX, Origin
 from thermogui.core.radiometry import Unit
 
+SIMULATED_MARK = "Origin = simulated"
+"""Our exports carry this line, so that simulated frames cannot come back as real ones."""
 MAX_BYTES = 64 * 2**20
 _SMALLEST_SIDE_PX = 8
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
@@ -28,12 +31,23 @@ class TextMatrix:
     values: Counts
     stated_unit: str | None
     """The words of a `Units` line above the matrix."""
+    origin: Origin
 
     @property
     def unit(self) -> Unit | None:
-        return next(
-            (unit for unit, words in _UNIT_WORDS.items() if words.search(self.stated_unit or "")), None
-        )
+        return unit_named(self.stated_unit)
+
+
+def stated_unit(lines: Sequence[str]) -> str | None:
+    return next((match[1] for line in lines if (match := _UNIT_LINE.match(line))), None)
+
+
+def unit_named(text: str | None) -> Unit | None:
+    return next((unit for unit, words in _UNIT_WORDS.items() if words.search(text or "")), None)
+
+
+def stated_origin(lines: Sequence[str]) -> Origin:
+    return Origin.SIMULATED if any(SIMULATED_MARK in line for line in lines) else Origin.REAL
 
 
 def read_text_matrix(path: Path) -> TextMatrix:
@@ -56,8 +70,7 @@ def read_text_matrix(path: Path) -> TextMatrix:
             )
     except (ValueError, csv.Error) as error:
         raise ThermoguiError(f"{path}: {error}.") from error
-    stated = [match[1] for line in lines[:first] if (match := _UNIT_LINE.match(line))]
-    return TextMatrix(values, stated[0] if stated else None)
+    return TextMatrix(values, stated_unit(lines[:first]), stated_origin(lines[:first]))
 
 
 def _split(lines: list[str]) -> list[list[str]]:

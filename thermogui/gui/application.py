@@ -1,22 +1,33 @@
 """Starting and ending the window."""
 
 import signal
-from contextlib import closing
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QMessageBox
 
+from thermogui.gui import faults
 from thermogui.gui.main_window import MainWindow
 from thermogui.gui.theme import apply_theme
+from thermogui.station.preferences import load_preferences
 from thermogui.station.setup import Setup
 from thermogui.station.switchboard import Switchboard
 
 
 def run(setup: Setup) -> None:
     application = QApplication(["thermogui"])
-    apply_theme(application)
+    application.setDesktopFileName("thermogui")
+    apply_theme(application, is_light=load_preferences().is_light)
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: application.quit())
-    with closing(Switchboard(setup)) as switchboard:
+    switchboard = Switchboard(setup)
+    try:
         window = MainWindow(switchboard)
         window.show()
+        faults.catch_everything()
         application.exec()
+    finally:
+        parting = switchboard.close()
+    if parting:
+        box = QMessageBox(QMessageBox.Icon.Warning, "A burst was rescued", parting)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.exec()

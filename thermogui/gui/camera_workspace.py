@@ -27,8 +27,8 @@ class CameraWorkspace(QWidget):
         self.setLayout(row(self.live, side, margin=12, spacing=12, grow=self.live))
 
     def refresh(self) -> None:
-        view, status = self._station.view, self._feed.status
-        self.live.refresh(view.sighting.rejection if view else None, "The hand is sharp and well placed.")
+        status = self._feed.status
+        self.live.refresh("Sharp and well placed.")
         self.controls.setEnabled(not status.has_failed and self._feed.burst_progress is None)
         if status.info and status.info is not self._shown:
             self._show(status.info)
@@ -36,11 +36,7 @@ class CameraWorkspace(QWidget):
     def _show(self, info: CameraInfo) -> None:
         """Always the values that the camera read back, not those that were asked for."""
         self._shown, calibration = info, info.source.calibration
-        scale = (
-            f"{calibration.kelvin_per_count:g} K a count"
-            if calibration
-            else "Uncalibrated: counts, not degrees"
-        )
+        scale = str(calibration or "Uncalibrated: counts, not degrees")
         scale = "Behind a polariser: see the Polarisation workspace" if info.source.polarimetry else scale
         self.about.setText("\n".join([info.source.camera, scale, *info.notes]))
         for control in info.controls:

@@ -4,6 +4,7 @@ from html import escape
 from itertools import cycle
 
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from thermogui.evaluation.charts import Chart
@@ -32,6 +33,8 @@ class ChartView(QWidget):
         self.plot.hideButtons()
         self.plot.showGrid(True, True, 0.15)
         self.plot.addLegend(offset=(-10, -10), labelTextColor=theme.TEXT, brush=pg.mkBrush(15, 18, 22, 190))
+        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plot.setMinimumSize(200, 120)
         self.setLayout(column(self.plot))
 
     def draw(self, chart: Chart) -> None:
@@ -46,15 +49,16 @@ class ChartView(QWidget):
             axis.setLabel(text, color=theme.TEXT)
             axis.setTicks([list(ticks.items())] if ticks else None)
         for (name, (x, y)), colour in zip(chart.lines.items(), cycle(_COLOURS)):
-            symbol = "o" if chart.has_points else None
+            symbol = "o" if chart.has_points or chart.is_scatter else None
             # The legend is rich text, and a method's options are the user's.
             self.plot.plot(
                 x,
                 y,
-                name=escape(name[:40]),
-                pen=pg.mkPen(colour, width=2),
+                name=escape(name[:40]) or None,
+                pen=None if chart.is_scatter else pg.mkPen(colour, width=2),
                 symbol=symbol,
                 symbolBrush=colour,
+                symbolSize=7,
                 antialias=True,
             )
         self.plot.autoRange()

@@ -1,20 +1,29 @@
 """The Enrol workspace."""
 
-from functools import partial
+from concurrent.futures import Future
+from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QKeySequence, QShortcut
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar, QStackedWidget, QWidget
+import numpy as np
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Side
+from thermogui.face.geometry import Face
+from thermogui.files.photos import SUFFIXES
+from thermogui.gui import points_editor
+from thermogui.gui.cues import Cue, visit_cue
+from thermogui.gui.dialogs import Question
 from thermogui.gui.intake_form import IntakeForm
 from thermogui.gui.live_pane import LivePane
 from thermogui.gui.notices import Notices
-from thermogui.gui.thermal_view import thumbnail
-from thermogui.gui.widgets import button, column, label, panel, row
+from thermogui.gui.points_editor import PointsEditor
+from thermogui.gui.visit_panel import VisitPanel
+from thermogui.gui.widgets import panel, row
+from thermogui.station.enrolment import Intake
+from thermogui.station.registry import PhotoDraft
 from thermogui.station.station import Station
-from thermogui.station.visit import GuidedVisit, Shot
+from thermogui.station.visit import GuidedVisit
+from thermogui.study.photos import StoredPhoto
 
 
 class EnrolWorkspace(QWidget):
@@ -22,82 +31,80 @@ class EnrolWorkspace(QWidget):
         super().__init__()
         self._station, self._notices = station, notices
         self.visit: GuidedVisit | None = None
+        self.panel: VisitPanel | None = None
+        self.cue = Cue("Welcome", "")
         self._is_busy = False
-        self._shots: tuple[Shot, ...] = ()
-
         self.live = LivePane(station)
-        self.form = IntakeForm(self._start)
-        self.who = label(style="muted", wrap=True)
-        self.instruction = label(style="instruction", wrap=True)
-        self.hands = {side: button("", partial(self._prefer, side)) for side in Side}
-        self._bars = {side: QProgressBar(textVisible=False) for side in Side}
-        for hand in self.hands.values():
-            hand.setCheckable(True)
-        self.capture = button("Capture   (Space)", self._capture, "primary")
-        self.retake = button("Retake   (R)", self._retake)
-        self.finish = button("Finish visit", self._finish)
-        self.thumbnails = QListWidget()
-        self.thumbnails.setViewMode(QListWidget.ViewMode.IconMode)
-        self.thumbnails.setIconSize(QSize(96, 72))
-        self.thumbnails.setGridSize(QSize(102, 100))
-        self.thumbnails.setMovement(QListWidget.Movement.Static)
-        self._progress = QWidget()
-        self._progress.setLayout(
-            column(
-                self.who,
-                self.instruction,
-                row(*(column(self.hands[side], self._bars[side], spacing=4) for side in Side)),
-                self.capture,
-                self.thumbnails,
-                row(self.retake, self.finish),
-                grow=self.thumbnails,
-            )
-        )
+        self.form = IntakeForm(station, self._start, self._choose_photos)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.form)
-        self._pages.addWidget(self._progress)
-        self.setLayout(row(self.live, panel(self._pages, width=360), margin=12, spacing=12, grow=self.live))
-        for key, target in ((Qt.Key.Key_Space, self.capture), (Qt.Key.Key_R, self.retake)):
-            QShortcut(QKeySequence(key), self._progress, autoRepeat=False).activated.connect(target.click)
+        self.setLayout(row(self.live, panel(self._pages, width=400), margin=12, spacing=12, grow=self.live))
+        self.setFocusProxy(self.form.code)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.visit:
+            self.visit.is_attended = False
 
     def refresh(self) -> None:
-        view, visit = self._station.view, self.visit
         self.form.start.setEnabled(not self._is_busy)
-        if visit is None:
-            self.live.refresh(
-                view.sighting.rejection if view else None, "Good. Start a visit to enrol this hand."
-            )
+        if not (self.visit and self.panel):
+            self.cue = Cue("Welcome", "")
+            self.form.refresh()
+            self.live.refresh("Good. Start a visit to enrol.")
             return
-        side = visit.side
-        when_good = "Good. Press Space to capture." if side else "Done. You can lower your hand."
-        self.live.refresh(visit.rejection(view) if view else None, when_good)
-        self.instruction.setText(
-            f"{side.capitalize()} hand, {visit.accepted(side) + 1} of {visit.wanted}"
-            if side
-            else "Both hands are enrolled."
-        )
-        for hand in Side:
-            self.hands[hand].setText(f"{hand.capitalize()}  {visit.accepted(hand)} / {visit.wanted}")
-            self.hands[hand].setChecked(hand is side)
-            self.hands[hand].setEnabled(not self._is_busy)
-            self._bars[hand].setValue(100 * visit.accepted(hand) // visit.wanted)
-        self.capture.setEnabled(not self._is_busy and side is not None and view is not None)
-        self.retake.setEnabled(not self._is_busy and bool(visit.shots))
-        self.finish.setEnabled(not self._is_busy)
-        if visit.shots is not self._shots:
-            self._show_shots(visit.shots)
+        self.visit.is_attended = self.isVisible() and not self._is_busy
+        self.cue = visit_cue(self.visit, self._station.view)
+        self.live.refresh_saying(self.cue.advice or self.cue.headline, self.cue.tone)
+        self.panel.setEnabled(not self._is_busy)
+        self.panel.refresh()
 
-    def _show_shots(self, shots: tuple[Shot, ...]) -> None:
-        self._shots = shots
-        self.thumbnails.clear()
-        for shot in shots:
-            header = shot.stored.header
-            caption = f"✗ {header.rejection.replace('_', ' ')}" if header.rejection else f"✓ {header.side}"
-            picture, icon = thumbnail(shot.thumbnail), QIcon()
-            for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # or Qt tints the selected one
-                icon.addPixmap(picture, mode)
-            self.thumbnails.addItem(QListWidgetItem(icon, caption))
-        self.thumbnails.setCurrentRow(len(shots) - 1)
+    def expect(self, code: str, session: str = "") -> None:
+        if self.visit is None:
+            self.form.code.setText(code)
+            self.form.session.setText(session)
+            self.form.consent.setFocus()
+
+    def add_photos(self, sources: list[Path] | list[str]) -> None:
+        """One after another, for the person in the form or in the visit."""
+        try:
+            intake = self.visit.enrolment.intake if self.visit else self.form.intake(with_answers=False)
+        except ThermoguiError as error:
+            self._notices.complain(f"First say whose photo it is. {error}")
+            return
+        if sources:
+            drafting = self._station.registry.draft_photo(sources[0])
+            self._notices.follow(drafting, lambda draft: self._confirm_photo(intake, draft, sources[1:]))
+
+    def _choose_photos(self, is_simulated: bool) -> None:
+        if is_simulated:
+            self.add_photos([self.form.code.text().strip()])
+        elif files := QFileDialog.getOpenFileNames(
+            self, "Choose photos", "", f"Photos (*{' *'.join(SUFFIXES)})"
+        )[0]:
+            self.add_photos(list(map(Path, files)))
+
+    def _confirm_photo(self, intake: Intake, draft: PhotoDraft, others: list[Path] | list[str]) -> None:
+        size, rejection = np.array(draft.photo.pixels.shape[1::-1]), draft.sighting.rejection
+        found = (draft.sighting.face or Face.at(size / 2, size.min() / 5)).points
+        editor = PointsEditor(found)
+        editor.setMinimumSize(560, 420)
+        editor.display_photo(draft.photo.pixels)
+
+        def enrol() -> Future[StoredPhoto]:
+            if rejection and np.allclose(editor.placed, found):
+                raise ThermoguiError(
+                    f"{rejection.advice} Choose another photo, or move the points to overrule this."
+                )
+            return self._station.registry.add_photo(intake, draft.photo, editor.placed)
+
+        def enrolled(_: StoredPhoto) -> None:
+            self._notices.tell(f"The photo of {intake.code} is enrolled.")
+            self.add_photos(others)
+
+        verdict = f"✗ {rejection.advice}" if rejection else f"✓ A photo for {intake.code}."
+        text = f"{verdict} {points_editor.HOW} {points_editor.BY_KEYS}"
+        Question(self, self._notices, "Enrol photo", text, {}, enrol, enrolled, editor)
+        editor.setFocus()
 
     def _set_busy(self, is_busy: bool = False) -> None:
         self._is_busy = is_busy
@@ -105,7 +112,7 @@ class EnrolWorkspace(QWidget):
 
     def _start(self) -> None:
         try:
-            starting = self._station.begin_visit(self.form.intake(), self.form.circumstances())
+            starting = self._station.reception.begin(self.form.intake(), self.form.circumstances())
         except ThermoguiError as error:
             self._notices.complain(str(error))
             return
@@ -113,48 +120,25 @@ class EnrolWorkspace(QWidget):
         self._notices.follow(starting, self._started, self._set_busy)
 
     def _started(self, visit: GuidedVisit) -> None:
-        self.visit, session = visit, visit.enrolment.session
-        name = visit.enrolment.intake.name or self._station.label(session.subject)
-        self.who.setText("  ·  ".join(dict.fromkeys([name, session.subject, session.name])))
+        session = visit.enrolment.session
+        who = "  ·  ".join(dict.fromkeys([self._station.label(visit.code), visit.code, session.name]))
+        self.visit, self.panel = (
+            visit,
+            VisitPanel(visit, who + "  ·  resumed" * bool(visit.shots), self._notices, self._finish),
+        )
         self._notices.hide()
-        self._pages.setCurrentWidget(self._progress)
-        self._progress.setFocus()
+        self._pages.setCurrentIndex(self._pages.addWidget(self.panel))
+        self.panel.setFocus()
         self.refresh()
 
-    def _prefer(self, side: Side) -> None:
-        if self.visit:
-            self.visit.prefer(side)
-
-    def _capture(self) -> None:
-        if self.visit:
-            self._set_busy(True)
-            self._notices.follow(self.visit.capture(), self._captured, self._set_busy)
-
-    def _captured(self, shot: Shot) -> None:
-        if rejection := shot.stored.header.rejection:
-            self._notices.complain(f"Saved, but not enrolled. {rejection.advice}")
-        else:
-            self._notices.hide()
-
-    def _retake(self) -> None:
-        if self.visit and self._shots:
-            self._set_busy(True)
-            self._notices.follow(
-                self.visit.retake(self._shots[self.thumbnails.currentRow()]), None, self._set_busy
-            )
-
     def _finish(self) -> None:
-        if self.visit:
-            self._set_busy(True)
-            self._notices.follow(self.visit.finish(), self._finished, self._set_busy)
-            self._notices.follow(self._station.refresh_catalogue())
+        self._set_busy(True)
+        self._notices.follow(self._station.reception.finish(), self._notices.tell, self._finished)
 
-    def _finished(self, _: None) -> None:
-        if self.visit:
-            enrolled = sum(map(self.visit.accepted, Side))
-            self._notices.tell(
-                f"{self.visit.enrolment.session.subject}: {enrolled} presentation(s) enrolled."
-            )
-        self.visit = None
-        self._pages.setCurrentWidget(self.form)
+    def _finished(self) -> None:
+        if self.panel:
+            self._pages.removeWidget(self.panel)
+            self.panel.deleteLater()
+        self.visit = self.panel = None
+        self._set_busy(False)
         self.form.clear_person()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,13 +17,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.results import Evaluation, Pair
 from thermogui.gui.notices import Notices
 from thermogui.gui.results_view import ResultsView
 from thermogui.gui.widgets import button, label, panel, row
+from thermogui.recognition.matcher import Stage
 from thermogui.station.evaluating import Plan
-from thermogui.station.methods import NETWORKS, PALM_METHODS, table_rows
+from thermogui.station.methods import METHODS, NETWORKS, table_rows
 from thermogui.station.station import Station
 
 _Result = TypeVar("_Result")
@@ -36,7 +39,12 @@ class EvaluateWorkspace(QWidget):
         self.results = ResultsView(open_pair)
         self.methods = QListWidget()
         self.methods.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._list_methods(None)
+        self._trait: Trait | None = None
+        self.stages: dict[Stage, Path] = {}
+        self.veins = button("Add vein pictures…", self._add_veins)
+        self.stage_buttons = {
+            stage: button("", partial(self._choose_stage, stage), "small") for stage in Stage
+        }
         self.single_frame = QCheckBox("One frame of each burst")
         self.start = button("Evaluate", self._evaluate, "primary")
         self.cancel = button("Cancel", lambda: self.job.cancel() if self.job else None)
@@ -46,12 +54,10 @@ class EvaluateWorkspace(QWidget):
             button("Scores…", lambda: self._save("csv")),
         ]
         self.desk_method = QComboBox(editable=True)
-        self.desk_method.addItems(list(PALM_METHODS))
-        self.desk_method.setCurrentText(station.study.manifest.recognition.method)
         self.train = button("Train, calibrate and use", self._train)
         self.desk_state = label(style="muted", wrap=True)
         side = panel(
-            *(label("METHODS", "heading"), self.methods, button("Add vein pictures…", self._add_veins)),
+            *(label("METHODS", "heading"), self.methods, self.veins, row(*self.stage_buttons.values())),
             *(self.single_frame, row(self.start, self.cancel, grow=self.start), self.progress, self.stage),
             *(
                 row(*self._saves),
@@ -60,13 +66,18 @@ class EvaluateWorkspace(QWidget):
                 self.train,
                 self.desk_state,
             ),
-            width=290,
+            width=310,
+            spacing=6,
             grow=self.methods,
         )
         self.setLayout(row(side, self.results, margin=12, spacing=12, grow=self.results))
+        self.setFocusProxy(self.methods)
+        self._offer(station.trait)
 
     def refresh(self) -> None:
-        job, recogniser = self.job, self._station.recogniser
+        job = self.job
+        if self._trait is not self._station.trait:
+            self._offer(self._station.trait)
         for action in (self.start, self.train):
             action.setEnabled(job is None and self._station.loading.done())
         for action in self._saves:
@@ -75,13 +86,35 @@ class EvaluateWorkspace(QWidget):
         now = job.progress if job else None
         self.progress.setValue(100 * now.done // now.total if now and now.total else 0)
         self.stage.setText(f"{now.stage[:22]}: {now.done} of {now.total}" if now and now.total else "")
-        self.desk_state.setText(f"Now {recogniser.method}. {recogniser.threshold(None).basis}")
+        self.desk_state.setText(self._station.holdings.state)
         if job:
             self.results.show_losses(job.losses)
 
+    def _offer(self, trait: Trait) -> None:
+        self._trait, chosen = trait, self._station.study.manifest.recognition
+        self._list_methods(None)
+        self.veins.setVisible(trait is Trait.PALM)
+        for stage, action in self.stage_buttons.items():
+            action.setVisible(trait is Trait.FACE)
+            action.setText(f"{stage.capitalize()} study…")
+        self.stages = {}
+        self.desk_method.clear()
+        self.desk_method.addItems(list(METHODS[trait]))
+        self.desk_method.setCurrentText(chosen.method if trait is Trait.PALM else chosen.face_method)
+
+    def _choose_stage(self, stage: Stage) -> None:
+        """Cancelling skips that stage again."""
+        self.stages.pop(stage, None)
+        if folder := QFileDialog.getExistingDirectory(self, f"Choose the study for cpdcnn's {stage} stage"):
+            self.stages[stage] = Path(folder)
+        self.stage_buttons[stage].setText(f"{'✓ ' * bool(folder)}{stage.capitalize()} study…")
+
+    def _stages_for(self, *methods: str) -> dict[Stage, Path]:
+        return dict(self.stages) if any(method.startswith("cpdcnn") for method in methods) else {}
+
     def _list_methods(self, veins: Path | None) -> None:
         self.methods.clear()
-        for method in table_rows(veins, with_networks=True):
+        for method in table_rows(self._station.trait, veins, with_networks=True):
             item = QListWidgetItem(method, self.methods)
             item.setCheckState(Qt.CheckState.Unchecked if method in NETWORKS else Qt.CheckState.Checked)
 
@@ -92,7 +125,12 @@ class EvaluateWorkspace(QWidget):
     def _evaluate(self) -> None:
         items = map(self.methods.item, range(self.methods.count()))
         if methods := [item.text() for item in items if item.checkState() is Qt.CheckState.Checked]:
-            plan = Plan(methods, single_frame=self.single_frame.isChecked())
+            plan = Plan(
+                methods,
+                single_frame=self.single_frame.isChecked(),
+                trait=self._station.trait,
+                stages=self._stages_for(*methods),
+            )
             self._run(lambda job: self._station.laboratory.evaluate(plan, job), self._evaluated)
         else:
             self._notices.complain("Tick at least one method.")
@@ -105,9 +143,16 @@ class EvaluateWorkspace(QWidget):
     def _train(self) -> None:
         method = self.desk_method.currentText().strip()
         self._run(
-            lambda job: self._station.laboratory.train(method, job),
-            lambda lines: self._notices.tell("  ".join(lines)),
+            lambda job: self._station.laboratory.train(
+                self._station.trait, method, self._stages_for(method), job
+            ),
+            self._trained,
         )
+
+    def _trained(self, lines: list[str]) -> None:
+        self._notices.tell("  ".join(lines))
+        if reloading := self._station.laboratory.reloading:
+            self._notices.follow(reloading)
 
     def _run(self, begin: Callable[[Job], Future[_Result]], then: Callable[[_Result], None]) -> None:
         self.job = Job()

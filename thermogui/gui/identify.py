@@ -1,65 +1,150 @@
-"""The Identify workspace."""
+"""The Identify workspace: the operator's side of the desk."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QSizePolicy, QTreeWidgetItem, QWidget
 
+from thermogui.core.frames import Trait
+from thermogui.gui import cues
+from thermogui.gui.cues import Cue, advice_for
+from thermogui.gui.dialogs import Question, chosen_code, people_choice
+from thermogui.gui.explanation_view import ExplanationView
 from thermogui.gui.live_pane import LivePane
+from thermogui.gui.notices import Notices
 from thermogui.gui.theme import Tone
-from thermogui.gui.widgets import STRETCH, column, frame, label, panel, row, set_tone, table
+from thermogui.gui.widgets import (
+    STRETCH,
+    button,
+    column,
+    frame,
+    label,
+    panel,
+    row,
+    scrolling,
+    set_tone,
+    table,
+)
 from thermogui.recognition.decision import Decision, Outcome
+from thermogui.station.capturing import default_operator
+from thermogui.station.desk import Desk, Verdict
+from thermogui.station.explaining import Explanation, reasons_in_words
+from thermogui.station.preferences import load_preferences
 from thermogui.station.station import Station
 
 
 class IdentifyWorkspace(QWidget):
-    def __init__(self, station: Station) -> None:
+    def __init__(self, station: Station, notices: Notices) -> None:
         super().__init__()
-        self._station = station
-        self._listed: Decision | None = None
+        self._station, self._notices = station, notices
+        self._explained: Verdict | None = None
+        self.cue = Cue("", "")
         self.live = LivePane(station)
         self.outcome = label(style="outcome", centred=True)
         self.verdict = label(style="verdict", wrap=True, centred=True)
         self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.detail = label(wrap=True, centred=True)
         self.card = frame(
-            column(STRETCH, self.outcome, self.verdict, self.detail, STRETCH, margin=16), "card"
+            column(STRETCH, self.outcome, self.verdict, self.detail, STRETCH, margin=8, spacing=0), "card"
         )
+        self.card.setFixedHeight(132)
+        self.verifies = QCheckBox("&Verify a claimed code")
+        self.verifies.toggled.connect(self._set_verifying)
+        self.claim = QLineEdit(placeholderText="Type or scan it, then Enter", maxLength=100)
+        self.claim.setEnabled(False)
+        self.claim.returnPressed.connect(self._claim)
+        self.explanation = ExplanationView()
+        self.reasons = label(style="muted", wrap=True)
         self.candidates = table("", "Person", "Score")
         self.candidates.setSelectionMode(self.candidates.SelectionMode.NoSelection)
         self.candidates.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.candidates.setColumnWidth(0, 30)
         self.candidates.header().setStretchLastSection(False)
         self.candidates.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        self.candidates.setFixedHeight(160)
-        self.threshold = label(style="muted", wrap=True)
-        ranking = panel(label("CANDIDATES", "heading"), self.candidates, self.threshold)
-        side = frame(column(self.card, ranking, spacing=12, grow=self.card))
-        side.setFixedWidth(480)
+        self.candidates.setFixedHeight(175)
+        self.override = button("&Override…", self._override)
+        self.add_template = button("Add as te&mplate…", self._add_template)
+        sheet = scrolling(
+            frame(column(self.explanation, self.reasons, self.candidates, STRETCH, spacing=6), "sheet")
+        )
+        last = panel(
+            row(label("LAST DECISION", "heading"), STRETCH, self.override, self.add_template),
+            sheet,
+            grow=sheet,
+        )
+        side = frame(column(self.card, row(self.verifies, self.claim), last, spacing=8, grow=last))
+        side.setFixedWidth(520)
         self.setLayout(row(self.live, side, margin=12, spacing=12, grow=self.live))
+        self.setFocusProxy(self.verifies)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._station.refresh_catalogue()  # for the name of someone whose visit is still open
         self._set_open(True)
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._set_open(False)
+        if not event.spontaneous():  # a desk goes on while the operator's window is minimised
+            self._set_open(False)
 
     def refresh(self) -> None:
-        view, desk = self._station.view, self._station.desk
-        decision = desk.decision if desk else None
-        when_good = "Take your hand away to finish." if decision and not decision.rejection else "Hold still…"
-        self.live.refresh(view.sighting.rejection if view else None, when_good)
+        desk = self._station.desk
+        decision, last = (desk.decision, desk.last) if desk else (None, None)
+        self.cue = self._for_the_person(desk, decision) if desk else Cue("Out of service", "")
+        self.live.refresh("Done. Please step away." if decision and not decision.rejection else "Hold still…")
         *words, tone = self._words(decision) if decision else self._waiting()
         for target, text in zip((self.outcome, self.verdict, self.detail), words, strict=True):
             target.setText(text)
         set_tone(self.card, tone)
-        if decision is not self._listed:
-            self._list(decision)
+        self.override.setEnabled(last is not None)
+        self.add_template.setEnabled(bool(last and last.probe))
+        if last is not self._explained:
+            self._explain(last)
+        if last is None:
+            self.reasons.setText(self._station.holdings.state)
 
     def _set_open(self, is_open: bool) -> None:
         if self._station.desk:
             self._station.desk.set_open(is_open)
+
+    def _set_verifying(self, is_verifying: bool) -> None:
+        self.claim.setEnabled(is_verifying)
+        self.claim.setFocus()
+        if desk := self._station.desk:
+            desk.claims.are_required = is_verifying
+            desk.claim("")
+
+    def _claim(self) -> None:
+        if self._station.desk:
+            self._station.desk.claim(self.claim.text())
+        self.claim.clear()
+
+    def _for_the_person(self, desk: Desk, decision: Decision | None) -> Cue:
+        view, claims = self._station.view, desk.claims
+        if decision and decision.subject:
+            return Cue("✓ Recognised", "Thank you.", Tone.GOOD)
+        if claims.code and claims.tries_left <= 0:
+            return Cue("✗ Too many tries", "Please ask the operator, or wait a few minutes.", Tone.BAD)
+        if hand := desk.wanted_hand:
+            return Cue(
+                f"? Show your {hand} hand too", "" if decision else self.live.advice.text(), Tone.CAUTION
+            )
+        if decision and decision.rejection:
+            return Cue("! Try again", decision.rejection.advice, Tone.CAUTION)
+        if decision:
+            again = (
+                f"Step away and try again: {claims.tries_left} left."
+                if claims.code
+                else "Step away and try again."
+            )
+            if decision.outcome is Outcome.UNSURE:
+                return Cue(
+                    "? Not sure",
+                    "Please ask the operator." if decision.threshold is None else again,
+                    Tone.CAUTION,
+                )
+            return Cue("✗ Not recognised", again, Tone.BAD)
+        if claims.are_required and not claims.code:
+            return Cue("Enter your code", "")
+        advice, _ = advice_for(view, view.sighting.rejection if view else None, "Hold still…")
+        return Cue("Show your palm" if self._station.trait is Trait.PALM else "Look at the camera", advice)
 
     def _words(self, decision: Decision) -> tuple[str, str, str, Tone]:
         if code := decision.subject:
@@ -68,27 +153,77 @@ class IdentifyWorkspace(QWidget):
         if decision.rejection:
             return "! REJECTED", "Try again", decision.rejection.advice, Tone.CAUTION
         if decision.outcome is Outcome.UNSURE:
-            return "? UNSURE", "Not sure", "Take the hand away, then show it or the other one.", Tone.CAUTION
-        return "✗ NO MATCH", "Not recognised", "This hand matches nobody in the study.", Tone.BAD
+            is_uncalibrated = decision.threshold is None
+            advice = (
+                "With no threshold, you must judge them."
+                if is_uncalibrated
+                else f"{self.cue.headline[2:]}. {self.cue.advice}"
+            )
+            return "? UNSURE", "Candidates only" if is_uncalibrated else "Not sure", advice, Tone.CAUTION
+        return "✗ NO MATCH", "Not recognised", self.cue.advice, Tone.BAD
 
     def _waiting(self) -> tuple[str, str, str, Tone]:
         station, view = self._station, self._station.view
         if not station.loading.done():
             return "", "One moment", "Loading the enrolled people…", Tone.NEUTRAL
-        if view is None:
+        if view is None or station.desk is None:
             return "", "No signal" if station.rig else "No camera", "", Tone.NEUTRAL
-        detail = (
-            station.desk and station.desk.problem
-        ) or f"People in this study: {len(station.catalogue.people)}"
-        return "", "Reading…" if view.is_ready else "Show your palm", detail, Tone.NEUTRAL
+        claims = station.desk.claims
+        claimed = claims.code and f"Claimed: {station.label(claims.code)}"
+        detail = station.desk.problem or claimed or f"People in this study: {len(station.catalogue.people)}"
+        headline = "Reading…" if view.is_ready and claims.allows_a_try else self.cue.headline
+        return "", headline, detail, Tone.NEUTRAL
 
-    def _list(self, decision: Decision | None) -> None:
-        self._listed = decision
+    def _explain(self, verdict: Verdict | None) -> None:
+        self._explained = verdict
         self.candidates.clear()
-        for rank, candidate in enumerate(decision.candidates if decision else (), 1):
+        self.explanation.display(None)
+        if verdict is None:
+            return
+        cues.beep(cues.GOOD if verdict.decision.subject else cues.AMISS)
+        for rank, candidate in enumerate(verdict.decision.candidates, 1):
             name, code = self._station.label(candidate.subject), candidate.subject
             who = name if name == code else f"{name}  ({code})"
             self.candidates.addTopLevelItem(QTreeWidgetItem([str(rank), who, f"{candidate.score:#.3g}"]))
-        threshold = decision.threshold if decision else None
-        need = f"A name needs a score of {threshold:.3g} and a clear lead. " if threshold else ""
-        self.threshold.setText(need + (decision.basis if decision else ""))
+        self.reasons.setText(reasons_in_words(verdict.decision))
+        self._notices.follow(self._station.reviewer.explain(verdict), self._show_explanation)
+
+    def _show_explanation(self, explanation: Explanation) -> None:
+        if explanation.verdict is self._explained:
+            self.explanation.display(explanation)
+
+    def _override(self) -> None:
+        if verdict := self._explained:
+            who, reason = people_choice(self._station.catalogue), QLineEdit()
+            who.insertItem(0, "Nobody in the study", "")
+            Question(
+                self,
+                self._notices,
+                "Override",
+                f"Log who the person at {verdict.entry.at:%H:%M:%S} really was.",
+                {"It &was": who, "&Reason": reason},
+                lambda: self._station.registry.override(
+                    verdict, chosen_code(who) or None, reason.text(), _operator()
+                ),
+                lambda _: self._notices.tell("The override is logged."),
+            )
+
+    def _add_template(self) -> None:
+        if verdict := self._explained:
+            who, reason = people_choice(self._station.catalogue, first=verdict.decision.subject), QLineEdit()
+            Question(
+                self,
+                self._notices,
+                "Add as template",
+                f"Enrol the burst of {verdict.entry.at:%H:%M:%S}. "
+                "From then on, whoever showed it is recognised as this person.",
+                {"It &was": who, "&Confirmed by": reason},
+                lambda: self._station.registry.add_as_template(
+                    verdict, chosen_code(who), reason.text(), _operator()
+                ),
+                lambda _: self._notices.tell("The template is added, and logged."),
+            )
+
+
+def _operator() -> str:
+    return load_preferences().operator or default_operator()

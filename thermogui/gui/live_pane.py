@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from thermogui.core.rejection import Rejection
+from thermogui.gui.cues import advice_for
 from thermogui.gui.theme import Tone
 from thermogui.gui.thermal_view import ThermalView
 from thermogui.gui.widgets import column, label, set_tone
@@ -18,24 +18,23 @@ class LivePane(QWidget):
         self.advice = label(style="advice", wrap=True, centred=True)
         self.setLayout(column(self.picture, self.progress, self.advice, spacing=6, grow=self.picture))
 
-    def refresh(self, rejection: Rejection | None, when_good: str) -> None:
-        view, rig = self._station.view, self._station.rig
-        self.picture.display(view, steady_scale=True)
-        burst_progress = rig.feed.burst_progress if rig else None
-        self.progress.setValue(round(100 * (burst_progress or 0)))
+    def refresh(self, when_good: str) -> None:
+        view = self._station.view
+        self.refresh_saying(*advice_for(view, view.sighting.rejection if view else None, when_good))
+
+    def refresh_saying(self, advice: str, tone: Tone) -> None:
+        rig = self._station.rig
+        self.picture.display(self._station.view, steady_scale=True)
+        self.progress.setValue(round(100 * ((rig and rig.feed.burst_progress) or 0)))
         self.picture.absent.setText(absence(self._station))
-        if view is None:
-            text, tone = "No picture.", Tone.NEUTRAL
-        elif rejection:
-            text, tone = rejection.advice, Tone.NEUTRAL if rejection is Rejection.NO_HAND else Tone.CAUTION
-        else:
-            text, tone = when_good if burst_progress is None else "Hold still…", Tone.GOOD
-        self.advice.setText(text)
+        self.advice.setText(advice)
         set_tone(self.advice, tone)
 
 
 def absence(station: Station) -> str:
     """Why there is no picture."""
+    if station.holdings.why_read_only:
+        return "No camera\nThis window only reads the study."
     if station.rig is None:
         return "No camera\nChoose one in the Camera menu."
     problem = station.rig.feed.status.problem or station.rig.watcher.problem

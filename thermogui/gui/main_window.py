@@ -4,16 +4,23 @@ import time
 from concurrent.futures import Future
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QWidget
+from PySide6.QtCore import QByteArray, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QWidget
 
+from thermogui.files.recording import OPENERS
+from thermogui.gui import faults
 from thermogui.gui.burst_dialog import BurstDialog
 from thermogui.gui.camera_dialog import CameraDialog
+from thermogui.gui.import_wizard import ImportWizard
 from thermogui.gui.notices import Notices
+from thermogui.gui.person_window import TOGGLE
+from thermogui.gui.study_menu import StudyMenu
+from thermogui.gui.theme import apply_theme
 from thermogui.gui.widgets import column, label
 from thermogui.gui.workbench import Workbench
 from thermogui.station.cameras import POLARIMETRIC_SIMULATOR, SIMULATOR
+from thermogui.station.preferences import load_preferences, remember
 from thermogui.station.station import Station
 from thermogui.station.switchboard import Switchboard
 
@@ -34,11 +41,21 @@ class MainWindow(QMainWindow):
         centre.setLayout(self._layout)
         self.stream = label(style="muted")
         self.statusBar().addWidget(self.stream, 1)
+        self.working = label(style="muted")
+        self.statusBar().addPermanentWidget(self.working)
         self.camera_dialog = CameraDialog(self, switchboard, self.notices)
         self.camera_dialog.accepted.connect(self._connect)
         self._add_menus()
         self._greet(switchboard.station)
-        self.resize(1280, 760)
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1320, 800)))
+        layout = load_preferences().layout
+        self.restoreGeometry(QByteArray.fromHex(layout.get("window", "").encode()))
+        self.bench.review.splitter.restoreState(QByteArray.fromHex(layout.get("review", "").encode()))
+        titles = [self.bench.tabs.tabText(index) for index in range(self.bench.tabs.count())]
+        self.bench.tabs.setCurrentIndex(
+            titles.index(title) if (title := layout.get("workspace")) in titles else 0
+        )
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
@@ -49,10 +66,37 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
+        self.bench.person_window.hide()
+        saved = {"window": self.saveGeometry(), "review": self.bench.review.splitter.saveState()}
+        layout = {name: bytes(state.data()).hex() for name, state in saved.items()}
+        remember(layout=layout | {"workspace": self.bench.tabs.tabText(self.bench.tabs.currentIndex())})
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(
+            any(url.isLocalFile() for url in event.mimeData().urls()) and self.bench.isEnabled()
+        )
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]:
+            self.bench.open(paths)
 
     def _add_menus(self) -> None:
         study, camera = self.menuBar().addMenu("S&tudy"), self.menuBar().addMenu("C&amera")
-        study.addAction("&Open or create…", QKeySequence.StandardKey.Open, self._open_study)
+        whole = self._study_menu = StudyMenu(self, self.switchboard, self.notices, self.switch)
+        study.addAction("&Open or create…", QKeySequence.StandardKey.Open, whole.open)
+        study.addAction("&Protocol…", whole.choose_protocol)
+        study.addSeparator()
+        study.addAction("Open &files…", QKeySequence("Ctrl+Shift+O"), self._open_files)
+        study.addAction(
+            "&Import a folder…", QKeySequence("Ctrl+I"), lambda: ImportWizard(self.bench, self.bench.station)
+        )
+        study.addSeparator()
+        study.addAction("&Check", whole.check)
+        study.addAction("&Back up…", whole.back_up)
+        study.addAction("&Restore a backup…", whole.restore)
+        study.addAction("&Export without names…", whole.export)
+        study.addSeparator()
+        study.addAction("Face &weights…", whole.choose_weights)
         study.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
         camera.addAction("&Connect…", QKeySequence("Ctrl+K"), self.camera_dialog.open)
         camera.addAction("&Simulator", lambda: self.switch(self.switchboard.use_camera(SIMULATOR)))
@@ -63,12 +107,28 @@ class MainWindow(QMainWindow):
         camera.addAction("&Replay a file…", self._replay)
         camera.addSeparator()
         camera.addAction("&Bursts…", self._set_bursts)
+        view = self.menuBar().addMenu("&Window")
+        view.addAction("The &person's screen", QKeySequence(TOGGLE), self._toggle_person_window)
+        light = view.addAction("&Light theme")
+        light.setCheckable(True)
+        light.setChecked(load_preferences().is_light)
+        light.toggled.connect(self._set_light)
 
-    def _open_study(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(
-            self, "Choose a study, or an empty folder for a new one"
-        ):
-            self.switch(self.switchboard.use_study(Path(folder)))
+    def _open_files(self) -> None:
+        if files := QFileDialog.getOpenFileNames(
+            self, "Choose files", "", f"Thermal files (*{' *'.join(OPENERS)})"
+        )[0]:
+            self.bench.review_files(list(map(Path, files)))
+
+    def _toggle_person_window(self) -> None:
+        window = self.bench.person_window
+        (window.hide if window.isVisible() else window.present)()
+
+    def _set_light(self, is_light: bool) -> None:
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        apply_theme(application, is_light=is_light)
+        remember(is_light=is_light)
 
     def _connect(self) -> None:
         dialog = self.camera_dialog
@@ -95,6 +155,7 @@ class MainWindow(QMainWindow):
             self.bench = Workbench(station, self.notices)
             self.bench.tabs.setCurrentIndex(old.tabs.currentIndex())
             self._layout.replaceWidget(old, self.bench)
+            old.person_window.hide()
             old.hide()
             old.deleteLater()
             self._greet(station)
@@ -102,16 +163,17 @@ class MainWindow(QMainWindow):
 
     def _greet(self, station: Station) -> None:
         self.setWindowTitle(f"{station.setup.root} \N{EN DASH} thermogui")
+        if station.rig and len(QApplication.screens()) > 1:
+            self.bench.person_window.present()
         if station.notices:
             self.notices.tell("  ".join(station.notices))
-        self.notices.follow(station.loading, self._report_damage)
-
-    def _report_damage(self, problems: list[str]) -> None:
-        if problems:
-            self.notices.complain(problems[0] + f" ({len(problems) - 1} more like it.)" * (len(problems) > 1))
+        self.notices.follow(station.loading, self.notices.list_damage)
 
     def _tick(self) -> None:
+        faults.show_waiting(self)
         self.notices.deliver()
+        now = self.bench.station.holdings.job.progress
+        self.working.setText(f"{now.stage}: {now.done} of {now.total} " if now.done + 1 < now.total else "")
         self.bench.refresh()
         self.stream.setText(_stream_health(self.bench.station))
 

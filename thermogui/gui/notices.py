@@ -8,8 +8,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
 from thermogui.core.errors import explain
+from thermogui.gui import faults
 from thermogui.gui.theme import Tone
 from thermogui.gui.widgets import button, label, row, set_tone
+from thermogui.station.error_log import is_expected
 
 _Result = TypeVar("_Result")
 _NEWS_MS = 8000
@@ -25,9 +27,7 @@ class Notices(QFrame):
         self.hide()
         self._fade = QTimer(self, singleShot=True, interval=_NEWS_MS)
         self._fade.timeout.connect(self.hide)
-        self._pending: list[
-            tuple[Future[Any], Callable[[Any], object] | None, Callable[[], object] | None]
-        ] = []
+        self._pending: list[tuple[Future[Any], Callable[[Future[Any]], object]]] = []
 
     def tell(self, news: str) -> None:
         self._show(news, Tone.NEUTRAL)
@@ -37,6 +37,10 @@ class Notices(QFrame):
         self._show(cause, Tone.BAD)
         self._fade.stop()
 
+    def list_damage(self, problems: list[str]) -> None:
+        if problems:
+            self.complain(problems[0] + f" ({len(problems) - 1} more like it.)" * (len(problems) > 1))
+
     def follow(
         self,
         work: Future[_Result],
@@ -44,23 +48,36 @@ class Notices(QFrame):
         always: Callable[[], object] | None = None,
     ) -> None:
         """Call back on the window's thread once `work` is done; show its fault, if it has one."""
-        self._pending.append((work, then, always))
+
+        def finished(_: Future[_Result]) -> None:
+            if always:
+                always()
+            if not self._has_failed(work) and then:
+                then(work.result())
+
+        self.when_done(work, finished)
+
+    def when_done(self, work: Future[_Result], finished: Callable[[Future[_Result]], object]) -> None:
+        """For a caller that shows faults itself."""
+        self._pending.append((work, finished))
 
     def deliver(self) -> None:
         # One at a time, since a callback may change the list.
         while entry := next((entry for entry in self._pending if entry[0].done()), None):
             self._pending.remove(entry)
-            work, then, always = entry
-            if always:
-                always()
-            if error := work.exception():
-                self.complain(explain(error))
-            elif then:
-                then(work.result())
+            if not entry[0].cancelled():
+                entry[1](entry[0])
 
     def forget(self) -> None:
         """Drop the callbacks, because their widgets are going. Faults are still shown."""
-        self._pending = [(work, None, None) for work, _, _ in self._pending]
+        self._pending = [(work, self._has_failed) for work, _ in self._pending]
+
+    def _has_failed(self, work: Future[Any]) -> bool:
+        if error := work.exception():
+            self.complain(explain(error))
+            if not is_expected(error):
+                faults.report(error)
+        return error is not None
 
     def _show(self, text: str, tone: Tone) -> None:
         self.text.setText(text)

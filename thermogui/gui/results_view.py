@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTabBar, QTableWidget, QTableWidgetItem, QTreeWidgetItem, QWidget
 
+from thermogui.core.frames import Trait
 from thermogui.evaluation.charts import Chart, ageing_chart, histogram_chart, scenario_charts
 from thermogui.evaluation.results import FIGURE_TITLES, Evaluation, Pair, Result
 from thermogui.gui.chart_view import ChartView
@@ -20,13 +21,13 @@ class ResultsView(QWidget):
         self.evaluation: Evaluation | None = None
         self._result: Result | None = None
         self._losses: tuple[float, ...] = ()
-        self.heading = label("EQUAL ERROR RATES", "heading")
+        self.heading = label("RESULTS", "heading")
         self.table = QTableWidget()
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.verticalHeader().setDefaultSectionSize(24)
-        self.table.setFixedHeight(205)
+        self.table.setFixedHeight(190)
         self.table.currentCellChanged.connect(self._choose)
         self.detail = label("Choose methods, and press Evaluate.", "muted", wrap=True)
         self.tabs = QTabBar(drawBase=False)
@@ -50,20 +51,26 @@ class ResultsView(QWidget):
 
     def display(self, evaluation: Evaluation) -> None:
         self.evaluation, methods, scenarios = evaluation, evaluation.methods, evaluation.scenarios
+        is_face = evaluation.trait is Trait.FACE
+        figure, title = ("rank1", "RANK-1") if is_face else ("eer", "EQUAL ERROR RATES")
         self.heading.setText(
-            f"EQUAL ERROR RATES IN %, ON {evaluation.origin.upper()} DATA, WITH 95 % INTERVALS"
+            f"{title} IN %, ON {evaluation.origin.upper()} DATA" + ", WITH 95 % INTERVALS" * (not is_face)
         )
         self.table.setRowCount(0)
         self.table.setRowCount(len(methods))
         self.table.setColumnCount(len(scenarios))
         self.table.setVerticalHeaderLabels([method[:32] for method in methods])
-        self.table.setHorizontalHeaderLabels(list(map(str, scenarios)))
+        self.table.setHorizontalHeaderLabels(
+            [str(scenario).replace("-", "\n", is_face) for scenario in scenarios]
+        )
         for result in evaluation.results:
-            cell = QTableWidgetItem(str(result.figures["eer"]))
+            cell = QTableWidgetItem(
+                f"{100 * result.figures[figure].value:.1f}" if is_face else str(result.figures[figure])
+            )
             cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             self.table.setItem(methods.index(result.method), scenarios.index(result.scenario), cell)
         self.tabs.setCurrentIndex(0)
-        self.table.setCurrentCell(0, len(scenarios) - 1)
+        self.table.setCurrentCell(0, 0 if is_face else len(scenarios) - 1)
 
     def show_losses(self, losses: tuple[float, ...]) -> None:
         if losses != self._losses:
@@ -78,11 +85,13 @@ class ResultsView(QWidget):
         result = self._result = self.evaluation.result(
             self.evaluation.methods[line], self.evaluation.scenarios[place]
         )
+        if result is None:
+            return
         figures = [
             f"{FIGURE_TITLES[name]} {100 * figure.value:.1f} %" for name, figure in result.figures.items()
         ]
         self.detail.setText(
-            "  ·  ".join([*figures[1:], f"{len(result.trials)} split(s)", *filter(None, [result.remark])])
+            "  ·  ".join([*figures, f"{len(result.trials)} split(s)", *filter(None, [result.remark])])
         )
         self.pairs.clear()
         for pair in result.worst:

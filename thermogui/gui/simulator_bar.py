@@ -2,16 +2,22 @@
 
 from PySide6.QtWidgets import QComboBox, QFrame
 
-from thermogui.core.frames import Side
+from thermogui.core.frames import Side, Trait
 from thermogui.gui.notices import Notices
 from thermogui.gui.widgets import STRETCH, button, label, row
-from thermogui.simulator.scene import Presentation, Trouble
+from thermogui.simulator.faces.scene import RANGES_M, FaceTrouble, Sitting
+from thermogui.simulator.scene import Shown, Trouble
 from thermogui.simulator.targets import Blackbody, Sphere, Target
 from thermogui.station.catalogue import Catalogue
-from thermogui.station.simulation import Director, new_stranger
+from thermogui.station.director import Director, new_stranger
 from thermogui.station.station import Station
+from thermogui.study.protocol import Step
 
 STRANGER, NOBODY = "A stranger", "Nobody"
+_STEPS = {
+    Trait.PALM: {str(side): Step(Trait.PALM, side) for side in Side},
+    Trait.FACE: {f"{range_m:g} m": Step(Trait.FACE, range_m=range_m) for range_m in RANGES_M},
+}
 
 
 class SimulatorBar(QFrame):
@@ -19,28 +25,27 @@ class SimulatorBar(QFrame):
         super().__init__()
         self.setObjectName("header")
         self._station, self._director, self._notices = station, director, notices
-        self._shown: tuple[Catalogue, Presentation] | None = None
+        self._shown: tuple[Catalogue, Shown, Trait] | None = None
         self._stranger = new_stranger()
-        self.person, self.side, self.trouble = QComboBox(), QComboBox(), QComboBox()
+        self.person, self.step, self.trouble = QComboBox(), QComboBox(), QComboBox()
         self.person.setMinimumWidth(220)
-        self.side.addItems(list(Side))
-        self.trouble.addItems(list(Trouble))
+        self.trouble.setMinimumWidth(140)
         self.person.activated.connect(self._next_person)
-        self.side.activated.connect(self._present)
+        self.step.activated.connect(self._present)
         self.trouble.activated.connect(self._present)
-        self.again = button("Show the hand again", self._present)
+        self.again = button("Present again", self._present, "small")
         layout = row(
-            *(label("At the camera", "muted"), self.person, label("Hand", "muted"), self.side),
+            *(label("At the camera", "muted"), self.person, self.step),
             *(label("What goes wrong", "muted"), self.trouble, self.again, STRETCH),
         )
-        layout.setContentsMargins(16, 6, 16, 6)
+        layout.setContentsMargins(16, 4, 16, 4)
         self.setLayout(layout)
 
     def refresh(self) -> None:
-        catalogue, now = self._station.catalogue, self._director.presentation
-        if self._shown and self._shown[0] is catalogue and self._shown[1] is now:
+        catalogue, now, trait = state = self._station.catalogue, self._director.shown, self._trait
+        if self._shown and all(before is after for before, after in zip(self._shown, state, strict=True)):
             return
-        self._shown = catalogue, now
+        self._shown = state
         choices: dict[str | Target | None, str] = {
             code: person.label for code, person in catalogue.people.items()
         }
@@ -51,12 +56,19 @@ class SimulatorBar(QFrame):
             Blackbody(30): "A blackbody at 30 °C",
         }
         choices.setdefault(now.person, now.person if isinstance(now.person, str) else "A blackbody")
-        self.person.clear()
+        for choice in (self.person, self.step, self.trouble):
+            choice.clear()
         for person, text in choices.items():
             self.person.addItem(text, person)
+        self.step.addItems(list(_STEPS[trait]))
+        self.trouble.addItems(list(Trouble) if trait is Trait.PALM else list(FaceTrouble))
         self.person.setCurrentIndex(list(choices).index(now.person))
-        self.side.setCurrentText(now.side)
+        self.step.setCurrentText(f"{now.range_m:g} m" if isinstance(now, Sitting) else now.side)
         self.trouble.setCurrentText(now.trouble)
+
+    @property
+    def _trait(self) -> Trait:
+        return self._station.rig.watcher.trait if self._station.rig else Trait.PALM
 
     def _next_person(self) -> None:
         if self.person.currentData() == self._stranger:
@@ -65,5 +77,7 @@ class SimulatorBar(QFrame):
         self._present()
 
     def _present(self) -> None:
-        side, trouble = Side(self.side.currentText()), Trouble(self.trouble.currentText())
-        self._notices.follow(self._director.present(self.person.currentData(), side, trouble))
+        step = _STEPS[self._trait].get(self.step.currentText(), Step(self._trait))
+        self._notices.follow(
+            self._director.present(self.person.currentData(), step, self.trouble.currentText())
+        )

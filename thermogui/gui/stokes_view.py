@@ -8,15 +8,14 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtWidgets import QComboBox, QStackedLayout, QWidget
 
 from thermogui.core.arrays import Image
-from thermogui.gui import theme
+from thermogui.gui import colouring, theme
 from thermogui.gui.theme import Tone
 from thermogui.gui.widgets import STRETCH, column, label, row, set_tone
 from thermogui.station.polarised import StokesDisplay
 
 TILED = "All five"
 _MASKED = (70, 110, 90)  # a green that is in none of the palettes' middles
-_DIVERGING, _CYCLIC = "CET-D1", "CET-C6"
-_PALETTES = {"S0": "inferno", "S1": _DIVERGING, "S2": _DIVERGING, "DoLP": "viridis", "AoLP": _CYCLIC}
+_PALETTES = {"S0": "inferno", "S1": "diverging", "S2": "diverging", "DoLP": "viridis", "AoLP": "cyclic"}
 _TILED_PX = 400
 
 
@@ -124,7 +123,7 @@ class StokesView(QWidget):
 
 
 def _tile(palette: str) -> _Tile:
-    colour_map = pg.colormap.get(palette)
+    colour_map = colouring.colour_map(palette)
     layout = pg.GraphicsLayout()
     layout.setContentsMargins(0, 0, 0, 6)
     title = layout.addLabel("", row=0, col=0)

@@ -1,12 +1,14 @@
 """Colours, the style sheet and the icon."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 
 from PySide6.QtGui import QColor, QIcon, QLinearGradient, QPainter, QPalette, QPen, QPixmap, Qt
 from PySide6.QtWidgets import QApplication
 
-BACKDROP, PANEL, RAISED, LINE = "#0f1216", "#181c23", "#232934", "#333b49"
-TEXT, MUTED, ACCENT = "#e8ebf0", "#98a2b3", "#ff9d3c"
+# Pictures and charts keep these in the light theme too, since a palette is judged against a dark ground.
+BACKDROP, PANEL, RAISED = "#0f1216", "#181c23", "#232934"
+TEXT, ACCENT = "#e8ebf0", "#ff9d3c"
 OUTLINE, CIRCLE = "#5eead4", "#1f6feb"
 
 
@@ -21,71 +23,108 @@ class Tone(StrEnum):
     SIMULATED = "#ffc933"
 
 
-_STYLE = f"""
+@dataclass(frozen=True)
+class _Colours:
+    backdrop: str
+    panel: str
+    raised: str
+    line: str
+    text: str
+    muted: str
+    disabled: str
+    accent: str
+    highlight: str
+
+
+_DARK = _Colours(BACKDROP, PANEL, RAISED, "#333b49", TEXT, "#98a2b3", "#6b7585", ACCENT, "#8a5218")
+_LIGHT = _Colours(
+    "#e9ecf1", "#ffffff", "#dde2e9", "#b6bfcc", "#161a21", "#4d5869", "#7d8796", "#a84d00", "#ffd3a3"
+)
+
+
+def _on(tone: Tone) -> str:
+    return "#1a1400" if tone is Tone.SIMULATED else TEXT
+
+
+def _style(c: _Colours) -> str:
+    return f"""
 * {{ font-size: 14px; }}
-QMenuBar, QStatusBar, #header, #sheet {{ background: {PANEL}; }}
+QMenuBar, QStatusBar, #header, #sheet {{ background: {c.panel}; }}
 QStatusBar::item {{ border: none; }}
-#panel {{ background: {PANEL}; border-radius: 8px; }}
-#brand {{ color: {ACCENT}; font-size: 19px; font-weight: 700; }}
-#heading {{ color: {MUTED}; font-size: 12px; font-weight: 700; }}
-#muted {{ color: {MUTED}; }}
+#panel {{ background: {c.panel}; border-radius: 8px; }}
+#brand {{ color: {c.accent}; font-size: 19px; font-weight: 700; }}
+#heading {{ color: {c.muted}; font-size: 12px; font-weight: 700; }}
+#muted {{ color: {c.muted}; }}
 #instruction {{ font-size: 20px; font-weight: 600; }}
 #advice {{ font-size: 19px; font-weight: 600; padding: 11px; border-radius: 8px; }}
-#banner {{ font-size: 16px; font-weight: 700; padding: 8px; }}
+#banner {{ font-size: 15px; font-weight: 700; padding: 4px; }}
 #notice {{ padding: 7px 14px; }}
-#outcome {{ font-size: 22px; font-weight: 700; }}
-#verdict {{ font-size: 46px; font-weight: 700; }}
+#outcome {{ font-size: 19px; font-weight: 700; }}
+#verdict {{ font-size: 36px; font-weight: 700; }}
 #card {{ border-radius: 8px; }}
-QLabel[tone="SIMULATED"] {{ color: #1a1400; }}
-QTabBar::tab {{ color: {MUTED}; font-size: 16px; font-weight: 600; padding: 11px 22px;
+QTabBar::tab {{ color: {c.muted}; font-size: 16px; font-weight: 600; padding: 9px 15px;
                 background: transparent; border-bottom: 3px solid transparent; }}
-QTabBar::tab:selected {{ color: {TEXT}; border-bottom-color: {ACCENT}; }}
+QTabBar::tab:selected {{ color: {c.text}; border-bottom-color: {c.accent}; }}
 #small::tab {{ font-size: 13px; padding: 5px 11px; }}
-QTableView {{ background: {PANEL}; border: none; gridline-color: {LINE}; }}
-QHeaderView, QTableCornerButton::section {{ background: {PANEL}; border: none; }}
-QPushButton {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 6px; padding: 7px 14px; }}
-QPushButton:hover, QPushButton:focus, QLineEdit:focus {{ border-color: {ACCENT}; }}
-QPushButton:checked {{ border-color: {ACCENT}; color: {ACCENT}; }}
+QTableView {{ background: {c.panel}; border: none; gridline-color: {c.line}; }}
+QHeaderView, QTableCornerButton::section {{ background: {c.panel}; border: none; }}
+QPushButton {{ background: {c.raised}; border: 1px solid {c.line}; border-radius: 6px; padding: 7px 14px; }}
+QPushButton:hover, QPushButton:focus, QLineEdit:focus {{ border-color: {c.accent}; }}
+QPushButton:checked {{ border-color: {c.accent}; color: {c.accent}; }}
 QPushButton#primary {{ background: {ACCENT}; color: #1a0e00; font-weight: 700; padding: 10px 14px; }}
-QPushButton:disabled, QPushButton#primary:disabled {{ background: {PANEL}; color: #5b6575; }}
-QLineEdit {{ background: {BACKDROP}; border: 1px solid {LINE}; border-radius: 5px; padding: 5px; }}
+QPushButton:disabled, QPushButton#primary:disabled {{ background: {c.panel}; color: {c.disabled}; }}
+QLineEdit {{ background: {c.backdrop}; border: 1px solid {c.line}; border-radius: 5px; padding: 5px; }}
 QComboBox, QAbstractSpinBox {{ min-height: 26px; }}
-QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ border: 1px solid {MUTED}; }}
-QTreeView, QListView {{ background: {PANEL}; border: none; }}
+QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ border: 1px solid {c.muted}; }}
+QTreeView, QListView {{ background: {c.panel}; border: none; }}
 QTreeView::item {{ padding: 3px 0; }}
-QHeaderView::section {{ background: {PANEL}; color: {MUTED}; border: none; padding: 4px; }}
-QProgressBar {{ background: {RAISED}; border: none; border-radius: 3px; max-height: 7px; }}
+QHeaderView::section {{ background: {c.panel}; color: {c.muted}; border: none; padding: 4px; }}
+QProgressBar {{ background: {c.raised}; border: none; border-radius: 3px; max-height: 7px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}
-""" + "".join(f'[tone="{tone.name}"] {{ background: {tone}; }}' for tone in Tone)
+#giant {{ font-size: 64px; font-weight: 700; }}
+#large {{ font-size: 32px; }}
+#caption {{ font-size: 12px; color: {c.muted}; }}
+QPushButton#small {{ font-size: 13px; padding: 4px 8px; }}
+QSplitter::handle {{ background: transparent; }}
+QTreeView:focus, QListView:focus, QTableView:focus, QSlider:focus {{ border: 1px solid {c.accent}; }}
+QPushButton#primary:focus {{ border: 2px solid {c.text}; }}
+[tone="NEUTRAL"] {{ background: {c.raised}; }}
+""" + "".join(
+        f'[tone="{t.name}"] {{ background: {t}; color: {_on(t)}; }}'
+        f'[tone="{t.name}"] QLabel {{ color: {_on(t)}; }}'
+        for t in Tone
+        if t is not Tone.NEUTRAL
+    )
 
 
-def apply_theme(application: QApplication) -> None:
-    application.setStyle("Fusion")
-    palette = QPalette(QColor(RAISED), QColor(BACKDROP))
-    role = QPalette.ColorRole
-    for part in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(part, QColor(TEXT))
-        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor("#5b6575"))
-    palette.setColor(role.Base, QColor(BACKDROP))
-    palette.setColor(role.PlaceholderText, QColor("#6b7585"))
-    palette.setColor(role.Highlight, QColor("#8a5218"))
-    palette.setColor(role.HighlightedText, QColor(TEXT))
+def apply_theme(application: QApplication, *, is_light: bool = False) -> None:
+    colours, role = _LIGHT if is_light else _DARK, QPalette.ColorRole
+    palette = QPalette(QColor(colours.raised), QColor(colours.backdrop))
+    for part in (role.WindowText, role.Text, role.ButtonText, role.HighlightedText):
+        palette.setColor(part, QColor(colours.text))
+        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(colours.disabled))
+    palette.setColor(role.Base, QColor(colours.backdrop))
+    palette.setColor(role.PlaceholderText, QColor(colours.disabled))
+    palette.setColor(role.Highlight, QColor(colours.highlight))
+    if not application.styleSheet():
+        application.setStyle("Fusion")
     application.setPalette(palette)
-    application.setStyleSheet(_STYLE)
-    application.setWindowIcon(_icon())
+    application.setStyleSheet(_style(colours))
+    application.setWindowIcon(QIcon(icon(64)))
 
 
-def _icon() -> QIcon:
+def icon(side_px: int) -> QPixmap:
     """The inscribed circle, on a thermal palette."""
-    picture = QPixmap(64, 64)
+    picture = QPixmap(side_px, side_px)
     picture.fill(Qt.GlobalColor.transparent)
     heat = QLinearGradient(0, 64, 64, 0)
     heat.setStops([(0.0, QColor("#420a68")), (0.55, QColor("#dd513a")), (1.0, QColor("#fcd13c"))])
     with QPainter(picture) as painter:
+        painter.scale(side_px / 64, side_px / 64)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(heat)
         painter.drawRoundedRect(2, 2, 60, 60, 13, 13)
         painter.setPen(QPen(QColor(TEXT), 5))
         painter.drawEllipse(16, 16, 32, 32)
-    return QIcon(picture)
+    return picture

@@ -1,15 +1,18 @@
 """Small parts that every workspace uses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
+    QDoubleSpinBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QTreeWidget,
     QVBoxLayout,
     QWidget,
@@ -38,6 +41,22 @@ def button(text: str, action: Callable[[], object], style: str = "") -> QPushBut
     made.setObjectName(style)
     made.setAutoDefault(False)
     made.clicked.connect(lambda: action())
+    return made
+
+
+def choice(name: str, items: Iterable[str] = ()) -> QComboBox:
+    """`name` is for screen readers, where no label stands beside it."""
+    made = QComboBox()
+    made.setAccessibleName(name)
+    made.addItems(list(items))
+    return made
+
+
+def number(name: str, low: float, high: float, decimals: int) -> QDoubleSpinBox:
+    """It reports a value once that is typed, not at each digit."""
+    made = QDoubleSpinBox(decimals=decimals, minimum=low, maximum=high)
+    made.setAccessibleName(name)
+    made.setKeyboardTracking(False)
     return made
 
 
@@ -70,8 +89,17 @@ def frame(layout: QLayout, style: str = "") -> QFrame:
     return made
 
 
-def panel(*parts: Part, width: int | None = None, grow: Part = None) -> QFrame:
-    made = frame(column(*parts, margin=14, grow=grow), "panel")
+def scrolling(content: QWidget) -> QScrollArea:
+    made = QScrollArea(widgetResizable=True)
+    made.setFrameShape(QScrollArea.Shape.NoFrame)
+    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setWidget(content)
+    return made
+
+
+def panel(*parts: Part, width: int | None = None, spacing: int = 10, grow: Part = None) -> QFrame:
+    made = frame(column(*parts, margin=12, spacing=spacing, grow=grow), "panel")
     if width:
         made.setFixedWidth(width)
     return made

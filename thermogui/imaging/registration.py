@@ -13,7 +13,15 @@ _LEAST_AGREEMENT = 0.9
 def register(
     image: Image, reference: Image, centre: Points, half_side_px: float, shift_px: Points
 ) -> Image | None:
-    """Warp `image` onto `reference`, by the affine motion of a square about `centre`.
+    """Warp `image` onto `reference`, by the motion that `motion_between` finds."""
+    motion = motion_between(image, reference, centre, half_side_px, shift_px)
+    return None if motion is None else warp(image, motion, (reference.shape[1], reference.shape[0]))
+
+
+def motion_between(
+    image: Image, reference: Image, centre: Points, half_side_px: float, shift_px: Points
+) -> Points | None:
+    """The affine map from `reference` to `image`, of a square about `centre`.
 
     `shift_px` is a first guess at how far the square has moved. None where the two do not agree.
     """
@@ -36,8 +44,8 @@ def register(
         return None
     if agreement < _LEAST_AGREEMENT:
         return None
-    whole = to_image @ np.vstack([motion, [0, 0, 1]]) @ np.linalg.inv(to_reference)
-    return warp(image, whole, (reference.shape[1], reference.shape[0]))
+    whole: Points = to_image @ np.vstack([motion, [0, 0, 1]]) @ np.linalg.inv(to_reference)
+    return whole
 
 
 def warp(image: Image, to_image: Points, size: tuple[int, int]) -> Image:

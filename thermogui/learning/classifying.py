@@ -1,9 +1,7 @@
 """Training a classifier on grey images, and using it for their embeddings. Arrays in, arrays out."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -11,12 +9,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from thermogui.core.arrays import Image, Vector
-from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
 from thermogui.learning import networks
+from thermogui.learning.networks import Weights
 from thermogui.learning.training import Schedule, best_device, train
 
-Weights = Mapping[str, NDArray[Any]]
 _BUILDERS = {"simplenet": networks.simplenet, "vgg16": networks.vgg16}
 
 
@@ -40,7 +37,7 @@ def fit_classifier(
     )
     if recipe.pretrained:
         job.report("Loading ImageNet weights", 0, 1)
-        networks.start_from(network, networks.imagenet_weights(recipe.pretrained))
+        networks.start_from(network, networks.imagenet_weights(recipe.pretrained, job))
     network.to(device)
     inputs, targets = torch.from_numpy(images), torch.from_numpy(labels)
 
@@ -50,18 +47,14 @@ def fit_classifier(
         )
 
     train(network, loss_of, len(labels), recipe.schedule, seed=seed, job=job, checkpoint=checkpoint)
-    return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
+    return networks.as_arrays(network)
 
 
 class Embedder:
     def __init__(self, architecture: str, width: float, side_px: int, weights: Weights) -> None:
         network = _BUILDERS[architecture](len(weights["head.bias"]), width, side_px)
-        try:
-            network.load_state_dict({name: torch.tensor(weights[name]) for name in network.state_dict()})
-        except (KeyError, RuntimeError) as error:
-            raise ThermoguiError("The stored model does not fit this network. Train it again.") from error
         self._device = best_device()
-        self._network = network.to(self._device).eval()
+        self._network = networks.with_arrays(network, weights).to(self._device).eval()
 
     def __call__(self, images: Image) -> Vector:
         with torch.inference_mode():

@@ -2,14 +2,20 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any, TypeVar
 
 import torch
-from huggingface_hub import hf_hub_download
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.jobs import Job
+from thermogui.learning.hub import fetch
+
+Weights = Mapping[str, NDArray[Any]]
+_Network = TypeVar("_Network", bound=nn.Module)
 
 VGG_ON_THE_HUB = "timm/vgg16.tv_in1k"
 _VGG_STAGES = ((64, 2), (128, 2), (256, 3), (512, 3), (512, 3))
@@ -68,19 +74,10 @@ def vgg16(classes: int, width: float, side_px: int) -> Classifier:
     return Classifier(vgg16_trunk(width), dense, hidden, classes)
 
 
-def imagenet_weights(source: str) -> Mapping[str, Tensor]:
-    """From `hub`, or from a safetensors file. Never from a pickle, which can run code."""
-    try:
-        path = (
-            hf_hub_download(VGG_ON_THE_HUB, "model.safetensors")
-            if source == "hub"
-            else Path(source).expanduser()
-        )
-    except Exception as error:  # the hub's client raises its own errors, and those of its HTTP library
-        raise ThermoguiError(
-            f"Could not fetch {VGG_ON_THE_HUB} from huggingface.co ({explain(error)[:120]}). "
-            "Download its model.safetensors, and give it as vgg16:weights=FILE."
-        ) from error
+def imagenet_weights(source: str, job: Job) -> Mapping[str, Tensor]:
+    """From `hub`, or from a safetensors file."""
+    advice = "give it as the method's option weights=FILE"
+    path = fetch(VGG_ON_THE_HUB, job, advice) if source == "hub" else Path(source).expanduser()
     try:
         return load_file(path)
     except (SafetensorError, OSError) as error:
@@ -89,14 +86,30 @@ def imagenet_weights(source: str) -> Mapping[str, Tensor]:
         ) from error
 
 
-def start_from(network: Classifier, weights: Mapping[str, Tensor]) -> None:
-    """Load VGG-16's convolutions, and its dense layers too where the picture's size lets them fit."""
-    own = network.state_dict()
-    for name, tensor in own.items():
+def as_arrays(network: nn.Module) -> Weights:
+    return {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}
+
+
+def with_arrays(network: _Network, weights: Weights) -> _Network:
+    try:
+        network.load_state_dict({name: torch.tensor(weights[name]) for name in network.state_dict()})
+    except (KeyError, RuntimeError) as error:
+        raise ThermoguiError("The stored model does not fit this network. Train it again.") from error
+    return network
+
+
+def load_convolutions(network: nn.Module, weights: Mapping[str, Tensor]) -> None:
+    for name, tensor in network.state_dict().items():
         if name.startswith("features."):
             if name not in weights or weights[name].shape != tensor.shape:
                 raise ThermoguiError(f"Those are not weights of a VGG-16 of this width: {name} does not fit.")
             tensor.copy_(weights[name])
+
+
+def start_from(network: Classifier, weights: Mapping[str, Tensor]) -> None:
+    """Load VGG-16's convolutions, and its dense layers too where the picture's size lets them fit."""
+    load_convolutions(network, weights)
+    own = network.state_dict()
     for first, second in (("pre_logits.fc1", "pre_logits.fc2"), ("classifier.0", "classifier.3")):
         if (
             f"{first}.weight" in weights

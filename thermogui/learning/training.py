@@ -1,13 +1,16 @@
 """The training loop: seeded, cancellable, and able to go on after a kill as if there had been none."""
 
+import hashlib
 import json
 import math
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
@@ -26,6 +29,8 @@ class Schedule:
     first_rate: float
     last_rate: float
     batch: int = 32
+    is_adam: bool = False
+    """Otherwise SGD with momentum."""
 
     def rate(self, epoch: int) -> float:
         """Level for the first half, then falling geometrically."""
@@ -35,6 +40,14 @@ class Schedule:
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def checkpoint_for(folder: Path | None, *run: object) -> Path | None:
+    """Named by all that the run depends on, so that only the very same run goes on from it."""
+    digest = hashlib.sha256()
+    for part in run:
+        digest.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
+    return folder and folder / f"{digest.hexdigest()[:24]}.safetensors"
 
 
 def train(
@@ -47,8 +60,9 @@ def train(
     job: Job,
     checkpoint: Path | None,
 ) -> None:
-    """SGD with momentum. `loss_of` takes the indices of a batch of examples."""
-    optimiser = torch.optim.SGD(network.parameters(), schedule.first_rate, momentum=_MOMENTUM)
+    """`loss_of` takes the indices of a batch of examples."""
+    kind = torch.optim.Adam if schedule.is_adam else partial(torch.optim.SGD, momentum=_MOMENTUM)
+    optimiser = kind(network.parameters(), schedule.first_rate)
     job.losses = _resume(checkpoint, network, optimiser) if checkpoint else ()
     steps = math.ceil(examples / schedule.batch)
     network.train()
@@ -77,16 +91,15 @@ def _keep(
 ) -> None:
     tensors = dict(network.state_dict())
     for name, parameter in network.named_parameters():
-        if parameter in optimiser.state:
-            tensors[f"momentum.{name}"] = optimiser.state[parameter]["momentum_buffer"]
+        tensors |= {f"{name}/{key}": value for key, value in optimiser.state.get(parameter, {}).items()}
     data = save(
         {name: t.detach().cpu().contiguous() for name, t in tensors.items()}, {"losses": json.dumps(losses)}
     )
-    partial = path.with_suffix(".partial")
+    unfinished = path.with_suffix(".partial")
     with suppress(OSError):  # a checkpoint is only a cache
-        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(unfinished, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(data)
-        partial.replace(path)
+        unfinished.replace(path)
 
 
 def _resume(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> tuple[float, ...]:
@@ -97,7 +110,11 @@ def _resume(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) ->
     except (OSError, SafetensorError):
         return ()
     network.load_state_dict({name: tensors[name] for name in network.state_dict()})
-    for name, parameter in network.named_parameters():
-        if (momentum := tensors.get(f"momentum.{name}")) is not None:
-            optimiser.state[parameter]["momentum_buffer"] = torch.empty_like(parameter).copy_(momentum)
+    for address, value in tensors.items():
+        name, _, key = address.partition("/")
+        if key:
+            parameter = network.get_parameter(name)
+            optimiser.state[parameter][key] = (
+                torch.empty_like(parameter).copy_(value) if value.ndim else value.clone()
+            )
     return losses

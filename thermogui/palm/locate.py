@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from thermogui.core.arrays import Counts, Image, Mask
+from thermogui.core.planck import Scale
 from thermogui.core.radiometry import Calibration
 from thermogui.core.rejection import Rejection
 from thermogui.palm.circles import inscribed_circles
@@ -44,7 +45,7 @@ class Sighting:
     rejection: Rejection | None
 
 
-def heat_k(counts: Counts, calibration: Calibration | None) -> Image:
+def heat_k(counts: Counts, calibration: Scale | None) -> Image:
     """Temperatures; without a calibration, contrast stretched to a nominal wall and skin, never shown."""
     if calibration:
         return calibration.kelvin(counts)

@@ -3,10 +3,8 @@
 A softmax only knows the people that it was trained on, and would give every stranger one of their names.
 """
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import cv2
@@ -15,6 +13,7 @@ from pydantic import Field
 
 from thermogui.core.arrays import Image, Vector
 from thermogui.core.errors import ThermoguiError
+from thermogui.learning.availability import require_torch
 from thermogui.palm.paper_region import disc, equalised, paper_region, ridge_direction, upright
 from thermogui.palm.sample import PalmSample
 from thermogui.palm.segmentation import filled
@@ -50,8 +49,7 @@ class NetworkMatcher:
     lead = 0.05
 
     def __post_init__(self) -> None:
-        if find_spec("torch") is None:
-            raise ThermoguiError(f"{self.architecture} needs PyTorch. Run: pip install torch")
+        require_torch(self.architecture)
 
     @property
     def template_kind(self) -> str:
@@ -76,6 +74,7 @@ class NetworkMatcher:
 
     def fit(self, training: Training) -> Model:
         from thermogui.learning.classifying import Embedder, fit_classifier
+        from thermogui.learning.training import checkpoint_for
 
         if len(training.classes) < 2:
             raise ThermoguiError(
@@ -90,10 +89,7 @@ class NetworkMatcher:
             for angle_deg in (0, *(template["roll_deg"] + np.array([0, -1, 1]) * _AUGMENTING_DEG))
         ]
         labels, images = (np.array(column) for column in zip(*examples, strict=True))
-        run = hashlib.sha256(
-            repr((recipe, training.seed)).encode() + labels.tobytes() + images.tobytes()
-        ).hexdigest()
-        checkpoint = training.checkpoints / f"{run[:24]}.safetensors" if training.checkpoints else None
+        checkpoint = checkpoint_for(training.checkpoints, recipe, training.seed, labels, images)
         weights = fit_classifier(
             recipe, images, labels, seed=training.seed, job=training.job, checkpoint=checkpoint
         )

@@ -1,5 +1,6 @@
 """From a burst to one clean, located palm."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mode
 
@@ -10,7 +11,7 @@ from thermogui.core.frames import Burst, Side
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import repair_bad_pixels, stripes
 from thermogui.imaging.registration import register
-from thermogui.palm.locate import heat_k, locate_palm
+from thermogui.palm.locate import Sighting, heat_k, locate_palm
 from thermogui.palm.quality import is_moving
 from thermogui.palm.shape import Palm
 
@@ -24,10 +25,15 @@ class PalmSample:
     palm: Palm
 
 
-def sample_palm(burst: Burst, expected_side: Side | None = None) -> PalmSample | Rejection:
-    """Check a presentation as a whole, and average away what noise it can."""
+def sample_palm(
+    burst: Burst, expected_side: Side | None = None, sightings: Sequence[Sighting] | None = None
+) -> PalmSample | Rejection:
+    """Check a presentation as a whole, and average away what noise it can.
+
+    `sightings` are those of its frames, where they were found as the frames came.
+    """
     frames_k = heat_k(burst.counts, burst.source.calibration)
-    sightings = [locate_palm(frame_k) for frame_k in frames_k]
+    sightings = sightings or [locate_palm(frame_k) for frame_k in frames_k]
     usable = {index: seen.palm for index, seen in enumerate(sightings) if seen.palm and not seen.rejection}
     if len(usable) < _LEAST_USABLE_SHARE * len(burst):
         return mode(seen.rejection for seen in sightings if seen.rejection)

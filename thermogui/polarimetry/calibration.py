@@ -27,7 +27,7 @@ _GOVERNING = (
 def rig_of(source: Source, shape: tuple[int, ...]) -> str:
     """What must stay the same for a calibration to hold."""
     polarimetry = _polarimetry(source)
-    scale = polarimetry.camera_scale.kelvin_per_count if polarimetry.camera_scale else None
+    scale = getattr(polarimetry.camera_scale, "kelvin_per_count", None)
     governing = [f"{name} {source.settings[name]}" for name in _GOVERNING if name in source.settings]
     angles = ",".join(f"{angle:g}" for angle in polarimetry.angles_deg)
     size = "x".join(map(str, shape))

@@ -1,7 +1,7 @@
 """From scores to a name, or to the refusal of one."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from statistics import NormalDist
 
@@ -31,6 +31,8 @@ class Outcome(StrEnum):
 class Candidate:
     subject: str
     score: float
+    key: str = field(default="", compare=False)
+    """Of the template that gave the score."""
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,26 @@ class Decision:
     rejection: Rejection | None = None
     basis: str = ""
     """Where the threshold came from, in words."""
+    rate: float = FALSE_ALARM_RATE
+    is_against_photos: bool = False
+    is_combined: bool = False
+    """Named by two hands together."""
 
     @property
     def subject(self) -> str | None:
         return self.candidates[0].subject if self.outcome is Outcome.MATCH else None
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a search is asked."""
+
+    rate: float = FALSE_ALARM_RATE
+    """Its share of the false alarms, where one person's turn at the desk may take several searches."""
+    claimed: str | None = None
+    """Only this person may be named."""
+    without_people: Collection[str] = ()
+    without_keys: Collection[str] = ()
 
 
 def decide(
@@ -53,27 +71,72 @@ def decide(
     owners: Sequence[str] | NDArray[np.str_],
     scores: Vector,
     searched: int | None = None,
+    question: Question = Question(),
+    *,
+    keys: Sequence[str] = (),
+    is_typical: NDArray[np.bool_] | None = None,
 ) -> Decision:
-    """`owners[i]` is the person whose template scored `scores[i]`, among `searched` templates if not all."""
+    """`owners[i]` is the person whose template `keys[i]` scored `scores[i]`.
+
+    `searched` is how many templates could have been named, if not these. Where these are mostly the best of
+    many, `is_typical` marks a fair sample.
+    """
     if not len(owners):
         return Decision(Outcome.NO_MATCH)
-    best_scores: dict[str, float] = {}
+    ranked: dict[str, Candidate] = {}
     for index in np.argsort(-scores, kind="stable"):
-        best_scores.setdefault(str(owners[index]), float(scores[index]))
-        if len(best_scores) == _CANDIDATES:
+        owner = str(owners[index])
+        if owner not in ranked and (len(ranked) < _CANDIDATES or owner == question.claimed):
+            ranked[owner] = Candidate(owner, float(scores[index]), keys[index] if keys else "")
+        if len(ranked) >= _CANDIDATES and question.claimed in (None, *ranked):
             break
-    best, *others = candidates = tuple(Candidate(*item) for item in best_scores.items())
+    best, *others = candidates = tuple(ranked.values())
 
     # Every template is one more chance for a stranger, so each gets its share of the false alarms.
-    false_match_rate = FALSE_ALARM_RATE / (searched or len(owners))
-    cohort = scores[np.asarray(owners) != best.subject]
+    false_match_rate = question.rate / (searched or len(owners))
+    cohort = scores[(np.asarray(owners) != best.subject) & (True if is_typical is None else is_typical)]
     bar = max(threshold.at(false_match_rate), _cohort_threshold(cohort, false_match_rate))
     if np.isinf(bar):
         return Decision(Outcome.UNSURE, candidates, None, basis=threshold.basis)
-    if best.score >= bar and (not others or best.score - others[0].score >= threshold.lead):
-        return Decision(Outcome.MATCH, candidates, bar, basis=threshold.basis)
-    outcome = Outcome.UNSURE if best.score >= bar - threshold.lead else Outcome.NO_MATCH
-    return Decision(outcome, candidates, bar, basis=threshold.basis)
+    if question.claimed not in (None, best.subject) or best.score < bar - threshold.lead:
+        outcome = Outcome.NO_MATCH
+    elif best.score >= bar and (not others or best.score - others[0].score >= threshold.lead):
+        outcome = Outcome.MATCH
+    else:
+        outcome = Outcome.UNSURE
+    return Decision(outcome, candidates, bar, basis=threshold.basis, rate=question.rate)
+
+
+def combine(first: Decision, second: Decision, threshold: Threshold, people: int, rate: float) -> Decision:
+    """One answer from a person's two hands, neither of which was enough alone.
+
+    How far each score lies from its threshold says how rarely a stranger would reach it. Fisher's method
+    then gives how rarely one would reach both, for the same person.
+    """
+    if first.threshold is None or second.threshold is None:
+        return second
+    per_decade = max(threshold.at(1e-4) - threshold.at(1e-3), threshold.lead / 2)
+
+    def rarity(decision: Decision, score: float) -> float:
+        assert decision.threshold is not None
+        return float(min(1, decision.rate / people * 10 ** min(9, (decision.threshold - score) / per_decade)))
+
+    earlier = {candidate.subject: candidate.score for candidate in first.candidates}
+    # Someone who is missing from a list scored no more than the last on it.
+    totals = {
+        subject: sum(
+            next((c.score for c in hand.candidates if c.subject == subject), hand.candidates[-1].score)
+            for hand in (first, second)
+        )
+        for subject in {*earlier, *(candidate.subject for candidate in second.candidates)}
+    }
+    best = second.candidates[0]
+    if best.subject not in earlier:
+        return second
+    both = max(rarity(first, earlier[best.subject]) * rarity(second, best.score), 1e-300)
+    lead = totals.pop(best.subject) - max(totals.values(), default=-np.inf)
+    is_named = people * both * (1 - np.log(both)) <= rate and lead >= 2 * threshold.lead
+    return replace(second, outcome=Outcome.MATCH, is_combined=True) if is_named else second
 
 
 def _cohort_threshold(cohort: Vector, false_match_rate: float) -> float:

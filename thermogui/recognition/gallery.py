@@ -1,47 +1,88 @@
 """The enrolled templates, and the search through them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable
 from threading import Lock
 from typing import Any
 
-from thermogui.recognition.decision import Decision, Outcome, decide
-from thermogui.recognition.matcher import Matcher, Template
+import numpy as np
+
+from thermogui.recognition.decision import Decision, Outcome, Question, decide
+from thermogui.recognition.exhaustive import Exhaustive
+from thermogui.recognition.matcher import Index, Indexed, Matcher, Rows, Template
 from thermogui.recognition.threshold import Threshold
 
-_Class = tuple[str, Hashable]
+_FAIR_SAMPLE = 64
 
 
 class Gallery:
-    """One thread may enrol while another searches. A class is a person and which of their hands."""
+    """One thread may enrol while another searches."""
 
-    def __init__(self, matcher: Matcher[Any]) -> None:
-        self.matcher = matcher
-        self._templates: dict[_Class, dict[str, Template]] = {}
-        self._references: dict[_Class, Sequence[Template]] = {}
+    def __init__(self, matcher: Matcher[Any], *, adapts: bool = False) -> None:
+        self._matcher = matcher
+        self._index: Index = (
+            matcher.index() if isinstance(matcher, Indexed) else Exhaustive(matcher, adapts=adapts)
+        )
+        self._rows: dict[str, dict[str, int]] = {}
+        self._entries: list[tuple[str, str]] = []
+        self._is_searched = bytearray()
         self._lock = Lock()
 
-    def add(self, owner: _Class, key: str, template: Template) -> None:
-        with self._lock:
-            self._templates.setdefault(owner, {})[key] = template
-            self._references.pop(owner, None)
-
-    def remove(self, owner: _Class, key: str) -> None:
-        with self._lock:
-            self._templates.get(owner, {}).pop(key, None)
-            self._references.pop(owner, None)
+    @property
+    def matcher(self) -> Matcher[Any]:
+        return self._index.matcher if isinstance(self._index, Exhaustive) else self._matcher
 
     @property
     def subjects(self) -> set[str]:
         with self._lock:
-            return {subject for (subject, _), templates in self._templates.items() if templates}
+            return {subject for subject in self._rows if len(self._rows_of([subject]))}
 
-    def search(self, probe: Template, threshold: Threshold) -> Decision:
+    @property
+    def is_empty(self) -> bool:
+        return True not in self._is_searched
+
+    def add(
+        self, subject: str, side: Hashable, key: str, template: Template, *, is_searched: bool = True
+    ) -> None:
+        """A template that is not searched is there for the matcher to adapt to."""
         with self._lock:
-            for owner, templates in self._templates.items():
-                if templates and owner not in self._references:
-                    self._references[owner] = self.matcher.references(list(templates.values()))
-            entries = [(subject, one) for (subject, _), many in self._references.items() for one in many]
-        if not entries:
-            return Decision(Outcome.NO_MATCH)
-        owners, references = zip(*entries, strict=True)
-        return decide(threshold, owners, self.matcher.scores([probe], references)[0])
+            if key not in (own := self._rows.setdefault(subject, {})):
+                own[key] = len(self._entries)
+                self._index.put(own[key], (subject, side), template)
+                self._entries.append((subject, key))
+                self._is_searched.append(is_searched)
+
+    def remove(self, subject: str, key: str | None = None) -> None:
+        """Without a key, all of that person."""
+        with self._lock:
+            own = self._rows.get(subject, {})
+            for row in [own.pop(one) for one in list(own) if key in (None, one)]:
+                self._index.drop(row)
+                self._entries[row], self._is_searched[row] = ("", ""), False
+
+    def prepare(self) -> None:
+        """Do now what the next search would otherwise have to."""
+        with self._lock:
+            if isinstance(self._index, Exhaustive) and not self.is_empty:
+                self._index.prepare(np.flatnonzero(np.array(self._is_searched)))
+
+    def search(self, probe: Template, threshold: Threshold, question: Question) -> Decision:
+        with self._lock:
+            is_searched = np.array(self._is_searched, bool)
+            is_searched[self._rows_of(question.without_people)] = False
+            if question.without_keys:
+                is_searched &= np.array([key not in question.without_keys for _, key in self._entries], bool)
+            rows, claimed = np.flatnonzero(is_searched), self._rows_of([question.claimed or ""])
+            claimed = claimed[is_searched[claimed]]
+            if not len(claimed if question.claimed else rows):
+                return Decision(Outcome.NO_MATCH)
+            sample = np.random.default_rng(0).choice(rows, min(len(rows), _FAIR_SAMPLE), replace=False)
+            scored, scores = self._index.scores(probe, rows, np.union1d(sample, claimed))
+            owners, keys = zip(*(self._entries[row] for row in scored.tolist()), strict=True)
+        is_typical = np.isin(scored, sample) if len(scored) < len(rows) else None
+        return decide(
+            threshold, owners, scores, len(claimed) or len(rows), question, keys=keys, is_typical=is_typical
+        )
+
+    def _rows_of(self, subjects: Iterable[str]) -> Rows:
+        rows = (row for subject in subjects for row in self._rows.get(subject, {}).values())
+        return np.array([row for row in rows if self._is_searched[row]], np.intp)

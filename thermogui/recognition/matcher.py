@@ -1,10 +1,12 @@
 """The seam that every palm and face method plugs into."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar, runtime_checkable
 
+import numpy as np
 from numpy.typing import NDArray
 
 from thermogui.core.arrays import Vector
@@ -12,7 +14,19 @@ from thermogui.core.jobs import Job
 
 Template = Mapping[str, NDArray[Any]]
 Model = Mapping[str, NDArray[Any]]
+Rows = NDArray[np.intp]
 Sample_contra = TypeVar("Sample_contra", contravariant=True)
+
+
+POLAR = "polar_"
+"""Starts the name of each part of a template that comes from S1 and S2."""
+
+
+class Stage(StrEnum):
+    """Training that comes first, on the people of another study."""
+
+    VISIBLE = "visible"
+    THERMAL = "thermal"
 
 
 @dataclass(frozen=True)
@@ -20,11 +34,12 @@ class Training:
     """All that a method may learn from."""
 
     classes: Sequence[Sequence[Template]]
-    """The templates of each hand."""
+    """The templates of each hand, or of each face: its photos and its thermal bursts."""
     seed: int = 0
     job: Job = field(default_factory=Job)
     checkpoints: Path | None = None
     """A folder in which long work may keep its place."""
+    earlier: Mapping[Stage, Sequence[Sequence[Template]]] = field(default_factory=dict)
 
 
 class Matcher(Protocol[Sample_contra]):
@@ -61,7 +76,7 @@ class Matcher(Protocol[Sample_contra]):
     def using(self, model: Model) -> Self: ...
 
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
-        """What the gallery holds for one hand, one for each of its templates."""
+        """What the gallery holds for one hand or face, one for each of its templates."""
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
         """Probes x references, all finite; higher is more alike."""
@@ -71,3 +86,39 @@ class Matcher(Protocol[Sample_contra]):
 
         Infinite where none is known, so that the method names nobody until it is calibrated.
         """
+
+
+@runtime_checkable
+class Embedding(Protocol):
+    """A matcher that puts photos and thermal faces into one space, which a report can draw."""
+
+    def embedded(self, photos: Sequence[Template], probes: Sequence[Template]) -> Vector: ...
+
+
+@runtime_checkable
+class Explaining(Protocol):
+    def agreement(self, probe: Template, reference: Template) -> Vector:
+        """A cosine for each cell of a grid over the sample's portrait."""
+
+
+class Index(Protocol):
+    """Templates by row number, packed for searching. The gallery guards it with its lock."""
+
+    def put(self, row: int, owner: Hashable, template: Template) -> None:
+        """Rows come in order. `owner` tells one hand or face from another."""
+
+    def drop(self, row: int) -> None: ...
+
+    def scores(self, probe: Template, rows: Rows, surely: Rows) -> tuple[Rows, Vector]:
+        """The scores of all of `rows` that could be among the best, and of those in `surely`."""
+
+
+@runtime_checkable
+class Indexed(Protocol):
+    """A matcher with a quicker way to search than to score every template."""
+
+    def index(self) -> Index: ...
+
+
+def without_polarisation(template: Template) -> Template:
+    return {name: part for name, part in template.items() if not name.startswith(POLAR)}

@@ -1,21 +1,20 @@
 """The simulator as a live camera."""
 
-from dataclasses import replace
-
 from thermogui.cameras.camera import CameraInfo
 from thermogui.cameras.pacing import Pacer
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Frame
-from thermogui.simulator.scene import Presentation, Scene, simulated_source
+from thermogui.simulator.scene import Presentation, Scene, Shown, scene_of, simulated_source
+from thermogui.simulator.sensor import Exposed
 
 PRESENTATION = "presentation"
-"""The one control: who shows which hand next, and what goes wrong."""
+"""The one control: who shows which hand or their face next, and what goes wrong."""
 
 
 class SimulatedCamera:
     withdrawn_s = 0.6
 
-    def __init__(self, presentation: Presentation, fps: float) -> None:
+    def __init__(self, presentation: Shown, fps: float) -> None:
         self.source = simulated_source()
         self._presentation = presentation
         self._info = CameraInfo(self.source, 1 / fps)
@@ -23,7 +22,7 @@ class SimulatedCamera:
         self._frame_id = self._empty_frames = 0
 
     def open(self, previous: CameraInfo | None) -> CameraInfo:
-        self._scene = self._empty_room = Scene(self._presentation)
+        self._scene = self._empty_room = scene_of(self._presentation)
         return self._info
 
     def read(self, timeout_s: float) -> Frame | None:
@@ -33,15 +32,15 @@ class SimulatedCamera:
         self._empty_frames -= 1
         return self.expose(self._empty_room if self._empty_frames >= 0 else self._scene, self._frame_id)
 
-    def expose(self, scene: Scene, frame_id: int) -> Frame:
+    def expose(self, scene: Exposed, frame_id: int) -> Frame:
         return scene.frame(frame_id * self._info.interval_s, frame_id, self.source)
 
     def adjust(self, control: str, value: object) -> CameraInfo:
-        if control != PRESENTATION or not isinstance(value, Presentation):
+        if control != PRESENTATION or not isinstance(value, Shown):
             raise ThermoguiError(f"The simulator has no control {control!r}.")
-        self._scene, self._empty_frames = Scene(value), 0
-        if isinstance(value.person, str):  # as at a real desk, one hand leaves before the next appears
-            self._empty_room = Scene(replace(value, person=None))
+        self._scene, self._empty_frames = scene_of(value), 0
+        if isinstance(value.person, str):  # as at a real desk, one person leaves before the next appears
+            self._empty_room = Scene(Presentation(None, visit=value.visit, number=value.number))
             self._empty_frames = max(3, round(self.withdrawn_s / self._info.interval_s))
         return self._info
 

@@ -15,7 +15,7 @@ from thermogui.imaging.thresholds import Histogram, otsu_threshold
 from thermogui.polarimetry.calibration import calibrate
 from thermogui.simulator import filters, fresnel, sensor
 from thermogui.simulator.camera import SimulatedCamera
-from thermogui.simulator.scene import Presentation, Scene, simulated_source
+from thermogui.simulator.scene import Presentation, Shown, scene_of, simulated_source
 from thermogui.simulator.targets import Blackbody
 
 _DEGREES_A_SECOND = 430.0
@@ -54,17 +54,17 @@ class FilteredCamera(SimulatedCamera):
 
     withdrawn_s = 1.8  # a whole sweep must see the empty room
 
-    def __init__(self, presentation: Presentation, fps: float, analyser: Stage | tuple[float, ...]) -> None:
+    def __init__(self, presentation: Shown, fps: float, analyser: Stage | tuple[float, ...]) -> None:
         super().__init__(presentation, fps)
         self._analyser = analyser
 
-    def expose(self, scene: Scene, frame_id: int) -> Frame:
+    def expose(self, scene: sensor.Exposed, frame_id: int) -> Frame:
         time_s = time.monotonic()  # the stage runs on the real clock, so the exposures must too
         analyser = self._analyser if isinstance(self._analyser, tuple) else self._analyser.angle_deg
         return Frame(expose(scene, time_s, analyser), self.source, time_s, frame_id)
 
 
-def expose(scene: Scene, time_s: float, analyser: float | tuple[float, ...]) -> Counts:
+def expose(scene: sensor.Exposed, time_s: float, analyser: float | tuple[float, ...]) -> Counts:
     stokes = np.stack([sensor.focused(plane, scene.defocus_px) for plane in scene.stokes(time_s)])
     if isinstance(analyser, tuple):
         return scene.read_out(filters.through_mosaic(stokes, analyser))
@@ -72,10 +72,10 @@ def expose(scene: Scene, time_s: float, analyser: float | tuple[float, ...]) -> 
 
 
 def render_polarised(
-    presentation: Presentation, polarimetry: Polarimetry, frames: int, step_s: float = 0.2
+    presentation: Shown, polarimetry: Polarimetry, frames: int, step_s: float = 0.2
 ) -> Burst:
     """A whole burst at once, with `step_s` from one exposure to the next."""
-    scene, angles_deg = Scene(presentation), polarimetry.angles_deg
+    scene, angles_deg = scene_of(presentation), polarimetry.angles_deg
     source = _source(replace(polarimetry, camera_scale=sensor.CALIBRATION))
     if polarimetry.layout is Layout.MOSAIC:
         return Burst.of(

@@ -6,17 +6,17 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
-from thermogui.core.arrays import Counts, Image, Points
-from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Burst, Frame, Origin, Side, Source
+from thermogui.core.arrays import Image, Points
+from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Burst, Origin, Side, Source
 from thermogui.simulator import canvas, fresnel, room, sensor
 from thermogui.simulator.anatomy import FLEX_VALUES, anatomy_of, flexed
+from thermogui.simulator.faces.scene import FaceScene, Sitting
 from thermogui.simulator.hand import draw_hand
 from thermogui.simulator.perfusion import Visit, room_k, skin_k
 from thermogui.simulator.presets import PRESETS
 from thermogui.simulator.randomness import mottle, seeded
 from thermogui.simulator.targets import Target
 
-_SENSOR = sensor.Sensor()
 _HAND_MIDDLE_MM = np.array([-10.0, -32.0])
 _CLOSED_DEG = np.array([-14.0, 4.0, 0.0, -3.0, -4.0])
 
@@ -44,12 +44,12 @@ class Presentation:
     trouble: Trouble = Trouble.NONE
 
 
-class Scene:
+class Scene(sensor.Exposed):
     def __init__(self, presentation: Presentation) -> None:
         person, side, trouble = presentation.person, presentation.side, presentation.trouble
         visit = presentation.visit
-        rng = self._rng = seeded("presentation", person, side, visit.day, visit.session, presentation.number)
-        self.defocus_px = 7.0 if trouble is Trouble.OUT_OF_FOCUS else 0.0
+        rng = seeded("presentation", person, side, visit.day, visit.session, presentation.number)
+        super().__init__(rng, 7.0 if trouble is Trouble.OUT_OF_FOCUS else 0.0)
         self.room_k = room_k(person if isinstance(person, str) else "", visit)
         self._background_k = room.wall_k(self.room_k)
         self._hand = self._target_stokes = None
@@ -102,15 +102,7 @@ class Scene:
             face_k = float(np.median(skin)) + rng.uniform(0.3, 1.3)
             self._background_k = room.with_head(self._background_k, centre_px, 0.75 * px_per_mm, face_k, rng)
 
-    def frame(self, time_s: float, frame_id: int, source: Source) -> Frame:
-        counts = self.read_out(sensor.focused(self.temperature_k(time_s), self.defocus_px))
-        return Frame(counts, source, time_s, frame_id)
-
-    def read_out(self, focused_k: Image) -> Counts:
-        return _SENSOR.read_out(focused_k, self._rng)
-
     def temperature_k(self, time_s: float) -> Image:
-        """The scene before the lens and the sensor spoil it."""
         if self._hand is None:
             return self._background_k
         cover, hand_k = (
@@ -121,7 +113,6 @@ class Scene:
         return scene_k
 
     def stokes(self, time_s: float) -> Image:
-        """S0, S1 and S2 of the same."""
         if self._target_stokes is not None:
             return self._target_stokes
         shape = self._project(self._hand.cover, time_s) > 0.5 if self._hand else np.zeros(sensor.SHAPE, bool)
@@ -150,7 +141,14 @@ def simulated_source() -> Source:
     return Source("Simulator", Origin.SIMULATED, sensor.CALIBRATION, {"noise_k": sensor.NOISE_K})
 
 
-def render_burst(presentation: Presentation, frames: int = DEFAULT_FRAMES, fps: float = DEFAULT_FPS) -> Burst:
+Shown = Presentation | Sitting
+
+
+def scene_of(shown: Shown) -> sensor.Exposed:
+    return FaceScene(shown) if isinstance(shown, Sitting) else Scene(shown)
+
+
+def render_burst(presentation: Shown, frames: int = DEFAULT_FRAMES, fps: float = DEFAULT_FPS) -> Burst:
     """A whole burst at once, without waiting for the clock."""
-    scene, source = Scene(presentation), simulated_source()
+    scene, source = scene_of(presentation), simulated_source()
     return Burst.of([scene.frame(index / fps, index + 1, source) for index in range(frames)])

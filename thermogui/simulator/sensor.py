@@ -1,8 +1,11 @@
 """An uncooled 640x480 microbolometer with temperature-linear output."""
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 
 from thermogui.core.arrays import Counts, Image
+from thermogui.core.frames import Frame, Source
 from thermogui.core.radiometry import Calibration
 from thermogui.imaging.filters import blur
 from thermogui.simulator.randomness import seeded
@@ -38,3 +41,28 @@ class Sensor:
 
 def focused(scene: Image, defocus_px: float) -> Image:
     return blur(scene, float(np.hypot(_BLUR_PX, defocus_px)))
+
+
+_SENSOR = Sensor()
+
+
+class Exposed(ABC):
+    """Whatever stands in front of the sensor, from moment to moment."""
+
+    def __init__(self, rng: np.random.Generator, defocus_px: float = 0.0) -> None:
+        self._rng, self.defocus_px = rng, defocus_px
+
+    @abstractmethod
+    def temperature_k(self, time_s: float) -> Image:
+        """The scene before the lens and the sensor spoil it."""
+
+    @abstractmethod
+    def stokes(self, time_s: float) -> Image:
+        """S0, S1 and S2 of the same."""
+
+    def frame(self, time_s: float, frame_id: int, source: Source) -> Frame:
+        counts = self.read_out(focused(self.temperature_k(time_s), self.defocus_px))
+        return Frame(counts, source, time_s, frame_id)
+
+    def read_out(self, focused_k: Image) -> Counts:
+        return _SENSOR.read_out(focused_k, self._rng)

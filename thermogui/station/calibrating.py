@@ -5,13 +5,13 @@ from pathlib import Path
 from thermogui.cameras.feed import Feed
 from thermogui.cameras.polarimeter.calibrated import BLACKBODIES
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Burst, Side
+from thermogui.core.frames import Burst
 from thermogui.core.polarisation import BlackbodyCalibration
 from thermogui.files.blackbody_file import save_blackbodies
 from thermogui.polarimetry.calibration import calibrate, require_span
 from thermogui.simulator.targets import Blackbody
 from thermogui.station.cameras import CameraChoice
-from thermogui.station.simulation import Director
+from thermogui.station.director import Director
 
 
 class Calibrating:
@@ -26,7 +26,7 @@ class Calibrating:
         if self.cold:
             require_span(self.cold[1], temperature_c)
         if self._director:  # a simulated operator does as told
-            self._director.present(Blackbody(temperature_c), Side.LEFT).result()
+            self._director.present(Blackbody(temperature_c)).result()
         burst = self._feed.take_burst(self._frames)
         if self.cold is None:
             self.cold = burst, temperature_c

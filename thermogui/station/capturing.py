@@ -6,17 +6,27 @@ from contextlib import closing
 from pathlib import Path
 
 from thermogui.cameras.feed import Ask, Feed
-from thermogui.core.frames import Burst, Side
+from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.frames import Burst, Trait
+from thermogui.core.rejection import Rejection
 from thermogui.files import session_file
 from thermogui.files.recording import require_new_hdf5
 from thermogui.files.session_file import Circumstances
 from thermogui.station.cameras import Acquisition, CameraChoice
+from thermogui.station.director import Director
 from thermogui.station.enrolment import AlreadyStoredError, Enrolment, Intake, judge
-from thermogui.station.live import View, Watcher
+from thermogui.station.live import Watcher
 from thermogui.station.recogniser import Recogniser
-from thermogui.station.simulation import Director
+from thermogui.station.rescue import rescue
 from thermogui.station.studies import Tell, adding_to, existing_study
+from thermogui.station.tracking import View
+from thermogui.study.protocol import Step
 from thermogui.study.sessions import StoredBurst
+
+_REQUESTS = {
+    Trait.PALM: ("Show the palm, fingers spread.", "Take the hand away, and show it again."),
+    Trait.FACE: ("Look at the camera, without glasses.", "Step aside, and come back."),
+}
 
 
 def default_operator() -> str:
@@ -58,10 +68,11 @@ def capture(
 ) -> Generator[StoredBurst, None, None]:
     """Add presentations to a person's session, and yield each once it is safe on disk."""
     existing_study(root, choice.origin)
+    step = Step(circumstances.trait, circumstances.side, circumstances.range_m, circumstances.expression)
     if choice.replays is not None and choice.replays < bursts:
         tell(f"The replay holds {choice.replays} presentation(s), and each counts once.")
         bursts = choice.replays
-    with Feed(choice.camera, ask) as feed, closing(Watcher(feed)) as watcher:
+    with Feed(choice.camera, ask) as feed, closing(Watcher(feed, circumstances.trait)) as watcher:
         _await_picture(feed, tell)
         director = Director(feed) if choice.is_simulator else None
         with (
@@ -71,20 +82,29 @@ def capture(
             last: View | None = None
             for turn in range(bursts):
                 if director:
-                    director.present(intake.code, circumstances.side or Side.LEFT).result()
+                    director.present(intake.code, step).result()
                     watcher.wait_for(lambda view: view.presentation is None, wait_s)
                 elif choice.replays is None:
-                    tell(
-                        "Take the hand away, and show it again." if turn else "Show the palm, fingers spread."
-                    )
+                    tell(_REQUESTS[step.trait][turn > 0])
                 if choice.replays is None:
-                    last = _next_hand(watcher, last, wait_s)
+                    last = _next_presentation(watcher, last, wait_s)
                 else:
                     _next_clip(watcher, turn)
+                burst = feed.take_burst(acquisition.frames)
+                header, sample = judge(burst, circumstances)
+                if header.rejection is Rejection.SEVERAL_FACES:  # the other person has not consented
+                    tell(f"Not stored. {header.rejection.advice}")
+                    continue
                 try:
-                    yield enrolment.save(feed.take_burst(acquisition.frames), circumstances)
+                    stored = enrolment.store(burst, header, sample)
                 except AlreadyStoredError as error:
                     tell(str(error))
+                except (ThermoguiError, OSError) as error:
+                    raise ThermoguiError(
+                        f"{explain(error)} {rescue(burst, circumstances, intake.code)}"
+                    ) from error
+                else:
+                    yield stored
 
 
 def _await_picture(feed: Feed, tell: Tell) -> None:
@@ -93,8 +113,11 @@ def _await_picture(feed: Feed, tell: Tell) -> None:
         tell(note)
 
 
-def _next_hand(watcher: Watcher, last: View | None, wait_s: float) -> View | None:
-    """Wait for a good hand that is newly presented. When the time is up, the burst shows what was there."""
+def _next_presentation(watcher: Watcher, last: View | None, wait_s: float) -> View | None:
+    """Wait for a good hand or face that is newly presented.
+
+    When the time is up, the burst shows what was there.
+    """
     shown = last.presentation if last else None
     return watcher.wait_for(lambda view: view.is_ready and view.presentation != shown, wait_s) or watcher.view
 

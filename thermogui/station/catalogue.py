@@ -3,11 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.frames import Trait
+from thermogui.study.cache import HeaderIndex
 from thermogui.study.folder import Study
-from thermogui.study.records import Subject
+from thermogui.study.photos import StoredPhoto, photo_records, stored_photo
+from thermogui.study.records import SessionNotes, Subject
 from thermogui.study.sessions import StoredBurst
+
+Stored = StoredBurst | StoredPhoto
 
 
 @dataclass
@@ -15,35 +21,65 @@ class Person:
     code: str
     subject: Subject = field(default_factory=Subject)
     sessions: dict[str, list[StoredBurst]] = field(default_factory=dict)
+    notes: dict[str, SessionNotes] = field(default_factory=dict)
+    photos: list[StoredPhoto] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """One line for each file that could not be read."""
+    is_consent_known: bool = False
 
     @property
     def label(self) -> str:
         return self.subject.name or self.code
 
+    @property
+    def may_be_used(self) -> bool:
+        return self.is_consent_known and not self.subject.has_expired
+
+    def bursts(self, trait: Trait | None = None) -> Iterator[StoredBurst]:
+        return (b for bursts in self.sessions.values() for b in bursts if trait in (None, b.header.trait))
+
+    def enrolled(self, trait: Trait) -> list[Stored]:
+        bursts = [stored for stored in self.bursts(trait) if stored.is_enrolled]
+        return [*self.photos, *bursts] if trait is Trait.FACE else [*bursts]
+
+    def began_at(self, session: str) -> datetime | None:
+        dates = (stored.header.started_at for stored in self.sessions[session])
+        return next(filter(None, dates), self.notes[session].began_at)
+
 
 @dataclass
 class Catalogue:
     people: dict[str, Person] = field(default_factory=dict)
-    problems: list[str] = field(default_factory=list)
-    """One line for each file that could not be read."""
 
-    def bursts(self) -> Iterator[StoredBurst]:
-        for person in self.people.values():
-            for bursts in person.sessions.values():
-                yield from bursts
+    @property
+    def problems(self) -> list[str]:
+        return [problem for person in self.people.values() for problem in person.problems]
+
+    def consenting(self) -> list[Person]:
+        return [person for person in self.people.values() if person.may_be_used]
 
 
 def read_catalogue(study: Study) -> Catalogue:
-    catalogue = Catalogue()
-    for code in study.codes():
-        person = catalogue.people[code] = Person(code)
-        with _noting(catalogue.problems):
-            person.subject = study.subject(code)
-        with _noting(catalogue.problems):
-            for session in study.sessions(code):
-                with _noting(catalogue.problems):
-                    person.sessions[session.name] = session.bursts()
-    return catalogue
+    return Catalogue({code: read_person(study, code) for code in study.codes()})
+
+
+def read_person(study: Study, code: str, *, keep_index: bool = True) -> Person:
+    person, index = Person(code), HeaderIndex(study.root, code)
+    with _noting(person.problems):
+        person.subject, person.is_consent_known = study.subject(code), True
+    with _noting(person.problems):
+        for session in study.sessions(code):
+            with _noting(person.problems):
+                person.sessions[session.name], person.notes[session.name] = (
+                    session.bursts(index),
+                    session.notes(),
+                )
+        for record in photo_records(study.subject_folder(code)):
+            with _noting(person.problems):
+                person.photos.append(stored_photo(record))
+    if keep_index:
+        index.save()
+    return person
 
 
 @contextmanager

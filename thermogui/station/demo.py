@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from thermogui.core.frames import Origin, Side
+from thermogui.core.frames import Origin, Side, Trait
 from thermogui.recognition.decision import Decision
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.scene import Presentation, Trouble, render_burst
 from thermogui.station.cameras import Acquisition
 from thermogui.station.recogniser import Recogniser
-from thermogui.station.simulation import DEMO_PEOPLE, populate
+from thermogui.station.simulation import DEMO_PEOPLE, Population, populate
 from thermogui.study.folder import Study
 
 _MINUTES_LATER = Visit(session=1)
@@ -28,7 +28,8 @@ def run_demo() -> Iterator[str | Trial]:
     with TemporaryDirectory(prefix="thermogui-demo-") as folder:
         study = Study.create(Path(folder), Origin.SIMULATED)
         recogniser = Recogniser(study)
-        yield from populate(study, recogniser, DEMO_PEOPLE, sessions=1, bursts=2, acquisition=Acquisition())
+        recogniser.load()
+        yield from populate(study, recogniser, DEMO_PEOPLE, Population(Trait.PALM, 1, 2, Acquisition()))
         codes = list(DEMO_PEOPLE)
         queue = [
             (code, Side.RIGHT if index % 2 else Side.LEFT, Trouble.NONE) for index, code in enumerate(codes)

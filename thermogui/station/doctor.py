@@ -17,7 +17,7 @@ from thermogui.cameras.host import in_child
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.station.cameras import Acquisition, choose_camera
 from thermogui.station.discovery import Listing, find_cameras
-from thermogui.station.inspection import inspect_burst
+from thermogui.station.inspection import range_c
 
 
 def examine(camera: str | None, acquisition: Acquisition) -> Iterator[str]:
@@ -65,8 +65,8 @@ def _try_camera(spec: str, acquisition: Acquisition, problems: list[str]) -> Ite
         feed.wait_until_live()
         burst, status = feed.take_burst(acquisition.frames), feed.status
     count, *_, height, width = burst.counts.shape
-    range_c = inspect_burst(burst).range_c
-    scene = f"{range_c[0]:.2f} to {range_c[2]:.2f} C" if range_c else "uncalibrated"
+    found_c = range_c(burst)
+    scene = f"{found_c[0]:.2f} to {found_c[2]:.2f} C" if found_c else "uncalibrated"
     yield f"  Family: {burst.source.settings.get('family', 'none')}"
     yield f"  Burst: {count} frames of {width}x{height}, {burst.interval_s or 0:.3f} s apart, {scene}"
     yield f"  Stream: {status.lost} lost, {status.incomplete} incomplete"

@@ -1,29 +1,42 @@
 """Evaluation and training in the background, for the window."""
 
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
+from typing import Any
 
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.results import Evaluation
+from thermogui.recognition.matcher import Stage
 from thermogui.station.evaluating import Plan, evaluate
+from thermogui.station.holdings import Holdings
 from thermogui.station.training import train_method
-from thermogui.study.folder import Study
 
 
 class Laboratory:
-    def __init__(self, study: Study, reload_desk: Callable[[], object]) -> None:
-        self._study, self._reload_desk = study, reload_desk
+    def __init__(self, holdings: Holdings) -> None:
+        self._holdings, self._study = holdings, holdings.study
+        self._running: Future[Any] | None = None
+        self.reloading: Future[list[str]] | None = None
         self._worker = ThreadPoolExecutor(1, "laboratory")
         self._job = Job()
 
     def evaluate(self, plan: Plan, job: Job) -> Future[Evaluation]:
         self._job = job
-        return self._worker.submit(lambda: list(evaluate(self._study, plan, job))[-1])
+        self._running = running = self._worker.submit(lambda: list(evaluate(self._study, plan, job))[-1])
+        return running
 
-    def train(self, method: str, job: Job) -> Future[list[str]]:
+    def train(self, trait: Trait, method: str, stages: Mapping[Stage, Path], job: Job) -> Future[list[str]]:
         self._job = job
-        return self._worker.submit(self._train, method, job)
+        self._running = running = self._worker.submit(self._train, trait, method, stages, job)
+        return running
+
+    def stop(self) -> None:
+        """Cancel, and wait. What is training could otherwise save a model of someone who has been erased."""
+        self._job.cancel()
+        wait(filter(None, [self._running]))
 
     def save(self, evaluation: Evaluation, path: Path, *, as_scores: bool) -> Future[None]:
         return self._worker.submit(_save, evaluation, path, as_scores)
@@ -32,9 +45,11 @@ class Laboratory:
         self._job.cancel()
         self._worker.shutdown()
 
-    def _train(self, method: str, job: Job) -> list[str]:
-        lines = train_method(self._study, method, job, use_at_desk=True)
-        self._reload_desk()
+    def _train(self, trait: Trait, method: str, stages: Mapping[Stage, Path], job: Job) -> list[str]:
+        if why := self._holdings.why_read_only:
+            raise ThermoguiError(f"This window only reads the study. {why}")
+        lines = train_method(self._study, trait, method, job, use_at_desk=True, stages=stages)
+        self.reloading = self._holdings.reloaded()  # not awaited: the storage thread may be waiting in `stop`
         return lines
 
 

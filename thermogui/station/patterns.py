@@ -8,30 +8,60 @@ from pathlib import Path
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.ordering import natural
 
-_FIELDS = {"subject": "[^/]+?", "session": "[^/]+?", "side": "left|right|l|r"}
+_ANY = "[^/]+?"
+FIELDS = {
+    "subject": _ANY,
+    "session": _ANY,
+    "side": "left|right|l|r",
+    "burst": _ANY,
+    "angle": r"[-+]?\d+(?:\.\d+)?",
+    "stokes": "s[012]",
+    "range": r"r[123]|\d+(?:\.\d+)?",
+    "expression": _ANY,
+    "camera": _ANY,
+}
+PLANE_FIELDS = ("angle", "stokes")
 _WILDCARDS = {"**/": "(?:[^/]+/)*", "*": "[^/]*", "?": "[^/]"}
 _TOKEN = re.compile(r"(\{[^{}]*\}|\*\*/|\*|\?)")
+_MOST_TOKENS = 16
 
 
 @dataclass(frozen=True)
-class Found:
-    path: Path
+class Group:
+    """The files of one presentation."""
+
     fields: dict[str, str]
+    planes: dict[str, list[Path]]
+    """Frames in order, by their angle or Stokes parameter. Plain frames are under the empty text."""
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for paths in self.planes.values() for path in paths]
 
 
-def find_files(folder: Path, pattern: str) -> list[Found]:
-    """In natural order. Hidden files, such as the ._ copies that macOS leaves, are not data."""
+def find_groups(folder: Path, pattern: str) -> tuple[list[Group], list[Path]]:
+    """In natural order, and then the files that do not match.
+
+    Hidden ones, such as macOS leaves, are not data.
+    """
     expression = _compile(pattern)
     if not folder.is_dir():
         raise ThermoguiError(f"{folder}: no such folder.")
-    found = [
-        Found(path, match.groupdict())
-        for path in sorted(_visible_files(folder, frozenset()), key=natural)
-        if (match := expression.fullmatch(path.relative_to(folder).as_posix()))
-    ]
-    if not found:
-        raise ThermoguiError(f"{folder}: no file matches the pattern {pattern}")
-    return found
+    is_grouped = bool({"burst", *PLANE_FIELDS} & expression.groupindex.keys())
+    groups: dict[object, Group] = {}
+    others = []
+    for path in sorted(_visible_files(folder, frozenset()), key=natural):
+        if not (match := expression.fullmatch(path.relative_to(folder).as_posix())):
+            others.append(path)
+            continue
+        fields = {name: value for name, value in match.groupdict().items() if name not in PLANE_FIELDS}
+        plane = "".join(match.groupdict().get(name, "") for name in PLANE_FIELDS).lower()
+        group = groups.setdefault(tuple(fields.items()) if is_grouped else path, Group(fields, {}))
+        group.planes.setdefault(plane, []).append(path)
+    if not groups:
+        example = f" There is, for example, {others[0].relative_to(folder).as_posix()}" if others else ""
+        raise ThermoguiError(f"{folder}: no file matches the pattern {pattern}{'.' * bool(others)}{example}")
+    return list(groups.values()), others
 
 
 def _visible_files(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
@@ -43,18 +73,23 @@ def _visible_files(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
 
 def _compile(pattern: str) -> re.Pattern[str]:
     parts, seen = [], set()
-    for index, token in enumerate(_TOKEN.split(pattern.replace("\\", "/").removeprefix("./"))):
+    tokens = _TOKEN.split(pattern.replace("\\", "/").removeprefix("./"))
+    if len(tokens) > 2 * _MOST_TOKENS + 1:
+        raise ThermoguiError(f"A pattern may have up to {_MOST_TOKENS} fields and wildcards.")
+    for index, token in enumerate(tokens):
         name = token[1:-1]
         if index % 2 == 0:
             parts.append(re.escape(token))
         elif token in _WILDCARDS:
             parts.append(_WILDCARDS[token])
-        elif name not in _FIELDS:
-            known = ", ".join(f"{{{field}}}" for field in _FIELDS)
+        elif name not in FIELDS:
+            known = ", ".join(f"{{{field}}}" for field in FIELDS)
             raise ThermoguiError(f"The pattern has an unknown field {token}. Use {known}.")
         else:
-            parts.append(f"(?P={name})" if name in seen else f"(?P<{name}>{_FIELDS[name]})")
+            parts.append(f"(?P={name})" if name in seen else f"(?P<{name}>{FIELDS[name]})")
             seen.add(name)
     if "subject" not in seen:
         raise ThermoguiError("The pattern needs {subject}, to say whose each file is.")
+    if seen.issuperset(PLANE_FIELDS):
+        raise ThermoguiError("Files are either angles or Stokes images. Use {angle} or {stokes}.")
     return re.compile("".join(parts), re.IGNORECASE)

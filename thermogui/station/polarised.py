@@ -56,6 +56,10 @@ def reduce_frame(frame: Frame, *, register: bool = True) -> Reduced:
     return Reduced(stokes, replace(frame, counts=values, source=source, exposures_s=()), has_moved)
 
 
+def plain_frame(frame: Frame) -> Frame:
+    return reduce_frame(frame).thermal if frame.source.polarimetry else frame
+
+
 def as_thermal(burst: Burst) -> Burst:
     if burst.source.polarimetry is None:
         return burst

@@ -7,7 +7,7 @@ import platformdirs
 from pydantic import BaseModel, Field
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, MAX_FRAMES, Origin
+from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, MAX_FRAMES, Origin, Trait
 from thermogui.station.cameras import FASTEST_FPS, SLOWEST_FPS
 from thermogui.study.records import read_json, write_json
 
@@ -20,6 +20,12 @@ class Preferences(BaseModel):
     study: Path | None = None
     """The last real study."""
     operator: str | None = None
+    weights: Path | None = None
+    """The folder of the face network's weights, where they do not come from the hub."""
+    trait: Trait = Trait.PALM
+    is_light: bool = False
+    layout: dict[str, str] = {}
+    """What Qt saved of each part of the window."""
     frames: int = Field(default=DEFAULT_FRAMES, ge=1, le=MAX_FRAMES)
     fps: float = Field(default=DEFAULT_FPS, ge=SLOWEST_FPS, le=FASTEST_FPS)
 

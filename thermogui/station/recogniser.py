@@ -1,85 +1,180 @@
-"""A study's enrolled hands, ready to be searched."""
+"""A study's enrolled hands and faces, ready to be searched."""
 
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 
-from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Burst
+from thermogui.core.frames import Burst, Side, Trait, now
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
-from thermogui.palm.sample import PalmSample, sample_palm
-from thermogui.recognition.decision import Decision, Outcome
-from thermogui.recognition.gallery import Gallery
-from thermogui.recognition.matcher import Training
-from thermogui.recognition.threshold import SiteCalibration, Threshold
-from thermogui.station.catalogue import read_catalogue
-from thermogui.station.methods import DEFAULT_METHOD, palm_matcher
-from thermogui.station.polarised import as_thermal
+from thermogui.face.sample import FaceSample
+from thermogui.palm.locate import Sighting
+from thermogui.recognition.decision import Decision, Outcome, Question
+from thermogui.station.catalogue import Catalogue, Person, Stored, read_catalogue
+from thermogui.station.face_training import FEWEST_PAIRS
+from thermogui.station.methods import DEFAULT_METHOD, matcher_for
+from thermogui.station.searches import Search, searches_for
 from thermogui.station.templates import TemplateMaker, Templates
+from thermogui.station.traits import Sample, sample_probe, side_of, trait_of
+from thermogui.station.weights import face_locator
 from thermogui.study.folder import Study
-from thermogui.study.models import digest_of, load_model, model_path
-from thermogui.study.records import read_json
-from thermogui.study.sessions import StoredBurst
 
-CALIBRATION_SUFFIX = ".threshold.json"
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    sample: Sample
+    templates: Templates
+    camera: str
+
+    @property
+    def trait(self) -> Trait:
+        return trait_of(self.sample)
+
+    @property
+    def side(self) -> Side | None:
+        return side_of(self.sample)
 
 
 class Recogniser:
-    """It starts empty, with the default method, which is all that adding to a study needs."""
+    """Until a trait is loaded, enrolling only fills the cache, which is all that adding to a study needs."""
 
     def __init__(self, study: Study) -> None:
         self._study = study
-        self.method = DEFAULT_METHOD
-        self.gallery = Gallery(palm_matcher(DEFAULT_METHOD))
-        self.calibration: SiteCalibration | None = None
-        self._maker = TemplateMaker(study, [self.gallery.matcher])
+        self.searches: dict[Trait, list[Search]] = {}
+        """The last of each is the one by the study's chosen method."""
+        self._consent_until: dict[str, date] = {}
 
-    def load(self, method: str | None = None, job: Job | None = None) -> list[str]:
+    def load(
+        self,
+        trait: Trait = Trait.PALM,
+        method: str | None = None,
+        job: Job | None = None,
+        catalogue: Catalogue | None = None,
+    ) -> list[str]:
         """Enrol all that the study holds, by the study's own method unless told another.
 
         A damaged file costs only its own bursts. Returns a line for each.
         """
-        method = method or self._study.manifest.recognition.method
-        matcher, path = palm_matcher(method), model_path(self._study, method)
-        stored_model = load_model(path) if path.exists() else None
-        is_current = stored_model and stored_model.facts.version == matcher.version
-        model = stored_model.arrays if stored_model and is_current else matcher.fit(Training([]))
-        self.method, self.calibration = method, None
-        self.gallery, self._maker = Gallery(matcher.using(model)), TemplateMaker(self._study, [matcher])
-        with suppress(OSError, ThermoguiError):  # without it the floor holds, as far as it was ever raised
-            calibration = read_json(model_path(self._study, method, CALIBRATION_SUFFIX), SiteCalibration)
-            if calibration.model == model_tag(matcher.version, digest_of(model)):
-                self.calibration = calibration
+        chosen, job = self._study.manifest.recognition, job or Job()
+        searches = searches_for(
+            self._study, trait, method or (chosen.method if trait is Trait.PALM else chosen.face_method)
+        )
+        if trait is Trait.FACE:
+            face_locator(job)
+        catalogue = catalogue or read_catalogue(self._study)
+        problems = self._fill(searches, trait, catalogue.consenting(), job)
+        self.searches = {**self.searches, trait: searches}
+        return catalogue.problems + problems
 
-        catalogue = read_catalogue(self._study)
-        enrolled = [stored for stored in catalogue.bursts() if stored.is_enrolled]
-        for stored, templates in zip(enrolled, self._maker.each(enrolled, job or Job()), strict=True):
-            if templates:
-                self._add(stored, templates)
-        return catalogue.problems + self._maker.problems
+    def reload_person(self, person: Person) -> None:
+        self.forget(person.code)
+        for trait, searches in self.searches.items():
+            self._fill(searches, trait, [person] if person.may_be_used else [], Job())
 
-    def enrol(self, stored: StoredBurst, sample: PalmSample) -> None:
-        self._add(stored, self._maker.of_sample(stored, sample))
+    def subjects(self, trait: Trait) -> set[str]:
+        return {
+            code for search in self.searches.get(trait, ()) for code in search.gallery.subjects
+        } - self._expired()
 
-    def withdraw(self, stored: StoredBurst) -> None:
-        self.gallery.remove((stored.session.subject, stored.header.side), stored.header.sha256)
+    def enrol(self, stored: Stored, sample: Sample) -> None:
+        searches = self.searches.get(trait := trait_of(sample), [])
+        matchers = [search.matcher for search in searches] or [matcher_for(trait, DEFAULT_METHOD)]
+        templates = TemplateMaker(self._study, matchers).of_sample(stored, sample)
+        for search in searches:
+            search.add(stored, templates[search.matcher.template_kind])
 
-    def threshold(self, camera: str | None) -> Threshold:
-        """A calibration holds for its own camera alone. None asks for the best that there is."""
-        site = self.calibration if self.calibration and camera in (None, self.calibration.camera) else None
-        return Threshold(
-            self.gallery.matcher, site, self._study.manifest.recognition.raised_by.get(self.method, 0.0)
+    def set_consent_end(self, code: str, until: date | None) -> None:
+        others = {other: end for other, end in self._consent_until.items() if other != code}
+        self._consent_until = others | ({code: until} if until else {})
+
+    def forget(self, code: str, key: str | None = None) -> None:
+        for searches in self.searches.values():
+            for search in searches:
+                search.gallery.remove(code, key)
+
+    def prepare(self, trait: Trait) -> None:
+        for search in self.searches.get(trait, ()):
+            search.gallery.prepare()
+
+    def probe_of(self, sample: Sample, camera: str) -> Probe:
+        matchers = {
+            search.matcher.template_kind: search.matcher for search in self.searches[trait_of(sample)]
+        }
+        templates = {kind: matcher.template(sample) for kind, matcher in matchers.items()}
+        return Probe(sample, templates, (isinstance(sample, FaceSample) and sample.camera) or camera)
+
+    def examine(
+        self, burst: Burst, trait: Trait, sightings: Sequence[Sighting] | None = None
+    ) -> Probe | Rejection:
+        sample = sample_probe(burst, trait, sightings)
+        return sample if isinstance(sample, Rejection) else self.probe_of(sample, burst.source.camera)
+
+    def identify(self, burst: Burst, trait: Trait = Trait.PALM, question: Question = Question()) -> Decision:  # noqa: B008
+        probe = self.examine(burst, trait)
+        return (
+            Decision(Outcome.REJECTED, rejection=probe)
+            if isinstance(probe, Rejection)
+            else self.search(probe, question)
         )
 
-    def identify(self, burst: Burst) -> Decision:
-        sample = sample_palm(as_thermal(burst))
-        if isinstance(sample, Rejection):
-            return Decision(Outcome.REJECTED, rejection=sample)
-        return self.gallery.search(self.gallery.matcher.template(sample), self.threshold(burst.source.camera))
+    def search(self, probe: Probe, question: Question) -> Decision:
+        """Consent is checked at each search, since it can end while the desk stands open."""
+        absent = {*question.without_people, *self._expired()}
+        searches = [search for search in self.searches[probe.trait] if not search.gallery.is_empty]
+        question = replace(question, without_people=absent, rate=question.rate / max(1, len(searches)))
+        decisions = [
+            s.ask(probe.templates[s.matcher.template_kind], probe.camera, question) for s in searches
+        ]
+        decisions = [decision for decision in decisions if decision.candidates]
+        if len(decisions) < 2:
+            return decisions[0] if decisions else Decision(Outcome.NO_MATCH)
+        thermal, photos = decisions
+        if thermal.subject and photos.subject not in (None, thermal.subject):
+            return replace(thermal, outcome=Outcome.UNSURE)
+        # Heat against heat says far more, so the photos lead only with someone who has nothing else.
+        is_new = photos.candidates[0].subject not in searches[0].gallery.subjects
+        if photos.subject and not thermal.subject:
+            is_disputed = (
+                thermal.outcome is Outcome.UNSURE and thermal.candidates[0].subject != photos.subject
+            )
+            return replace(photos, outcome=Outcome.UNSURE) if is_disputed else photos
+        return photos if is_new and thermal.outcome is Outcome.NO_MATCH else thermal
 
-    def _add(self, stored: StoredBurst, templates: Templates) -> None:
-        template = templates[self.gallery.matcher.template_kind]
-        self.gallery.add((stored.session.subject, stored.header.side), stored.header.sha256, template)
+    def state(self, trait: Trait, catalogue: Catalogue) -> str:
+        """What the desk's method has learnt from and is calibrated on, in words."""
+        if trait not in self.searches:
+            return "Not loaded yet."
+        search = self.searches[trait][-1]
+        basis = search.threshold(None).basis
+        if not search.is_against_photos:
+            return f"Now {search.method}. {basis}"
+        pairs = {
+            p.code for p in catalogue.consenting() if p.photos and len(p.enrolled(trait)) > len(p.photos)
+        }
+        if search.trained:
+            newer = len(
+                pairs - {*search.trained.people, *(search.calibration.people if search.calibration else ())}
+            )
+            learnt = (
+                f"trained on {len(search.trained.people)} people"
+                + f"; {newer} pair(s) are newer" * bool(newer)
+            )
+        else:
+            learnt = f"adapted to {len(pairs)} pair(s) of a photo and a thermal face"
+        advice = f" Training on {FEWEST_PAIRS} or more pairs calibrates it." * (not search.calibration)
+        return f"Against photos: {search.method}, {learnt}. {basis}{advice}"
 
+    def _expired(self) -> set[str]:
+        today = now().date()
+        return {code for code, until in self._consent_until.items() if until < today}
 
-def model_tag(version: int, digest: str) -> str:
-    return f"v{version} {digest}"
+    def _fill(self, searches: list[Search], trait: Trait, people: list[Person], job: Job) -> list[str]:
+        ends = {person.code: person.subject.consent_until for person in people}
+        self._consent_until = {code: end for code, end in (self._consent_until | ends).items() if end}
+        items = [stored for person in people for stored in person.enrolled(trait)]
+        maker = TemplateMaker(self._study, [search.matcher for search in searches])
+        for stored, templates in zip(items, maker.each(items, job), strict=True):
+            for search in searches:
+                if templates:
+                    search.add(stored, templates[search.matcher.template_kind])
+        return maker.problems

@@ -11,7 +11,8 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, Frame, Source
 from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.core.radiometry import RADIANCE_UNITS
-from thermogui.files.recording import Reading, open_recording, require_new_hdf5
+from thermogui.files.recording import open_recording, require_new_hdf5
+from thermogui.files.stacks import Reading
 from thermogui.files.stokes_file import write_stokes
 from thermogui.polarimetry.stokes import Stokes, from_planes, require_solvable
 from thermogui.station.polarised import reduce_frame
@@ -44,7 +45,7 @@ def stokes_from_files(
             )
         frames, register = [bursts[0].frame(index) for index in range(len(bursts[0]))], True
     elif given:
-        frames = _assembled(bursts, given)
+        frames = assembled(bursts, given)
     else:
         raise ThermoguiError("Say how the files were taken: --angles, --mosaic or --ready-made.")
 
@@ -59,7 +60,7 @@ def stokes_from_files(
     return stokes
 
 
-def _assembled(bursts: list[Burst], given: Polarimetry) -> list[Frame]:
+def assembled(bursts: list[Burst], given: Polarimetry) -> list[Frame]:
     first = bursts[0]
     if len({(b.counts.shape[1:], b.counts.dtype, b.source.calibration, b.source.origin) for b in bursts}) > 1:
         raise ThermoguiError("The files differ in size, bit depth, unit or origin.")

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from thermogui.core.frames import Origin
-from thermogui.study.folder import Study, is_study, require_room_for_study
+from thermogui.study.folder import Study, is_study, open_study, require_room_for_study
 
 Tell = Callable[[str], None]
 """Takes a line that the user should see, and that is no fault."""
@@ -16,7 +16,7 @@ def existing_study(root: Path, origin: Origin | None) -> Study | None:
     if not is_study(root):
         require_room_for_study(root)
         return None
-    study = Study(root)
+    study = open_study(root)
     if origin:
         study.require_origin(origin)
     return study

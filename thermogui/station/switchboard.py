@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from thermogui.core.frames import Origin
+from thermogui.core.jobs import Job
 from thermogui.station.cameras import Acquisition, choose_camera
 from thermogui.station.discovery import Discovery, find_cameras
 from thermogui.station.preferences import remember
 from thermogui.station.setup import Setup, plan
 from thermogui.station.station import Station
 from thermogui.station.studies import existing_study
+from thermogui.study.backup import restore
 
 
 class Switchboard:
@@ -36,11 +39,14 @@ class Switchboard:
 
     def use_study(self, root: Path) -> Future[None]:
         """The camera stays if its frames may go into the study. A new study is a real one."""
+        return self._worker.submit(self._switch, partial(_with_study, root))
+
+    def restore(self, backup: Path, root: Path) -> Future[None]:
+        """Restore a backup, and open it."""
 
         def choose(now: Setup) -> Setup:
-            study = existing_study(root, None)
-            fits = (study.origin if study else Origin.REAL) is now.origin
-            return plan(root, now.camera.spec if fits and now.camera else None, now.acquisition)
+            restore(backup, root, Job())
+            return _with_study(root, now)
 
         return self._worker.submit(self._switch, choose)
 
@@ -49,16 +55,18 @@ class Switchboard:
             self._switch, lambda now: plan(now.root, now.camera.spec if now.camera else None, acquisition)
         )
 
-    def close(self) -> None:
+    def close(self) -> str:
+        """Returns anything that the user must still be told."""
         self._worker.shutdown()
-        self.station.close()
+        return self.station.close()
 
     def _switch(self, choose: Callable[[Setup], Setup]) -> None:
         before = self.station.setup
         after = choose(before)
-        self.station.close()
+        parting = self.station.close()
         try:
             self.station = Station(after)
+            self.station.notices += filter(None, [parting])
         except Exception:
             self.station = Station(before)
             raise
@@ -67,3 +75,9 @@ class Switchboard:
             remember(study=after.root.resolve())
         if after.camera is None or after.camera.replays is None:  # a replay is for this once
             remember(camera=after.camera.spec if after.camera else None, producer=after.acquisition.producer)
+
+
+def _with_study(root: Path, now: Setup) -> Setup:
+    study = existing_study(root, None)
+    fits = (study.origin if study else Origin.REAL) is now.origin
+    return plan(root, now.camera.spec if fits and now.camera else None, now.acquisition)

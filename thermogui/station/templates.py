@@ -1,20 +1,23 @@
-"""Templates of stored bursts: from the cache, or rebuilt from the frames."""
+"""Templates of stored bursts and photos: from the cache, or rebuilt from the pixels."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+from typing import Any
+
+import numpy as np
 
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst
 from thermogui.core.jobs import Job
-from thermogui.files.atomic import make_private_folder
-from thermogui.palm.sample import PalmSample, sample_palm
+from thermogui.core.rejection import Rejection
 from thermogui.recognition.matcher import Matcher, Template
-from thermogui.station.polarised import as_thermal
-from thermogui.study.cache import TemplateCache
+from thermogui.station.catalogue import Stored
+from thermogui.station.traits import Sample, sample_burst, sample_photo
+from thermogui.study.cache import ArrayCache
 from thermogui.study.folder import Study
-from thermogui.study.sessions import StoredBurst
+from thermogui.study.photos import StoredPhoto
 
 Templates = dict[str, Template]
 """By kind."""
@@ -23,54 +26,57 @@ Templates = dict[str, Template]
 class TemplateMaker:
     """Reads and checks a burst once, however many methods want it."""
 
-    def __init__(
-        self, study: Study, matchers: Sequence[Matcher[PalmSample]], *, single_frame: bool = False
-    ) -> None:
+    def __init__(self, study: Study, matchers: Sequence[Matcher[Any]], *, single_frame: bool = False) -> None:
         self._matchers = {matcher.template_kind: matcher for matcher in matchers}
         self._caches = {
-            kind: TemplateCache(study, kind + "-single" * single_frame) for kind in self._matchers
+            kind: ArrayCache(study.root, kind + "-single" * single_frame) for kind in self._matchers
         }
         self._single_frame = single_frame
         self.problems: list[str] = []
-        """One line for each burst that could not be read."""
+        """One line for each that could not be read."""
 
-    def of_sample(self, stored: StoredBurst, sample: PalmSample) -> Templates:
+    def of_sample(self, stored: Stored, sample: Sample) -> Templates:
         templates = {kind: matcher.template(sample) for kind, matcher in self._matchers.items()}
         for kind, template in templates.items():
-            self._caches[kind].put(stored, template)
+            self._caches[kind].put(stored.subject, stored.key, template)
         return templates
 
-    def each(self, bursts: Sequence[StoredBurst], job: Job) -> Iterator[Templates | None]:
-        """In order, with two bursts in memory at a time. None for one that gives no template."""
-        pool = ThreadPoolExecutor(2, "templates")
-        try:
-            for _, templates in zip(
-                job.each("Templates", bursts), pool.map(self._of_stored, bursts), strict=True
-            ):
-                yield templates
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    def _of_stored(self, stored: StoredBurst) -> Templates | None:
-        if not stored.header.accepted:
+    def of(self, stored: Stored) -> Templates | None:
+        """None for one that gives no template."""
+        if not (isinstance(stored, StoredPhoto) or stored.is_accepted):
             return None
-        cached = {kind: template for kind, cache in self._caches.items() if (template := cache.get(stored))}
+        cached = {
+            kind: found
+            for kind, cache in self._caches.items()
+            if (found := cache.get(stored.subject, stored.key))
+        }
         if len(cached) == len(self._caches):
             return dict(cached)
         try:
-            burst = stored.load()
+            sample = sample_stored(stored, single_frame=self._single_frame)
         except (ThermoguiError, OSError) as error:
             self.problems.append(explain(error))
             return None
-        if self._single_frame:  # at random, and the same every time
-            burst = Burst.of([burst.frame(int(burst.digest, 16) % len(burst))])
-        sample = sample_palm(as_thermal(burst))
-        return self.of_sample(stored, sample) if isinstance(sample, PalmSample) else None
+        return None if isinstance(sample, Rejection) else self.of_sample(stored, sample)
+
+    def each(self, items: Sequence[Stored], job: Job) -> Iterator[Templates | None]:
+        """In order, with only a few in memory at a time."""
+        pool, waiting = ThreadPoolExecutor(2, "templates"), iter(items)
+        try:
+            ahead: deque[Future[Templates | None]] = deque()
+            for _ in job.each("Templates", items):
+                ahead.extend(pool.submit(self.of, stored) for stored in islice(waiting, 8 - len(ahead)))
+                yield ahead.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
-def checkpoint_folder(study: Study) -> Path:
-    folder = study.root / "cache" / "checkpoints"
-    with suppress(OSError):  # a read-only study trains without them
-        make_private_folder(folder.parent)
-        make_private_folder(folder)
-    return folder
+def sample_stored(stored: Stored, *, single_frame: bool = False) -> Sample | Rejection:
+    if isinstance(stored, StoredPhoto):
+        return sample_photo(stored.load(), np.array(stored.facts.points))
+    burst, points = stored.load(), None if stored.points is None else np.array(stored.points)
+    if single_frame:  # at random, and the same every time; but an operator's points are on the middle one
+        burst = Burst.of(
+            [burst.frame(int(burst.digest, 16) % len(burst) if points is None else len(burst) // 2)]
+        )
+    return sample_burst(burst, stored.header.trait, points=points)

@@ -1,22 +1,40 @@
-"""An operator leading one person through both hands."""
+"""One person's visit, led from step to step. The operator has to act only when something is amiss."""
 
-from concurrent.futures import Executor, Future
-from dataclasses import dataclass
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from threading import Event, Thread
+from typing import TypeVar
 
-import cv2
-
-from thermogui.cameras.feed import Feed
 from thermogui.core.arrays import Image
-from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Burst, Side
+from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.frames import Burst, now
 from thermogui.core.rejection import Rejection
 from thermogui.files.session_file import Circumstances
-from thermogui.station.enrolment import Enrolment
-from thermogui.station.live import View, Watcher, look
-from thermogui.station.simulation import Director
+from thermogui.station.catalogue import Person
+from thermogui.station.enrolment import AlreadyStoredError, Enrolment, judge
+from thermogui.station.live import Rig
+from thermogui.station.lookalikes import Lookalikes
+from thermogui.station.recogniser import Recogniser
+from thermogui.station.roster import counts_for
+from thermogui.station.thumbnails import thumbnail_of
+from thermogui.station.tracking import View
+from thermogui.study.protocol import Protocol, Step
 from thermogui.study.sessions import StoredBurst
 
-_THUMBNAIL_PX = 160
+_STEADY_S = 0.5
+_ABSENT = (Rejection.NO_HAND, Rejection.NO_FACE)
+_Result = TypeVar("_Result")
+
+
+class Phase(StrEnum):
+    ACCLIMATISING = "acclimatising"
+    PRESENTING = "presenting"
+    WARNED = "warned"
+    UNSAVED = "unsaved"
+    COMPLETE = "complete"
 
 
 @dataclass(frozen=True)
@@ -26,80 +44,234 @@ class Shot:
 
 
 @dataclass(frozen=True)
-class Rig:
-    """The live half of the station."""
+class Surroundings:
+    """What a visit needs of its station."""
 
-    feed: Feed
-    watcher: Watcher
-    director: Director | None
-    frames: int
+    rig: Rig
+    recogniser: Recogniser
+    storage: Executor
+    changed: Callable[[str], None]
+    """Called on the storage thread, with the code of the person."""
+    label: Callable[[str], str]
 
 
 class GuidedVisit:
     """Its properties answer at once, and its actions return futures."""
 
     def __init__(
-        self, enrolment: Enrolment, circumstances: Circumstances, wanted: int, rig: Rig, storage: Executor
+        self,
+        enrolment: Enrolment,
+        circumstances: Circumstances,
+        protocol: Protocol,
+        person: Person,
+        shots: list[Shot],
+        around: Surroundings,
     ) -> None:
-        self.enrolment, self.wanted = enrolment, wanted
-        self.shots: tuple[Shot, ...] = ()
-        self._circumstances, self._rig, self._storage = circumstances, rig, storage
-        self._first_side = Side.LEFT
+        """`shots` are those of an interrupted visit that this one resumes."""
+        self.enrolment, self.wanted, self.steps = (
+            enrolment,
+            protocol.presentations,
+            protocol.steps(circumstances.trait),
+        )
+        self.shots = tuple(shots)
+        self.is_hands_free = not around.rig.is_replay
+        self.is_attended = False
+        """Nothing is captured by itself while the operator is looking at something else."""
+        self.warning: str | None = None
+        self.problem: str | None = None
+        self.unsaved: tuple[Burst, Step] | None = None
+        self._circumstances, self._around, self._first = circumstances, around, self.steps[0]
+        self._lookalikes = Lookalikes(around.recogniser, person, enrolment.session.name)
+        self._undoing: list[tuple[Shot, bool]] = [(shot, True) for shot in shots]
+        self._used: int | None = None
+        self._pending = 0
+        began_at = enrolment.session.notes().began_at or now()
+        waited_s = float("inf") if shots else max(0.0, (now() - began_at).total_seconds())
+        self._acclimatised_s = time.monotonic() + 60 * protocol.acclimatisation_min - waited_s
+        self._closing, self._worker = Event(), ThreadPoolExecutor(1, "visit")
         self._cue()
-
-    def accepted(self, side: Side) -> int:
-        return sum(shot.stored.header.accepted and shot.stored.header.side is side for shot in self.shots)
+        self._thread = Thread(target=self._watch, name="hands-free")
+        self._thread.start()
 
     @property
-    def side(self) -> Side | None:
-        """The hand to show next; None once both are complete."""
-        order = sorted(Side, key=lambda side: side is not self._first_side)
-        return next((side for side in order if self.accepted(side) < self.wanted), None)
+    def code(self) -> str:
+        return self.enrolment.session.subject
 
-    def prefer(self, side: Side) -> None:
-        self._first_side = side
-        self._cue()
+    @property
+    def is_busy(self) -> bool:
+        return self._pending > 0
+
+    @property
+    def step(self) -> Step | None:
+        """What to show next; None once all is complete."""
+        order = sorted(self.steps, key=lambda step: step != self._first)
+        return next((step for step in order if self.accepted(step) < self.wanted), None)
+
+    @property
+    def waiting_s(self) -> float:
+        return max(0.0, self._acclimatised_s - time.monotonic())
+
+    @property
+    def phase(self) -> Phase:
+        if self.unsaved or self.warning:
+            return Phase.UNSAVED if self.unsaved else Phase.WARNED
+        if self.step is None:
+            return Phase.COMPLETE
+        return Phase.ACCLIMATISING if self.waiting_s else Phase.PRESENTING
+
+    @property
+    def instruction(self) -> str:
+        """For the person, who may read it."""
+        if (step := self.step) is None:
+            return "All done. Thank you."
+        if self.waiting_s:
+            return "Rest, and touch nothing: {}:{:02d}".format(*divmod(round(self.waiting_s), 60))
+        return f"{step}, {self.accepted(step) + 1} of {self.wanted}"
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undoing)
+
+    def accepted(self, step: Step) -> int:
+        return sum(counts_for(shot.stored, step) for shot in self.shots)
+
+    def must_withdraw(self, view: View) -> bool:
+        return self._used is not None and view.presentation == self._used
 
     def rejection(self, view: View) -> Rejection | None:
-        palm = view.sighting.palm
-        is_wrong = palm is not None and self.side not in (None, palm.side)
-        return view.sighting.rejection or (Rejection.WRONG_HAND if is_wrong else None)
+        step, palm = self.step, view.palm
+        return view.sighting.rejection or (
+            Rejection.WRONG_HAND if palm and step and palm.side != step.side else None
+        )
 
-    def capture(self) -> Future[Shot]:
-        return self._storage.submit(self._capture)
+    def prefer(self, step: Step) -> None:
+        self._first = step
+        self._cue()
+
+    def go_on(self) -> None:
+        """Skip the rest of the wait, or take note of the warning."""
+        if not self.warning:
+            self._acclimatised_s = 0.0
+        self.warning = None
+
+    def capture(self) -> Future[None]:
+        """Or, after a burst could not be saved, try that again."""
+        return self._act(self._capture)
 
     def retake(self, shot: Shot) -> Future[None]:
-        return self._storage.submit(self._retake, shot)
+        return self._act(lambda: self._storing(lambda: self._withdraw(shot, "retaken")))
 
-    def finish(self) -> Future[None]:
-        return self._storage.submit(self.enrolment.close)
+    def undo(self) -> Future[None]:
+        """Take back the last capture, or the last retake."""
+        return self._act(lambda: self._storing(self._undo))
 
-    def _capture(self) -> Shot:
-        side, view = self.side, self._rig.watcher.view
-        if side is None:
-            raise ThermoguiError("Both hands are complete.")
-        # With no hand in view, a burst would only file a picture of the room, or of someone else.
-        if view is None or view.sighting.rejection is Rejection.NO_HAND:
-            raise ThermoguiError(Rejection.NO_HAND.advice if view else "The camera has no signal.")
-        burst = self._rig.feed.take_burst(self._rig.frames)
-        stored = self.enrolment.save(burst, self._circumstances.model_copy(update={"side": side}))
-        shot = Shot(stored, _thumbnail(burst))
+    def close(self) -> None:
+        """Waits for a burst that is being taken. Never call it on the storage thread."""
+        self._closing.set()
+        self._thread.join()
+        self._worker.shutdown()
+
+    def _act(self, work: Callable[[], None]) -> Future[None]:
+        def counted() -> None:
+            try:
+                work()
+            finally:
+                self._pending -= 1
+
+        self._pending += 1
+        return self._worker.submit(counted)
+
+    def _storing(self, work: Callable[[], _Result]) -> _Result:
+        def noted() -> _Result:
+            try:
+                return work()
+            finally:
+                self._around.changed(self.code)
+
+        result = self._around.storage.submit(noted).result()
+        self._cue()
+        return result
+
+    def _watch(self) -> None:
+        good_since_s, seen = None, None
+        while not self._closing.wait(0.03):
+            view, step = self._around.rig.watcher.view, self.step
+            if view and view.sighting.rejection is Rejection.TURNED_AWAY:
+                self._used = None  # a face cannot be lowered like a hand
+            is_due = (
+                self.is_hands_free
+                and self.is_attended
+                and self.phase is Phase.PRESENTING
+                and not self.is_busy
+            )
+            if (
+                not (is_due and view and step and view.trait is step.trait)
+                or self.rejection(view)
+                or self.must_withdraw(view)
+            ):
+                good_since_s = None
+            elif good_since_s is None or view.presentation != seen:
+                good_since_s, seen = time.monotonic(), view.presentation
+            elif time.monotonic() - good_since_s > _STEADY_S and (error := self.capture().exception()):
+                self.problem = explain(error)
+
+    def _capture(self) -> None:
+        if self.unsaved is None:
+            step, view = self.step, self._around.rig.watcher.view
+            if step is None:
+                raise ThermoguiError("The visit is complete.")
+            if view is None:
+                raise ThermoguiError("The camera has no signal.")
+            # With nobody in view, a burst would only file a picture of the room, or of someone else.
+            if (absence := view.sighting.rejection) and absence in _ABSENT:
+                raise ThermoguiError(absence.advice)
+            self._used, self.problem = view.presentation, None
+            burst = self._around.rig.feed.take_burst(self._around.rig.frames)
+        else:
+            burst, step = self.unsaved
+        try:
+            self._storing(lambda: self._save(burst, step))
+        except AlreadyStoredError:
+            self.unsaved = None
+            raise
+        except (ThermoguiError, OSError) as error:
+            self.unsaved = burst, step
+            raise ThermoguiError(f"The burst is not saved yet, and is held. {explain(error)}") from error
+        self.unsaved = None
+
+    def _save(self, burst: Burst, step: Step) -> None:
+        header, sample = judge(burst, self._circumstances.model_copy(update=vars(step)))
+        if header.rejection is Rejection.SEVERAL_FACES:  # the other person has not consented
+            self.problem = header.rejection.advice
+            return
+        shot = Shot(self.enrolment.store(burst, header, sample), thumbnail_of(burst))
         self.shots += (shot,)
-        self._cue()
-        return shot
+        self._undoing.append((shot, True))
+        recogniser, keys = self._around.recogniser, {other.stored.key for other in self.shots}
+        if sample and (warning := self._lookalikes.check(recogniser.probe_of(sample, header.camera), keys)):
+            self.warning = warning[0].format(self._around.label(warning[1] or ""))
 
-    def _retake(self, shot: Shot) -> None:
-        self.enrolment.retake(shot.stored)
+    def _withdraw(self, shot: Shot, reason: str) -> None:
+        self.enrolment.exclude(shot.stored, reason)
         self.shots = tuple(other for other in self.shots if other is not shot)
-        self._cue()
+        self._undoing.append((shot, False))
+
+    def _undo(self) -> None:
+        if not self._undoing:
+            return
+        shot, was_taken = self._undoing[-1]
+        if was_taken:
+            self._withdraw(shot, "undone")
+            self._undoing.pop()
+        else:
+            self.enrolment.include(replace(shot.stored, exclusion=None))
+            self.shots = tuple(sorted((*self.shots, shot), key=lambda other: other.stored.number))
+        self._undoing.pop()
+        self.warning = None
 
     def _cue(self) -> None:
         """A simulated person follows the operator's instructions."""
-        if (director := self._rig.director) and self.side:
-            director.present(self.enrolment.session.subject, self.side, director.presentation.trouble)
-
-
-def _thumbnail(burst: Burst) -> Image:
-    middle: Image = look(burst.frame(len(burst) // 2)).frame.counts
-    scale = _THUMBNAIL_PX / max(middle.shape)
-    return cv2.resize(middle, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        if step := self.step:
+            self._around.rig.watcher.trait = step.trait
+            if director := self._around.rig.director:
+                director.present(self.code, step, director.shown.trouble)

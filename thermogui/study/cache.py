@@ -1,38 +1,90 @@
-"""Templates kept between runs. Deleting any of them loses nothing."""
+"""What is kept between runs, to save time. Deleting any of it loses nothing.
 
+All that concerns one person lies in cache/<kind>/<code>/, so that it can be erased with them.
+"""
+
+import io
+import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import RootModel
 
+from thermogui.core.errors import ThermoguiError
+from thermogui.files import session_file
 from thermogui.files.atomic import make_private_folder, replacing
-from thermogui.study.folder import Study
-from thermogui.study.sessions import StoredBurst
+from thermogui.files.session_file import BurstHeader
+from thermogui.study.records import read_json
+
+FOLDER = "cache"
+_CHECKPOINTS = "checkpoints"
+_Headers = dict[int, BurstHeader]
+_Index = RootModel[dict[str, _Headers]]
 
 
-class TemplateCache:
-    def __init__(self, study: Study, kind: str) -> None:
-        self._folder = study.root / "cache" / kind
+class ArrayCache:
+    """Templates or thumbnails, by a key that follows the content, so that none outlives a change."""
 
-    def get(self, stored: StoredBurst) -> dict[str, NDArray[Any]] | None:
+    def __init__(self, root: Path, kind: str) -> None:
+        self._root, self._folder = root, root / FOLDER / kind
+
+    def get(self, code: str, key: str) -> dict[str, NDArray[Any]] | None:
         try:
-            with self._path(stored).open("rb") as stream, np.load(stream) as arrays:
+            with (self._folder / code / f"{key}.npz").open("rb") as stream, np.load(stream) as arrays:
                 return dict(arrays)
-        except (OSError, ValueError, EOFError, BadZipFile, NotImplementedError, RuntimeError):
-            return None  # missing or damaged, and rebuilt either way
+        except Exception:  # missing or damaged in any way, and rebuilt either way
+            return None
 
-    def put(self, stored: StoredBurst, template: Mapping[str, NDArray[Any]]) -> None:
-        path = self._path(stored)
-        with suppress(OSError):  # a read-only study still identifies, only more slowly
-            for folder in reversed(path.parents[:3]):
-                make_private_folder(folder)
-            with replacing(path) as partial, partial.open("wb") as stream:
-                np.savez(stream, allow_pickle=False, **template)
+    def put(self, code: str, key: str, arrays: Mapping[str, NDArray[Any]]) -> None:
+        np.savez(data := io.BytesIO(), allow_pickle=False, **arrays)
+        _keep(self._root, self._folder / code / f"{key}.npz", data.getvalue())
 
-    def _path(self, stored: StoredBurst) -> Path:
-        # By content, so that a template can never outlive a change of its frames.
-        return self._folder / stored.session.subject / f"{stored.header.sha256}.npz"
+
+class HeaderIndex:
+    """One person's burst headers, so that listing a study opens no session file twice."""
+
+    def __init__(self, root: Path, code: str) -> None:
+        self._root, self._path = root, root / FOLDER / "index" / code / "headers.json"
+        self._known: dict[str, _Headers] = {}
+        self._used: dict[str, _Headers] = {}
+        with suppress(OSError, ThermoguiError):
+            self._known = read_json(self._path, _Index).root
+
+    def __call__(self, path: Path) -> _Headers:
+        state = path.stat()
+        key = f"{state.st_size} {state.st_mtime_ns} {state.st_ino}"
+        self._used[key] = self._known[key] if key in self._known else session_file.read_headers(path)
+        return self._used[key]
+
+    def save(self) -> None:
+        if self._used.keys() != self._known.keys():
+            _keep(self._root, self._path, _Index(self._used).model_dump_json().encode())
+
+
+def checkpoint_folder(root: Path) -> Path:
+    folder = root / FOLDER / _CHECKPOINTS
+    with suppress(OSError):  # a read-only study trains without them
+        make_private_folder(folder.parent)
+        make_private_folder(folder)
+    return folder
+
+
+def forget(root: Path, code: str) -> None:
+    """Checkpoints do not say whose data they saw, so all of them go."""
+    for kind in (root / FOLDER).glob("*"):
+        if (folder := kind if kind.name == _CHECKPOINTS else kind / code).is_dir():
+            shutil.rmtree(folder)
+
+
+def _keep(root: Path, path: Path, data: bytes) -> None:
+    with suppress(OSError):  # a read-only study still works, only more slowly
+        for folder in reversed(path.parents[:3]):
+            make_private_folder(folder)
+        with replacing(path, durable=False) as partial:
+            partial.write_bytes(data)
+        if not (root / "subjects" / path.parent.name).is_dir():  # another station has just erased them
+            shutil.rmtree(path.parent)

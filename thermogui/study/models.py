@@ -15,9 +15,9 @@ from safetensors.numpy import save
 
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.files.atomic import make_private_folder, replacing
-from thermogui.study.folder import Study
-from thermogui.study.records import read_json
+from thermogui.study.records import MANIFEST, read_json, read_manifest, write_manifest
 
+FOLDER = "models"
 Arrays = Mapping[str, NDArray[Any]]
 
 
@@ -44,15 +44,15 @@ def digest_of(arrays: Arrays) -> str:
     return digest.hexdigest()
 
 
-def model_path(study: Study, method: str, suffix: str = ".safetensors") -> Path:
+def model_path(root: Path, method: str, suffix: str = ".safetensors") -> Path:
     """A method's options may hold paths, so they enter the name only as a hash."""
     name, _, options = method.partition(":")
     tag = f"-{hashlib.sha256(options.encode()).hexdigest()[:8]}" if options else ""
-    return study.root / "models" / f"{re.sub('[^a-z0-9-]', '', name)}{tag}{suffix}"
+    return root / FOLDER / f"{re.sub('[^a-z0-9-]', '', name)}{tag}{suffix}"
 
 
-def save_model(study: Study, model: StoredModel) -> None:
-    path = model_path(study, model.facts.method)
+def save_model(root: Path, model: StoredModel) -> None:
+    path = model_path(root, model.facts.method)
     make_private_folder(path.parent)
     arrays = {name: np.ascontiguousarray(array) for name, array in model.arrays.items()}
     with replacing(path) as partial:
@@ -76,3 +76,38 @@ def verify_model_file(path: Path) -> None:
         load_model(path)
     elif path.suffix == ".json":
         read_json(path, RootModel[dict[str, JsonValue]])
+
+
+class _Saw(BaseModel):
+    people: list[str]
+
+
+def models_that_saw(root: Path, code: str) -> list[Path]:
+    """With any whose list of people cannot be read."""
+    return [
+        path
+        for path in sorted((root / FOLDER).glob("[!.]*"))
+        if path.is_file() and _may_have_seen(path, code)
+    ]
+
+
+def drop_models(root: Path, code: str) -> None:
+    """Marks them as missing first, so that a kill cannot lose one without a word."""
+    if doomed := models_that_saw(root, code):
+        manifest = read_manifest(root / MANIFEST)
+        manifest.recognition.missing = sorted(
+            {*manifest.recognition.missing, *(path.name for path in doomed)}
+        )
+        write_manifest(root / MANIFEST, manifest)
+        for path in doomed:
+            path.unlink()
+
+
+def _may_have_seen(path: Path, code: str) -> bool:
+    try:
+        if path.suffix == ".json":
+            return code in read_json(path, _Saw).people
+        with safe_open(path, "numpy") as file:
+            return code in _Saw.model_validate_json((file.metadata() or {}).get("thermogui", "")).people
+    except (ThermoguiError, SafetensorError, ValueError):
+        return True

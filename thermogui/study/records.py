@@ -1,30 +1,46 @@
 """The small text files of a study, checked as they are read."""
 
 import tomllib
+import zlib
+from datetime import date
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import tomli_w
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field, FiniteFloat
 
+from thermogui.core.arrays import Points
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import Origin
+from thermogui.core.frames import Origin, now
+from thermogui.core.planck import ObjectParameters
 from thermogui.files.atomic import write_text
+from thermogui.imaging.measuring import Shape
+from thermogui.study.protocol import Answer, Protocol
 
 FORMAT_VERSION = 1
+MANIFEST = "study.toml"
+SUBJECT_FILE = "subject.json"
 _Record = TypeVar("_Record", bound=BaseModel)
 
 
-class Protocol(BaseModel, extra="forbid"):
-    presentations: int = Field(default=3, ge=1, le=20)
-    """Accepted bursts of each hand that complete a visit."""
+FivePoints = Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=5, max_length=5)]
 
 
 class Recognition(BaseModel, extra="forbid"):
     method: str = "default"
-    """What the desk uses."""
+    face_method: str = "default"
+    """What the desk uses for palms, and for faces against photos."""
     raised_by: dict[str, float] = {}
     """By method, how far its last calibration lay above the built-in floor. Losing one never lowers it."""
+    missing: list[str] = []
+    """Models and calibrations that went because someone whose data they saw was erased or relabelled."""
+
+
+class DeskRules(BaseModel, extra="forbid"):
+    keep_probes: bool = False
+    tries: int = Field(default=3, ge=1, le=10)
+    """At verifying one claimed identity, before that claim is locked for a while."""
+    lock_min: float = Field(default=5, gt=0, le=1440)
 
 
 class Manifest(BaseModel):
@@ -34,11 +50,16 @@ class Manifest(BaseModel):
     origin: Origin
     protocol: Protocol = Protocol()
     recognition: Recognition = Recognition()
+    desk: DeskRules = DeskRules()
 
 
 class Consent(BaseModel):
     note: str
     recorded_at: AwareDatetime
+    given_by: str = ""
+    """Where it was not the person, but a guardian."""
+    purpose: str = ""
+    until: date | None = None
 
 
 class Subject(BaseModel):
@@ -46,15 +67,51 @@ class Subject(BaseModel):
 
     name: str = ""
     consents: list[Consent] = []
+    consent_until: date | None = None
+    """The last day on which they may be searched for."""
+
+    @property
+    def has_expired(self) -> bool:
+        return self.consent_until is not None and self.consent_until < now().date()
+
+
+class Measurement(BaseModel):
+    shape: Shape
+    corners: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+
+
+class Correction(BaseModel):
+    """Other object parameters for a burst. They change what Review shows, and never the record."""
+
+    objects: ObjectParameters
+    applied: ObjectParameters | None = None
+    """What its temperatures already include, where the record does not say."""
 
 
 class SessionNotes(BaseModel):
-    """<session>.json: what is said about a session after its bursts are saved."""
+    """<session>.json: what is said about a session, beside its frames. Whole numbers are those of bursts."""
 
     excluded: dict[int, str] = {}
-    """The reason, by burst number."""
+    """With the reason."""
     sha256: list[str] = []
     """Of each packed file, in order. Not by name, so that a session can be moved."""
+    began_at: AwareDatetime | None = None
+    is_unfinished: bool = False
+    """A guided visit that was begun, and that the operator has not ended."""
+    answers: dict[str, Answer] = {}
+    points: dict[int, FivePoints] = {}
+    """Of a face, as an operator placed them."""
+    measurements: dict[int, list[Measurement]] = {}
+    corrections: dict[int, Correction] = {}
+
+
+def five_points(points: Points) -> FivePoints:
+    return [(round(float(x), 2), round(float(y), 2)) for x, y in points]
+
+
+def points_tag(points: FivePoints | None) -> str:
+    """For the key of a template, which other points would change."""
+    return f"-{zlib.crc32(repr(points).encode()):08x}" if points else ""
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -69,13 +126,13 @@ def read_manifest(path: Path) -> Manifest:
 
 
 def write_manifest(path: Path, manifest: Manifest) -> None:
-    write_text(path, tomli_w.dumps(manifest.model_dump(mode="json")))
+    write_text(path, tomli_w.dumps(manifest.model_dump(mode="json", exclude_none=True)))
 
 
 def read_json(path: Path, kind: type[_Record]) -> _Record:
     try:
         return kind.model_validate_json(path.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
+    except (ValueError, ThermoguiError) as error:
         raise ThermoguiError(f"{path}: {explain(error)}.") from error
 
 

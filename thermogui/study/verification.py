@@ -7,9 +7,12 @@ from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.files import session_file
-from thermogui.study.folder import SUBJECT_FILE, Study
+from thermogui.study.desk_log import DeskLog
+from thermogui.study.folder import Study
 from thermogui.study.models import verify_model_file
-from thermogui.study.sessions import Session, file_sha256
+from thermogui.study.photos import photo_records, stored_photo
+from thermogui.study.records import SUBJECT_FILE
+from thermogui.study.sessions import Session, file_sha256, require_unchanged
 
 
 @dataclass
@@ -17,6 +20,7 @@ class Findings:
     subjects: int = 0
     sessions: int = 0
     bursts: int = 0
+    photos: int = 0
     damaged: dict[Path, str] = field(default_factory=dict)
     """One line for each file, which starts with its path."""
 
@@ -40,6 +44,15 @@ def verify(study: Study) -> Findings:
         with findings.blaming(folder):
             for session in study.sessions(code):
                 _verify_session(study, session, findings)
+        for record in photo_records(folder):
+            with findings.blaming(record):
+                photo = stored_photo(record)
+                findings.photos += 1
+                with findings.blaming(photo.path):
+                    photo.load()
+    for path in DeskLog(study.root).probes():
+        with findings.blaming(path):
+            session_file.read_burst(path, 1)
     for path in sorted((study.root / "models").glob("[!.]*")):
         with findings.blaming(path):
             verify_model_file(path)
@@ -56,6 +69,8 @@ def _verify_session(study: Study, session: Session, findings: Findings) -> None:
         with findings.blaming(path):
             if path in checksums and file_sha256(path) != checksums[path]:
                 raise ThermoguiError(f"{path}: has changed since it was saved.")
+            if path.parent != session.folder:
+                require_unchanged(path)
             for number in session_file.read_headers(path):
                 if (origin := session_file.read_burst(path, number).source.origin) is not study.origin:
                     raise ThermoguiError(f"{path}: holds {origin} frames in a {study.origin} study.")

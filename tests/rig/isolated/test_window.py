@@ -34,7 +34,7 @@ def test_an_operator_finds_a_camera_enrols_and_identifies(qtbot, qapp, camera, b
         operator.go_to("Enrol")
         operator.start_visit("P1")
         operator.until(lambda: "Press Space" in bench.enrol.live.advice.text())
-        operator.click(bench.enrol.capture)
+        operator.click(bench.enrol.panel.next)
         operator.go_to("Camera")
         operator.until(lambda: not bench.camera.controls.isEnabled())
         operator.until(bench.camera.controls.isEnabled)

@@ -1,0 +1,232 @@
+import csv
+import threading
+from datetime import date
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox
+
+from tests.files.fff_writer import counts_for, fff
+from tests.gui.driver import count_of, running
+from tests.support import celsius, hand, snapshot
+from thermogui import api
+from thermogui.core.frames import Side
+from thermogui.gui import faults
+from thermogui.gui.import_wizard import ImportWizard
+from thermogui.imaging.measuring import Shape
+from thermogui.station.catalogue import read_catalogue
+from thermogui.station.finding import Filter, Quality, find
+from thermogui.station.preferences import own_study
+from thermogui.study.folder import Study
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for person, visit in (("A1", 0), ("A1", 1), ("B2", 0)):
+        (path := tmp_path / f"in/{person}/day{visit}/palm.seq").parent.mkdir(parents=True)
+        burst = hand(person, session=visit, frames=3)
+        frames_c = burst.source.calibration.celsius(burst.counts)
+        path.write_bytes(
+            b"".join(fff(counts_for(c), time_s=86400 * visit + n / 5) for n, c in enumerate(frames_c))
+        )
+    (tmp_path / "people.csv").write_text("subject,name,age,sex\nA1,<b>Name</b>,30,female\nB2,,50,male\n")
+    return tmp_path / "in"
+
+
+@pytest.fixture
+def study(thermogui, folder, tmp_path):
+    thermogui.ok(
+        "import",
+        tmp_path / "s",
+        folder,
+        "--pattern",
+        "{subject}/{session}/*",
+        "--consent",
+        "y",
+        "--metadata",
+        tmp_path / "people.csv",
+    )
+    return tmp_path / "s"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "sessions"),
+    [
+        (Filter("name day1"), ["A1 day1"]),
+        (Filter("age >= 40"), ["B2 day0"]),
+        (Filter("sex=male"), ["B2 day0"]),
+        (Filter("sex!=male age<30,5", first_day=date(2020, 9, 14)), ["A1 day1"]),
+        (Filter(side=Side.RIGHT), []),
+        (Filter("b2", quality=Quality.ENROLLED, last_day=date(2020, 9, 13)), ["B2 day0"]),
+    ],
+)
+def test_filters(study, wanted, sessions):
+    assert [
+        f"{hit.person.code} {name}"
+        for hit in find(read_catalogue(Study(study)), wanted)
+        for name in hit.sessions
+    ] == sessions
+
+
+def test_a_researcher_imports_measures_corrects_compares_and_exports(
+    qtbot, qapp, folder, tmp_path, monkeypatch
+):
+    def export(words, name):
+        monkeypatch.setattr(
+            "PySide6.QtWidgets.QFileDialog.getSaveFileName", lambda *_, **__: (str(tmp_path / name), "")
+        )
+        operator.do(words)
+        operator.until((tmp_path / name).exists)
+        return tmp_path / name
+
+    study, frames_c = tmp_path / "s", api.open_file(folder / "A1/day0/palm.seq").celsius()
+    with running(qtbot, qapp, study) as operator:
+        operator.drop(folder)
+        wizard = operator.dialog(ImportWizard)
+        operator.until(lambda: wizard.summary.text().startswith("3 presentation(s) of 2 people"))
+        operator.type_in(wizard.consent, "on file")
+        operator.type_in(wizard.metadata, str(tmp_path / "people.csv"))
+        operator.look("wizard")
+        for action, words, people in (
+            (wizard.dry_run, "Dry run, nothing written: 3 enrolled", 0),
+            (wizard.start, "Done: 3 enrolled", 2),
+        ):
+            operator.click(action)
+            operator.until(lambda words=words: wizard.summary.text().startswith(words))
+            assert len(Study(study).codes()) == people
+        wizard.reject()
+
+        review = operator.review("A1", "day0", "1")
+        player, measure, record = (
+            review.player,
+            review.measure,
+            snapshot(study / "subjects")[study / "subjects/A1/day0.h5"],
+        )
+        assert (review.facts["Name"], review.facts["Answers"]) == ("<b>Name</b>", "age 30\nsex female")
+        operator.until(lambda: not review.browser.tree.currentItem().icon(0).isNull())
+        operator.click(player.play)
+        operator.until(lambda: "Frame 3 of 3  ·  0.40 s" in player.position.text())
+        operator.click(player.play)
+        player.slider.setValue(0)
+        operator.until(lambda: "Frame 1" in player.position.text())
+
+        review.tabs.setCurrentWidget(measure)
+        for shape in Shape:
+            operator.click(measure.adders[shape])
+        measure.table.setCurrentItem(measure.table.topLevelItem(2))
+        for corner, value in zip(measure.corners, (300, 280, 339, 309), strict=True):
+            corner.setValue(value)
+        box_c = frames_c[:, 280:310, 300:340]
+        assert [float(measure.table.topLevelItem(2).text(n)) for n in (1, 2, 3)] == pytest.approx(
+            [box_c[0].min(), box_c[0].mean(), box_c[0].max()], abs=0.006
+        )
+        measure.handles[0].item.setPos(100.5, 50.5)
+        measure.handles[0].item.sigPositionChangeFinished.emit(None)
+        operator.until(lambda: measure.table.topLevelItem(0).text(2) == f"{frames_c[0, 50, 100]:.2f}")
+        operator.until(lambda: len(measure.chart.plot.listDataItems()) == 4)
+        operator.look("measure")
+        rows = list(
+            csv.DictReader(export("Export measurements", "m.csv").read_text("utf-8-sig").splitlines())
+        )
+        assert [float(row["mean"]) for row in rows if row["shape"] == "box"] == pytest.approx(
+            box_c.mean(axis=(1, 2)), abs=0.001
+        )
+
+        review.tabs.setCurrentWidget(review.display)
+        review.display.has_isotherm.setChecked(True)
+        review.display.unit.setCurrentText("°F")
+        assert count_of("#3cff5a", player.picture.canvas) > 1000
+        assert float(measure.table.topLevelItem(0).text(2)) == pytest.approx(
+            frames_c[0, 50, 100] * 1.8 + 32, abs=0.006
+        )
+        operator.look("display")
+        assert export("Save the picture", "p.png").stat().st_size > 20_000
+
+        for emissivity in (0.5, 0.9):
+            review.objects.fields["emissivity"].setValue(emissivity)
+        (tmp_path / "direct.seq").write_bytes(fff(counts_for(frames_c[0]), emissivity=0.9))
+        corrected_c = tifffile.imread(export("Export this frame", "f.tif"))
+        assert corrected_c == pytest.approx(api.open_file(tmp_path / "direct.seq")[0].celsius, abs=0.001)
+        assert corrected_c.max() > frames_c.max() + 1
+
+        player.mode.setCurrentText("Steps of recognition")
+        operator.until(lambda: player.steps.titles)
+        assert {"Mask", "Distance map", "Line code by the valleys", "Stability over 2 bursts"} <= set(
+            player.steps.titles
+        )
+        operator.look("steps")
+        operator.do("Compare with")
+        operator.answer("A1", "day1")
+        assert player.comparison.bars[0].levels() == player.comparison.bars[1].levels()
+        operator.look("compare")
+        operator.do("Exclude")
+        operator.answer("<i>ring</i>")
+        operator.until(lambda: review.facts.get("Quality") == "✗ <i>ring</i>")
+
+    assert (study / "subjects/A1/day0.h5").read_bytes() == record
+    with running(qtbot, qapp, study) as operator:
+        assert operator.bench.review.isVisible()
+        film = operator.review("A1", "day0", "1").film
+        assert (len(film.measurements), film.correction.objects.emissivity) == (4, 0.9)
+
+
+def test_a_dropped_file_is_asked_about_and_never_corrected_twice(qtbot, qapp, tmp_path):
+    palm_c = celsius(hand())
+    tifffile.imwrite(tmp_path / "counts.tif", np.rint((palm_c + 273.15) / 0.04).astype(np.uint16))
+    Image.new("RGB", (20, 20), "red").save(tmp_path / "colour.png")
+    with running(qtbot, qapp, tmp_path / "s") as operator:
+        review, picture = operator.bench.review, operator.bench.review.player.picture
+        operator.drop(tmp_path / "colour.png")
+        operator.until(lambda: "not thermal data" in operator.window.notices.text.text())
+        operator.drop(tmp_path / "counts.tif")
+        operator.answer("As the file", "0.04")
+        operator.until(lambda: picture.view and picture.view.palm)
+        before = picture.view
+        review.tabs.setCurrentWidget(review.objects)
+        review.objects.fields["emissivity"].setValue(0.9)
+        assert review.film.correction is None
+        operator.click(review.objects.declare)
+        operator.until(lambda: picture.view is not before)
+        assert picture.image.image == pytest.approx(palm_c, abs=0.021)
+        review.objects.fields["emissivity"].setValue(1)
+        operator.until(lambda: picture.image.image.max() < palm_c.max() - 1)
+
+
+def test_an_unexpected_error_becomes_a_dialog_and_a_log_without_names(qtbot, qapp, tmp_path, monkeypatch):
+    def fail():
+        raise KeyError("Private" + " Name")
+
+    with running(qtbot, qapp, tmp_path / "s") as operator, monkeypatch.context() as patch:
+        for hook in ("sys.excepthook", "threading.excepthook"):
+            patch.setattr(hook, None)
+        faults.catch_everything()
+        (thread := threading.Thread(target=fail)).start()
+        thread.join()
+        box = operator.dialog(QMessageBox)
+        assert box.textFormat() is Qt.TextFormat.PlainText
+        log = own_study("real").with_name("errors.log")
+        assert str(log) in box.text()
+        box.accept()
+    assert "in fail\nKeyError" in log.read_text()
+    assert "Private" not in log.read_text()
+
+
+@pytest.mark.parametrize("is_light", [False, True])
+def test_every_workspace_fits_a_small_screen_and_is_reached_by_keyboard(qtbot, qapp, is_light):
+    with running(qtbot, qapp) as operator:
+        window, tabs = operator.window, operator.bench.tabs
+        window._set_light(is_light)
+        operator.until(operator.bench.station.loading.done)
+        operator.until(window.isActiveWindow)
+        window.notices.tell("Some news.")
+        for index in reversed(range(tabs.count())):
+            qtbot.keyClick(window, str(index + 1), Qt.KeyboardModifier.ControlModifier)
+            qtbot.wait(100)
+            assert tabs.currentIndex() == index
+            assert window.minimumSizeHint().width() <= 1366
+            assert window.minimumSizeHint().height() <= 690  # what a title bar and a task bar leave of 768
+            if is_light:
+                operator.look(f"light-{tabs.tabText(index)}")

@@ -1,0 +1,32 @@
+"""The real window in a process of its own, part of the way through a visit, for a test to kill."""
+
+import sys
+import time
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from thermogui.gui.main_window import MainWindow
+from thermogui.station.cameras import Acquisition
+from thermogui.station.setup import plan
+from thermogui.station.switchboard import Switchboard
+
+if __name__ == "__main__":
+    application = QApplication([])
+    window = MainWindow(Switchboard(plan(Path(sys.argv[1]), None, Acquisition(frames=2, fps=12))))
+    window.show()
+    enrol = window.bench.enrol
+
+    def until(condition):
+        while not condition():
+            application.processEvents()
+            time.sleep(0.01)
+
+    until(lambda: window.bench.station.loading.done() and enrol.form.answers)
+    enrol.form.code.setText(sys.argv[2])
+    enrol.form.start.click()
+    until(lambda: enrol.visit)
+    enrol.visit.go_on()
+    until(lambda: enrol.visit.shots)
+    print(enrol.visit.shots[0].stored.header.sha256, flush=True)
+    time.sleep(60)

@@ -1,0 +1,179 @@
+import errno
+import shutil
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.support import wait_until
+from thermogui.core.frames import Origin, Side, Trait
+from thermogui.files.session_file import Circumstances
+from thermogui.palm.default import DefaultMatcher
+from thermogui.recognition.decision import Candidate, Decision, Outcome, combine
+from thermogui.recognition.threshold import Threshold
+from thermogui.station.cameras import Acquisition
+from thermogui.station.enrolment import Intake
+from thermogui.station.recogniser import Recogniser
+from thermogui.station.setup import plan
+from thermogui.station.simulation import Population, populate
+from thermogui.station.station import Station
+from thermogui.station.visit import Phase
+from thermogui.study.desk_log import DeskLog
+from thermogui.study.folder import Study
+from thermogui.study.protocol import Step
+
+BRISK = Acquisition(frames=2, fps=15)
+
+
+@pytest.fixture
+def station(tmp_path):
+    study = Study.create(tmp_path / "study", Origin.SIMULATED)
+    list(populate(study, Recogniser(study), {"A1": "", "B2": ""}, Population(Trait.PALM, 1, 1, BRISK)))
+    with closing(Station(plan(study.root, None, BRISK))) as station:
+        station.loading.result()
+        yield station
+
+
+def show(station, person, side=Side.LEFT):
+    station.rig.director.present(person, Step(Trait.PALM, side)).result()
+    wait_until(lambda: station.view and station.view.presentation is None)
+    station.desk.set_open(True)
+    wait_until(lambda: station.desk.decision and not station.desk.decision.rejection)
+    return station.desk.last
+
+
+def logged(station):
+    station.holdings.storage.submit(int).result()
+    return list(DeskLog(station.study.root).entries())
+
+
+def test_a_claim_is_verified_has_three_tries_and_betrays_no_codes(station):
+    desk = station.desk
+    desk.claims.are_required = True
+    desk.claim(" a1 ")
+    assert show(station, "A1").decision.subject == "A1"
+    assert not desk.claims.allows_a_try
+    for claimed in ("A1", "A1", "A1", "Some Name"):
+        desk.set_open(False)
+        desk.claim(claimed)
+        assert show(station, "B2").decision.outcome is Outcome.NO_MATCH
+    desk.claim("A1")
+    assert (desk.claims.tries_left, desk.claims.allows_a_try) == (0, False)
+    assert [entry.claimed for entry in logged(station)] == ["A1"] * 4 + ["[unknown code]"]
+
+
+def test_unsure_asks_for_the_other_hand_and_the_two_together_give_the_name(station, monkeypatch):
+    search = Recogniser.search
+
+    def just_short(self, probe, question):
+        found = search(self, probe, question)
+        best = replace(found.candidates[0], score=found.threshold - 0.3)
+        return replace(found, outcome=Outcome.UNSURE, candidates=(best, *found.candidates[1:]))
+
+    monkeypatch.setattr(Recogniser, "search", just_short)
+    assert show(station, "A1").wants is station.desk.wanted_hand is Side.RIGHT
+    assert show(station, "B2", Side.RIGHT).decision.subject is None  # the next in the queue
+    show(station, "A1")
+    assert show(station, "A1", Side.RIGHT).decision.subject == "A1"
+    assert logged(station)[-1].reason == "both hands"
+
+
+def test_two_hands_stay_within_the_false_alarm_rate_even_if_the_floor_were_exact():
+    """Scores are drawn so that a stranger passes each threshold exactly as often as it is set for."""
+    rng, threshold, people, rate = np.random.default_rng(0), Threshold(DefaultMatcher()), 20, 0.01
+
+    def search(share):
+        scores = [threshold.at(chance) for chance in rng.random(people)]
+        ranked = sorted((Candidate(str(n), score) for n, score in enumerate(scores)), key=lambda c: -c.score)
+        bar = threshold.at(share * rate / people)
+        outcome = Outcome.MATCH if ranked[0].score >= bar else Outcome.UNSURE
+        return Decision(outcome, tuple(ranked[:5]), bar, rate=share * rate)
+
+    turns = ((search(1 / 2), search(1 / 4)) for _ in range(4000))
+    named = sum(
+        bool(one.subject or other.subject or combine(one, other, threshold, people, rate / 4).subject)
+        for one, other in turns
+    )
+    assert 10 < named <= 40
+
+
+def test_a_probe_is_kept_only_when_asked_and_never_becomes_a_template_by_itself(station):
+    verdict, log = show(station, "stranger/1"), DeskLog(station.study.root)
+    assert len(logged(station)) == 1
+    assert (log.probes(), list(station.catalogue.people["A1"].sessions)) == ([], ["visit1"])
+    station.registry.keep_probes(True).result()
+    assert "how you made sure" in str(station.registry.add_as_template(verdict, "A1", " ", "op").exception())
+    station.registry.add_as_template(verdict, "A1", "passport", "op").result()
+    assert show(station, "stranger/1").decision.subject == "A1"
+    assert [entry.event for entry in logged(station)] == [
+        "identification",
+        "template added",
+        "identification",
+    ]
+    assert len(log.probes()) == 1
+
+
+def visiting(station, code="C3"):
+    visit = station.reception.begin(Intake(code, "signed"), Circumstances()).result()
+    wait_until(lambda: station.view and station.view.presentation is None)
+    wait_until(lambda: station.view.is_ready)
+    return visit
+
+
+def test_undo_takes_back_a_capture_or_a_retake(station):
+    visit = visiting(station)
+    visit.capture().result()
+    for action, counts in (
+        (lambda: visit.retake(visit.shots[0]), False),
+        (visit.undo, True),
+        (visit.undo, False),
+    ):
+        action().result()
+        assert ("C3" in station.holdings.recogniser.subjects(Trait.PALM)) == bool(visit.shots) == counts
+    assert [stored.exclusion for stored in station.catalogue.people["C3"].bursts()] == ["undone"]
+
+
+def test_a_visit_without_a_capture_leaves_nothing_and_a_full_disk_starts_none(station, monkeypatch):
+    visiting(station)
+    station.reception.finish().result()
+    assert station.study.codes() == list(station.catalogue.people) == ["A1", "B2"]
+    usage = shutil.disk_usage(".")._replace(free=2**20)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: usage)
+    assert "has 1 MB free" in str(
+        station.reception.begin(Intake("C3", "signed"), Circumstances()).exception()
+    )
+
+
+@pytest.mark.parametrize("fault", [errno.ENOSPC, errno.EROFS, "vanished"])
+def test_a_burst_that_cannot_be_saved_is_held_until_it_can(station, monkeypatch, fault):
+    def refuse(_):
+        raise OSError(fault, "The disk says no")
+
+    visit, root = visiting(station), station.study.root
+    with monkeypatch.context() as patch:
+        if fault == "vanished":
+            root.rename(root.with_name("away"))
+        else:
+            patch.setattr("os.fsync", refuse)
+        assert "is held" in str(visit.capture().exception())
+        assert visit.phase is Phase.UNSAVED
+        if fault == "vanished":
+            root.with_name("away").rename(root)
+    held = visit.unsaved[0]
+    visit.capture().result()
+    assert [shot.stored.load().digest for shot in visit.shots] == [held.digest]
+
+
+def test_a_held_burst_is_rescued_when_the_station_closes(station, thermogui, tmp_path):
+    visit, root = visiting(station), station.study.root
+    root.rename(tmp_path / "away")
+    assert visit.capture().exception()
+    folder = station.close().split()[5].removesuffix(".").rsplit("C3", 1)[0]
+    assert not root.exists()
+    assert (
+        "1 enrolled"
+        in thermogui.ok(
+            "import", tmp_path / "away", folder, "--pattern", "{subject}/{session}/*.h5", "--consent", "y"
+        ).out
+    )

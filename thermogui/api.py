@@ -1,0 +1,168 @@
+"""Studies and files as numpy arrays, for scripts. It only reads, and imports neither Qt nor torch."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from thermogui.core.arrays import Counts, Image, Vector
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Burst, Setting
+from thermogui.core.radiometry import Unit
+from thermogui.files.recording import open_recording
+from thermogui.files.stacks import Reading
+from thermogui.station.catalogue import read_catalogue
+from thermogui.station.film import Film, values_of
+from thermogui.station.polarised import plain_frame, reduce_frame
+from thermogui.study import folder
+from thermogui.study.protocol import Answer
+from thermogui.study.sessions import StoredBurst
+
+__all__ = ["Frame", "Recording", "Study", "StudyBurst", "ThermoguiError", "open_file", "open_study"]
+
+
+class Frame:
+    def __init__(self, burst: Burst, index: int, start_s: float) -> None:
+        self._frame = burst.frame(index)
+        self.counts: Counts = self._frame.counts
+        """As the camera or the file gave them."""
+        self.time_s = self._frame.timestamp_s - start_s
+        """Since the first frame. Zero throughout where the file has no times."""
+
+    @property
+    def celsius(self) -> Image:
+        frame = plain_frame(self._frame)
+        if frame.source.calibration is None:
+            raise ThermoguiError("These frames are uncalibrated. They have counts, and no temperatures.")
+        return values_of(frame)
+
+    @property
+    def stokes(self) -> Image:
+        """S0, S1 and S2, as 3 x rows x columns."""
+        if self._frame.source.polarimetry is None:
+            raise ThermoguiError("These frames are not from a polarimeter.")
+        stokes = reduce_frame(self._frame).stokes
+        return np.stack([stokes.s0, stokes.s1, stokes.s2])
+
+
+class Recording:
+    """Iterating over it holds only a few frames in memory, however long it is."""
+
+    def __init__(self, film: Film) -> None:
+        self._take, first = film.take, film.take.read(0, 1)
+        self._start_s = float(first.timestamps_s[0])
+        self.shape = (self._take.frames, *first.counts.shape[-2:])
+        self.camera, self.origin, self.started_at = (
+            first.source.camera,
+            str(first.source.origin),
+            first.started_at,
+        )
+        self.settings: Mapping[str, Setting] = first.source.settings
+        self.is_calibrated = film.source.calibration is not None
+        self.object_parameters = dict(vars(objects)) if (objects := film.recorded_with) else None
+        self.notes = film.notes
+
+    def __len__(self) -> int:
+        return self._take.frames
+
+    def __getitem__(self, index: int) -> Frame:
+        index = range(len(self))[index]
+        return Frame(self._take.read(index, index + 1), 0, self._start_s)
+
+    def __iter__(self) -> Iterator[Frame]:
+        return (
+            Frame(part, index, self._start_s) for part in self._take.parts(10) for index in range(len(part))
+        )
+
+    def celsius(self) -> Image:
+        """All of it at once, as frames x rows x columns."""
+        return np.stack([frame.celsius for frame in self])
+
+    def times_s(self) -> Vector:
+        return np.array([frame.time_s for frame in self])
+
+
+@dataclass(frozen=True)
+class StudyBurst:
+    subject: str
+    session: str
+    number: int
+    trait: str
+    side: str | None
+    started_at: datetime | None
+    is_enrolled: bool
+    room_temperature_c: float | None
+    range_m: float | None
+    expression: str
+    answers: Mapping[str, Answer]
+    _stored: StoredBurst = field(repr=False)
+
+    def open(self) -> Recording:
+        return Recording(Film.of_stored(self._stored))
+
+
+class Study:
+    """As it stood when it was opened, without the people whose consent has ended.
+
+    It gives codes, never names.
+    """
+
+    def __init__(self, root: Path) -> None:
+        study = folder.Study(root)
+        catalogue = read_catalogue(study)
+        self._people = catalogue.consenting()
+        self.origin, self.subjects = str(study.origin), [person.code for person in self._people]
+        self.problems = catalogue.problems
+        """One line for each file that could not be read."""
+
+    def bursts(
+        self, *, subject: str | None = None, trait: str | None = None, only_enrolled: bool = True
+    ) -> Iterator[StudyBurst]:
+        for person in self._people:
+            for stored in person.bursts() if subject in (None, person.code) else ():
+                header, name = stored.header, stored.session.name
+                if trait in (None, header.trait) and (stored.is_enrolled or not only_enrolled):
+                    yield StudyBurst(
+                        person.code,
+                        name,
+                        stored.number,
+                        str(header.trait),
+                        header.side and str(header.side),
+                        header.started_at,
+                        stored.is_enrolled,
+                        header.room_temperature_c,
+                        header.range_m,
+                        header.expression,
+                        person.notes[name].answers,
+                        stored,
+                    )
+
+    def photos(self, subject: str) -> Iterator[Image]:
+        """Each as rows x columns x RGB."""
+        return (
+            photo.load().pixels
+            for person in self._people
+            if person.code == subject
+            for photo in person.photos
+        )
+
+
+def open_file(
+    path: str | PathLike[str],
+    *,
+    unit: str | None = None,
+    scale: float | None = None,
+    burst: int | None = None,
+) -> Recording:
+    """Any file that the commands read. `unit`, `scale` and `burst` are their options of those names."""
+    if unit is not None and unit.upper() not in list(Unit):
+        raise ThermoguiError(f"The unit is C, K or F, not {unit!r}.")
+    recording = open_recording(Path(path), Reading(Unit(unit.upper()) if unit else None, scale))
+    return Recording(Film.of(str(path), recording.take(burst), recording.notes))
+
+
+def open_study(root: str | PathLike[str]) -> Study:
+    return Study(Path(root))

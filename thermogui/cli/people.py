@@ -1,0 +1,136 @@
+"""Commands about the people in a study: where they stand, corrections, and their rights over their data."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from thermogui.cli import options
+from thermogui.cli.output import answer, confirm, say
+from thermogui.core.errors import ThermoguiError
+from thermogui.station import registry
+from thermogui.station.catalogue import read_catalogue
+from thermogui.station.enrolment import Intake, consent_for
+from thermogui.station.roster import roster as standings
+from thermogui.study import exports
+from thermogui.study.folder import Study, open_study
+
+Code = Annotated[str, Argument(metavar="CODE", help="The person's code.")]
+SessionName = Annotated[str, Argument(metavar="SESSION")]
+Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
+
+
+def roster(
+    study: options.StudyPath,
+    expired: Annotated[bool, Option("--expired", help="Only those whose consent has ended.")] = False,
+    json: options.Json = False,
+) -> None:
+    """List who is complete, who is due back, and until when each has consented."""
+    opened = open_study(study)
+    protocol = opened.manifest.protocol
+    for standing in standings(read_catalogue(opened), protocol):
+        person, due_at = standing.person, standing.due_at
+        until = person.subject.consent_until
+        if person.subject.has_expired or not expired:
+            keys = {
+                "subject": person.code,
+                "status": standing.status,
+                "visits": standing.visits,
+                "photos": len(person.photos),
+                "due_at": due_at and due_at.isoformat(timespec="seconds"),
+                "consent_until": until and until.isoformat(),
+            }
+            line = f"{person.code}: {standing.status}, {standing.visits} of {protocol.visits} visit(s)"
+            line += f", next from {due_at:%Y-%m-%d %H:%M}" if due_at else ""
+            answer(json, keys, line + (f", consent until {until}." if until else "."))
+
+
+def consent(
+    study: options.StudyPath,
+    code: Code,
+    consent: options.Consent,
+    until: Annotated[datetime, Option(formats=["%Y-%m-%d"], help="The last day that it covers.")],
+) -> None:
+    """Record that a person has renewed their consent, or shortened it."""
+    with _changing(study) as opened:
+        opened.require_subject(code)
+        opened.record_consent(
+            code, "", consent_for(opened, Intake(code, consent, consent_until=until.date()))
+        )
+    say(f"{code} has consented until {until:%Y-%m-%d}.")
+
+
+def exclude(
+    study: options.StudyPath,
+    code: Code,
+    session: SessionName,
+    burst: Annotated[int, Argument(metavar="BURST")],
+    reason: Annotated[str, Option(help="Why it should not count.")] = "",
+    undo: Annotated[bool, Option("--undo", help="Let it count again.")] = False,
+) -> None:
+    """Keep a burst on record, and stop it from counting."""
+    with _changing(study) as opened:
+        opened.require_subject(code)
+        bursts = (stored for one in opened.sessions(code) if one.name == session for stored in one.bursts())
+        if (found := next((stored for stored in bursts if stored.number == burst), None)) is None:
+            raise ThermoguiError(f"{code} has no burst {burst} in a session {session!r}.")
+        registry.exclude(found, None if undo else reason)
+    say(f"{code}, {session}, burst {burst}: {'counts again' if undo else 'excluded'}.")
+
+
+def move(
+    study: options.StudyPath,
+    code: Code,
+    session: SessionName,
+    to: Annotated[str, Option(metavar="CODE", help="Whose it really is.")],
+) -> None:
+    """Give a session to the right person."""
+    with _changing(study) as opened:
+        say(f"{code}, {session} is now {to}, {opened.move_session(code, session, to).name}.")
+
+
+def merge(
+    study: options.StudyPath,
+    code: Code,
+    into: Annotated[str, Option(metavar="CODE", help="The code that stays.")],
+    yes: Yes = False,
+) -> None:
+    """Join two codes that are one person."""
+    with _changing(study) as opened:
+        opened.require_subject(code)
+        confirm(f"Merge {code} into {into}?", yes)
+        opened.merge(code, into)
+        say(f"Merged {code} into {into}.")
+
+
+def erase(study: options.StudyPath, code: Code, yes: Yes = False) -> None:
+    """Remove a person for good: frames, photos, templates, log entries, and whatever was fitted on them."""
+    with _changing(study) as opened:
+        opened.require_subject(code)
+        confirm(f"Erase {code} for good?", yes)
+        opened.erase(code)
+        say(f"Erased {code}. Backups and exports that were made earlier still hold them.")
+
+
+def export_person(
+    study: options.StudyPath, code: Code, out: Annotated[Path, Argument(metavar="OUT.zip")]
+) -> None:
+    """Write everything that a study holds on one person."""
+    exports.export_person(open_study(study), code, out)
+    say(f"Saved {out}.")
+
+
+@contextmanager
+def _changing(root: Path) -> Iterator[Study]:
+    study = Study(root)
+    with study.writing():
+        before = set(study.manifest.recognition.missing)
+        yield study
+        if gone := sorted(set(study.manifest.recognition.missing) - before):
+            say(
+                "These had seen that data, and are deleted and marked as missing until `thermogui "
+                f"train`: {', '.join(gone)}."
+            )

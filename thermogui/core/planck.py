@@ -1,0 +1,133 @@
+"""FLIR's radiometry: from a sensor's signal to an object's temperature, through the air and any window."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from thermogui.core.arrays import Counts, Image
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.radiometry import PLANCK_K, ZERO_CELSIUS_K, Calibration
+
+_ROOM_K = ZERO_CELSIUS_K + 20
+_COLDEST_K, _HOTTEST_K = ZERO_CELSIUS_K - 40.005, 5000.0  # FLIR's programs stop there too, rounded either way
+
+
+@dataclass(frozen=True)
+class ObjectParameters:
+    """With the defaults nothing is corrected, and temperatures are apparent ones."""
+
+    emissivity: float = 1.0
+    distance_m: float = 0.0
+    reflected_k: float = _ROOM_K
+    air_k: float = _ROOM_K
+    humidity: float = 0.5
+    window_k: float = _ROOM_K
+    window_transmission: float = 1.0
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in _LIMITS.items():
+            if not low <= (value := getattr(self, name)) <= high:
+                raise ThermoguiError(f"{name} must be {low:g} to {high:g}, not {value:g}.")
+
+
+_LIMITS = {
+    "emissivity": (0.01, 1.0),
+    "distance_m": (0.0, 1e5),
+    "reflected_k": (0.0, _HOTTEST_K),
+    "air_k": (0.0, 500.0),
+    "humidity": (0.0, 1.0),
+    "window_k": (0.0, _HOTTEST_K),
+    "window_transmission": (0.01, 1.0),
+}
+
+
+@dataclass(frozen=True)
+class Response:
+    """A camera's Planck curve, and its model of the air. The defaults stand for any long-wave bolometer."""
+
+    r1: float = 1.0
+    r2: float = 1.0
+    b: float = PLANCK_K
+    f: float = 1.0
+    o: float = 0.0
+    x: float = 1.9
+    alpha1: float = 0.006569
+    alpha2: float = 0.01262
+    beta1: float = -0.002276
+    beta2: float = -0.00667
+
+    def signal(self, temperature_k: Image | float) -> Image:
+        exponent = np.minimum(self.b / np.maximum(temperature_k, 1.0), 200)
+        signal: Image = self.r1 / (self.r2 * (np.exp(exponent) - self.f)) - self.o
+        return signal
+
+    def temperature_k(self, signal: Image) -> Image:
+        with np.errstate(all="ignore"):
+            ratio = self.r1 / (self.r2 * np.maximum(signal + self.o, 1e-12)) + self.f
+            temperature_k: Image = np.clip(
+                self.b / np.log(np.maximum(ratio, 1 + 1e-9)), _COLDEST_K, _HOTTEST_K
+            )
+        return temperature_k
+
+    def path(self, objects: ObjectParameters) -> tuple[float, float]:
+        """What reaches the sensor is gain x the object's own signal + offset. The air counts once."""
+        air_c, root_m = objects.air_k - ZERO_CELSIUS_K, np.sqrt(objects.distance_m)
+        water = objects.humidity * np.exp(np.polyval([6.8455e-7, -2.7816e-4, 0.06939, 1.5587], air_c))
+        air = self.x * np.exp(-root_m * (self.alpha1 + self.beta1 * np.sqrt(water)))
+        air += (1 - self.x) * np.exp(-root_m * (self.alpha2 + self.beta2 * np.sqrt(water)))
+        emissivity, window = objects.emissivity, objects.window_transmission
+        beside = (1 - emissivity) * air * self.signal(objects.reflected_k) + (1 - air) * self.signal(
+            objects.air_k
+        )
+        offset = window * beside + (1 - window) * self.signal(objects.window_k)
+        return float(emissivity * air * window), float(offset)
+
+
+@dataclass(frozen=True)
+class PlanckCalibration:
+    """For raw sensor counts, or for temperature-linear ones whose own correction is undone first."""
+
+    response: Response
+    objects: ObjectParameters
+    linear: Calibration | None = None
+    applied: ObjectParameters = field(default_factory=ObjectParameters)
+    """What the linear counts already include."""
+
+    def __post_init__(self) -> None:
+        with np.errstate(all="ignore"):
+            is_sound = min(self.response.r1, self.response.r2, self.response.b) > 0
+            gain, offset = self.response.path(self.objects) if is_sound else (0, 0)
+        if not (np.isfinite([*vars(self.response).values(), gain, offset]).all() and gain > 1e-4):
+            raise ThermoguiError("Its calibration constants and object parameters give no temperatures.")
+
+    def kelvin(self, counts: Counts) -> Image:
+        return self._converted(counts, 0)
+
+    def celsius(self, counts: Counts) -> Image:
+        return self._converted(counts, ZERO_CELSIUS_K)
+
+    def __str__(self) -> str:
+        objects = self.objects
+        return f"Planck curve, emissivity {objects.emissivity:.2f}, at {objects.distance_m:g} m"
+
+    def _converted(self, counts: Counts, zero_k: float) -> Image:
+        if counts.dtype != np.uint16:
+            return (self._exactly(counts) - zero_k).astype(np.float32)
+        low, high = int(counts.min()), int(counts.max())
+        table = np.empty(high + 1, np.float32)  # far fewer different counts than pixels
+        table[low:] = self._exactly(np.arange(low, high + 1)) - zero_k
+        return table.take(counts)
+
+    def _exactly(self, counts: Counts) -> Image:
+        signal = counts.astype(np.float64)
+        if self.linear:
+            gain, offset = self.response.path(self.applied)
+            signal = (
+                gain * self.response.signal(signal * self.linear.kelvin_per_count + self.linear.offset_k)
+                + offset
+            )
+        gain, offset = self.response.path(self.objects)
+        return self.response.temperature_k((signal - offset) / gain)
+
+
+Scale = Calibration | PlanckCalibration

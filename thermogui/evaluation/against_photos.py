@@ -1,0 +1,165 @@
+"""The face paper's protocol: train on some people, and seek the others' faces among their photos."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from thermogui.core.arrays import Vector
+from thermogui.core.jobs import Job
+from thermogui.evaluation.metrics import Trial
+from thermogui.evaluation.scenarios import PHOTO, Item, PhotoScenario
+from thermogui.recognition.matcher import (
+    POLAR,
+    Embedding,
+    Matcher,
+    Stage,
+    Template,
+    Training,
+    without_polarisation,
+)
+
+_TRAINING_SHARE = 25 / 60
+_PEOPLE_DRAWN, _PROBES_DRAWN = 10, 16
+
+
+@dataclass(frozen=True, eq=False)
+class Embedded:
+    """Some test people's faces in a method's own space. Each person's first row is their photo."""
+
+    owners: list[str]
+    rows: Vector
+
+
+class Splitter:
+    def __init__(self, items: Sequence[Item], never_tested: set[str], training_people: int | None) -> None:
+        self.items, self._never_tested = items, never_tested
+        self.photos: dict[str, list[int]] = defaultdict(list)
+        self.frames: dict[str, list[int]] = defaultdict(list)
+        for index, item in enumerate(items):
+            if item.is_acquired:
+                (self.photos if item.session == PHOTO else self.frames)[item.subject].append(index)
+        self._paired = [code for code in self.photos if code in self.frames]
+        wanted = round(_TRAINING_SHARE * len(self._paired)) if training_people is None else training_people
+        self._training = max(wanted, len(never_tested & set(self._paired)))
+
+    @property
+    def is_possible(self) -> bool:
+        return len(self._paired) - self._training >= 2
+
+    @property
+    def note(self) -> str:
+        pairs, known = len(self._paired), len(self._never_tested & set(self._paired))
+        if not self.is_possible:
+            return (
+                f"Matching against photos needs two people to test who each have a photo and a thermal face. "
+                f"There are {pairs} such people, of whom {min(pairs, self._training)} would be trained on."
+            )
+        earlier = f" {known} are in an earlier stage's study, and so are never tested." * bool(known)
+        return (
+            f"Each split trains on {self._training} people, and tests on {pairs - self._training} "
+            f"others.{earlier}"
+        )
+
+    def draw(self, seed: int) -> tuple[list[str], list[str]]:
+        shuffled = [
+            self._paired[index] for index in np.random.default_rng(seed).permutation(len(self._paired))
+        ]
+        shuffled.sort(key=lambda code: code not in self._never_tested)
+        return shuffled[: self._training], shuffled[self._training :]
+
+    def gallery_of(self, code: str) -> list[int]:
+        return [index for index in self.photos[code] if self.items[index].is_neutral] or self.photos[code]
+
+
+class Trials:
+    """A model sees nothing of a split's test people, not even their photos."""
+
+    def __init__(
+        self,
+        matcher: Matcher[Any],
+        splitter: Splitter,
+        templates: Sequence[Template],
+        earlier: Mapping[Stage, Sequence[Sequence[Template]]],
+        job: Job,
+        checkpoints: Path | None,
+    ) -> None:
+        self._matcher, self._splitter, self._templates = matcher, splitter, templates
+        self._earlier, self._job, self._checkpoints = earlier, job, checkpoints
+        self.embedding: Embedded | None = None
+
+    def of(self, title: str, seeds: Sequence[int]) -> dict[PhotoScenario, list[Trial]]:
+        items, splitter = self._splitter.items, self._splitter
+        is_polar = [any(name.startswith(POLAR) for name in template) for template in self._templates]
+        ranges_m = sorted({item.range_m for item in items if item.range_m})
+        trials: dict[PhotoScenario, list[Trial]] = defaultdict(list)
+        rounds = [(polar, seed) for polar in (True, False)[not any(is_polar) :] for seed in seeds]
+        for polar, seed in self._job.each(title, rounds):
+            templates = self._templates if polar else [without_polarisation(one) for one in self._templates]
+            training, testing = splitter.draw(seed)
+            frames = {
+                code: [i for i in own if is_polar[i] or not polar] for code, own in splitter.frames.items()
+            }
+            classes = [[templates[i] for i in splitter.photos[code] + frames[code]] for code in training]
+            if not (probes := [index for code in testing for index in frames[code]]):
+                continue
+            galleries = [splitter.gallery_of(code) for code in testing]
+            if not classes:  # with no pairs there are still the enrolled photos
+                classes = [[templates[index] for index in own] for own in galleries]
+            matcher = self._matcher.using(
+                self._matcher.fit(Training(classes, seed, self._job, self._checkpoints, self._earlier))
+            )
+            whole = self._trial(matcher, templates, galleries, probes)
+            cases = [PhotoScenario(polar), PhotoScenario(polar, has_expression=True)]
+            for case in cases + [PhotoScenario(polar, False, range_m) for range_m in ranges_m]:
+                if (rows := np.flatnonzero([case.covers(items[index]) for index in probes])).size:
+                    trials[case].append(
+                        Trial(
+                            whole.scores[rows],
+                            whole.mates[rows],
+                            whole.hand_people,
+                            whole.probes[rows],
+                            whole.nearest[rows],
+                        )
+                    )
+            if self.embedding is None and isinstance(matcher, Embedding):
+                drawn = testing[:_PEOPLE_DRAWN]
+                shown = (
+                    [own[0] for own in galleries[:_PEOPLE_DRAWN]],
+                    [i for c in drawn for i in frames[c][:_PROBES_DRAWN]],
+                )
+                placed = matcher.embedded(*([templates[index] for index in side] for side in shown))
+                self.embedding = Embedded([items[index].subject for side in shown for index in side], placed)
+        return dict(trials)
+
+    def _trial(
+        self,
+        matcher: Matcher[Any],
+        templates: Sequence[Template],
+        galleries: list[list[int]],
+        probes: list[int],
+    ) -> Trial:
+        items = self._splitter.items
+        references = [
+            one for own in galleries for one in matcher.references([templates[index] for index in own])
+        ]
+        table = np.nan_to_num(matcher.scores([templates[index] for index in probes], references)).astype(
+            np.float32
+        )
+        each = np.split(table, np.cumsum([len(own) for own in galleries])[:-1], axis=1)
+        columns = {items[own[0]].subject: column for column, own in enumerate(galleries)}
+        people = {
+            subject: number for number, subject in enumerate(dict.fromkeys(item.subject for item in items))
+        }
+        return Trial(
+            np.column_stack([part.max(axis=1) for part in each]),
+            np.array([columns[items[index].subject] for index in probes]),
+            np.array([people[subject] for subject in columns]),
+            np.array(probes),
+            np.column_stack(
+                [np.array(own)[part.argmax(axis=1)] for own, part in zip(galleries, each, strict=True)]
+            ),
+        )

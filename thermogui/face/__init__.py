@@ -1,0 +1,1 @@
+"""Faces, in thermal frames and in photos: finding, aligning and matching them."""

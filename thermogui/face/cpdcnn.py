@@ -1,0 +1,147 @@
+"""The face paper's coupled network, in its three stages."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from thermogui.core.arrays import Image, Vector
+from thermogui.core.errors import ThermoguiError
+from thermogui.face import descriptors
+from thermogui.face.sample import FaceSample, by_modality, paired
+from thermogui.learning.availability import require_torch
+from thermogui.recognition.matcher import POLAR, Model, Stage, Template, Training
+
+if TYPE_CHECKING:
+    from thermogui.learning.coupled import Pairs
+
+FEWEST_PEOPLE = 10
+_NARROW_WIDTH = 0.125
+_POLAR_GAIN = 0.5  # S1 and S2 are far noisier than S0
+
+Epochs = Annotated[int, Field(ge=0, le=10_000)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoupledMatcher:
+    scale: Literal["auto", "full", "narrow"] = "auto"
+    """Full on a GPU, and otherwise narrow."""
+    width: Annotated[float, Field(gt=0, le=1)] | None = None
+    weights: str = "auto"
+    """ImageNet's: `hub`, a safetensors file, or `none`. The hub's fit the full width alone."""
+    visible_epochs: Epochs = 5
+    thermal_epochs: Epochs = 40
+    epochs: Epochs = 15
+    """Of the three stages; 0 skips one."""
+    steps: Annotated[int, Field(ge=1, le=100_000)] = 100
+    """Batches in an epoch."""
+    embed: Callable[[Image, bool], Vector] | None = field(default=None, compare=False, repr=False)
+    takes_polar: bool = field(default=False, compare=False)
+
+    version = 1
+    template_kind = descriptors.BANDS
+    is_network = True
+    lead = 0.02
+
+    def __post_init__(self) -> None:
+        require_torch("cpdcnn")
+
+    @property
+    def remark(self) -> str:
+        breadth = "full width" if self._width == 1 else f"narrow ({self._width:g} of the width)"
+        return f"{breadth}, {'ImageNet weights' if self._pretrained else 'from scratch'}"
+
+    def template(self, sample: FaceSample) -> Template:
+        return descriptors.band_template(sample)
+
+    def fit(self, training: Training) -> Model:
+        from thermogui.learning.coupled import CoupledTrainer
+
+        # Everything is checked before the first stage starts.
+        visible = training.earlier.get(Stage.VISIBLE) if self.visible_epochs else None
+        photos = [own for templates in visible or () if (own := by_modality(templates)[0])]
+        if visible is not None and len(photos) < FEWEST_PEOPLE:
+            raise ThermoguiError(
+                f"The visible stage needs photos of {FEWEST_PEOPLE} people. There are {len(photos)}."
+            )
+        thermal = training.earlier.get(Stage.THERMAL) if self.thermal_epochs else None
+        plain = (
+            None if thermal is None else _stacked(paired(thermal, FEWEST_PEOPLE, "The thermal stage"), False)
+        )
+        pairs = paired(training.classes, FEWEST_PEOPLE, "cpdcnn") if self.epochs or plain is None else []
+        takes_polar = bool(pairs) and all(POLAR + "bands" in one for _, frames in pairs for one in frames)
+
+        trainer = CoupledTrainer(
+            self._width, self._pretrained, self.steps, training.seed, training.job, training.checkpoints
+        )
+        if photos:
+            trainer.classify([_channels(own, False) for own in photos], self.visible_epochs)
+        if plain:
+            trainer.couple(plain, self.thermal_epochs, only_last_three=False)
+        if pairs and self.epochs:
+            # With nothing learnt before, there is nothing worth freezing.
+            has_learnt = bool(self._pretrained or photos or plain)
+            trainer.couple(_stacked(pairs, takes_polar), self.epochs, only_last_three=has_learnt)
+        return {**trainer.weights(), "shape": np.array([self._width, takes_polar])}
+
+    def using(self, model: Model) -> Self:
+        from thermogui.learning.coupled import CoupledEmbedder
+
+        width, takes_polar = model["shape"].tolist()
+        return replace(self, width=width, takes_polar=bool(takes_polar), embed=CoupledEmbedder(width, model))
+
+    def references(self, templates: Sequence[Template]) -> Sequence[Template]:
+        return [{"embedding": embedding} for embedding in self._embeddings(templates, is_visible=True)]
+
+    def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
+        """Minus the Euclidean distance (equation 10), scaled to that of one patch."""
+        asking, known = (
+            self._embeddings(probes, is_visible=False),
+            np.stack([one["embedding"] for one in references]),
+        )
+        squares = (asking**2).sum(axis=1)[:, None] + (known**2).sum(axis=1) - 2 * asking @ known.T
+        scores: Vector = -np.sqrt(np.maximum(squares, 0))
+        return scores
+
+    def floor(self, false_match_rate: float) -> float:
+        return np.inf
+
+    def embedded(self, photos: Sequence[Template], probes: Sequence[Template]) -> Vector:
+        return np.vstack(
+            [self._embeddings(photos, is_visible=True), self._embeddings(probes, is_visible=False)]
+        )
+
+    def _embeddings(self, templates: Sequence[Template], *, is_visible: bool) -> Vector:
+        assert self.embed
+        return self.embed(_channels(templates, self.takes_polar), is_visible)
+
+    @property
+    def _width(self) -> float:
+        from thermogui.learning.training import best_device
+
+        is_full = self.scale == "full" or (self.scale == "auto" and best_device().type == "cuda")
+        return self.width or (1.0 if is_full else _NARROW_WIDTH)
+
+    @property
+    def _pretrained(self) -> str | None:
+        weights = ("hub" if self._width == 1 else "none") if self.weights == "auto" else self.weights
+        return None if weights == "none" else weights
+
+
+def _channels(templates: Sequence[Template], takes_polar: bool) -> Image:
+    """S0, S1 and S2; or else the one plane three times, as ImageNet's networks take a grey picture."""
+    return np.array(
+        [
+            [one["bands"], *(_POLAR_GAIN * one[POLAR + "bands"])]
+            if takes_polar and POLAR + "bands" in one
+            else [one["bands"]] * 3
+            for one in templates
+        ],
+        np.float16,
+    )
+
+
+def _stacked(pairs: Sequence[tuple[list[Template], list[Template]]], takes_polar: bool) -> "Pairs":
+    return [(_channels(photos, False), _channels(frames, takes_polar)) for photos, frames in pairs]

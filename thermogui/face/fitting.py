@@ -1,0 +1,156 @@
+"""Fitting the locator's heads on pictures whose faces are known."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from thermogui.core.arrays import Image, Mask, Points, Vector
+from thermogui.core.jobs import Job
+from thermogui.face.geometry import Face, moved
+from thermogui.face.heads import (
+    CELLS,
+    CLOSE_UP,
+    INNER_PX,
+    OVERVIEW_TOKENS,
+    Heads,
+    Overview,
+    cell_places,
+    in_face_coordinates,
+)
+from thermogui.learning.dinov2 import WIDTH, Backbone
+
+_FACE_RADII = np.array([1.0, 1.3])
+_POINT_SIGMA_PX = 2.4
+_EPOCHS, _BATCH = 14, 32
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    picture: Image
+    faces: list[Face]
+    covered_eyes: list[bool]
+
+
+def lessons_of(example: Example, backbone: Backbone, rng: np.random.Generator) -> dict[str, list[Vector]]:
+    """The tokens of the whole picture and of some close-ups, with what the heads should say of them."""
+    lessons: dict[str, list[Vector]] = defaultdict(list)
+    overview = Overview.of(example.picture, OVERVIEW_TOKENS)
+    lessons["overview"].append(backbone.tokens(overview.picture).reshape(-1, WIDTH).astype(np.float16))
+    whereabouts = np.full((len(overview.places), 4), 9.0, np.float32)
+    for face in example.faces:
+        offsets, size = in_face_coordinates(overview.places, face), face.size_px / overview.token_px
+        reach = np.linalg.norm(offsets / np.maximum(_FACE_RADII, 0.7 / size), axis=1)
+        nearer = reach < whereabouts[:, 0]
+        upright = (overview.places - face.middle) / face.size_px
+        whereabouts[nearer] = np.column_stack([reach, upright, np.full(len(reach), np.log(size))])[nearer]
+    lessons["whereabouts"].append(whereabouts)
+
+    views: list[tuple[Face, Face | None, bool]] = []
+    for face, is_covered in zip(example.faces, example.covered_eyes, strict=True):
+        roll_deg = -np.degrees(np.arctan2(*face.to_picture[1::-1, 0]))
+        for error in (0.25, 1.0):  # as when tracking, and as after the first stage
+            middle = face.middle + error * face.size_px * rng.normal(0, 0.25, 2)
+            size_px = face.size_px * np.exp(error * rng.normal(0, 0.22))
+            views.append((Face.at(middle, size_px, roll_deg + error * rng.normal(0, 13)), face, is_covered))
+    extent = np.array(example.picture.shape[::-1])
+    for _ in range(1 if example.faces else 3):
+        elsewhere = Face.at(extent * rng.uniform(0.2, 0.8, 2), rng.uniform(12, 80))
+        if all(
+            np.linalg.norm(elsewhere.middle - f.middle) > 2 * elsewhere.size_px + f.size_px
+            for f in example.faces
+        ):
+            views.append((elsewhere, None, False))
+    for guess, truth, is_covered in views:
+        crop = CLOSE_UP.normalised(CLOSE_UP.crop(example.picture, guess))
+        lessons["close_up"].append(backbone.tokens(crop).reshape(-1, WIDTH).astype(np.float16))
+        to_crop = np.linalg.inv(CLOSE_UP.to_picture(guess))
+        lessons["points"].append(moved(truth.points, to_crop) if truth else np.full((5, 2), np.nan))
+        lessons["covered"].append(np.array(is_covered, np.float32))
+    return lessons
+
+
+def fit_heads(each: Iterable[dict[str, list[Vector]]], job: Job) -> Heads:
+    lessons: dict[str, list[Vector]] = defaultdict(list)
+    for some in each:
+        for name, arrays in some.items():
+            lessons[name] += arrays
+    torch.manual_seed(0)
+    tokens, whereabouts = (np.concatenate(lessons[name]) for name in ("overview", "whereabouts"))
+    is_face, is_clear = whereabouts[:, 0] < 1, np.abs(whereabouts[:, 0] - 1.15) > 0.15
+    close_ups, points = np.stack(lessons["close_up"]), np.stack(lessons["points"])
+    # The tokens at the eyes of each close-up that has them.
+    has_face = ~np.isnan(points[:, 0, 0])
+    at_eyes = np.linalg.norm(cell_places().mean(axis=1) - points[has_face, :2, None], axis=3).argmin(axis=2)
+    eyes = close_ups[np.flatnonzero(has_face)[:, None], at_eyes].reshape(-1, WIDTH)
+    # And those near its nose, or near the middle of one that has no face.
+    middles = np.nan_to_num(points[:, 2], nan=CLOSE_UP.side_px / 2)
+    is_inner = np.linalg.norm(cell_places().mean(axis=1) - middles[:, None], axis=2) < INNER_PX
+    return {
+        "inner": _logistic(close_ups[is_inner], np.repeat(has_face, is_inner.sum(axis=1)), job),
+        "face": _logistic(tokens[is_clear], is_face[is_clear], job),
+        "whereabouts": _ridge(tokens[is_face], whereabouts[is_face, 1:]),
+        "points": _heat_maps(close_ups, points, job),
+        "covered": _logistic(eyes, np.repeat(np.array(lessons["covered"])[has_face], 2), job),
+    }
+
+
+def _ridge(tokens: Vector, targets: Vector) -> Vector:
+    inputs = np.column_stack([tokens, np.ones(len(tokens))])
+    penalty = 0.02 * len(tokens) * np.diag([1.0] * WIDTH + [0.0])
+    return np.linalg.solve(inputs.T @ inputs + penalty, inputs.T @ targets).astype(np.float32)
+
+
+def _logistic(tokens: Vector, labels: Mask, job: Job) -> Vector:
+    targets = torch.tensor(labels, dtype=torch.float32)[:, None]
+
+    def loss(logits: Tensor, batch: Tensor) -> Tensor:
+        return functional.binary_cross_entropy_with_logits(
+            logits, targets[batch], pos_weight=torch.tensor(2.0)
+        )
+
+    return _descend(tokens, 1, loss, max(_BATCH, len(tokens) // 200), 4e-3, job)
+
+
+def _heat_maps(close_ups: Vector, points: Points, job: Job) -> Vector:
+    places = torch.tensor(cell_places().reshape(1, -1, 1, 2), dtype=torch.float32)
+    truths = torch.tensor(np.nan_to_num(points, nan=-999), dtype=torch.float32)[:, None]
+
+    def loss(logits: Tensor, batch: Tensor) -> Tensor:
+        wanted = torch.exp(
+            (-((places - truths[batch]) ** 2).sum(3) / (2 * _POINT_SIGMA_PX**2)).clamp(min=-40)
+        )
+        wanted, logits = functional.pad(wanted, (0, 0, 0, 1), value=1e-3), logits.reshape(len(batch), -1, 5)
+        heat = functional.pad(logits - 6, (0, 0, 0, 1)).log_softmax(1)  # the last place is "nowhere"
+        return -(heat * wanted / wanted.sum(1, keepdim=True)).sum(1).mean()
+
+    head = _descend(close_ups, 5 * CELLS**2, loss, _BATCH, 2e-4, job)
+    head[-1] -= 6
+    return head
+
+
+def _descend(
+    tokens: Vector,
+    outputs: int,
+    loss: Callable[[Tensor, Tensor], Tensor],
+    batch: int,
+    penalty: float,
+    job: Job,
+) -> Vector:
+    inputs, head = torch.from_numpy(tokens), torch.zeros(WIDTH + 1, outputs, requires_grad=True)
+    optimiser = torch.optim.Adam([head])
+    for epoch in job.each("Fitting", range(_EPOCHS)):
+        optimiser.param_groups[0]["lr"] = 0.01 * (1 - epoch / _EPOCHS) ** 2
+        for chosen in torch.split(torch.randperm(len(inputs)), batch):
+            optimiser.zero_grad()
+            total = (
+                loss(inputs[chosen].float() @ head[:-1] + head[-1], chosen)
+                + penalty * head[:-1].square().sum()
+            )
+            torch.autograd.backward(total)
+            optimiser.step()
+    return head.detach().numpy()

@@ -1,0 +1,106 @@
+"""Five points on a face, and the upright crop that they define."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from thermogui.core.arrays import Image, Points
+from thermogui.imaging.registration import warp
+
+POINT_NAMES = ("left eye", "right eye", "nose", "left corner of the mouth", "right corner of the mouth")
+"""Left and right as the picture is seen."""
+USUAL_POINTS = np.array([[-0.5, 0], [0.5, 0], [0, 0.58], [-0.41, 1.06], [0.41, 1.06]])
+"""Face coordinates: from between the eyes, in units of their distance."""
+MIDDLE = np.array([0, 0.45])
+_WEIGHTS = np.array([1, 1, 0.3, 0.5, 0.5])  # the nose swings with the pose, and the mouth with expression
+_NOSE_REACH = 0.47  # how far its tip stands in front of the eyes and mouth, in the distance between those
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    points: Points
+    """5 x 2, in the order of `POINT_NAMES`."""
+
+    @classmethod
+    def at(cls, middle: Points, size_px: float, roll_deg: float = 0) -> "Face":
+        turn = cv2.getRotationMatrix2D((0, 0), roll_deg, size_px)[:, :2]
+        return cls((USUAL_POINTS - MIDDLE) @ turn.T + middle)
+
+    @property
+    def to_picture(self) -> Points:
+        """The similarity, 3 x 3, that best takes face coordinates to these points."""
+        usual, seen = USUAL_POINTS @ [1, 1j], self.points @ [1, 1j]
+        usual_mean, seen_mean = np.average(usual, weights=_WEIGHTS), np.average(seen, weights=_WEIGHTS)
+        usual, seen = usual - usual_mean, seen - seen_mean
+        turn = (_WEIGHTS * usual.conj()) @ seen / (_WEIGHTS @ np.abs(usual) ** 2)
+        shift = seen_mean - turn * usual_mean
+        return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag], [0, 0, 1]])
+
+    @property
+    def size_px(self) -> float:
+        """The distance between the eyes of a usual face of this size."""
+        return float(np.hypot(*self.to_picture[:2, 0]))
+
+    @property
+    def middle(self) -> Points:
+        middle: Points = self.to_picture[:2] @ [*MIDDLE, 1]
+        return middle
+
+    @property
+    def misfit(self) -> float:
+        """How far the points are from those of a usual face, in face coordinates."""
+        usual = moved(USUAL_POINTS, self.to_picture)
+        return float(np.sqrt(_WEIGHTS @ ((self.points - usual) ** 2).sum(axis=1) / _WEIGHTS.sum())) / max(
+            self.size_px, 1e-6
+        )
+
+    @property
+    def yaw_deg(self) -> float:
+        """From how far the nose lies beside the line through the middles of the eyes and the mouth."""
+        seen = self.points @ [1, 1j]
+        eyes, mouth = seen[:2].mean(), seen[3:].mean()
+        beside = -((seen[2] - eyes) / (mouth - eyes + 1e-6)).imag
+        return float(np.degrees(np.arcsin(np.clip(beside / _NOSE_REACH, -1, 1))))
+
+
+@dataclass(frozen=True)
+class Framing:
+    """How a face is laid into a square."""
+
+    side_px: int
+    size_px: float
+    eye_level_px: float
+
+    def to_picture(self, face: Face) -> Points:
+        scale, half = 1 / self.size_px, (self.side_px - 1) / 2
+        to_face = np.array([[scale, 0, -half * scale], [0, scale, -self.eye_level_px * scale], [0, 0, 1]])
+        motion: Points = face.to_picture @ to_face
+        return motion
+
+    def crop(self, picture: Image, face: Face) -> Image:
+        motion = self.to_picture(face)
+        while np.hypot(*motion[:2, 0]) > 2.4:
+            picture, motion = cv2.pyrDown(picture), np.diag([0.5, 0.5, 1]) @ motion
+        if (step := np.hypot(*motion[:2, 0])) > 1.1:  # or it would alias
+            picture = cv2.GaussianBlur(picture, (0, 0), 0.45 * np.sqrt(step**2 - 1))
+        return warp(picture, motion, (self.side_px, self.side_px))
+
+    def inner(self, crop: Image) -> Image:
+        """From the brows to the lower lip, and within the cheeks."""
+        half, top = self.side_px // 2, self.eye_level_px
+        reach = round(0.72 * self.size_px)
+        return crop[
+            round(top - 0.4 * self.size_px) : round(top + 1.25 * self.size_px), half - reach : half + reach
+        ]
+
+    def normalised(self, crop: Image) -> Image:
+        """From 0 to 1, with the contrast spent on the face, whatever its unit and its background."""
+        low, level, high = np.percentile(self.inner(crop), [8, 50, 92]).tolist()
+        shades: Image = 0.5 + 0.5 * np.tanh((crop - level) / (1.3 * (high - low) + 1e-6))
+        return shades
+
+
+def moved(points: Points, motion: Points) -> Points:
+    placed: Points = points @ motion[:2, :2].T + motion[:2, 2]
+    return placed

@@ -1,0 +1,151 @@
+"""Finding the one face in a thermal frame or a photo."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from thermogui.core.arrays import Image
+from thermogui.core.rejection import Rejection
+from thermogui.face.geometry import Face, moved
+from thermogui.face.heads import (
+    CLOSE_UP,
+    OVERVIEW_TOKENS,
+    SHIPPED,
+    Overview,
+    applied,
+    faceness,
+    probability,
+    read_points,
+)
+from thermogui.learning.dinov2 import PATCH_PX, WIDTH, Backbone
+
+SMALLEST_PX = 20
+_MOST_YAW_DEG = 30
+_LEAST_GUESS, _MOST_GUESSES = 0.3, 4
+_LEAST_CONFIDENCE, _HOPELESS = 0.4, 0.04
+_SETTLED = 0.1
+_BYSTANDER_SIZE = 0.5  # a face so much smaller than the nearest is someone in the background
+_MIRRORED = [1, 0, 2, 4, 3]
+
+
+@dataclass(frozen=True, eq=False)
+class FaceSighting:
+    """A usable face has no rejection. A refused one may still have points to show."""
+
+    face: Face | None
+    rejection: Rejection | None
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    face: Face
+    confidence: float
+    covered: float
+
+
+class Locator:
+    """Pictures are grey float32 in any unit. Safe to call from any thread."""
+
+    def __init__(self, backbone: Backbone, heads: Path = SHIPPED) -> None:
+        self.backbone, self._heads = backbone, load_file(heads)
+
+    def locate(self, picture: Image, *, thorough: bool = True) -> FaceSighting:
+        """A live view is not thorough: it looks for no tiny faces, and places the points once."""
+        found = self.find(picture, OVERVIEW_TOKENS, thorough=thorough)
+        if thorough and not found:
+            found = self.find(picture, 4 * OVERVIEW_TOKENS, thorough=True)
+        if not found:
+            return FaceSighting(None, Rejection.NO_FACE)
+        nearest, *others = sorted(found, key=lambda one: -one.face.size_px)
+        if others and others[0].face.size_px > _BYSTANDER_SIZE * nearest.face.size_px:
+            return FaceSighting(nearest.face, Rejection.SEVERAL_FACES)
+        return _judged(nearest, picture)
+
+    def follow(self, picture: Image, face: Face) -> FaceSighting | None:
+        """The face that was here a moment ago, by one close-up. None where it has gone."""
+        found = self._close_up(picture, face)
+        return _judged(found, picture) if found.confidence >= _LEAST_CONFIDENCE else None
+
+    def find(self, picture: Image, tokens: int, *, thorough: bool) -> list[Found]:
+        found: list[Found] = []
+        for guess in islice(self._guesses(picture, tokens), _MOST_GUESSES):
+            if not any(is_at(other.face, guess) for other in found):
+                one = self._settled(picture, guess)
+                if thorough and one.confidence > _LEAST_CONFIDENCE / 2:
+                    one = self._both_ways(picture, one.face)
+                if one.confidence >= _LEAST_CONFIDENCE and not any(
+                    is_at(other.face, one.face) for other in found
+                ):
+                    found.append(one)
+        return found
+
+    def _guesses(self, picture: Image, tokens: int) -> Iterator[Face]:
+        """Each token on a face says where that face's middle is, and how large it is.
+
+        The surest come first.
+        """
+        overview = Overview.of(picture, tokens)
+        seen = self.backbone.tokens(overview.picture).reshape(-1, WIDTH)
+        belief = probability(applied(self._heads["face"], seen))[:, 0]
+        *offsets, log_sizes = applied(self._heads["whereabouts"], seen).T
+        sizes_px = overview.token_px * np.exp(log_sizes)
+        middles = overview.places - np.column_stack(offsets) * sizes_px[:, None]
+        while belief[best := belief.argmax()] > _LEAST_GUESS:
+            agree = np.linalg.norm(middles - middles[best], axis=1) < max(sizes_px[best], overview.token_px)
+            weights = agree * belief**2
+            guess = Face.at(
+                np.average(middles, 0, weights), float(np.exp(np.average(np.log(sizes_px), 0, weights)))
+            )
+            belief[agree | (np.linalg.norm(overview.places - guess.middle, axis=1) < 1.6 * guess.size_px)] = 0
+            yield guess
+
+    def _settled(self, picture: Image, guess: Face) -> Found:
+        for _ in range(3):
+            found = self._close_up(picture, guess)
+            step = np.abs(found.face.to_picture - guess.to_picture).max() / guess.size_px
+            if step < _SETTLED or found.confidence < _HOPELESS:
+                break
+            guess = found.face
+        return found
+
+    def _both_ways(self, picture: Image, face: Face) -> Found:
+        """The heads lean to one side by a little, which a mirrored pass cancels."""
+        one, other = self._close_up(picture, face), self._close_up(picture, face, mirrored=True)
+        points = (one.face.points + other.face.points) / 2
+        return Found(Face(points), (one.confidence + other.confidence) / 2, (one.covered + other.covered) / 2)
+
+    def _close_up(self, picture: Image, guess: Face, *, mirrored: bool = False) -> Found:
+        crop = CLOSE_UP.normalised(CLOSE_UP.crop(picture, guess))
+        tokens = self.backbone.tokens(crop[:, ::-1] if mirrored else crop)
+        points, masses = read_points(self._heads, tokens)
+        columns, rows = np.clip(points[:2] // PATCH_PX, 0, len(tokens) - 1).astype(int).T
+        covered = float(probability(applied(self._heads["covered"], tokens[rows, columns])).mean())
+        confidence = float(masses.mean()) * faceness(self._heads, tokens, points[2])
+        if mirrored:
+            points = (points * [-1, 1] + [CLOSE_UP.side_px - 1, 0])[_MIRRORED]
+        face = Face(moved(points, CLOSE_UP.to_picture(guess)))
+        if not 0.4 < face.size_px / guess.size_px < 2.5:
+            return Found(guess, 0.0, 0.0)
+        return Found(face, confidence * float(np.exp(-((face.misfit / 0.3) ** 4))), covered)
+
+
+def is_at(face: Face, other: Face) -> bool:
+    return bool(np.linalg.norm(face.middle - other.middle) < 1.2 * face.size_px)
+
+
+def check_points(face: Face, picture: Image) -> Rejection | None:
+    """What the points alone show, whoever placed them."""
+    if face.size_px < SMALLEST_PX:
+        return Rejection.FACE_TOO_SMALL
+    if face.points.min() < 0 or (face.points > np.array(picture.shape[::-1]) - 1).any():
+        return Rejection.FACE_CUT_OFF
+    return Rejection.TURNED_AWAY if abs(face.yaw_deg) > _MOST_YAW_DEG else None
+
+
+def _judged(found: Found, picture: Image) -> FaceSighting:
+    rejection = check_points(found.face, picture) or (Rejection.GLASSES if found.covered > 0.5 else None)
+    return FaceSighting(found.face, rejection)

@@ -1,0 +1,94 @@
+"""From a burst or a photo to one clean, located face."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from thermogui.core.arrays import Image, Points
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.rejection import Rejection
+from thermogui.face.geometry import Face, Framing
+from thermogui.face.locate import Locator, check_points
+from thermogui.imaging.registration import motion_between, warp
+from thermogui.learning.dinov2 import Backbone
+from thermogui.recognition.matcher import Template
+
+MOST_FRAMES = 12
+_LEAST_USABLE_SHARE = 0.6
+_WORST_MISFIT = 0.45
+
+
+@dataclass(frozen=True, eq=False)
+class FaceSample:
+    planes: Image
+    """One grey image, or from a polarimeter S0, S1 and S2."""
+    face: Face
+    camera: str | None
+    """None for a photo."""
+    backbone: Backbone
+    is_probe: bool = False
+    """Nothing will be fitted on it, so its template needs no variants."""
+
+    @property
+    def labels(self) -> dict[str, Image]:
+        """What every kind of template says of where it came from."""
+        return {"is_photo": np.array(self.camera is None), "camera": np.array(self.camera or "")}
+
+    def shades(self, framing: Framing) -> Image:
+        return framing.normalised(framing.crop(self.planes[0], self.face))
+
+    def polarisation(self, framing: Framing) -> Image | None:
+        """S1 and S2 as they would be with the face upright, in units of their spread. None without them."""
+        if len(self.planes) < 3:
+            return None
+        s1, s2 = (framing.crop(plane, self.face) for plane in self.planes[1:])
+        # What faces the camera is unpolarised, so the middle of the face shows the rig's own zero.
+        linear = s1 - np.median(framing.inner(s1)) + 1j * (s2 - np.median(framing.inner(s2)))
+        linear *= np.exp(2j * np.arctan2(*self.face.to_picture[1::-1, 0])) / (linear.std() + 1e-12)
+        return np.stack([linear.real, linear.imag]).astype(np.float32)
+
+
+def sample_face(
+    frames: Image, camera: str | None, locator: Locator, points: Points | None = None
+) -> FaceSample | Rejection:
+    """`frames` is frames x planes x rows x columns. `points` are an operator's, on the middle frame."""
+    reference = frames[len(frames) // 2]
+    if points is None:
+        sighting = locator.locate(reference[0])
+        face, rejection = sighting.face, sighting.rejection
+    else:
+        face = Face(np.array(points, np.float64))
+        rejection = Rejection.NO_FACE if face.misfit > _WORST_MISFIT else check_points(face, reference[0])
+    if rejection or face is None:
+        return rejection or Rejection.NO_FACE
+
+    aligned, size = [reference], (reference.shape[2], reference.shape[1])
+    for side in (frames[: len(frames) // 2][::-1], frames[len(frames) // 2 + 1 :]):
+        shift_px = np.zeros(2)
+        for planes in side:
+            motion = motion_between(planes[0], reference[0], face.middle, 1.3 * face.size_px, shift_px)
+            if motion is not None:
+                aligned.append(np.stack([warp(plane, motion, size) for plane in planes]))
+                shift_px = motion[:2] @ [*face.middle, 1] - face.middle
+    if len(aligned) < _LEAST_USABLE_SHARE * len(frames):
+        return Rejection.FACE_MOVING
+    return FaceSample(np.mean(aligned, axis=0), face, camera, locator.backbone)
+
+
+def by_modality(templates: Sequence[Template]) -> tuple[list[Template], list[Template]]:
+    """One person's photos, and their thermal faces."""
+    return [one for one in templates if one["is_photo"]], [one for one in templates if not one["is_photo"]]
+
+
+def paired(
+    people: Sequence[Sequence[Template]], fewest: int, purpose: str
+) -> list[tuple[list[Template], list[Template]]]:
+    pairs = [pair for pair in map(by_modality, people) if all(pair)]
+    if len(pairs) < fewest:
+        raise ThermoguiError(
+            f"{purpose} must be trained on at least {fewest} people who each have a photo and a "
+            "thermal face, "
+            f"with `thermogui train`. It was given {len(pairs)}."
+        )
+    return pairs

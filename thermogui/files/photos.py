@@ -1,0 +1,63 @@
+"""Visible photos, as cameras and phones save them."""
+
+import hashlib
+import io
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps, PngImagePlugin
+
+from thermogui.core import arrays
+from thermogui.core.frames import Origin
+from thermogui.files.pictures import opened
+from thermogui.files.text_matrix import SIMULATED_MARK, stated_origin
+
+SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".avif", ".pgm", ".ppm")
+LONGEST_PX = 1600
+_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "AVIF", "PPM")
+_MOST_PIXELS = 150_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    pixels: arrays.Image
+    """Rows x columns x RGB, 8-bit and upright."""
+    origin: Origin
+
+    @cached_property
+    def grey(self) -> arrays.Image:
+        return cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.pixels.tobytes()).hexdigest()
+
+
+def read_photo(path: Path) -> Photo:
+    """Only the pixels are kept: EXIF data can hold a name, a place and a time."""
+    with opened(path, _FORMATS) as picture:
+        if picture.width * picture.height > _MOST_PIXELS:
+            raise ValueError(f"a photo may have up to {_MOST_PIXELS // 10**6} megapixels")
+        if any(data.startswith(b"FLIR\0") for _, data in getattr(picture, "applist", ())):
+            raise ValueError("this is a thermal camera's picture, not a visible photo")
+        origin = stated_origin([str(picture.info.get("Comment", ""))])
+        picture.draft(None, (LONGEST_PX, LONGEST_PX))
+        upright = ImageOps.exif_transpose(picture)
+        if upright.mode.startswith(("I", "F")):
+            values = np.nan_to_num(np.asarray(upright, np.float32)).clip(0)
+            upright = Image.fromarray((values * (255 / max(values.max(), 1e-9))).astype(np.uint8))
+        colours = upright.convert("RGBA")
+        colours.thumbnail((LONGEST_PX, LONGEST_PX))
+        opaque = Image.alpha_composite(Image.new("RGBA", colours.size, "lightgrey"), colours)
+        return Photo(np.array(opaque.convert("RGB")), origin)
+
+
+def as_png(photo: Photo) -> bytes:
+    facts, data = PngImagePlugin.PngInfo(), io.BytesIO()
+    if photo.origin is Origin.SIMULATED:
+        facts.add_text("Comment", SIMULATED_MARK)
+    Image.fromarray(photo.pixels).save(data, "PNG", pnginfo=facts, compress_level=3)
+    return data.getvalue()

@@ -1,0 +1,138 @@
+"""Files that hold bare arrays, and what their values mean."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from thermogui.core.arrays import Counts, Vector
+from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.frames import MAX_SIDE_PX, Burst, Origin, Source, median_interval_s
+from thermogui.core.radiometry import Calibration, Unit
+from thermogui.files.takes import MOST_FRAMES, Recording, Take
+
+_PLAUSIBLE_SCENE_C = (-50, 60)
+_SMALLEST_SIDE_PX = 2
+
+
+class AmbiguousError(ThermoguiError):
+    """The file does not say what its values mean, so the user must."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user says of files that do not say it themselves."""
+
+    unit: Unit | None = None
+    scale: float | None = None
+    """Degrees for each stored count; of kelvin unless `unit` says otherwise."""
+    takes_counts: bool = False
+    """Whether counts of unknown scale will do. Otherwise a file that may hold temperatures must say how."""
+    is_linear: bool = False
+    """The values are no temperatures, however much they look like them."""
+    takes_colour: bool = False
+    """The brightness of a false-colour picture will do, as contrast."""
+    camera: str | None = None
+    """What took a file that does not name its camera."""
+
+    def __post_init__(self) -> None:
+        if self.scale is not None and not (math.isfinite(self.scale) and self.scale > 0):
+            raise ThermoguiError(f"The scale must be a positive number, not {self.scale}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """A format's reader hands this over, having read no pixels that it could leave for later."""
+
+    kind: str
+    shape: tuple[int, ...]
+    """Frames, rows and columns."""
+    read: Callable[[int, int], Counts]
+    unit: Unit | None = None
+    origin: Origin = Origin.REAL
+    timestamps_s: Vector | None = None
+    started_at: datetime | None = None
+    notes: tuple[str, ...] = ()
+
+
+def require_within_limits(shape: tuple[int, ...]) -> None:
+    frames, *sides = shape
+    if len(sides) != 2 or not frames or min(sides) < _SMALLEST_SIDE_PX:
+        raise ValueError("it holds no image")
+    if frames > MOST_FRAMES or max(sides) > MAX_SIDE_PX:
+        raise ValueError(
+            f"a file may hold up to {MOST_FRAMES:,} frames, of up to {MAX_SIDE_PX} pixels a side"
+        )
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Decoders report damage with errors of every kind. The user gets one line that names the file."""
+    try:
+        yield
+    except Exception as error:
+        if str(path) in str(error) and isinstance(error, ThermoguiError | OSError):
+            raise
+        raise ThermoguiError(f"{path}: {explain(error).rstrip('.')}.") from error
+
+
+def as_recording(path: Path, stack: Stack, reading: Reading) -> Recording:
+    def pages(start: int, stop: int) -> Counts:
+        with blaming(path):
+            values = stack.read(start, stop)
+            if values.dtype.kind not in "uif":
+                raise ValueError("it holds no real numbers")
+            with np.errstate(over="ignore", invalid="ignore"):
+                values = values.astype(
+                    np.float32 if values.dtype.kind == "f" else values.dtype.newbyteorder("=")
+                )
+            if not np.isfinite(values).all():
+                raise ValueError("holds values that are not numbers")
+            return np.ascontiguousarray(values)
+
+    require_within_limits(stack.shape)
+    first = pages(0, 1)
+    calibration, notes = _meaning(path, first, stack.unit, reading)
+    source, frames = Source(reading.camera or stack.kind, stack.origin, calibration), stack.shape[0]
+    # Most such files have no times. A zero interval says so.
+    times_s = np.zeros(frames) if stack.timestamps_s is None else stack.timestamps_s
+
+    def read(start: int, stop: int) -> Burst:
+        counts = first if (start, stop) == (0, 1) else pages(start, stop)
+        if calibration and calibration.kelvin(np.array(counts.min())) < 0:
+            raise ThermoguiError(f"{path}: {counts.min():g} is below absolute zero.")
+        numbers = np.arange(start + 1, stop + 1, dtype=np.int64)
+        return Burst(counts, source, times_s[start:stop].astype(np.float64), numbers, stack.started_at)
+
+    read(0, 1)
+    return Recording(
+        path, stack.origin, (Take(1, frames, read, median_interval_s(times_s)),), stack.notes + notes
+    )
+
+
+def _meaning(
+    path: Path, first: Counts, stated: Unit | None, reading: Reading
+) -> tuple[Calibration | None, tuple[str, ...]]:
+    if stated and reading.unit not in (None, stated):
+        raise ThermoguiError(f"{path}: states its unit as {stated}, not {reading.unit}.")
+    if reading.is_linear:
+        return None, ()
+    if first.dtype.kind != "f" and not reading.scale:
+        if first.itemsize > 1 and not reading.takes_counts:
+            raise AmbiguousError(
+                f"{path}: does not state its scale. "
+                "Give --scale, in kelvin a count (often 0.01, 0.04 or 0.4)."
+            )
+        return None, ()
+    if unit := stated or reading.unit or (Unit.KELVIN if reading.scale else None):
+        return Calibration.for_unit(unit, reading.scale or 1.0), ()
+    if not _PLAUSIBLE_SCENE_C[0] <= (typical := np.median(first)) <= _PLAUSIBLE_SCENE_C[1]:
+        raise AmbiguousError(
+            f"{path}: states no unit, and values around {typical:.1f} are implausible in degrees C. "
+            "Give --unit C, K or F, or --scale for counts."
+        )
+    return Calibration.for_unit(Unit.CELSIUS), ("states no unit; read as degrees C",)

@@ -1,0 +1,119 @@
+"""Tables with headings, as spreadsheets save and open them."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.files.atomic import replacing
+from thermogui.files.stacks import blaming
+
+_MOST_BYTES = 32 * 2**20
+_MOST_TITLE_LINES = 50
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+_DATE = re.compile(
+    r"(\d{1,4})([-./]) ?(\d{1,2})\2 ?(\d{1,4})\.?(?:[ T,]+(\d{1,2}):(\d\d)(?::(\d\d))? ?([ap]m)?)?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    headings: list[str]
+    rows: dict[int, list[str]]
+    """By line number, each as long as the headings."""
+
+
+def read_table(path: Path, is_key: Callable[[str], bool]) -> Table:
+    """The headings are the widest of the first lines in which some cell `is_key`."""
+    with blaming(path):
+        if path.stat().st_size > _MOST_BYTES:
+            raise ValueError(f"a table may be up to {_MOST_BYTES >> 20} MB")
+        try:
+            text = path.read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError:
+            raise ValueError("not UTF-8 text. Save it as CSV UTF-8") from None
+        readings = [_rows(text, separator) for separator in ",;\t|"]
+        found = [
+            (sum(map(bool, row)), -line, index)
+            for index, rows in enumerate(readings)
+            for line, row in list(rows.items())[:_MOST_TITLE_LINES]
+            if any(map(is_key, row))
+        ]
+        if not found:
+            raise ValueError("it has no column headed subject")
+        _, minus_line, index = max(found)
+        headings = readings[index][-minus_line]
+        rows = {line: row for line, row in readings[index].items() if line > -minus_line and row != headings}
+        for line, row in rows.items():
+            if len(row) > len(headings):
+                raise ValueError(f"line {line} has {len(row)} cells under {len(headings)} headings")
+        if twice := {heading for heading in headings if heading and headings.count(heading) > 1}:
+            raise ValueError(f"two columns are headed {min(twice)}")
+    return Table(
+        path, headings, {line: row + [""] * (len(headings) - len(row)) for line, row in rows.items()}
+    )
+
+
+def dates_in(table: Table, column: int | None) -> dict[int, datetime]:
+    """By line, on this computer's clock unless they state a zone.
+
+    01/02/2024 needs another date to show the order.
+    """
+    texts = {} if column is None else {line: row[column] for line, row in table.rows.items() if row[column]}
+    matches = [match for text in texts.values() if (match := _DATE.fullmatch(text)) and len(match[1]) < 4]
+    is_day_first = any(int(match[1]) > 12 or match[2] == "." for match in matches)
+    is_month_first = any(int(match[3]) > 12 for match in matches)
+    dates = {}
+    for line, text in texts.items():
+        try:
+            if (match := _DATE.fullmatch(text)) is None:
+                dates[line] = datetime.fromisoformat(text).astimezone()
+                continue
+            first, second, third, hour, minute, seconds = (int(match[n] or 0) for n in (1, 3, 4, 5, 6, 7))
+            if len(match[1]) < 4 and (
+                len(match[4]) < 4 or (is_day_first == is_month_first and first != second)
+            ):
+                raise ValueError
+            ordered = (
+                (first, second, third)
+                if len(match[1]) == 4
+                else (third, *(first, second)[:: -1 if is_day_first else 1])
+            )
+            hour = hour % 12 + 12 * (match[8].lower() == "pm") if match[8] else hour
+            dates[line] = datetime(ordered[0], ordered[1], ordered[2], hour, minute, seconds).astimezone()
+        except (ValueError, OverflowError, OSError):
+            raise ThermoguiError(
+                f"{table.path}: line {line}: {text[:30]!r} is no clear date. Write it as 2026-03-01."
+            ) from None
+    return dates
+
+
+def write_table(path: Path, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Text that a spreadsheet would take for a formula gets an apostrophe before it."""
+    with replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        for cells in (headings, *rows):
+            writer.writerow(_inert(cell) if isinstance(cell, str) else cell for cell in cells)
+
+
+def _inert(text: str) -> str:
+    # After a semicolon too, where a spreadsheet in many countries would start a new cell.
+    text = re.sub(r"([;\t\r\n] *)(?=[=+\-@])", r"\1'", text)
+    return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
+
+
+def _rows(text: str, separator: str) -> dict[int, list[str]]:
+    reader, rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t"), {}
+    for row in reader:
+        cells = [cell.strip() for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows[reader.line_num] = cells
+    return rows

@@ -1,0 +1,73 @@
+"""What any file of thermal frames looks like once it is open."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import MAX_FRAMES, Burst, Origin
+from thermogui.files.session_file import Circumstances
+
+MOST_FRAMES = 2_000_000
+"""In one recording: over 11 hours at 50 Hz."""
+PART_FRAMES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """One presentation in a file. Its frames are read on demand."""
+
+    number: int
+    frames: int
+    read: Callable[[int, int], Burst]
+    """From a first frame up to another, with no change of calibration between them."""
+    interval_s: float | None = None
+    """The median, where it is known without reading the frames."""
+    changes: tuple[int, ...] = ()
+    """The frames at which the calibration or the size changes."""
+    circumstances: Circumstances | None = None
+    """Only our own files have them. Such a burst is never cut into parts."""
+
+    def load(self) -> Burst:
+        if self.frames > MAX_FRAMES or self.changes:
+            raise ThermoguiError(f"This takes up to {MAX_FRAMES} frames, all with one calibration.")
+        return self.read(0, self.frames)
+
+    def parts(self, longest: int = PART_FRAMES) -> Iterator[Burst]:
+        """All the frames, with few of them in memory at a time."""
+        step = MAX_FRAMES if self.circumstances else longest
+        for first, last in pairwise((0, *self.changes, self.frames)):
+            for start in range(first, last, step):
+                yield self.read(start, min(start + step, last))
+
+    def glimpses(self, most: int, frames: int) -> Iterator[Burst]:
+        """A short take whole, and of a long one some short runs from start to end."""
+        if self.circumstances or (self.frames <= frames and not self.changes):
+            yield self.read(0, self.frames)
+            return
+        for start in range(0, self.frames, max(frames, self.frames // most)):
+            yield self.read(
+                start, min(start + frames, self.frames, *(at for at in self.changes if at > start))
+            )
+
+
+@dataclass(frozen=True)
+class Recording:
+    path: Path
+    origin: Origin
+    takes: tuple[Take, ...]
+    notes: tuple[str, ...] = ()
+    """What was assumed or noticed in reading it, for the user to know."""
+
+    def take(self, number: int | None = None) -> Take:
+        """The first, unless told another."""
+        for take in self.takes:
+            if number in (None, take.number):
+                return take
+        numbers = ", ".join(str(take.number) for take in self.takes)
+        raise ThermoguiError(f"{self.path}: has no burst {number}, only {numbers}.")
+
+
+def take_of(burst: Burst) -> Take:
+    return Take(1, len(burst), burst.cut, burst.interval_s)

@@ -1,0 +1,58 @@
+"""What a visit or the desk has to say to the person, in words and in beeps."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from thermogui.core.frames import Trait
+from thermogui.core.rejection import Rejection
+from thermogui.gui.theme import Tone
+from thermogui.station.tracking import View
+from thermogui.station.visit import GuidedVisit, Phase
+
+GOOD, AMISS, DONE = 1, 2, 3
+"""Beeps."""
+
+
+@dataclass(frozen=True)
+class Cue:
+    """It never holds a name or a code."""
+
+    headline: str
+    advice: str
+    tone: Tone = Tone.NEUTRAL
+
+
+def advice_for(view: View | None, rejection: Rejection | None, when_good: str) -> tuple[str, Tone]:
+    if view is None:
+        return "No picture.", Tone.NEUTRAL
+    if rejection:
+        return rejection.advice, Tone.NEUTRAL if rejection in (
+            Rejection.NO_HAND,
+            Rejection.NO_FACE,
+        ) else Tone.CAUTION
+    return when_good, Tone.GOOD
+
+
+def visit_cue(visit: GuidedVisit, view: View | None) -> Cue:
+    phase, headline = visit.phase, visit.instruction
+    if phase in (Phase.WARNED, Phase.UNSAVED):
+        return Cue("One moment, please", "")
+    if phase is not Phase.PRESENTING:
+        return Cue(headline, "", Tone.GOOD if phase is Phase.COMPLETE else Tone.NEUTRAL)
+    if visit.is_busy:
+        return Cue(headline, "Hold still…", Tone.GOOD)
+    if view and visit.must_withdraw(view):
+        return Cue(
+            headline,
+            "Take your hand away." if view.trait is Trait.PALM else "Look aside, and then back.",
+            Tone.CAUTION,
+        )
+    good = "Good. Hold still…" if visit.is_hands_free else "Good. Press Space to capture."
+    return Cue(headline, *advice_for(view, visit.rejection(view) if view else None, good))
+
+
+def beep(times: int) -> None:
+    for number in range(times):
+        QTimer.singleShot(220 * number, QApplication.beep)

@@ -1,0 +1,67 @@
+"""What the person sees: their own picture as in a mirror, what to do, and the outcome.
+
+Never anyone's name.
+"""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
+
+from thermogui.gui.cues import Cue
+from thermogui.gui.thermal_view import ThermalView
+from thermogui.gui.widgets import column, frame, label, set_tone
+from thermogui.station.station import Station
+
+TOGGLE = "Ctrl+Shift+F"
+"""Not Escape, which anyone at an unattended desk would try."""
+
+
+class PersonWindow(QWidget):
+    def __init__(self, parent: QWidget, station: Station, press_pedal: Callable[[], None]) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle("thermogui")
+        self._station = station
+        self.headline = label(style="giant", wrap=True, centred=True)
+        self.advice = label(style="large", wrap=True, centred=True)
+        self.picture = ThermalView("", is_for_the_person=True)
+        self.progress = QProgressBar(textVisible=False)
+        self.claim = QLineEdit(placeholderText="Type or scan your code, then press Enter", maxLength=100)
+        self.claim.setObjectName("large")
+        self.claim.returnPressed.connect(self._claim)
+        self.card = frame(column(self.headline, self.advice, margin=18), "card")
+        self.setLayout(
+            column(self.card, self.picture, self.progress, self.claim, margin=24, grow=self.picture)
+        )
+        self._pedals = [
+            QShortcut(QKeySequence(key), self, press_pedal, autoRepeat=False) for key in ("Space", "PgDown")
+        ]
+        QShortcut(QKeySequence(TOGGLE), self, self.hide)
+
+    def present(self) -> None:
+        """Full screen: on a second screen if there is one, where it leaves the keyboard with the operator."""
+        parent = self.parentWidget()
+        other = next((s for s in QGuiApplication.screens() if parent and s is not parent.screen()), None)
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, other is not None)
+        self.setScreen(other or self.screen())
+        self.setGeometry(self.screen().geometry())
+        self.showFullScreen()
+
+    def refresh(self, cue: Cue, *, takes_claims: bool) -> None:
+        rig = self._station.rig
+        self.headline.setText(cue.headline)
+        self.advice.setText(cue.advice)
+        set_tone(self.card, cue.tone)
+        self.picture.display(self._station.view, steady_scale=True)
+        self.progress.setValue(round(100 * ((rig and rig.feed.burst_progress) or 0)))
+        if takes_claims == self.claim.isHidden():
+            self.claim.setVisible(takes_claims)
+            self.claim.setFocus()
+        for pedal in self._pedals:
+            pedal.setEnabled(not takes_claims)
+
+    def _claim(self) -> None:
+        if self._station.desk:
+            self._station.desk.claim(self.claim.text())
+        self.claim.clear()

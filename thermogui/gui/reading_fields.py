@@ -1,0 +1,24 @@
+"""Asking what a file's values mean."""
+
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.radiometry import Unit
+from thermogui.files.stacks import Reading
+from thermogui.study.protocol import as_number
+
+
+class ReadingFields:
+    def __init__(self) -> None:
+        self.unit, self.scale = QComboBox(), QComboBox(editable=True)
+        self.unit.addItem("As the file says", "")
+        for unit in Unit:
+            self.unit.addItem(unit.name.capitalize(), unit.value)
+        self.scale.addItems(["", "0.01", "0.04", "0.1", "0.4"])
+        self.rows: dict[str, QWidget] = {"&Unit": self.unit, "&Degrees a count": self.scale}
+
+    def reading(self) -> Reading:
+        unit, text = self.unit.currentData(), self.scale.currentText().strip()
+        if (scale := as_number(text)) is None and text:
+            raise ThermoguiError(f"{text[:20]!r} is no number.")
+        return Reading(Unit(unit) if unit else None, scale)

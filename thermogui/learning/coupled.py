@@ -1,0 +1,177 @@
+"""Two VGG-16 trunks that share no weights, drawn together by a contrastive loss on patches."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from thermogui.core.arrays import Image, Vector
+from thermogui.core.jobs import Job
+from thermogui.learning import networks
+from thermogui.learning.networks import Weights
+from thermogui.learning.training import Schedule, best_device, checkpoint_for, train
+
+PATCH_PX, STRIDE_PX = 40, 10
+MARGIN = 1.0  # the paper gives none
+_PLACES, _PEOPLE = 4, 16
+"""A batch holds this many places on the face, and at each the patches of up to this many people."""
+_DENSE = 512
+
+Pairs = Sequence[tuple[Image, Image]]
+"""For each person their photos and their thermal faces, as n x 3 x rows x columns."""
+
+
+class Trunk(nn.Module):
+    """The 13 convolutions, with global pooling in place of the last max pooling."""
+
+    def __init__(self, width: float) -> None:
+        super().__init__()
+        self.features = nn.Sequential(*list(networks.vgg16_trunk(width))[:-1])
+        self.convolutions = [layer for layer in self.features if isinstance(layer, nn.Conv2d)]
+        self.size = self.convolutions[-1].out_channels
+        for layer in self.convolutions:
+            nn.init.kaiming_normal_(layer.weight)
+            if (
+                layer.in_channels == layer.out_channels
+            ):  # near the identity, or so deep a network hardly learns
+                layer.weight.data.mul_(0.2).add_(nn.init.dirac_(torch.empty_like(layer.weight)))
+            assert layer.bias is not None
+            nn.init.zeros_(layer.bias)
+
+    def forward(self, patches: Tensor) -> Tensor:
+        maps: Tensor = self.features(patches.float().contiguous(memory_format=torch.channels_last))
+        embeddings: Tensor = maps.mean(dim=(2, 3)) / self.size**0.5  # so that one margin suits every width
+        return embeddings
+
+
+class Coupled(nn.Module):
+    def __init__(self, width: float) -> None:
+        super().__init__()
+        self.visible, self.thermal = Trunk(width), Trunk(width)
+
+
+def contrastive_loss(distances: Tensor, is_impostor: Tensor, margin: float = MARGIN) -> Tensor:
+    """Equations 6 to 9, with as much weight on the genuine pairs as on the many impostor ones."""
+    genuine, impostor = distances[~is_impostor], (margin - distances[is_impostor]).clamp(min=0)
+    return (genuine.square().mean() / 2 + impostor.square().mean() / 2) / 2
+
+
+def patches_of(faces: Tensor) -> Tensor:
+    """From n x 3 x rows x columns to n x places x 3 x 40 x 40."""
+    grid = faces.unfold(2, PATCH_PX, STRIDE_PX).unfold(3, PATCH_PX, STRIDE_PX)
+    return grid.permute(0, 2, 3, 1, 4, 5).flatten(1, 2)
+
+
+class CoupledTrainer:
+    """Call the stages in order. Each keeps its own checkpoint, so a finished one is not run again."""
+
+    def __init__(
+        self, width: float, pretrained: str | None, steps: int, seed: int, job: Job, checkpoints: Path | None
+    ) -> None:
+        torch.manual_seed(0)  # the early stages are the same in every split, so only the last one has `seed`
+        self.network, self._device = Coupled(width), best_device()
+        self._steps, self._seed, self._job, self._checkpoints = steps, seed, job, checkpoints
+        self._rate = 1e-4 if pretrained else 1e-3
+        if pretrained:
+            networks.load_convolutions(self.network.visible, networks.imagenet_weights(pretrained, job))
+        self.network.thermal.load_state_dict(self.network.visible.state_dict())
+        self.network.to(self._device)
+
+    def classify(self, photos: Sequence[Image], epochs: int) -> None:
+        """Teach the visible trunk to tell these people apart. The thermal one then starts as its copy."""
+        trunk = self.network.visible
+        dense = nn.Linear(trunk.size, _DENSE), nn.ReLU(), nn.Linear(_DENSE, _DENSE), nn.ReLU()
+        classifier = nn.Sequential(trunk, *dense, nn.Linear(_DENSE, len(photos))).to(self._device)
+        faces = [torch.from_numpy(own) for own in photos]
+
+        def loss_of(_: Tensor) -> Tensor:
+            people = torch.randint(len(faces), (_PLACES * _PEOPLE,))
+            patches = torch.stack(
+                [_patch(faces[person], _place(faces[0]), False) for person in people.tolist()]
+            )
+            return nn.functional.cross_entropy(classifier(patches.to(self._device)), people.to(self._device))
+
+        self._run(classifier, loss_of, epochs, 0, photos)
+        self.network.thermal.load_state_dict(trunk.state_dict())
+
+    def couple(self, pairs: Pairs, epochs: int, *, only_last_three: bool) -> None:
+        network = self.network
+        for trunk in (network.visible, network.thermal):
+            for layer in trunk.convolutions[:-3]:
+                layer.requires_grad_(not only_last_three)
+        faces = [[torch.from_numpy(own) for own in pair] for pair in pairs]
+        count = min(_PEOPLE, len(faces))
+        is_impostor = ~torch.eye(count, dtype=torch.bool, device=self._device).expand(_PLACES, -1, -1)
+
+        def loss_of(_: Tensor) -> Tensor:
+            drawn = []
+            for _place_number in range(_PLACES):
+                place, is_mirrored = _place(faces[0][0]), bool(torch.rand(()) < 0.5)
+                for person in torch.randperm(len(faces))[:count].tolist():
+                    drawn.append(torch.stack([_patch(own, place, is_mirrored) for own in faces[person]]))
+            photos, frames = torch.stack(drawn, dim=1).to(self._device)
+            visible = network.visible(photos).view(_PLACES, count, 1, -1)
+            thermal = network.thermal(frames).view(_PLACES, 1, count, -1)
+            return contrastive_loss(((visible - thermal).square().sum(3) + 1e-9).sqrt(), is_impostor)
+
+        seed = self._seed if only_last_three else 0
+        self._run(network, loss_of, epochs, seed, [own for pair in pairs for own in pair], only_last_three)
+
+    def weights(self) -> Weights:
+        return networks.as_arrays(self.network)
+
+    def _run(
+        self,
+        network: nn.Module,
+        loss_of: Callable[[Tensor], Tensor],
+        epochs: int,
+        seed: int,
+        data: Sequence[Image],
+        *marks: object,
+    ) -> None:
+        schedule = Schedule(epochs, self._rate, self._rate / 10, batch=1, is_adam=True)
+        start = self.weights().values()
+        checkpoint = checkpoint_for(
+            self._checkpoints, "cpdcnn", schedule, self._steps, seed, *marks, *data, *start
+        )
+        train(network, loss_of, self._steps, schedule, seed=seed, job=self._job, checkpoint=checkpoint)
+
+
+class CoupledEmbedder:
+    def __init__(self, width: float, weights: Weights) -> None:
+        self._device = best_device()
+        self._network = networks.with_arrays(Coupled(width), weights).to(self._device).eval()
+
+    def __call__(self, faces: Image, is_visible: bool) -> Vector:
+        """Each face as the embeddings of all its patches, one after another."""
+        trunk = self._network.visible if is_visible else self._network.thermal
+        with torch.inference_mode():
+            each = (patches_of(face[None].to(self._device))[0] for face in torch.from_numpy(faces))
+            return np.stack(
+                [(trunk(patches) / len(patches) ** 0.5).flatten().cpu().numpy() for patches in each]
+            )
+
+
+def _place(faces: Tensor) -> list[int]:
+    places: list[int] = (
+        torch.randint((faces.shape[2] - PATCH_PX) // STRIDE_PX + 1, (2,)) * STRIDE_PX
+    ).tolist()
+    return places
+
+
+def _patch(faces: Tensor, place: Sequence[int], is_mirrored: bool) -> Tensor:
+    """From one of a person's faces, a pixel or so off, as the points of the next face will be."""
+    which, *errors = torch.randint(2**20, (3,)).tolist()
+    top, left = (
+        min(max(at + error % 3 - 1, 0), faces.shape[2] - PATCH_PX)
+        for at, error in zip(place, errors, strict=True)
+    )
+    patch = faces[which % len(faces), :, top : top + PATCH_PX, left : left + PATCH_PX]
+    if not is_mirrored:
+        return patch
+    is_polar = not torch.equal(patch[0], patch[2])
+    return (
+        patch.flip(2) * patch.new_tensor([1, 1, -1 if is_polar else 1])[:, None, None]
+    )  # a mirror negates S2

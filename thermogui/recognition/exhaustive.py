@@ -1,0 +1,50 @@
+"""The index that suits every matcher: it scores all the templates."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from thermogui.core.arrays import Vector
+from thermogui.recognition.matcher import Matcher, Rows, Template, Training
+
+_GROWTH_BEFORE_REFITTING = 1.05
+
+
+class Exhaustive:
+    def __init__(self, matcher: Matcher[Any], *, adapts: bool) -> None:
+        """A matcher that `adapts` is fitted on whatever this holds, again as that changes."""
+        self.matcher = matcher
+        self._adapts, self._fitted_on = adapts, 0
+        self._templates: dict[Hashable, dict[int, Template]] = {}
+        self._owners: dict[int, Hashable] = {}
+        self._references: dict[int, Template] = {}
+
+    def put(self, row: int, owner: Hashable, template: Template) -> None:
+        self._templates.setdefault(owner, {})[row] = template
+        self._owners[row] = owner
+        self._forget(owner)
+
+    def drop(self, row: int) -> None:
+        self._forget(owner := self._owners.pop(row))
+        del self._templates[owner][row]
+        self._fitted_on = 0
+
+    def prepare(self, rows: Rows) -> None:
+        if self._adapts and len(self._owners) > self._fitted_on * _GROWTH_BEFORE_REFITTING:
+            classes = [list(own.values()) for own in self._templates.values() if own]
+            self.matcher = self.matcher.using(self.matcher.fit(Training(classes)))
+            self._fitted_on, self._references = len(self._owners), {}
+        wanted = set(rows.tolist())
+        for owner in {self._owners[row] for row in wanted - self._references.keys()}:
+            own = {row: template for row, template in self._templates[owner].items() if row in wanted}
+            self._references.update(zip(own, self.matcher.references(list(own.values())), strict=True))
+
+    def scores(self, probe: Template, rows: Rows, surely: Rows) -> tuple[Rows, Vector]:
+        self.prepare(rows)
+        references = [self._references[row] for row in rows.tolist()]
+        return rows, np.nan_to_num(self.matcher.scores([probe], references)[0])
+
+    def _forget(self, owner: Hashable) -> None:
+        for row in self._templates[owner]:
+            self._references.pop(row, None)

@@ -1,0 +1,1 @@
+"""Simulated heads. A photo and a thermal frame of one person share their shape, and nothing else."""

@@ -1,0 +1,103 @@
+"""Why the desk decided as it did, for the operator."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from thermogui.core.arrays import Image, Vector
+from thermogui.core.frames import now
+from thermogui.core.rejection import Rejection
+from thermogui.recognition.decision import Decision, Outcome
+from thermogui.recognition.matcher import Explaining
+from thermogui.station.catalogue import Catalogue, Stored
+from thermogui.station.desk import Verdict
+from thermogui.station.recogniser import Recogniser
+from thermogui.station.templates import TemplateMaker, sample_stored
+from thermogui.station.traits import portrait_of
+from thermogui.study.cache import ArrayCache
+from thermogui.study.folder import Study
+from thermogui.study.photos import StoredPhoto
+
+_SHOWN = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    code: str
+    score: float
+    portrait: Image
+    agreement: Vector | None
+    """A cosine for each cell of a grid over the portrait, where the method can say."""
+    age: str
+    is_photo: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    verdict: Verdict
+    portrait: Image | None
+    likenesses: list[Likeness]
+
+
+def explain_verdict(
+    study: Study, catalogue: Catalogue, recogniser: Recogniser, verdict: Verdict
+) -> Explanation:
+    if (probe := verdict.probe) is None:
+        return Explanation(verdict, None, [])
+    matcher = recogniser.searches[probe.trait][-1 if verdict.decision.is_against_photos else 0].matcher
+    likenesses = []
+    for candidate in verdict.decision.candidates[:_SHOWN]:
+        person = catalogue.people.get(candidate.subject)
+        stored = (
+            next((s for s in person.enrolled(probe.trait) if s.key == candidate.key), None)
+            if person
+            else None
+        )
+        if stored is None or (portrait := _portrait(study, stored)) is None:
+            continue
+        agreement, kind = None, matcher.template_kind
+        if isinstance(matcher, Explaining) and (templates := TemplateMaker(study, [matcher]).of(stored)):
+            agreement = matcher.agreement(probe.templates[kind], templates[kind])
+        is_photo = isinstance(stored, StoredPhoto)
+        likenesses.append(
+            Likeness(candidate.subject, candidate.score, portrait, agreement, _age(stored), is_photo)
+        )
+    return Explanation(verdict, portrait_of(probe.sample), likenesses)
+
+
+def reasons_in_words(decision: Decision) -> str:
+    if not decision.candidates:
+        return ""
+    best, *others = decision.candidates
+    lead = f" It leads the next person by {best.score - others[0].score:.2g}." if others else ""
+    against = "Against photos. " * decision.is_against_photos
+    if decision.threshold is None:
+        return f"{against}These are candidates, not a name.{lead} {decision.basis}"
+    margin = best.score - decision.threshold
+    note = " The two hands together were enough." * decision.is_combined
+    note += " That lead is too small for a name." * (decision.outcome is Outcome.UNSURE and margin >= 0)
+    return (
+        f"{against}The best score is {abs(margin):.2g} {'above' if margin >= 0 else 'below'} the "
+        "threshold of "
+        f"{decision.threshold:.3g}, which is set so that at most 1 stranger in 100 gets a "
+        f"name.{lead}{note} {decision.basis}"
+    )
+
+
+def _portrait(study: Study, stored: Stored) -> Image | None:
+    cache = ArrayCache(study.root, "portraits-v1")
+    if cached := cache.get(stored.subject, stored.key):
+        return cached["portrait"]
+    if isinstance(sample := sample_stored(stored), Rejection):
+        return None
+    cache.put(stored.subject, stored.key, {"portrait": (portrait := portrait_of(sample))})
+    return portrait
+
+
+def _age(stored: Stored) -> str:
+    made: datetime | None = (
+        stored.facts.added_at if isinstance(stored, StoredPhoto) else stored.header.started_at
+    )
+    if made is None:
+        return "undated"
+    days = max(0, (now() - made).days)
+    return "under a day old" if days < 1 else f"{days} day(s) old"

@@ -1,0 +1,106 @@
+"""A whole study as one zip file, with a checksum of everything in it."""
+
+import hashlib
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.jobs import Job
+from thermogui.files.atomic import make_private_folder, replacing, sync_folder
+from thermogui.files.recording import require_new
+from thermogui.files.stacks import blaming
+from thermogui.study import cache
+from thermogui.study.folder import Study, is_study, require_room_for_study
+from thermogui.study.sessions import file_sha256
+
+CHECKSUMS = "SHA256SUMS"
+_BLOCK_BYTES = 2**20
+
+
+def back_up(study: Study, out: Path, job: Job) -> int:
+    """Call it inside `study.writing()`. The copy is read back before it counts. Returns how many files."""
+    require_outside(study, out)
+    files = {name: path for name, path in files_under(study.root) if not name.startswith(f"{cache.FOLDER}/")}
+    with replacing(out) as partial:
+        with zipfile.ZipFile(
+            partial, "w", strict_timestamps=False
+        ) as archive:  # sessions are compressed already
+            for name in job.each("Copying", list(files)):
+                archive.write(files[name], name)
+            archive.writestr(
+                CHECKSUMS, "".join(f"{file_sha256(path)}  {name}\n" for name, path in files.items())
+            )
+        _unpack(partial, None, job)
+    return len(files)
+
+
+def restore(backup: Path, root: Path, job: Job) -> Study:
+    """The study appears only once all of it has matched its checksums."""
+    if is_study(root):
+        raise ThermoguiError(f"{root}: is a study already. Restore into a new folder.")
+    with building(root) as folder, blaming(backup):
+        _unpack(backup, folder, job)
+        Study(folder)
+    return Study(root)
+
+
+@contextmanager
+def building(root: Path) -> Iterator[Path]:
+    """Yield a private folder that takes the name `root` once it is whole."""
+    require_room_for_study(root)
+    root.parent.mkdir(parents=True, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=root.parent))
+    try:
+        yield folder
+        if root.exists():
+            root.rmdir()
+        folder.rename(root)
+        sync_folder(root.parent)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def require_outside(study: Study, out: Path) -> None:
+    require_new(out)
+    if out.resolve().is_relative_to(study.root.resolve()):
+        raise ThermoguiError(
+            f"{out}: is inside the study, where erasure would not find it. Choose another place."
+        )
+
+
+def files_under(folder: Path) -> Iterator[tuple[str, Path]]:
+    for path in sorted(folder.rglob("[!.]*")):
+        name = path.relative_to(folder).as_posix()
+        if path.is_file() and not path.is_symlink() and "/." not in f"/{name}":
+            yield name, path
+
+
+def _unpack(backup: Path, folder: Path | None, job: Job) -> None:
+    with zipfile.ZipFile(backup) as archive:
+        if CHECKSUMS not in archive.namelist():
+            raise ValueError("not a backup of a study")
+        checksums = {line[66:]: line[:64] for line in archive.read(CHECKSUMS).decode().splitlines()}
+        if differing := checksums.keys() ^ (set(archive.namelist()) - {CHECKSUMS}):
+            raise ValueError(f"damaged: its files and its checksums differ in {min(differing)}")
+        if folder and sum(item.file_size for item in archive.infolist()) > shutil.disk_usage(folder).free:
+            raise ValueError("the disk has no room for it")
+        for name in job.each("Verifying", list(checksums)):
+            parts = PurePosixPath(name).parts
+            if any(part.startswith((".", "/")) or set(part) & set("\\:") for part in parts):
+                raise ValueError(f"{name} would lie outside the study")
+            with archive.open(name) as stream:
+                if hashlib.file_digest(stream, "sha256").hexdigest() != checksums[name]:  # type: ignore[call-overload]
+                    raise ValueError(f"damaged: {name} does not match its checksum")
+            if folder:
+                for depth in range(1, len(parts)):
+                    make_private_folder(folder.joinpath(*parts[:depth]))
+                with (
+                    replacing(folder / name) as partial,
+                    partial.open("wb") as copy,
+                    archive.open(name) as stream,
+                ):
+                    shutil.copyfileobj(stream, copy, _BLOCK_BYTES)

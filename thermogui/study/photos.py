@@ -1,0 +1,86 @@
+"""A person's visible photos: photos/<checksum>.png, and beside it what is known of it."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import AwareDatetime, BaseModel
+
+from thermogui.core.arrays import Points
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Origin, now
+from thermogui.files.atomic import make_private_folder, replacing
+from thermogui.files.photos import Photo, as_png, read_photo
+from thermogui.study.records import FivePoints, five_points, points_tag, read_json, write_json
+
+FOLDER = "photos"
+
+
+class PhotoFacts(BaseModel):
+    origin: Origin
+    sha256: str
+    """Of the stored file."""
+    added_at: AwareDatetime
+    points: FivePoints
+    expression: str = ""
+
+
+@dataclass(frozen=True)
+class StoredPhoto:
+    path: Path
+    facts: PhotoFacts
+
+    @property
+    def subject(self) -> str:
+        return self.path.parent.parent.name
+
+    @property
+    def key(self) -> str:
+        return self.path.stem + points_tag(self.facts.points)
+
+    def load(self) -> Photo:
+        if hashlib.sha256(self.path.read_bytes()).hexdigest() != self.facts.sha256:
+            raise ThermoguiError(f"{self.path}: has changed since it was saved.")
+        return read_photo(self.path)
+
+    def with_points(self, points: Points) -> "StoredPhoto":
+        facts = self.facts.model_copy(update={"points": five_points(points)})
+        write_json(self.path.with_suffix(".json"), facts)
+        return StoredPhoto(self.path, facts)
+
+    def remove(self) -> None:
+        self.path.with_suffix(".json").unlink()
+        self.path.unlink(missing_ok=True)
+
+
+def photo_records(subject_folder: Path) -> list[Path]:
+    return sorted((subject_folder / FOLDER).glob("[!.]*.json"))
+
+
+def stored_photo(record: Path) -> StoredPhoto:
+    return StoredPhoto(record.with_suffix(".png"), read_json(record, PhotoFacts))
+
+
+def has_photo(subject_folder: Path, photo: Photo) -> bool:
+    return _record(subject_folder, photo).exists()
+
+
+def add_photo(subject_folder: Path, photo: Photo, points: Points, expression: str = "") -> StoredPhoto:
+    """The record comes last, so a kill leaves no record without its picture."""
+    record, data = _record(subject_folder, photo), as_png(photo)
+    make_private_folder(record.parent)
+    with replacing(record.with_suffix(".png")) as partial:
+        partial.write_bytes(data)
+    facts = PhotoFacts(
+        origin=photo.origin,
+        sha256=hashlib.sha256(data).hexdigest(),
+        added_at=now(),
+        points=five_points(points),
+        expression=expression,
+    )
+    write_json(record, facts)
+    return StoredPhoto(record.with_suffix(".png"), facts)
+
+
+def _record(subject_folder: Path, photo: Photo) -> Path:
+    return subject_folder / FOLDER / f"{photo.digest[:32]}.json"

@@ -1,0 +1,139 @@
+"""What a study asks of each person. It is read from a TOML file, and kept in study.toml."""
+
+import math
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, FiniteFloat, model_validator
+
+from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.frames import NEUTRAL, Side, Trait
+
+SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("protocols").glob("*.toml"))}
+_MOST_BYTES = 2**20
+
+Answer = str | float
+
+
+class Question(BaseModel, extra="forbid"):
+    key: str = Field(pattern=r"^[^\W\d]\w{0,39}$")
+    label: str = Field(min_length=1, max_length=200)
+    kind: Literal["text", "number"] = "text"
+    choices: list[str] = []
+    unit: str = ""
+    limits: tuple[FiniteFloat, FiniteFloat] | None = None
+    required: bool = False
+    once: bool = False
+    """Later visits start from the last answer."""
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if self.limits and (self.kind != "number" or self.limits[0] > self.limits[1]):
+            raise ValueError('limits are the lowest and then the highest, and need kind = "number"')
+        if self.choices and self.kind == "number":
+            raise ValueError("a question has choices or is a number, not both")
+        return self
+
+    def parse(self, text: str) -> Answer | None:
+        """None for a question left open."""
+        if not (text := text.strip()):
+            if self.required:
+                raise ThermoguiError(f"{self.label} needs an answer.")
+            return None
+        if self.choices:
+            if choice := next(
+                (choice for choice in self.choices if choice.casefold() == text.casefold()), None
+            ):
+                return choice
+            raise ThermoguiError(f"{self.label} is one of {', '.join(self.choices)}, not {text[:40]!r}.")
+        if self.kind == "text":
+            return text
+        low, high = self.limits or (-math.inf, math.inf)
+        if (number := as_number(text.removesuffix(self.unit))) is None or not low <= number <= high:
+            within = f" from {low:g} to {high:g}" if self.limits else ""
+            raise ThermoguiError(f"{self.label} must be a number{within}, not {text[:40]!r}.")
+        return number
+
+
+class ConsentTerms(BaseModel, extra="forbid"):
+    purpose: str = "Thermal images, for enrolment and recognition in this study."
+    months: int | None = Field(default=None, ge=1, le=1200)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One thing that a person shows, as many times as the protocol asks."""
+
+    trait: Trait
+    side: Side | None = None
+    range_m: float | None = None
+    expression: str = ""
+
+    def __str__(self) -> str:
+        if self.side:
+            return f"{self.side.capitalize()} hand"
+        where = f" at {self.range_m:g} m" if self.range_m else ""
+        return f"Face{where}" + (f", {self.expression}" if self.expression not in ("", NEUTRAL) else "")
+
+
+class Protocol(BaseModel, extra="forbid"):
+    title: str = ""
+    traits: list[Trait] = []
+    """With none, a visit is for the trait that the window is set to."""
+    sides: list[Side] = Field(default=list(Side), min_length=1)
+    ranges_m: list[Annotated[float, Field(gt=0, le=1000)]] = []
+    expressions: list[str] = []
+    presentations: int = Field(default=3, ge=1, le=20)
+    """Accepted bursts of each step that complete a visit."""
+    photos: int = Field(default=0, ge=0, le=20)
+    visits: int = Field(default=1, ge=1, le=100)
+    spacing_days: list[Annotated[float, Field(ge=0, le=36500)]] = []
+    """From each visit to the next."""
+    acclimatisation_min: float = Field(default=0, ge=0, le=240)
+    consent: ConsentTerms = ConsentTerms()
+    questions: list[Question] = Field(default=[], max_length=100)
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if len(self.spacing_days) != self.visits - 1:
+            raise ValueError(f"{self.visits} visit(s) need {self.visits - 1} value(s) in spacing_days")
+        for name in ("traits", "sides", "ranges_m", "expressions", "questions"):
+            values = [getattr(item, "key", item) for item in getattr(self, name)]
+            if len(set(values)) < len(values):
+                raise ValueError(f"{name} lists something twice")
+        return self
+
+    def steps(self, otherwise: Trait) -> list[Step]:
+        palms = [Step(Trait.PALM, side) for side in self.sides]
+        ranges_m: list[float | None] = [*self.ranges_m] or [None]
+        faces = [
+            Step(Trait.FACE, None, m, expression) for m in ranges_m for expression in self.expressions or [""]
+        ]
+        return [
+            step for trait in self.traits or [otherwise] for step in (palms if trait is Trait.PALM else faces)
+        ]
+
+
+def read_protocol(name: str) -> Protocol:
+    """One of `SHIPPED`, or a file."""
+    path = SHIPPED.get(name, Path(name).expanduser())
+    if not path.is_file():
+        raise ThermoguiError(f"{path}: no such file. Name a TOML file, or {' or '.join(SHIPPED)}.")
+    if path.stat().st_size > _MOST_BYTES:
+        raise ThermoguiError(f"{path}: a protocol may be up to 1 MB.")
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return Protocol.model_validate(table.get("protocol", table))  # another study's study.toml will do
+    except ValueError as error:
+        raise ThermoguiError(f"{path}: {explain(error)}.") from error
+
+
+def as_number(text: str) -> float | None:
+    """With a decimal point or a decimal comma."""
+    try:
+        number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) and "_" not in text else None
