@@ -213,7 +213,8 @@ def test_the_documented_patterns_import_files_named_as_in_the_arl_set(thermogui,
     )
 
 
-def test_in_the_window_someone_enrolled_from_a_photo_comes_first(qtbot, qapp, study, tmp_path):
+def test_in_the_window_someone_enrolled_from_a_photo_comes_first(qtbot, qapp, study, tmp_path, monkeypatch):
+    monkeypatch.setattr("secrets.randbits", lambda _: 0)  # the same sitting every time
     (photo := tmp_path / "new.png").write_bytes(as_png(simulated_photo("new")))
     with running(qtbot, qapp, study) as operator:
         bench, desk = operator.bench, operator.bench.identify

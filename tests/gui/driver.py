@@ -41,7 +41,7 @@ class Operator:
     def bench(self):
         return self.window.bench
 
-    def until(self, condition, timeout_s=int(os.environ.get("PATIENCE_S", 40))):
+    def until(self, condition, timeout_s=40):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=timeout_s * 1000)
 
     def click(self, widget):

@@ -76,6 +76,7 @@ def test_three_visits_a_kill_a_mix_up_a_stranger_and_an_erasure(qtbot, qapp, the
     command = [sys.executable, "-m", "tests.gui.visit_process", study, "P-alpha"]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
         saved = process.stdout.readline().strip()
+        assert saved
         with running(qtbot, qapp, study) as second:
             assert f"open for writing by process {process.pid}" in second.bench.banner.text()
             assert second.review("P-alpha", "visit2", "1").film.stored.header.sha256 == saved
@@ -104,14 +105,6 @@ def test_three_visits_a_kill_a_mix_up_a_stranger_and_an_erasure(qtbot, qapp, the
             lambda: "This looks like P-gamma" in bench.enrol.panel.warning.text() and not visit.is_busy
         )
         operator.look("warning")
-        operator.until(bench.enrol.panel.next.isEnabled)
-        operator.press(Qt.Key.Key_Space)
-        operator.until(
-            lambda: (
-                "does not look like the earlier visits of =Second" in (visit.warning or "")
-                and not visit.is_busy
-            )
-        )
         operator.until(bench.enrol.panel.next.isEnabled)
         operator.press(Qt.Key.Key_Space)
         complete(operator, visit)

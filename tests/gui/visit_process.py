@@ -1,5 +1,6 @@
 """The real window in a process of its own, part of the way through a visit, for a test to kill."""
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -15,10 +16,13 @@ if __name__ == "__main__":
     application = QApplication([])
     window = MainWindow(Switchboard(plan(Path(sys.argv[1]), None, Acquisition(frames=2, fps=12))))
     window.show()
-    enrol = window.bench.enrol
+    window.bench.tabs.setCurrentIndex(0)
+    enrol, deadline_s = window.bench.enrol, time.monotonic() + 60
 
     def until(condition):
         while not condition():
+            if time.monotonic() > deadline_s:
+                os._exit(1)
             application.processEvents()
             time.sleep(0.01)
 
@@ -28,5 +32,6 @@ if __name__ == "__main__":
     until(lambda: enrol.visit)
     enrol.visit.go_on()
     until(lambda: enrol.visit.shots)
+    enrol.visit.is_hands_free = False
     print(enrol.visit.shots[0].stored.header.sha256, flush=True)
-    time.sleep(60)
+    until(lambda: False)

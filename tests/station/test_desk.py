@@ -12,6 +12,7 @@ from thermogui.files.session_file import Circumstances
 from thermogui.palm.default import DefaultMatcher
 from thermogui.recognition.decision import Candidate, Decision, Outcome, combine
 from thermogui.recognition.threshold import Threshold
+from thermogui.simulator.perfusion import Visit
 from thermogui.station.cameras import Acquisition
 from thermogui.station.enrolment import Intake
 from thermogui.station.recogniser import Recogniser
@@ -132,6 +133,18 @@ def test_undo_takes_back_a_capture_or_a_retake(station):
         action().result()
         assert ("C3" in station.holdings.recogniser.subjects(Trait.PALM)) == bool(visit.shots) == counts
     assert [stored.exclusion for stored in station.catalogue.people["C3"].bursts()] == ["undone"]
+
+
+def test_a_returning_person_who_shows_a_strangers_hands_gets_a_warning(station, monkeypatch):
+    present = station.rig.director.present
+    monkeypatch.setattr(
+        "thermogui.station.director.Director.present", lambda _, __, *rest: present("other", *rest)
+    )
+    monkeypatch.setattr(station.rig.director, "_visit", Visit(session=5))
+    visit = visiting(station, "A1")
+    visit.is_attended = True
+    wait_until(lambda: visit.phase is Phase.WARNED)
+    assert (visit.warning, len(visit.shots)) == ("This does not look like the earlier visits of A1.", 2)
 
 
 def test_a_visit_without_a_capture_leaves_nothing_and_a_full_disk_starts_none(station, monkeypatch):

@@ -29,7 +29,8 @@ TABLES = {
         "\ufeffcode\tvisit\tname\tdate\troom\tage\tsex\n007\tday1\t Zoë X \t2026/03/25\t22.5 "
         "°C\t3.15e1\tfemale\n"
     ),
-    "kelvin by header": 'subject,session,name,date,Room temperature (K),age,sex\n007,day1,"Zoë X",25/03/2026,295.65,"31,5",female\n',
+    "kelvin by header": "subject,session,name,date,Room temperature (K),age,sex\n"
+    '007,day1,"Zoë X",25/03/2026,295.65,"31,5",female\n',
     "lost zeros, split names": (
         "id,first name,surname,date,room_f,age,sex\n7,Zoë,X,2026-03-25 00:00,72.5,31.5,female\n"
     ),

@@ -117,6 +117,7 @@ def identify(
             "subject": decision.subject,
             "candidates": [{"subject": c.subject, "score": round(c.score, 3)} for c in decision.candidates],
             "against": "photos" if decision.is_against_photos else "thermal",
+            "other_candidates": [{"subject": c.subject, "score": round(c.score, 3)} for c in decision.others],
             "threshold": None if decision.threshold is None else round(decision.threshold, 3),
             "threshold_basis": decision.basis,
             "reasons": [decision.rejection] if decision.rejection else [],

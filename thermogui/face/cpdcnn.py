@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 FEWEST_PEOPLE = 10
 _NARROW_WIDTH = 0.125
+_MOST_FOR_A_MEAN = 60
 _POLAR_GAIN = 0.5  # S1 and S2 are far noisier than S0
 
 Epochs = Annotated[int, Field(ge=0, le=10_000)]
@@ -57,7 +58,7 @@ class CoupledMatcher:
         return descriptors.band_template(sample)
 
     def fit(self, training: Training) -> Model:
-        from thermogui.learning.coupled import CoupledTrainer
+        from thermogui.learning.coupled import CoupledEmbedder, CoupledTrainer
 
         # Everything is checked before the first stage starts.
         visible = training.earlier.get(Stage.VISIBLE) if self.visible_epochs else None
@@ -84,13 +85,25 @@ class CoupledMatcher:
             # With nothing learnt before, there is nothing worth freezing.
             has_learnt = bool(self._pretrained or photos or plain)
             trainer.couple(_stacked(pairs, takes_polar), self.epochs, only_last_three=has_learnt)
-        return {**trainer.weights(), "shape": np.array([self._width, takes_polar])}
+        weights, last = trainer.weights(), (_stacked(pairs, takes_polar) if pairs else plain or [])
+        embed = CoupledEmbedder(self._width, weights)
+        means = [
+            embed(np.concatenate([pair[side][:4] for pair in last[:_MOST_FOR_A_MEAN]]), not side).mean(axis=0)
+            for side in (0, 1)
+        ]
+        return {**weights, "means": np.stack(means), "shape": np.array([self._width, takes_polar])}
 
     def using(self, model: Model) -> Self:
         from thermogui.learning.coupled import CoupledEmbedder
 
         width, takes_polar = model["shape"].tolist()
-        return replace(self, width=width, takes_polar=bool(takes_polar), embed=CoupledEmbedder(width, model))
+        embedder = CoupledEmbedder(width, model)
+
+        def embed(faces: Image, is_visible: bool) -> Vector:
+            centred: Vector = embedder(faces, is_visible) - model["means"][int(not is_visible)]
+            return centred
+
+        return replace(self, width=width, takes_polar=bool(takes_polar), embed=embed)
 
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
         return [{"embedding": embedding} for embedding in self._embeddings(templates, is_visible=True)]

@@ -14,7 +14,7 @@ USUAL_POINTS = np.array([[-0.5, 0], [0.5, 0], [0, 0.58], [-0.41, 1.06], [0.41, 1
 """Face coordinates: from between the eyes, in units of their distance."""
 MIDDLE = np.array([0, 0.45])
 _WEIGHTS = np.array([1, 1, 0.3, 0.5, 0.5])  # the nose swings with the pose, and the mouth with expression
-_NOSE_REACH = 0.47  # how far its tip stands in front of the eyes and mouth, in the distance between those
+_NOSE_REACH = 0.36  # how far its tip stands in front of the eyes and mouth, in the distance between those
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +62,12 @@ class Face:
         eyes, mouth = seen[:2].mean(), seen[3:].mean()
         beside = -((seen[2] - eyes) / (mouth - eyes + 1e-6)).imag
         return float(np.degrees(np.arcsin(np.clip(beside / _NOSE_REACH, -1, 1))))
+
+    @property
+    def breadth(self) -> float:
+        """The distance between the eyes over that from eyes to mouth: near 1, and less as the head turns."""
+        seen = self.points @ [1, 1j]
+        return float(abs(seen[1] - seen[0]) / (abs(seen[3:].mean() - seen[:2].mean()) + 1e-6))
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from thermogui.face.heads import (
 from thermogui.learning.dinov2 import PATCH_PX, WIDTH, Backbone
 
 SMALLEST_PX = 20
-_MOST_YAW_DEG = 30
+_MOST_YAW_DEG, _LEAST_BREADTH = 34, 0.7
 _LEAST_GUESS, _MOST_GUESSES = 0.3, 4
 _LEAST_CONFIDENCE, _HOPELESS = 0.4, 0.04
 _SETTLED = 0.1
@@ -143,7 +143,9 @@ def check_points(face: Face, picture: Image) -> Rejection | None:
         return Rejection.FACE_TOO_SMALL
     if face.points.min() < 0 or (face.points > np.array(picture.shape[::-1]) - 1).any():
         return Rejection.FACE_CUT_OFF
-    return Rejection.TURNED_AWAY if abs(face.yaw_deg) > _MOST_YAW_DEG else None
+    # A short nose understates a turn, which the eyes then show by closing up.
+    limit_deg = _MOST_YAW_DEG * (1 if face.breadth > _LEAST_BREADTH else 0.6)
+    return Rejection.TURNED_AWAY if abs(face.yaw_deg) > limit_deg else None
 
 
 def _judged(found: Found, picture: Image) -> FaceSighting:

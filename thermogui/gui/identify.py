@@ -181,9 +181,12 @@ class IdentifyWorkspace(QWidget):
         if verdict is None:
             return
         cues.beep(cues.GOOD if verdict.decision.subject else cues.AMISS)
-        for rank, candidate in enumerate(verdict.decision.candidates, 1):
+        decision = verdict.decision
+        for rank, candidate in (*enumerate(decision.candidates, 1), *enumerate(decision.others[:2], 1)):
             name, code = self._station.label(candidate.subject), candidate.subject
             who = name if name == code else f"{name}  ({code})"
+            if candidate in decision.others:
+                who += ", by thermal face" if decision.is_against_photos else ", by photo"
             self.candidates.addTopLevelItem(QTreeWidgetItem([str(rank), who, f"{candidate.score:#.3g}"]))
         self.reasons.setText(reasons_in_words(verdict.decision))
         self._notices.follow(self._station.reviewer.explain(verdict), self._show_explanation)

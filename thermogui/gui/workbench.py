@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from thermogui.core.frames import Origin, Trait
@@ -113,6 +113,9 @@ class Workbench(QWidget):
         if self.simulator:
             self.simulator.setVisible(workspace not in (self.review, self.evaluate, self.people, self.log))
             self.simulator.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._turn_to(self.tabs.currentIndex())
 
     def open(self, paths: list[Path]) -> None:
         """What is dropped: a folder to import, photos while a face is being enrolled, or files to review."""

@@ -111,9 +111,14 @@ class CoupledTrainer:
                 place, is_mirrored = _place(faces[0][0]), bool(torch.rand(()) < 0.5)
                 for person in torch.randperm(len(faces))[:count].tolist():
                     drawn.append(torch.stack([_patch(own, place, is_mirrored) for own in faces[person]]))
-            photos, frames = torch.stack(drawn, dim=1).to(self._device)
+            photos, frames = _varied(torch.stack(drawn, dim=1)).to(self._device)
             visible = network.visible(photos).view(_PLACES, count, 1, -1)
             thermal = network.thermal(frames).view(_PLACES, 1, count, -1)
+            # Or the trunks would first settle for a constant offset between them, and leave it only slowly.
+            visible, thermal = (
+                visible - visible.mean(1, keepdim=True),
+                thermal - thermal.mean(2, keepdim=True),
+            )
             return contrastive_loss(((visible - thermal).square().sum(3) + 1e-9).sqrt(), is_impostor)
 
         seed = self._seed if only_last_three else 0
@@ -152,6 +157,12 @@ class CoupledEmbedder:
             return np.stack(
                 [(trunk(patches) / len(patches) ** 0.5).flatten().cpu().numpy() for patches in each]
             )
+
+
+def _varied(patches: Tensor) -> Tensor:
+    """Dark skin or light, a warm nose or a cold one: an edge's sign and strength are not a person's."""
+    each = (*patches.shape[:-3], 1, 1, 1)
+    return patches * torch.exp(0.25 * torch.randn(each)) * torch.randn(each).sign()
 
 
 def _place(faces: Tensor) -> list[int]:

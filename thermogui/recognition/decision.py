@@ -46,6 +46,8 @@ class Decision:
     """Where the threshold came from, in words."""
     rate: float = FALSE_ALARM_RATE
     is_against_photos: bool = False
+    others: tuple[Candidate, ...] = ()
+    """Where some people have only photos and some thermal faces: the best of the other kind."""
     is_combined: bool = False
     """Named by two hands together."""
 

@@ -13,6 +13,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.face.cpdcnn import CoupledMatcher
+from thermogui.face.default import PhotoMatcher
 from thermogui.face.sample import by_modality
 from thermogui.recognition.matcher import Matcher, Stage, Template, Training
 from thermogui.station.catalogue import Person, read_catalogue
@@ -71,7 +72,7 @@ def impostor_scores(
     refit: Training | None,
     job: Job,
 ) -> tuple[Vector, int, str]:
-    """Thermal faces against other people's photos, by a model that has seen neither.
+    """Thermal faces against other people's photos, by a model that has not seen the former.
 
     With `refit` the matcher is fitted anew without each quarter of the strangers. Also returns how many
     people probed, and their usual camera.
@@ -93,7 +94,11 @@ def impostor_scores(
         if refit:
             classes = [own for code, own in people.items() if code not in fold]
             matcher = matcher.using(matcher.fit(replace(refit, classes=classes)))
-        known = [code for code in people if photos[code] and (code in fold or not frames[code])]
+        # As at the desk, where the default method seeks only those with no thermal face among the photos.
+        is_default = isinstance(matcher, PhotoMatcher)
+        known = [
+            code for code in people if photos[code] and (code in fold or not (frames[code] and is_default))
+        ]
         references = [one for code in known for one in matcher.references(photos[code])]
         owners = np.repeat(known, [len(photos[code]) for code in known])
         for code in fold:

@@ -8,6 +8,7 @@ from thermogui.core.frames import Burst, Side, Trait, now
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.face.sample import FaceSample
+from thermogui.face.thermal import ThermalMatcher
 from thermogui.palm.locate import Sighting
 from thermogui.recognition.decision import Decision, Outcome, Question
 from thermogui.station.catalogue import Catalogue, Person, Stored, read_catalogue
@@ -18,6 +19,8 @@ from thermogui.station.templates import TemplateMaker, Templates
 from thermogui.station.traits import Sample, sample_probe, side_of, trait_of
 from thermogui.station.weights import face_locator
 from thermogui.study.folder import Study
+
+_NEAR_LEADS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,24 +124,30 @@ class Recogniser:
         """Consent is checked at each search, since it can end while the desk stands open."""
         absent = {*question.without_people, *self._expired()}
         searches = [search for search in self.searches[probe.trait] if not search.gallery.is_empty]
-        question = replace(question, without_people=absent, rate=question.rate / max(1, len(searches)))
+        if searches and searches[-1].method != DEFAULT_METHOD:
+            searches.reverse()
+        # Whoever has both photos and thermal faces is sought once: by the method that was chosen, and by
+        # default among the thermal faces, which say far more.
+        asked = []
+        for search in searches:
+            own = search.gallery.subjects if len(searches) > 1 else set()
+            if not own or own - absent:
+                asked.append((search, absent))
+            absent = absent | own
         decisions = [
-            s.ask(probe.templates[s.matcher.template_kind], probe.camera, question) for s in searches
+            search.ask(
+                probe.templates[search.matcher.template_kind],
+                probe.camera,
+                replace(question, without_people=without, rate=question.rate / len(asked)),
+            )
+            for search, without in asked
         ]
-        decisions = [decision for decision in decisions if decision.candidates]
+        decisions = sorted(
+            (one for one in decisions if one.candidates), key=lambda one: one.is_against_photos
+        )
         if len(decisions) < 2:
             return decisions[0] if decisions else Decision(Outcome.NO_MATCH)
-        thermal, photos = decisions
-        if thermal.subject and photos.subject not in (None, thermal.subject):
-            return replace(thermal, outcome=Outcome.UNSURE)
-        # Heat against heat says far more, so the photos lead only with someone who has nothing else.
-        is_new = photos.candidates[0].subject not in searches[0].gallery.subjects
-        if photos.subject and not thermal.subject:
-            is_disputed = (
-                thermal.outcome is Outcome.UNSURE and thermal.candidates[0].subject != photos.subject
-            )
-            return replace(photos, outcome=Outcome.UNSURE) if is_disputed else photos
-        return photos if is_new and thermal.outcome is Outcome.NO_MATCH else thermal
+        return _either(*decisions)
 
     def state(self, trait: Trait, catalogue: Catalogue) -> str:
         """What the desk's method has learnt from and is calibrated on, in words."""
@@ -178,3 +187,15 @@ class Recogniser:
                 if templates:
                     search.add(stored, templates[search.matcher.template_kind])
         return maker.problems
+
+
+def _either(thermal: Decision, photos: Decision) -> Decision:
+    """One answer from searches among different people, whose scores are not on one scale."""
+    is_near = thermal.candidates[0].score >= (thermal.threshold or 0) - _NEAR_LEADS * ThermalMatcher.lead
+    first, second = (
+        (thermal, photos) if thermal.subject or (is_near and not photos.subject) else (photos, thermal)
+    )
+    is_disputed = first.subject and (
+        second.subject or (second is thermal and second.outcome is Outcome.UNSURE)
+    )
+    return replace(first, outcome=Outcome.UNSURE if is_disputed else first.outcome, others=second.candidates)
