@@ -1,4 +1,14 @@
-from thermogui.cli.main import main
+"""Where every start begins. The camera's process imports this too, so it imports next to nothing."""
+
+import multiprocessing
+
+
+def main() -> None:
+    multiprocessing.freeze_support()  # in a desktop bundle, the camera's process leaves here
+    from thermogui.cli.main import run_program
+
+    run_program()
+
 
 if __name__ == "__main__":
     main()

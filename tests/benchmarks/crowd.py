@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tests.support import ROOT
 from thermogui.core.frames import Side
 from thermogui.core.rejection import Rejection
 from thermogui.palm.default import DefaultMatcher
@@ -10,6 +11,7 @@ from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.presets import Drift
 from thermogui.simulator.scene import Presentation, render_burst
 
+FOLDER = ROOT / ".benchmarks" / "crowd"
 _BATCH = 500
 
 
@@ -17,10 +19,11 @@ def presentation(hand, prefix="throng", session=0, number=0):
     return Presentation(f"{prefix}-{hand // 2}", list(Side)[hand % 2], Visit(0, session, Drift.PAPER), number)
 
 
-def crowd(folder, hands, **which):
+def crowd(hands, **which):
     """Yield (presentation, template) for single frames of that many hands, two to a person."""
+    FOLDER.mkdir(parents=True, exist_ok=True)
     for start in range(0, hands, _BATCH):
-        path = folder / f"{'-'.join(map(str, ['crowd', *which.values(), start]))}.npz"
+        path = FOLDER / f"{'-'.join(map(str, ['crowd', *which.values(), start]))}.npz"
         if not path.exists():
             samples = (
                 (n, sample_palm(render_burst(presentation(n, **which), 1)))

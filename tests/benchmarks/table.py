@@ -1,19 +1,17 @@
-"""The hand paper's Table I on 70 simulated people: `python -m tests.benchmarks.table FOLDER`.
+"""The hand paper's Table I on 70 simulated people.
 
-It fills FOLDER with about 6 GB, and goes on from what is already there.
+It fills .benchmarks/hands with about 6 GB, and goes on from what is already there.
 """
 
 import csv
 import subprocess
-import sys
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
 from sklearn.metrics import roc_curve
 
-from tests.support import PROGRAM
+from tests.support import PROGRAM, ROOT
 from thermogui.core.frames import Side
 from thermogui.simulator.anatomy import anatomy_of
 
@@ -45,7 +43,7 @@ def both_hands_eer(scores_path):
 
 
 def main():
-    folder = Path(sys.argv[1])
+    folder = ROOT / ".benchmarks" / "hands"
     draw_veins(folder / "veins")
     if not (folder / "study/subjects/sim2026-070/visit3.h5").exists():
         simulate = "simulate study --subjects 70 --sessions 3 --bursts 5 --seed 2026"

@@ -51,8 +51,10 @@ def test_the_camera_is_closed_properly(tmp_path):
     assert (tmp_path / "closed").exists()
 
 
-@pytest.mark.parametrize("mood", ["crash", "hang"])
+@pytest.mark.parametrize("mood", ["crash", "hang", "stall"])
 def test_a_broken_driver_costs_only_its_process(feed, mood):
+    if mood == "stall" and os.name == "nt":
+        pytest.skip("a pipe on Windows carries whole messages")
     first = child(feed)
     feed.adjust("mood", mood).result()
     wait_until(lambda: feed.status.frame is None and feed.status.problem)

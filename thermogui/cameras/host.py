@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -39,12 +39,18 @@ class _Child(Generic[_Answer]):
         self._process = context.Process(target=_run, args=(work, child_end), name="camera", daemon=True)
         self._process.start()
         child_end.close()
+        # A child that freezes halfway through a message would hold its reader for ever.
+        self._reader = ThreadPoolExecutor(1, "camera messages")
+        self._arriving: Future[_Answer | ThermoguiError] | None = None
 
     def receive(self, timeout_s: float) -> _Answer | None:
         try:
-            message: _Answer | ThermoguiError | None = (
-                self._pipe.recv() if self._pipe.poll(timeout_s) else None
-            )
+            if not self._arriving and self._pipe.poll(timeout_s):
+                self._arriving = self._reader.submit(self._pipe.recv)
+            if not self._arriving or wait([self._arriving], timeout_s).not_done:
+                return None
+            arrived, self._arriving = self._arriving, None
+            message = arrived.result()
         except (EOFError, OSError):
             raise ThermoguiError(f"The camera's driver crashed. {OTHER_BACK_END}") from None
         if isinstance(message, ThermoguiError):
@@ -53,6 +59,9 @@ class _Child(Generic[_Answer]):
 
     def close(self, patience_s: float) -> None:
         """Let the child put the camera back as it found it, and end it if that takes too long."""
+        if self._arriving and wait([self._arriving], patience_s).not_done:
+            self._process.kill()
+        self._reader.shutdown()
         self._pipe.close()
         self._process.join(patience_s)
         self._process.kill()

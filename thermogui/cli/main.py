@@ -1,7 +1,6 @@
 """The table of commands, and the one place where a fault becomes a line and an exit status."""
 
 import io
-import multiprocessing
 import signal
 import sys
 
@@ -69,11 +68,9 @@ def run(arguments: list[str]) -> int:
         return 1
 
 
-def main() -> None:
-    multiprocessing.freeze_support()  # in a desktop bundle, the camera's child process starts here
+def run_program() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe cannot spell every name
-    signal.signal(
-        signal.SIGTERM, signal.default_int_handler
-    )  # so that sessions close and cameras are restored
+    # So that sessions close and cameras are restored.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(run(sys.argv[1:]))

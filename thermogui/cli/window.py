@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +17,7 @@ from thermogui.files.stacks import Reading
 from thermogui.station.cameras import Acquisition
 from thermogui.station.preferences import load_preferences
 from thermogui.station.setup import plan
+from thermogui.station.switchboard import Switchboard
 
 
 def window(
@@ -55,13 +57,15 @@ def window(
         tell("There is no display for the window, so here is `thermogui demo`.")
         demo()
         return
-    try:
-        from thermogui.gui.application import run  # Qt is slow to load, and no other command needs it
-    except ImportError as error:
-        raise ThermoguiError(
-            f"Qt cannot start: {error}. See docs/install.md for its system libraries."
-        ) from error
-    run(setup)
+    # The camera starts while Qt loads, which is slow and which no other command needs.
+    with closing(Switchboard(setup)) as switchboard:
+        try:
+            from thermogui.gui.application import run
+        except ImportError as error:
+            raise ThermoguiError(
+                f"Qt cannot start: {error}. See docs/install.md for its system libraries."
+            ) from error
+        run(switchboard)
 
 
 def has_display() -> bool:

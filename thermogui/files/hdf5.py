@@ -1,5 +1,7 @@
 """Opening HDF5 files safely, for each of our layouts."""
 
+import io
+import struct
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +18,32 @@ from thermogui.files.atomic import replacing
 
 FORMAT_VERSION = 1
 _MOST_BYTES = 4 * 2**30
+# h5py reports damage as any of these, depending on where it meets it.
+_DAMAGE = OSError, KeyError, ValueError, TypeError, AttributeError, RuntimeError, OverflowError, SystemError
+_HEAP_MARK = b"GCOL\x01\0\0\0"
+_HEAP_ENTRY = struct.Struct("<H6xQ")  # index and size; a heap's own header is as long, and ends in its size
+
+
+class _HeapCheckingFile(io.FileIO):
+    """One flipped bit in a heap of strings can make HDF5 loop for ever, with the GIL held."""
+
+    def readinto(self, buffer: Any) -> int:
+        start, count = self.tell(), super().readinto(buffer) or 0
+        if bytes(memoryview(buffer)[: len(_HEAP_MARK)]) == _HEAP_MARK:
+            end = start + self._entry_at(start)[1]
+            position = start + _HEAP_ENTRY.size
+            while position + _HEAP_ENTRY.size <= end:
+                index, size = self._entry_at(position)
+                step = _HEAP_ENTRY.size + -size % 8 + size if index else size  # index 0 is the free space
+                if not 0 < step <= end - position:
+                    raise ValueError("its text is corrupt")
+                position += step
+            self.seek(start + count)
+        return count
+
+    def _entry_at(self, position: int) -> tuple[int, int]:
+        self.seek(position)
+        return _HEAP_ENTRY.unpack(self.read(_HEAP_ENTRY.size).ljust(_HEAP_ENTRY.size, b"\0"))
 
 
 @contextmanager
@@ -29,7 +57,7 @@ def creating(path: Path, kind: str) -> Iterator[h5py.File]:
 @contextmanager
 def reading(path: Path, kind: str | None) -> Iterator[h5py.File]:
     """Anything amiss in the file, here or in the body, becomes one clear error. None takes any kind."""
-    with path.open("rb") as stream:
+    with _HeapCheckingFile(path) as stream:
         try:
             with h5py.File(stream, "r") as file:
                 if kind and str(file.attrs.get("format")) != kind:
@@ -38,8 +66,7 @@ def reading(path: Path, kind: str | None) -> Iterator[h5py.File]:
                     raise ThermoguiError(f"{path}: format version {version} needs a newer thermogui.")
                 _require_self_contained(file)
                 yield file
-        # h5py reports damage as any of these, depending on where it meets it.
-        except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError, SystemError) as error:
+        except _DAMAGE as error:
             if isinstance(error, OSError) and error.errno and error.filename:
                 raise
             raise ThermoguiError(f"{path}: damaged, or not a thermogui file ({explain(error)}).") from error

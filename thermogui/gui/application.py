@@ -9,25 +9,20 @@ from thermogui.gui import faults
 from thermogui.gui.main_window import MainWindow
 from thermogui.gui.theme import apply_theme
 from thermogui.station.preferences import load_preferences
-from thermogui.station.setup import Setup
 from thermogui.station.switchboard import Switchboard
 
 
-def run(setup: Setup) -> None:
+def run(switchboard: Switchboard) -> None:
     application = QApplication(["thermogui"])
     application.setDesktopFileName("thermogui")
     apply_theme(application, is_light=load_preferences().is_light)
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: application.quit())
-    switchboard = Switchboard(setup)
-    try:
-        window = MainWindow(switchboard)
-        window.show()
-        faults.catch_everything()
-        application.exec()
-    finally:
-        parting = switchboard.close()
-    if parting:
+    window = MainWindow(switchboard)
+    window.show()
+    faults.catch_everything()
+    application.exec()
+    if parting := switchboard.close():
         box = QMessageBox(QMessageBox.Icon.Warning, "A burst was rescued", parting)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.exec()

@@ -10,8 +10,8 @@ from thermogui.palm.block_search import SHIFTS, outline_term, pattern_term
 from thermogui.recognition.matcher import Rows, Template
 
 EXHAUSTIVE_UP_TO = 256
-_ROUGH_SHARE, _FEWEST_ROUGH = 0.5, 400
-_FINE_SHARE, _FEWEST_FINE = 0.03, 96
+# The true best was among the roughly best 3 % for all of 80 tuning probes against 10,000 hands.
+_FINE_SHARE, _FEWEST_FINE = 0.12, 128
 _CHUNK = 256
 
 

@@ -1,0 +1,35 @@
+# PyInstaller's recipe. Run it through bundle.py, which draws the icon first.
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules
+
+ROOT = Path(SPECPATH).parent
+
+analysis = Analysis(
+    [str(ROOT / "thermogui" / "__main__.py")],
+    pathex=[str(ROOT)],
+    datas=[
+        (str(path), str(path.parent.relative_to(ROOT)))
+        for pattern in ("*.safetensors", "*.toml", "*.j2")
+        for path in (ROOT / "thermogui").rglob(pattern)
+    ]
+    + collect_data_files("skimage.data"),
+    binaries=collect_dynamic_libs("genicam", search_patterns=["*.dll", "*.so", "*.so.*"]),
+    # These are imported by name, when a file or a chart first needs them.
+    hiddenimports=[
+        *collect_submodules("imagecodecs"),
+        "matplotlib.backends.backend_agg",
+        "matplotlib.backends.backend_svg",
+    ],
+    # torch would more than double the size, for the papers' networks alone.
+    excludes=["torch", "transformers", "tkinter", "pytest", "mypy", "IPython", "pandas"],
+)
+program = EXE(
+    PYZ(analysis.pure),
+    analysis.scripts,
+    exclude_binaries=True,
+    name="thermogui",
+    icon=str(ROOT / "build" / "thermogui.ico"),
+    hide_console="hide-early",  # on Windows, unless it was started from a console
+)
+COLLECT(program, analysis.binaries, analysis.datas, name="thermogui")

@@ -1,0 +1,20 @@
+"""All the benchmarks, or those named.
+
+Each has a process of its own, so that none inherits another's memory.
+"""
+
+import subprocess
+import sys
+
+SPEED = ["live_analysis", "stokes", "files", "startup", "window", "growth", "scale", "camera_faults"]
+ENDURANCE = ["kills", "soak"]
+ACCURACY = ["accuracy", "paper_preset", "table", "faces", "face_table"]
+GROUPS = {"speed": SPEED, "endurance": ENDURANCE, "recognition": ACCURACY}
+
+if __name__ == "__main__":
+    failed = []
+    for name in (name for word in sys.argv[1:] or GROUPS for name in GROUPS.get(word, [word])):
+        print(f"\n== {name}", flush=True)
+        if subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=False).returncode:
+            failed.append(name)
+    sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

@@ -1,0 +1,86 @@
+"""Opening, searching and adding to a study, at ten times the people."""
+
+import shutil
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+from PySide6.QtWidgets import QApplication
+
+from tests.benchmarks.window import application
+from tests.support import hand
+from thermogui.core.frames import Origin, Trait
+from thermogui.files.session_file import Circumstances
+from thermogui.gui.main_window import MainWindow
+from thermogui.station.cameras import Acquisition
+from thermogui.station.enrolment import Enrolment, Intake
+from thermogui.station.recogniser import Recogniser
+from thermogui.station.setup import plan
+from thermogui.station.simulation import Population, populate
+from thermogui.station.switchboard import Switchboard
+from thermogui.study.folder import Study
+
+
+def timed(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def crowded_study(root, people):
+    """One person's session under every code, as hard links: the work is the same, and the disk is spared."""
+    study, each = Study.create(root, Origin.SIMULATED), Population(Trait.PALM, 1, 1, Acquisition(frames=1))
+    list(populate(study, Recogniser(study), {"P0": ""}, each))
+    Recogniser(study).load()
+    for folder in [root / "subjects/P0", *root.glob("cache/*/P0")]:
+        for number in range(1, people):
+            shutil.copytree(
+                folder, folder.with_name(f"P{number}"), copy_function=lambda a, b: Path(b).hardlink_to(a)
+            )
+    return study
+
+
+def measure(root, people):
+    crowded_study(root, people)
+    Recogniser(Study(root)).load()
+    opening_s = timed(lambda: Recogniser(Study(root)).load())
+    with closing(Switchboard(plan(root, None, Acquisition()))) as switchboard:
+        station, window = switchboard.station, MainWindow(switchboard)
+        station.loading.result()
+
+        def enrol(code):
+            with closing(
+                Enrolment(station.study, station.holdings.recogniser, Intake(code, "y"))
+            ) as enrolment:
+                enrolment.save(hand(code), Circumstances())
+
+        codes = [f"new{number}" for number in range(7) if hand(f"new{number}")]
+        adding_s = median(
+            timed(lambda c=c: station.holdings.changing(c, lambda: enrol(c)).result()) for c in codes
+        )
+        window.show()
+        browser = window.bench.review.browser
+        QApplication.processEvents()
+        start = time.perf_counter()
+        while not browser.is_current:
+            browser.refresh()
+            window.notices.deliver()
+            time.sleep(0.001)
+        listing_s = time.perf_counter() - start
+        window.close()
+    print(
+        f"Simulated, {people} people with a session each: opening {opening_s:.2f} s, enrolling one more "
+        f"{adding_s * 1e3:.0f} ms, listing them in Review {listing_s * 1e3:.0f} ms"
+    )
+
+
+def main():
+    with application(), tempfile.TemporaryDirectory() as name:
+        for people in (100, 1000):
+            measure(Path(name, str(people)), people)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,130 @@
+"""The desk with 1,000 and 10,000 simulated hands, which have templates and no stored frames."""
+
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+import cv2
+import numpy as np
+import psutil
+from scipy.stats import beta
+
+from tests.benchmarks.crowd import crowd, presentation
+from tests.benchmarks.timing import race
+from thermogui.core.frames import Burst, Origin, Side, Trait
+from thermogui.core.rejection import Rejection
+from thermogui.palm.bsif import BsifMatcher
+from thermogui.palm.default import DefaultMatcher
+from thermogui.palm.paper_region import SIDE_PX, disc
+from thermogui.palm.sample import sample_palm
+from thermogui.recognition.decision import FALSE_ALARM_RATE, Question, combine
+from thermogui.recognition.matcher import Training
+from thermogui.simulator.scene import render_burst
+from thermogui.station.recogniser import Recogniser
+from thermogui.station.tracking import find_palm
+from thermogui.study.folder import Study
+
+PERIOD_S = 1 / 6.3
+_PROBES = 200  # of each visit; the shortlist was tuned on later ones
+_STRANGERS = 1500
+
+
+def desk_with(hands, folder):
+    recogniser = Recogniser(Study.create(folder / str(hands), Origin.SIMULATED))
+    recogniser.load()
+    [search] = recogniser.searches[Trait.PALM]
+    for shown, template in crowd(hands):
+        search.gallery.add(shown.person, shown.side, str(shown.side), template)
+    return recogniser, search
+
+
+def latency_s(recogniser):
+    """The desk's own steps, which has analysed each earlier frame as it came."""
+    spent = []
+    for hand in range(15):
+        burst = render_burst(presentation(hand, number=1), 10)
+        frames = [burst.frame(index) for index in range(len(burst))]
+        sightings = list(map(find_palm, frames[:-1]))
+        start = time.perf_counter()
+        probe = recogniser.examine(Burst.of(frames), Trait.PALM, [*sightings, find_palm(frames[-1])])
+        if not isinstance(probe, Rejection):
+            recogniser.search(probe, Question())
+            spent.append(time.perf_counter() - start)
+    return median(spent)
+
+
+def against_bsif(search):
+    """Both rivals have their references coded beforehand. Their time does not depend on whose they are."""
+    samples = [sample_palm(render_burst(presentation(hand, number=1), 1)) for hand in range(10)]
+    bsif, inside = BsifMatcher(), disc(SIDE_PX)
+    kernels, places = bsif.fit(Training([]))["kernels"], 2 ** np.arange(8, dtype=np.float32)
+    probes = [(DefaultMatcher().template(one), bsif.template(one)["region"]) for one in samples]
+
+    def bits(region):
+        return np.stack([cv2.filter2D(region.astype(np.float32) - 128, -1, k)[inside] > 0 for k in kernels])
+
+    known = [bits(region) for _, region in probes]
+    codes = np.tile([places @ one for one in known], (100, 1))
+    words = np.tile(
+        [np.resize(np.packbits(one), 8 * (one.size // 64)).view(np.uint64) for one in known], (100, 1)
+    )
+
+    def chi_square(probe):
+        code = places @ bits(probe[1]) + 1e-6
+        return [(np.square(part - code) / (part + code)).sum(axis=1) for part in np.split(codes, 125)]
+
+    def bit_count(probe):
+        word = np.resize(np.packbits(bits(probe[1])), 8 * words.shape[1]).view(np.uint64)
+        return np.bitwise_count(words ^ word).sum(axis=1)
+
+    for title, rival in (("the paper's chi-square", chi_square), ("a count of differing bits", bit_count)):
+        ours_s, theirs_s = race(lambda probe: search.ask(probe[0], "", Question()), rival, probes)
+        print(f"  search alone {ours_s * 1e3:.1f} ms; BSIF by {title} {theirs_s * 1e3:.1f} ms")
+
+
+def agreement(search, hands):
+    owners, references = zip(*((shown.person, one) for shown, one in crowd(hands)), strict=True)
+    for title, which in (("the same visit", {"number": 1}), ("a later visit", {"session": 1})):
+        probes = [template for _, template in crowd(_PROBES, **which)]
+        firsts = DefaultMatcher().scores(probes, references).argmax(axis=1)
+        found = [search.ask(probe, "", Question()).candidates[0].subject for probe in probes]
+        same = sum(owners[first] == subject for first, subject in zip(firsts, found, strict=True))
+        print(f"  first candidate as in an exhaustive search, probes of {title}: {same} of {len(probes)}")
+
+
+def two_handed_strangers(search, people):
+    """Worse than at the desk: everyone shows a second hand, and not only those who came close."""
+    hands, named = {}, []
+    for shown, template in crowd(_STRANGERS, prefix="passer"):
+        hands.setdefault(shown.person, {})[shown.side] = template
+    rate = FALSE_ALARM_RATE
+    for own in (own for own in hands.values() if len(own) == 2):
+        first = search.ask(own[Side.LEFT], "", question := Question(rate / 2))
+        second = search.ask(own[Side.RIGHT], "", replace(question, rate=rate / 4))
+        both = combine(first, second, search.threshold(""), people, rate / 4)
+        named.append(any(decision.subject for decision in (first, second, both)))
+    bound = beta.ppf(0.95, sum(named) + 1, len(named) - sum(named))
+    print(f"  strangers named with two hands: {sum(named)} of {len(named)} (below {bound:.2%})")
+
+
+def main(with_accuracy=True):
+    with tempfile.TemporaryDirectory() as name:
+        for hands in (1000, 10_000):
+            recogniser, search = desk_with(hands, Path(name))
+            spent_s, memory_gb = latency_s(recogniser), psutil.Process().memory_info().rss / 1e9
+            print(
+                f"Simulated, {hands} hands: last frame to decision {spent_s * 1e3:.0f} ms, "
+                f"{spent_s / PERIOD_S:.2f} frame periods, in {memory_gb:.2f} GB"
+            )
+            if hands == 1000:
+                against_bsif(search)
+            if with_accuracy:
+                agreement(search, hands)
+            if with_accuracy and hands == 1000:
+                two_handed_strangers(search, hands // 2)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,118 @@
+import subprocess
+import sys
+from contextlib import closing
+from datetime import timedelta
+
+import numpy as np
+import psutil
+import pytest
+
+from tests.endurance.kills import survive
+from tests.gui.driver import running
+from tests.support import PROGRAM, hand, wait_until
+from thermogui.core import frames
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Origin, Trait
+from thermogui.core.jobs import Job
+from thermogui.files import session_file
+from thermogui.files.session_file import Circumstances, describe
+from thermogui.station.cameras import Acquisition
+from thermogui.station.enrolment import Intake
+from thermogui.station.recogniser import Recogniser
+from thermogui.station.setup import plan
+from thermogui.station.simulation import Population, populate
+from thermogui.station.station import Station
+from thermogui.station.visit import Phase
+from thermogui.study.folder import Study
+from thermogui.study.verification import verify
+
+BRISK = Acquisition(frames=2, fps=15)
+
+
+@pytest.fixture
+def study(tmp_path):
+    study, each = (
+        Study.create(tmp_path / "study", Origin.SIMULATED),
+        Population(Trait.PALM, 1, 2, Acquisition(1)),
+    )
+    list(populate(study, Recogniser(study), {"A1": "", "B2": ""}, each))
+    return study
+
+
+def test_nothing_acknowledged_is_lost_to_a_kill(tmp_path):
+    assert {"capture", "import"} < survive(tmp_path, 10).keys()
+
+
+def test_no_child_outlives_a_killed_window(study, display):
+    with subprocess.Popen([*PROGRAM, "--study", study.root], stderr=subprocess.DEVNULL) as window:
+        try:
+            wait_until(
+                lambda: len(psutil.Process(window.pid).children()) == 2
+            )  # with Python's resource tracker
+            children = psutil.Process(window.pid).children()
+        finally:
+            window.kill()
+
+    def is_alive(child):
+        try:
+            return child.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    wait_until(lambda: not any(map(is_alive, children)))
+    with study.writing():
+        assert not verify(study).damaged
+
+
+def test_closing_mid_burst_and_mid_training_ends_everything_and_harms_nothing(qtbot, qapp, study):
+    with running(qtbot, qapp, study.root, acquisition=Acquisition(frames=100, fps=5)) as operator:
+        station = operator.bench.station
+        operator.until(lambda: station.loading.done() and station.view)
+        training = station.laboratory.train(Trait.PALM, "simplenet:epochs=9999", {}, job := Job())
+        operator.start_visit("C3", hands_free=True)
+        operator.until(lambda: job.losses and station.rig.feed.burst_progress)
+    assert training.done()
+    with study.writing():
+        assert (verify(study).bursts, verify(study).damaged) == (8, {})
+    assert Study(study.root).manifest.recognition.method == "default"
+
+
+@pytest.mark.parametrize("days", [-400, 400])
+def test_a_clock_that_jumps_within_a_visit_neither_stalls_it_nor_loses_a_burst(study, monkeypatch, days):
+    with closing(Station(plan(study.root, None, BRISK))) as station:
+        visit = station.reception.begin(Intake("C3", "signed"), Circumstances()).result()
+        visit.is_hands_free = False
+        wait_until(lambda: station.view and station.view.presentation is None)
+        for jump in (0, days):
+            true_now = frames.now
+            for module in [m for name, m in sys.modules.items() if name.startswith("thermogui")]:
+                if jump and getattr(module, "now", None) is true_now:
+                    monkeypatch.setattr(module, "now", lambda now=true_now: now() + timedelta(days))
+            wait_until(
+                lambda: station.view and station.view.is_ready and not visit.must_withdraw(station.view)
+            )
+            assert visit.phase is Phase.PRESENTING
+            visit.capture().result()
+        station.reception.finish().result()
+        first, second = station.catalogue.people["C3"].sessions["visit1"]
+    assert (first.number, second.number, first.is_enrolled, second.is_enrolled) == (1, 2, True, True)
+    assert round((second.header.saved_at - first.header.saved_at) / timedelta(1)) == days
+
+
+def test_a_session_file_with_bytes_changed_reads_as_it_was_or_is_refused(tmp_path):
+    whole = hand()
+    burst = frames.Burst.of(
+        [frames.Frame(counts[:24, :32], whole.source, n, n) for n, counts in enumerate(whole.counts)]
+    )
+    session_file.write_burst(path := tmp_path / "burst.h5", 1, burst, describe(burst, Circumstances(), None))
+    sound, rng, refused = np.frombuffer(path.read_bytes(), np.uint8), np.random.default_rng(0), 0
+    heap = sound.tobytes().index(b"GCOL")
+    for low, high in [(0, len(sound)), (heap, heap + 500)] * 150:
+        spoilt = sound.copy()
+        spoilt[rng.integers(low, high, size=2)] ^= np.uint8(1 << rng.integers(8))
+        path.write_bytes(spoilt)
+        try:
+            assert np.array_equal(session_file.read_burst(path, 1).counts, burst.counts)
+        except ThermoguiError:
+            refused += 1
+    assert refused > 10
