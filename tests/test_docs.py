@@ -1,0 +1,49 @@
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.files import fff_writer
+from tests.support import ROOT, celsius, hand
+from thermogui.cli.main import app
+from thermogui.study.protocol import read_protocol
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_the_python_examples_run_without_qt_or_torch(thermogui, tmp_path):
+    counts = fff_writer.counts_for(image_c := celsius(hand()))
+    (tmp_path / "hand.seq").write_bytes(b"".join(fff_writer.fff(counts, time_s=n / 2) for n in range(2)))
+    thermogui.ok("import", tmp_path / "study", tmp_path, "--pattern", "{subject}.seq", "--consent", "y")
+    check = "import sys\nassert not {'torch', 'PySide6'} & sys.modules.keys()"
+    program = "\n".join([*examples("python.md", "python"), check])
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    about, _, second, stored = (line.split() for line in printed.splitlines())
+    assert (about[:3], about[-1]) == (["(2,", "480,", "640)"], "1.0")
+    assert list(map(float, second)) == pytest.approx([0.5, image_c.max()], abs=0.02)
+    assert stored == ["hand", "imported", "left", "None", second[1]]
+
+
+def test_the_example_protocol_reads(tmp_path):
+    (tmp_path / "own.toml").write_text(*examples("protocols.md", "toml"))
+    assert read_protocol(str(tmp_path / "own.toml")).questions[0].parse("72") == 72
+
+
+def test_every_link_leads_somewhere():
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            assert (target := page.parent / file if file else page).exists(), f"{page.name}: {file}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+                assert anchor in anchors, f"{page.name}: {file}#{anchor}"
+
+
+def test_every_command_is_listed():
+    names = {one.name or one.callback.__name__.replace("_", "-") for one in app.registered_commands}
+    assert names <= set(re.findall(r"`([\w-]+)", (ROOT / "docs/commands.md").read_text("utf-8")))
