@@ -37,7 +37,8 @@ def test_the_example_protocol_reads(tmp_path):
 def test_every_link_leads_somewhere():
     for page in PAGES:
         for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-            assert (target := page.parent / file if file else page).exists(), f"{page.name}: {file}"
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name}: {file}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
                 anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]

@@ -62,6 +62,14 @@ def test_an_unclear_table_is_refused(tmp_path, table, cause):
         read_metadata(tmp_path / "t.csv")
 
 
+def test_no_break_spaces_named_months_and_cells_marked_as_missing(tmp_path):
+    rows = "subject,name,date,room\nA,Zoë\xa0X,14-Mar-2024,n/a\nB,,3 May 2024 14:30,21\nC,,#N/A,NaN\n"
+    (tmp_path / "t.csv").write_text(rows, encoding="utf-8")
+    a, b, c = (read_metadata(tmp_path / "t.csv").about(code, "") for code in "ABC")
+    assert (a.name, a.taken_at.date(), a.room_temperature_c) == ("Zoë X", date(2024, 3, 14), None)
+    assert (f"{b.taken_at:%F %R}", c.taken_at, c.room_temperature_c) == ("2024-05-03 14:30", None, None)
+
+
 def test_exported_text_is_never_a_formula(tmp_path):
     write_table(tmp_path / "t.csv", ["a"], [["=1+1"], [" @x"], ["-2+3"], ["x;=1"], [-2.5], ["plain"]])
     cells = [row[0] for row in csv.reader((tmp_path / "t.csv").read_text("utf-8-sig").splitlines())]

@@ -248,6 +248,7 @@ def test_both_papers_protocols_ship():
         ('traits = ["iris"]', "'palm' or 'face'"),
         ('[[questions]]\nkey = "a"\nlabel = "A"\nlimits = [1, 2]', 'need kind = "number"'),
         ("visits = ", "protocol.toml"),
+        ("", "is empty"),
     ],
 )
 def test_a_faulty_protocol_is_refused_and_changes_nothing(thermogui, tmp_path, text, cause):

@@ -8,8 +8,6 @@ import numpy as np
 from thermogui.core.arrays import Image, Points
 from thermogui.imaging.registration import warp
 
-POINT_NAMES = ("left eye", "right eye", "nose", "left corner of the mouth", "right corner of the mouth")
-"""Left and right as the picture is seen."""
 USUAL_POINTS = np.array([[-0.5, 0], [0.5, 0], [0, 0.58], [-0.41, 1.06], [0.41, 1.06]])
 """Face coordinates: from between the eyes, in units of their distance."""
 MIDDLE = np.array([0, 0.45])
@@ -20,7 +18,7 @@ _NOSE_REACH = 0.36  # how far its tip stands in front of the eyes and mouth, in 
 @dataclass(frozen=True, eq=False)
 class Face:
     points: Points
-    """5 x 2, in the order of `POINT_NAMES`."""
+    """5 x 2: the eyes, the nose and the mouth's corners, each pair from the picture's left."""
 
     @classmethod
     def at(cls, middle: Points, size_px: float, roll_deg: float = 0) -> "Face":

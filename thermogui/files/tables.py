@@ -19,6 +19,8 @@ _DATE = re.compile(
     r"(\d{1,4})([-./]) ?(\d{1,2})\2 ?(\d{1,4})\.?(?:[ T,]+(\d{1,2}):(\d\d)(?::(\d\d))? ?([ap]m)?)?",
     re.IGNORECASE,
 )
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_NAMED_MONTH = re.compile(rf"^(\d\d?)\.?[- ]({'|'.join(_MONTHS)})[a-z]*\.?[- ](\d{{4}})", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ def dates_in(table: Table, column: int | None) -> dict[int, datetime]:
 
     01/02/2024 needs another date to show the order.
     """
-    texts = {} if column is None else {line: row[column] for line, row in table.rows.items() if row[column]}
+    cells = {} if column is None else {line: row[column] for line, row in table.rows.items()}
+    texts = {line: _NAMED_MONTH.sub(_in_numbers, text) for line, text in cells.items() if not is_blank(text)}
     matches = [match for text in texts.values() if (match := _DATE.fullmatch(text)) and len(match[1]) < 4]
     is_day_first = any(int(match[1]) > 12 or match[2] == "." for match in matches)
     is_month_first = any(int(match[3]) > 12 for match in matches)
@@ -94,12 +97,21 @@ def dates_in(table: Table, column: int | None) -> dict[int, datetime]:
     return dates
 
 
+def is_blank(cell: str) -> bool:
+    """Of a cell that should hold a number or a date."""
+    return cell.casefold() in ("", "-", "na", "n/a", "#n/a", "nan")
+
+
 def write_table(path: Path, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Text that a spreadsheet would take for a formula gets an apostrophe before it."""
     with replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         for cells in (headings, *rows):
             writer.writerow(_inert(cell) if isinstance(cell, str) else cell for cell in cells)
+
+
+def _in_numbers(date: re.Match[str]) -> str:
+    return f"{date[3]}-{_MONTHS.index(date[2].lower()) + 1}-{date[1]}"
 
 
 def _inert(text: str) -> str:
@@ -111,7 +123,7 @@ def _inert(text: str) -> str:
 def _rows(text: str, separator: str) -> dict[int, list[str]]:
     reader, rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t"), {}
     for row in reader:
-        cells = [cell.strip() for cell in row]
+        cells = [cell.replace("\N{NO-BREAK SPACE}", " ").strip() for cell in row]
         while cells and not cells[-1]:
             cells.pop()
         if cells:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.radiometry import Calibration, Unit
-from thermogui.files.tables import Table, dates_in, read_table
+from thermogui.files.tables import Table, dates_in, is_blank, read_table
 from thermogui.files.text_matrix import unit_named
 from thermogui.study.protocol import Answer, as_number
 
@@ -85,7 +85,7 @@ def read_metadata(path: Path) -> Metadata:
         if (place := (_key(cell["subject"]), _key(cell["session"]))) in lines:
             raise ThermoguiError(f"{path}: lines {lines[place]} and {line} are both about {cell['subject']}.")
         lines[place] = line
-        room_c = _value(table, line, known["room"]) if cell["room"] else None
+        room_c = None if is_blank(cell["room"]) else _value(table, line, known["room"])
         if isinstance(room_c, str) or (room_c is not None and not _ROOM_C[0] <= room_c <= _ROOM_C[1]):
             raise ThermoguiError(
                 f"{path}: line {line}: {cell['room'][:20]!r} is no room temperature in degrees C. "

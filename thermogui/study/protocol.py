@@ -125,6 +125,8 @@ def read_protocol(name: str) -> Protocol:
         raise ThermoguiError(f"{path}: a protocol may be up to 1 MB.")
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if not table:  # which would otherwise replace a protocol with the defaults
+            raise ValueError("is empty")
         return Protocol.model_validate(table.get("protocol", table))  # another study's study.toml will do
     except ValueError as error:
         raise ThermoguiError(f"{path}: {explain(error)}.") from error

@@ -48,7 +48,7 @@ class ReviewWorkspace(QWidget):
         )
         self.objects = ObjectsPanel(lambda correction: self._annotate(correction=correction))
         self.menu = Actions(self, station, notices, self.player)
-        self._menu_button = QPushButton("&Do")
+        self._menu_button = QPushButton("Actio&ns")
         self._menu_button.setMenu(self.menu)
         self.player.tools.addWidget(self._menu_button)
         self._sheet, self.tabs = scrolling(QWidget()), QTabWidget(documentMode=True)
