@@ -19,7 +19,7 @@ _STEPS = (
     ("evaluate study --method bsif --splits 1 --report report.html", "bsif"),
     ("protocol study hand-paper", "visit"),
     ("simulate faces --trait face --subjects 1 --bursts 1 --frames 1 --plain", "1 of 1"),
-    ("check faces --json", '"photos": 1'),
+    ("check faces --json", '"bursts": 1'),
 )
 _WINDOW_PATIENCE_S = 90
 

@@ -1,7 +1,7 @@
 # PyInstaller's recipe. Run it through bundle.py, which draws the icon first.
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
 
 ROOT = Path(SPECPATH).parent
 
@@ -13,7 +13,8 @@ analysis = Analysis(
         for pattern in ("*.safetensors", "*.toml", "*.j2")
         for path in (ROOT / "thermogui").rglob(pattern)
     ]
-    + collect_data_files("skimage.data"),
+    + collect_data_files("skimage.data")
+    + copy_metadata("thermogui", recursive=True),  # the versions that `doctor` reports
     binaries=collect_dynamic_libs("genicam", search_patterns=["*.dll", "*.so", "*.so.*"]),
     # These are imported by name, when a file or a chart first needs them.
     hiddenimports=[
