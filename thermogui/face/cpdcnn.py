@@ -82,8 +82,11 @@ class CoupledMatcher:
         if plain:
             trainer.couple(plain, self.thermal_epochs, only_last_three=False)
         if pairs and self.epochs:
+            is_cold = not (self._pretrained or photos or plain)
+            if is_cold and self.thermal_epochs:
+                trainer.warm_up(_stacked(pairs, takes_polar), self.thermal_epochs)
             # With nothing learnt before, there is nothing worth freezing.
-            has_learnt = bool(self._pretrained or photos or plain)
+            has_learnt = not is_cold or bool(self.thermal_epochs)
             trainer.couple(_stacked(pairs, takes_polar), self.epochs, only_last_three=has_learnt)
         weights, last = trainer.weights(), (_stacked(pairs, takes_polar) if pairs else plain or [])
         embed = CoupledEmbedder(self._width, weights)

@@ -96,11 +96,31 @@ class CoupledTrainer:
         self._run(classifier, loss_of, epochs, 0, photos)
         self.network.thermal.load_state_dict(trunk.state_dict())
 
+    def warm_up(self, pairs: Pairs, epochs: int) -> None:
+        """A start for a network that has no other: one trunk sees both modalities, and is then copied.
+
+        Two trunks from scratch would only learn a few people by heart.
+        """
+        trunk = self.network.visible
+        loss_of = self._pair_loss(pairs, trunk, trunk, lambda patches: _roughened(_varied(patches)))
+        self._run(trunk, loss_of, epochs, self._seed, [own for pair in pairs for own in pair], "warm")
+        self.network.thermal.load_state_dict(trunk.state_dict())
+
     def couple(self, pairs: Pairs, epochs: int, *, only_last_three: bool) -> None:
         network = self.network
         for trunk in (network.visible, network.thermal):
             for layer in trunk.convolutions[:-3]:
                 layer.requires_grad_(not only_last_three)
+        loss_of = self._pair_loss(pairs, network.visible, network.thermal, _varied)
+        seed = self._seed if only_last_three else 0
+        self._run(network, loss_of, epochs, seed, [own for pair in pairs for own in pair], only_last_three)
+
+    def weights(self) -> Weights:
+        return networks.as_arrays(self.network)
+
+    def _pair_loss(
+        self, pairs: Pairs, for_photos: Trunk, for_frames: Trunk, vary: Callable[[Tensor], Tensor]
+    ) -> Callable[[Tensor], Tensor]:
         faces = [[torch.from_numpy(own) for own in pair] for pair in pairs]
         count = min(_PEOPLE, len(faces))
         is_impostor = ~torch.eye(count, dtype=torch.bool, device=self._device).expand(_PLACES, -1, -1)
@@ -111,9 +131,9 @@ class CoupledTrainer:
                 place, is_mirrored = _place(faces[0][0]), bool(torch.rand(()) < 0.5)
                 for person in torch.randperm(len(faces))[:count].tolist():
                     drawn.append(torch.stack([_patch(own, place, is_mirrored) for own in faces[person]]))
-            photos, frames = _varied(torch.stack(drawn, dim=1)).to(self._device)
-            visible = network.visible(photos).view(_PLACES, count, 1, -1)
-            thermal = network.thermal(frames).view(_PLACES, 1, count, -1)
+            photos, frames = vary(torch.stack(drawn, dim=1)).to(self._device)
+            visible = for_photos(photos).view(_PLACES, count, 1, -1)
+            thermal = for_frames(frames).view(_PLACES, 1, count, -1)
             # Or the trunks would first settle for a constant offset between them, and leave it only slowly.
             visible, thermal = (
                 visible - visible.mean(1, keepdim=True),
@@ -121,11 +141,7 @@ class CoupledTrainer:
             )
             return contrastive_loss(((visible - thermal).square().sum(3) + 1e-9).sqrt(), is_impostor)
 
-        seed = self._seed if only_last_three else 0
-        self._run(network, loss_of, epochs, seed, [own for pair in pairs for own in pair], only_last_three)
-
-    def weights(self) -> Weights:
-        return networks.as_arrays(self.network)
+        return loss_of
 
     def _run(
         self,
@@ -163,6 +179,17 @@ def _varied(patches: Tensor) -> Tensor:
     """Dark skin or light, a warm nose or a cold one: an edge's sign and strength are not a person's."""
     each = (*patches.shape[:-3], 1, 1, 1)
     return patches * torch.exp(0.25 * torch.randn(each)) * torch.randn(each).sign()
+
+
+def _roughened(patches: Tensor) -> Tensor:
+    """Uneven contrast and blotches, which hide the marks by which one picture could be remembered."""
+
+    def field(cells: int) -> Tensor:
+        coarse = torch.randn(*patches.shape[:2], cells, cells)
+        smooth: Tensor = nn.functional.interpolate(coarse, PATCH_PX, mode="bilinear")
+        return smooth[:, :, None]
+
+    return patches * (0.5 * field(4)).exp() + 0.45 * field(16)
 
 
 def _place(faces: Tensor) -> list[int]:
