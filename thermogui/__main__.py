@@ -5,9 +5,9 @@ import multiprocessing
 
 def main() -> None:
     multiprocessing.freeze_support()  # in a desktop bundle, the camera's process leaves here
-    from thermogui.cli.main import run_program
+    from thermogui.cli import main as commands
 
-    run_program()
+    commands.main()
 
 
 if __name__ == "__main__":

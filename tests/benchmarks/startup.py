@@ -1,5 +1,6 @@
 """From the command to the first live frame, beside importing the libraries and showing an empty window."""
 
+import os
 import subprocess
 import sys
 
@@ -35,6 +36,7 @@ main()
 
 
 def main():
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program is compiled once, as its peer is
     with application():
         study = own_study(Origin.SIMULATED).with_name("timed")
         assert run(["simulate", str(study), "--subjects", "4", "--sessions", "1", "--frames", "1"]) == 0

@@ -151,8 +151,8 @@ def main():
             list(populate(study, Recogniser(study), {f"{prefix}{n}": "" for n in range(count)}, each))
         print("Simulated 640x480, bursts of 10 frames at 6.3 FPS (1.59 s); the simulator shares the cores:")
         setup = plan(study.root, None, Acquisition())
-        watched(setup, a_day)
         watched(with_camera(setup, Parade(["P0", "P1"], 50)), fifty_hertz)
+        watched(setup, a_day)
 
 
 if __name__ == "__main__":

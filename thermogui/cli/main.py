@@ -68,7 +68,7 @@ def run(arguments: list[str]) -> int:
         return 1
 
 
-def run_program() -> None:
+def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe cannot spell every name
     # So that sessions close and cameras are restored.

@@ -1,8 +1,9 @@
 """The command without a name: the window."""
 
+import gc
 import os
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated
 
@@ -58,7 +59,9 @@ def window(
         demo()
         return
     # The camera starts while Qt loads, which is slow and which no other command needs.
-    with closing(Switchboard(setup)) as switchboard:
+    with closing(Switchboard(setup)) as switchboard, ExitStack() as stack:
+        gc.disable()  # until the window is up: what is made meanwhile is kept, so collecting only costs time
+        stack.callback(gc.enable)
         try:
             from thermogui.gui.application import run
         except ImportError as error:

@@ -1,5 +1,6 @@
 """Starting and ending the window."""
 
+import gc
 import signal
 
 from PySide6.QtCore import Qt
@@ -21,6 +22,7 @@ def run(switchboard: Switchboard) -> None:
     window = MainWindow(switchboard)
     window.show()
     faults.catch_everything()
+    gc.enable()
     application.exec()
     if parting := switchboard.close():
         box = QMessageBox(QMessageBox.Icon.Warning, "A burst was rescued", parting)
