@@ -53,6 +53,16 @@ def test_the_last_stage_changes_only_the_last_three_convolutions_of_each_trunk()
     assert not np.array_equal(before["visible.features.0.weight"], before["thermal.features.0.weight"])
 
 
+def test_the_trunks_leave_a_warm_up_alike_and_then_part():
+    trainer, last = CoupledTrainer(0.06, None, 3, 5, Job(), None), "features.28.weight"
+    cold = trainer.weights()[f"thermal.{last}"].copy()
+    trainer.warm_up(pairs(1), 1)
+    assert np.array_equal(trainer.weights()[f"visible.{last}"], trainer.weights()[f"thermal.{last}"])
+    assert not np.array_equal(trainer.weights()[f"thermal.{last}"], cold)
+    trainer.couple(pairs(1), 1, only_last_three=True)
+    assert not np.array_equal(trainer.weights()[f"visible.{last}"], trainer.weights()[f"thermal.{last}"])
+
+
 def test_a_run_that_is_killed_and_resumed_ends_like_an_unbroken_one(tmp_path):
     program = (
         "import pathlib, sys, time\n"

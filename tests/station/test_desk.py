@@ -125,8 +125,10 @@ def visiting(station, code="C3"):
 def test_undo_takes_back_a_capture_or_a_retake(station):
     visit = visiting(station)
     visit.capture().result()
+    [shot] = visit.shots
     for action, counts in (
-        (lambda: visit.retake(visit.shots[0]), False),
+        (lambda: visit.retake(shot), False),
+        (lambda: visit.retake(shot), False),  # pressed twice, it is one thing to undo
         (visit.undo, True),
         (visit.undo, False),
     ):

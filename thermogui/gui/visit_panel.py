@@ -88,13 +88,10 @@ class VisitPanel(QWidget):
             )
             widget.setChecked(step == visit.step)
         self.next.setText(f"{_NEXT[phase]}   (Space)")
-        for widget, is_possible in (
-            (self.next, True),
-            (self.finish, True),
-            (self.undo, visit.can_undo),
-            (self.retake, visit.shots),
-        ):
-            widget.setEnabled(bool(is_possible) and not visit.is_busy)
+        # Ending and retaking wait for a burst that is under way. An undo would hit that burst instead.
+        self.next.setEnabled(not visit.is_busy)
+        self.undo.setEnabled(visit.can_undo and not visit.is_busy)
+        self.retake.setEnabled(bool(visit.shots))
         beeps = 0
         if visit.shots is not self._shots:
             is_more = len(visit.shots) > len(self._shots)

@@ -252,6 +252,8 @@ class GuidedVisit:
             self.warning = warning[0].format(self._around.label(warning[1] or ""))
 
     def _withdraw(self, shot: Shot, reason: str) -> None:
+        if not any(other is shot for other in self.shots):  # the key was pressed twice
+            return
         self.enrolment.exclude(shot.stored, reason)
         self.shots = tuple(other for other in self.shots if other is not shot)
         self._undoing.append((shot, False))
