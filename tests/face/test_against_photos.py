@@ -257,7 +257,11 @@ def test_in_the_window_someone_enrolled_from_a_photo_comes_first(qtbot, qapp, st
 
         operator.go_to("Enrol")
         operator.start_visit("new")
+        # The simulated person steps away and back first, which the live view shows a moment late.
+        back_at = bench.station.rig.feed.status.frame.frame_id + 18
+        operator.until(lambda: bench.station.view.frame.frame_id > back_at)
         operator.capture()
+        assert bench.enrol.visit.shots[0].stored.header.accepted
         operator.finish_visit()
         review = operator.review("new", "visit1", "1")
         operator.do("Move the points")

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 import numpy as np
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QColor, QDropEvent, QImage
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
 from thermogui.gui.dialogs import Question
 from thermogui.gui.main_window import MainWindow
@@ -42,7 +42,12 @@ class Operator:
         return self.window.bench
 
     def until(self, condition, timeout_s=40):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=timeout_s * 1000)
+        try:
+            self.qtbot.waitUntil(lambda: bool(condition()), timeout=timeout_s * 1000)
+        except self.qtbot.TimeoutError as error:
+            shown = [label.text() for label in self.window.findChildren(QLabel) if label.isVisible()]
+            error.add_note(f"The window says: {shown}")
+            raise
 
     def click(self, widget):
         self.until(widget.isEnabled)
