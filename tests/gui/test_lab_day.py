@@ -31,6 +31,7 @@ def begin(operator, code):
     """By keyboard alone."""
     enrol, qtbot = operator.bench.enrol, operator.qtbot
     operator.until(lambda: enrol.form.answers and enrol.form.code.hasFocus())
+    operator.until(enrol.form.answers["health"].isVisible)  # Tab skips a question that is not shown yet
     qtbot.keyClicks(enrol.form.code, code)
     if not enrol.form.consent.text():
         for text in (PEOPLE[code], "signed form", "", "", "", None, None, "44", "w"):
