@@ -270,5 +270,11 @@ def test_in_the_window_someone_enrolled_from_a_photo_comes_first(qtbot, qapp, st
         operator.until(lambda: review.film.stored.points)
         assert np.array(review.film.stored.points) == pytest.approx(moved, abs=0.01)
         operator.go_to("Identify")
-        operator.choose(bench.simulator.person, "A newcomer")
-        operator.verdict_becomes("A newcomer")
+        # One template does not name every sitting, so they step away and try again as the desk asks.
+        for _ in range(8):
+            last = bench.station.desk.last
+            operator.choose(bench.simulator.person, "A newcomer")
+            operator.until(lambda last=last: bench.station.desk.last is not last)
+            if named := bench.station.desk.last.decision.subject:
+                break
+        assert named == "new"
