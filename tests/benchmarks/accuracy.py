@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import beta
 
+from tests.benchmarks.rates import upper_bound
 from thermogui.core.frames import Side
 from thermogui.core.rejection import Rejection
 from thermogui.palm.default import DefaultMatcher
@@ -29,8 +29,8 @@ class Tally:
 
     @property
     def false_alarm_bound(self):
-        """One-sided 95 % Clopper-Pearson, over the presentations that were searched."""
-        return beta.ppf(0.95, self.named_wrongly + 1, self.trials - self.rejected - self.named_wrongly)
+        """Over the presentations that were searched."""
+        return upper_bound(self.named_wrongly, self.trials - self.rejected)
 
 
 class Experiment:

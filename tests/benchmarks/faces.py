@@ -3,8 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from scipy.stats import beta
-
+from tests.benchmarks.rates import upper_bound
 from tests.face.real_faces import first_rate, searched, shots, templates_in
 from tests.support import SHARED
 from thermogui.core.frames import Origin, Trait
@@ -82,7 +81,7 @@ def simulated(root):
             flush=True,
         )
     named = [bool(subject) for _, subject in decisions([f"passer-{n}" for n in range(_STRANGERS)])]
-    bound = beta.ppf(0.95, sum(named) + 1, len(named) - sum(named))
+    bound = upper_bound(sum(named), len(named))
     print(f"Simulated strangers named: {sum(named)} of {len(named)} (below {bound:.2%})")
 
 

@@ -9,9 +9,9 @@ from statistics import median
 import cv2
 import numpy as np
 import psutil
-from scipy.stats import beta
 
 from tests.benchmarks.crowd import crowd, presentation
+from tests.benchmarks.rates import upper_bound
 from tests.benchmarks.timing import race
 from thermogui.core.frames import Burst, Origin, Side, Trait
 from thermogui.core.rejection import Rejection
@@ -105,11 +105,11 @@ def two_handed_strangers(search, people):
         second = search.ask(own[Side.RIGHT], "", replace(question, rate=rate / 4))
         both = combine(first, second, search.threshold(""), people, rate / 4)
         named.append(any(decision.subject for decision in (first, second, both)))
-    bound = beta.ppf(0.95, sum(named) + 1, len(named) - sum(named))
+    bound = upper_bound(sum(named), len(named))
     print(f"  strangers named with two hands: {sum(named)} of {len(named)} (below {bound:.2%})")
 
 
-def main(with_accuracy=True):
+def main():
     with tempfile.TemporaryDirectory() as name:
         for hands in (1000, 10_000):
             recogniser, search = desk_with(hands, Path(name))
@@ -120,10 +120,8 @@ def main(with_accuracy=True):
             )
             if hands == 1000:
                 against_bsif(search)
-            if with_accuracy:
-                agreement(search, hands)
-            if with_accuracy and hands == 1000:
                 two_handed_strangers(search, hands // 2)
+            agreement(search, hands)
 
 
 if __name__ == "__main__":

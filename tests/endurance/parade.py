@@ -20,7 +20,7 @@ class Parade:
         self._scenes = [
             np.ascontiguousarray(b.counts[:, ::every_nth_pixel, ::every_nth_pixel]) for b in bursts
         ]
-        self._info, self._pacer, self._number = CameraInfo(replace(bursts[0].source), 1 / fps), Pacer(), 0
+        self._info, self._pacer, self._number = CameraInfo(bursts[0].source, 1 / fps), Pacer(), 0
 
     def open(self, previous):
         return self._info

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from thermogui.cli import options
 from thermogui.cli.output import answer, ask, say, tell
-from thermogui.cli.progress import watched_job
+from thermogui.cli.progress import load_weights_for
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Side, Trait
 from thermogui.files.session_file import Circumstances
@@ -17,7 +17,6 @@ from thermogui.station import capturing
 from thermogui.station.cameras import Acquisition, CameraChoice, choose_camera
 from thermogui.station.enrolment import Intake
 from thermogui.station.polarised import calibration_in_words
-from thermogui.station.weights import face_locator
 
 
 def record(
@@ -68,11 +67,9 @@ def capture(
     """Add a person's presentations to a study, and enrol those that pass the quality check."""
     acquisition = Acquisition(frames, fps, Reading(unit, scale), producer)
     intake = Intake(subject, consent, name, session, consent_until and consent_until.date())
-    if trait is Trait.FACE:
-        if side:
-            raise ThermoguiError("--side is for palms.")
-        with watched_job() as job:
-            face_locator(job)
+    if side and trait is Trait.FACE:
+        raise ThermoguiError("--side is for palms.")
+    load_weights_for(trait)
     circumstances = Circumstances(
         trait=trait, side=side, operator=_operator(operator), room_temperature_c=room_temperature
     )

@@ -8,10 +8,9 @@ from typer import Argument, Exit, Option
 
 from thermogui.cli import options
 from thermogui.cli.output import answer, complain, say, tell
-from thermogui.cli.progress import watched_job
+from thermogui.cli.progress import load_weights_for, watched_job
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst, Trait
-from thermogui.core.rejection import Rejection
 from thermogui.face.geometry import Face
 from thermogui.files.recording import open_recording
 from thermogui.files.stacks import Reading
@@ -21,7 +20,6 @@ from thermogui.station.film import Film, export_frames
 from thermogui.station.inspection import Inspection, inspect_burst, range_c
 from thermogui.station.methods import trait_implied
 from thermogui.station.recogniser import Recogniser
-from thermogui.station.weights import face_locator
 from thermogui.study.folder import open_study
 
 _Answer = TypeVar("_Answer", Inspection, Decision)
@@ -38,12 +36,10 @@ def inspect(
     json: options.Json = False,
 ) -> None:
     """Describe files: their size, their temperatures, and the palm or the face in them."""
-    if trait is Trait.FACE:
-        with watched_job() as job:
-            face_locator(job)
+    load_weights_for(trait)
     reading = Reading(unit, scale, takes_colour=false_colour)
     for path, take, notes, found in _each(files, burst, reading, lambda part: inspect_burst(part, trait)):
-        first = take.read(0, take.frames if take.circumstances else 1)
+        first = take.opening()
         height, width = first.counts.shape[-2:]
         found_c, interval_s = range_c(first), take.interval_s or first.interval_s
         low, mean, high = [round(value, 3) for value in found_c] if found_c else [None] * 3
@@ -200,6 +196,4 @@ def _first_good(take: Take, examine: Callable[[Burst], _Answer]) -> _Answer:
         if (found := examine(part)).rejection is None:
             return found
         refused.append(found)
-    return next(
-        (one for one in refused if one.rejection not in (Rejection.NO_HAND, Rejection.NO_FACE)), refused[0]
-    )
+    return next((one for one in refused if one.rejection and not one.rejection.is_absence), refused[0])

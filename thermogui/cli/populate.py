@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 from thermogui.cli import options
 from thermogui.cli.examine import in_words
 from thermogui.cli.output import answer, complain, say, tell
-from thermogui.cli.progress import watched_job
+from thermogui.cli.progress import load_weights_for, watched_job
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Origin, Trait
 from thermogui.files.stacks import Reading
 from thermogui.simulator.presets import Drift
@@ -20,7 +20,6 @@ from thermogui.station.patterns import FIELDS
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.simulation import Population, populate, simulated_codes
 from thermogui.station.studies import adding_to
-from thermogui.station.weights import face_locator
 
 
 def demo() -> None:
@@ -65,9 +64,7 @@ def simulate(
         is_face if polarimetric is None else polarimetric,
         photos * is_face,
     )
-    if is_face:
-        with watched_job() as job:
-            face_locator(job)
+    load_weights_for(trait)
     people = dict.fromkeys(simulated_codes(seed, subjects), "")
     with adding_to(study, Origin.SIMULATED, tell) as opened:
         for number, code in enumerate(populate(opened, Recogniser(opened), people, each), 1):

@@ -9,7 +9,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from thermogui.cli.output import tell
+from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
+from thermogui.station.weights import face_locator
 
 _LINE_EVERY_S = 20.0
 _BARS = "▁▂▃▄▅▆▇█"
@@ -38,6 +40,13 @@ def watched_job() -> Iterator[Job]:
                 tell(f"{text}: {now.done} of {now.total}")
 
         yield Job(show)
+
+
+def load_weights_for(trait: Trait) -> None:
+    """Before the work starts, so that a first download shows its progress."""
+    if trait is Trait.FACE:
+        with watched_job() as job:
+            face_locator(job)
 
 
 def _loss_curve(losses: tuple[float, ...]) -> str:

@@ -30,6 +30,11 @@ class Rejection(StrEnum):
     def advice(self) -> str:
         return _ADVICE[self]
 
+    @property
+    def is_absence(self) -> bool:
+        """Nobody is in view, so nobody has done anything wrong."""
+        return self in (Rejection.NO_HAND, Rejection.NO_FACE)
+
 
 _ADVICE = {
     Rejection.NO_HAND: "No hand found. Show an open, warm palm, away from your face.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
 from pydantic import Field
@@ -11,6 +11,7 @@ from thermogui.core.arrays import Image, Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.face import descriptors
 from thermogui.face.sample import FaceSample, by_modality, paired
+from thermogui.learning import sizing
 from thermogui.learning.availability import require_torch
 from thermogui.recognition.matcher import POLAR, Model, Stage, Template, Training
 
@@ -27,7 +28,7 @@ Epochs = Annotated[int, Field(ge=0, le=10_000)]
 
 @dataclass(frozen=True, kw_only=True)
 class CoupledMatcher:
-    scale: Literal["auto", "full", "narrow"] = "auto"
+    scale: sizing.Scale = "auto"
     """Full on a GPU, and otherwise narrow."""
     width: Annotated[float, Field(gt=0, le=1)] | None = None
     weights: str = "auto"
@@ -51,8 +52,7 @@ class CoupledMatcher:
 
     @property
     def remark(self) -> str:
-        breadth = "full width" if self._width == 1 else f"narrow ({self._width:g} of the width)"
-        return f"{breadth}, {'ImageNet weights' if self._pretrained else 'from scratch'}"
+        return f"{sizing.width_in_words(self._width)}, {sizing.start_in_words(self._pretrained)}"
 
     def template(self, sample: FaceSample) -> Template:
         return descriptors.band_template(sample)
@@ -73,6 +73,7 @@ class CoupledMatcher:
         )
         pairs = paired(training.classes, FEWEST_PEOPLE, "cpdcnn") if self.epochs or plain is None else []
         takes_polar = bool(pairs) and all(POLAR + "bands" in one for _, frames in pairs for one in frames)
+        last = _stacked(pairs, takes_polar) if pairs else plain or []
 
         trainer = CoupledTrainer(
             self._width, self._pretrained, self.steps, training.seed, training.job, training.checkpoints
@@ -84,11 +85,11 @@ class CoupledMatcher:
         if pairs and self.epochs:
             is_cold = not (self._pretrained or photos or plain)
             if is_cold and self.thermal_epochs:
-                trainer.warm_up(_stacked(pairs, takes_polar), self.thermal_epochs)
+                trainer.warm_up(last, self.thermal_epochs)
             # With nothing learnt before, there is nothing worth freezing.
             has_learnt = not is_cold or bool(self.thermal_epochs)
-            trainer.couple(_stacked(pairs, takes_polar), self.epochs, only_last_three=has_learnt)
-        weights, last = trainer.weights(), (_stacked(pairs, takes_polar) if pairs else plain or [])
+            trainer.couple(last, self.epochs, only_last_three=has_learnt)
+        weights = trainer.weights()
         embed = CoupledEmbedder(self._width, weights)
         means = [
             embed(np.concatenate([pair[side][:4] for pair in last[:_MOST_FOR_A_MEAN]]), not side).mean(axis=0)
@@ -135,15 +136,11 @@ class CoupledMatcher:
 
     @property
     def _width(self) -> float:
-        from thermogui.learning.training import best_device
-
-        is_full = self.scale == "full" or (self.scale == "auto" and best_device().type == "cuda")
-        return self.width or (1.0 if is_full else _NARROW_WIDTH)
+        return self.width or (1.0 if sizing.is_full(self.scale) else _NARROW_WIDTH)
 
     @property
     def _pretrained(self) -> str | None:
-        weights = ("hub" if self._width == 1 else "none") if self.weights == "auto" else self.weights
-        return None if weights == "none" else weights
+        return sizing.pretrained_from(self.weights, self._width)
 
 
 def _channels(templates: Sequence[Template], takes_polar: bool) -> Image:

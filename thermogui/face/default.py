@@ -50,7 +50,7 @@ class PhotoMatcher:
             views = np.stack([rows_of(photo, plain) for photo in photos[:: 1 + len(photos) // _MOST_PHOTOS]])
             model[f"{part}.photo_mean"] = photo_mean = views[:, 0].mean(axis=0)
             if len(warm) > 1:
-                model |= camera_means(part, [frames for _, frames in warm], part)
+                model |= camera_means([frames for _, frames in warm], part)
             else:  # the softened variants are the nearest thing to a thermal face that there is
                 model[f"{part}.mean"] = views[:, 2:].mean(axis=(0, 1))
             variants = views[:, 1:] - views[:, :1]
@@ -58,9 +58,7 @@ class PhotoMatcher:
             for own, frames in warm:
                 if own:
                     photo = np.mean([rows_of(one, plain)[0] for one in own], axis=0) - photo_mean
-                    changes.append(
-                        centred(model, part, frames[:: 1 + len(frames) // _MOST_EACH], part) - photo
-                    )
+                    changes.append(centred(model, frames[:: 1 + len(frames) // _MOST_EACH], part) - photo)
             model |= fit_whitening(part, changes, len(photo_mean))
         return model
 
@@ -99,4 +97,4 @@ class PhotoMatcher:
         return [part for part in _WEIGHTS if f"{part}.mean" in self.model]
 
     def _placed(self, probes: Sequence[Template], part: str) -> Vector:
-        return unit_rows(whitened(self.model, part, centred(self.model, part, probes, part)))
+        return unit_rows(whitened(self.model, part, centred(self.model, probes, part)))

@@ -105,6 +105,12 @@ class Framing:
         return shades
 
 
+def mirror_of(points: Points, width_px: int) -> Points:
+    """In the flipped picture, where each pair has changed places."""
+    flipped: Points = (points * [-1, 1] + [width_px - 1, 0])[[1, 0, 2, 4, 3]]
+    return flipped
+
+
 def moved(points: Points, motion: Points) -> Points:
     placed: Points = points @ motion[:2, :2].T + motion[:2, 2]
     return placed

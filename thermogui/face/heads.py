@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -60,6 +61,7 @@ def in_face_coordinates(places: Points, face: Face) -> Points:
     return offsets
 
 
+@cache
 def cell_places() -> Points:
     """Tokens x cells x 2: where each of a close-up's scores lies in it."""
     side = CLOSE_UP.side_px // PATCH_PX

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 
 from thermogui.core.arrays import Image
 from thermogui.core.rejection import Rejection
-from thermogui.face.geometry import Face, moved
+from thermogui.face.geometry import Face, mirror_of, moved
 from thermogui.face.heads import (
     CLOSE_UP,
     OVERVIEW_TOKENS,
@@ -29,7 +29,6 @@ _LEAST_GUESS, _MOST_GUESSES = 0.3, 4
 _LEAST_CONFIDENCE, _HOPELESS = 0.4, 0.04
 _SETTLED = 0.1
 _BYSTANDER_SIZE = 0.5  # a face so much smaller than the nearest is someone in the background
-_MIRRORED = [1, 0, 2, 4, 3]
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +125,7 @@ class Locator:
         covered = float(probability(applied(self._heads["covered"], tokens[rows, columns])).mean())
         confidence = float(masses.mean()) * faceness(self._heads, tokens, points[2])
         if mirrored:
-            points = (points * [-1, 1] + [CLOSE_UP.side_px - 1, 0])[_MIRRORED]
+            points = mirror_of(points, CLOSE_UP.side_px)
         face = Face(moved(points, CLOSE_UP.to_picture(guess)))
         if not 0.4 < face.size_px / guess.size_px < 2.5:
             return Found(guess, 0.0, 0.0)

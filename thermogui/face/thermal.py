@@ -44,12 +44,12 @@ class ThermalMatcher:
         ]
         model: dict[str, Vector] = {}
         for part in _WEIGHTS if people else ():
-            model |= camera_means(part, training.classes, part)
+            model |= camera_means(training.classes, part)
             variants = [(rows := rows_of(template, part))[1:] - rows[0] for own in people for template in own]
-            repeats = [np.diff(centred(model, part, own, part), axis=0) for own in people]
+            repeats = [np.diff(centred(model, own, part), axis=0) for own in people]
             model |= fit_whitening(part, variants + repeats, len(model[f"{part}.mean"]))
             if len(people) >= FEWEST_FOR_A_MEAN:
-                faces = whitened(model, part, centred(model, part, [own[0] for own in people], part))
+                faces = whitened(model, part, centred(model, [own[0] for own in people], part))
                 model[f"{part}.spread"] = np.median((faces**2).sum(axis=1), keepdims=True) / (
                     1 - 1 / len(people)
                 )
@@ -92,4 +92,4 @@ class ThermalMatcher:
         return agreement_of(*self._placed([probe, reference], "tokens"))
 
     def _placed(self, templates: Sequence[Template], part: str) -> Vector:
-        return whitened(self.model, part, centred(self.model, part, templates, part))
+        return whitened(self.model, part, centred(self.model, templates, part))

@@ -62,14 +62,9 @@ def _indexed(path: Path, opener: Callable[[], BinaryIO], size: int, *, is_single
             if len(starts) == MOST_FRAMES:
                 raise ValueError(f"a recording may hold up to {MOST_FRAMES:,} frames")
             try:
-                with blaming(path):
-                    record = fff.read_record(stream, last.end, size)
+                record = fff.read_record(stream, last.end, size)
             except Exception as error:
-                how = (
-                    "is cut off"
-                    if isinstance(error.__cause__, fff.CutShortError)
-                    else "is damaged further on"
-                )
+                how = "is cut off" if isinstance(error, fff.CutShortError) else "is damaged further on"
                 notes.append(f"{how}; its {len(starts)} whole frame(s) were read")
                 break
             if (record.calibration, record.shape) != (last.calibration, last.shape):

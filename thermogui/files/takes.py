@@ -34,6 +34,10 @@ class Take:
             raise ThermoguiError(f"This takes up to {MAX_FRAMES} frames, all with one calibration.")
         return self.read(0, self.frames)
 
+    def opening(self) -> Burst:
+        """Enough to describe it: one of our own bursts whole, and otherwise the first frame."""
+        return self.read(0, self.frames if self.circumstances else 1)
+
     def parts(self, longest: int = PART_FRAMES) -> Iterator[Burst]:
         """All the frames, with few of them in memory at a time."""
         step = MAX_FRAMES if self.circumstances else longest

@@ -28,10 +28,7 @@ def advice_for(view: View | None, rejection: Rejection | None, when_good: str) -
     if view is None:
         return "No picture.", Tone.NEUTRAL
     if rejection:
-        return rejection.advice, Tone.NEUTRAL if rejection in (
-            Rejection.NO_HAND,
-            Rejection.NO_FACE,
-        ) else Tone.CAUTION
+        return rejection.advice, Tone.NEUTRAL if rejection.is_absence else Tone.CAUTION
     return when_good, Tone.GOOD
 
 

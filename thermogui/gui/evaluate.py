@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.results import Evaluation, Pair
+from thermogui.gui.dialogs import file_to_save
 from thermogui.gui.notices import Notices
 from thermogui.gui.results_view import ResultsView
 from thermogui.gui.widgets import button, label, panel, row
@@ -164,9 +165,7 @@ class EvaluateWorkspace(QWidget):
         self.job = None
 
     def _save(self, suffix: str) -> None:
-        file = QFileDialog.getSaveFileName(self, "Save as", f"evaluation.{suffix}", f"*.{suffix}")[0]
+        file = file_to_save(self, f"evaluation.{suffix}", f"*.{suffix}")
         if file and self.results.evaluation:
-            saving = self._station.laboratory.save(
-                self.results.evaluation, Path(file), as_scores=suffix == "csv"
-            )
+            saving = self._station.laboratory.save(self.results.evaluation, file, as_scores=suffix == "csv")
             self._notices.follow(saving, lambda _: self._notices.tell(f"Saved {file}."))

@@ -23,9 +23,8 @@ class LivePane(QWidget):
         self.refresh_saying(*advice_for(view, view.sighting.rejection if view else None, when_good))
 
     def refresh_saying(self, advice: str, tone: Tone) -> None:
-        rig = self._station.rig
         self.picture.display(self._station.view, steady_scale=True)
-        self.progress.setValue(round(100 * ((rig and rig.feed.burst_progress) or 0)))
+        self.progress.setValue(self._station.burst_percent)
         self.picture.absent.setText(absence(self._station))
         self.advice.setText(advice)
         set_tone(self.advice, tone)

@@ -49,12 +49,11 @@ class PersonWindow(QWidget):
         self.showFullScreen()
 
     def refresh(self, cue: Cue, *, takes_claims: bool) -> None:
-        rig = self._station.rig
         self.headline.setText(cue.headline)
         self.advice.setText(cue.advice)
         set_tone(self.card, cue.tone)
         self.picture.display(self._station.view, steady_scale=True)
-        self.progress.setValue(round(100 * ((rig and rig.feed.burst_progress) or 0)))
+        self.progress.setValue(self._station.burst_percent)
         if takes_claims == self.claim.isHidden():
             self.claim.setVisible(takes_claims)
             self.claim.setFocus()

@@ -39,11 +39,11 @@ class PolarisationWorkspace(QWidget):
         self._want_stokes(False)
 
     def refresh(self) -> None:
-        view, rig = self._station.view, self._station.rig
+        view = self._station.view
         if view is None or view.stokes:  # between sweeps turned by hand, the last one stays up
             self.picture.display(view.stokes if view else None)
         self.picture.absent.setText("Waiting for a sweep…" if view else absence(self._station))
-        self.progress.setValue(round(100 * ((rig and rig.feed.burst_progress) or 0)))
+        self.progress.setValue(self._station.burst_percent)
         if shown := self.picture.shown:
             moved = "\n\nThe subject moved too much during this sweep." if shown.has_moved else ""
             self.state.setText(

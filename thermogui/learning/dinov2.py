@@ -5,6 +5,7 @@ It is written in numpy so that faces need no PyTorch, which is slow to load and 
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -59,6 +60,9 @@ class Backbone:
         kernel = kernel / _IMAGENET_DEVIATION[:, None]  # a grey picture has the same value in each colour
         self._embed = _dense(kernel.sum(axis=1), bias - kernel.sum(axis=2) @ _IMAGENET_MEAN)
         self._positions = positions[1:].reshape(_POSITIONS, _POSITIONS, WIDTH)
+        self._positions_for = lru_cache(maxsize=8)(
+            self._resized_positions
+        )  # few sizes recur, frame after frame
 
     def tokens(self, picture: Image) -> Vector:
         """From grey values in 0 to 1, with sides that are multiples of 14, to rows x columns x 384."""
@@ -71,7 +75,7 @@ class Backbone:
             tokens += block.narrow(_gelu(block.widen(_normalised(tokens))))
         return _normalised(tokens[1:]).reshape(rows, columns, WIDTH)
 
-    def _positions_for(self, rows: int, columns: int) -> Vector:
+    def _resized_positions(self, rows: int, columns: int) -> Vector:
         parts = np.split(self._positions, WIDTH // 128, axis=2)  # OpenCV takes only so many channels
         resized = [cv2.resize(part, (columns, rows), interpolation=cv2.INTER_CUBIC) for part in parts]
         positions: Image = np.concatenate(resized, axis=2).reshape(-1, WIDTH)

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from thermogui.core.arrays import Image, Vector
 from thermogui.core.errors import ThermoguiError
+from thermogui.learning import sizing
 from thermogui.learning.availability import require_torch
 from thermogui.palm.paper_region import disc, equalised, paper_region, ridge_direction, upright
 from thermogui.palm.sample import PalmSample
@@ -34,7 +35,7 @@ class NetworkMatcher:
     architecture: Literal["simplenet", "vgg16"]
     input: Literal["hand", "region"] = "hand"
     """The paper says the one in its section IV-A, and the other in IV-B."""
-    scale: Literal["auto", "full", "narrow"] = "auto"
+    scale: sizing.Scale = "auto"
     """Full on a GPU, and otherwise narrow. It sets whichever of the next two is not given."""
     width: Annotated[float, Field(gt=0, le=1)] | None = None
     size: Annotated[int, Field(ge=32, le=_STORED_PX)] | None = None
@@ -58,8 +59,7 @@ class NetworkMatcher:
     @property
     def remark(self) -> str:
         recipe = self._recipe()
-        start = "ImageNet weights" if recipe.pretrained else "from scratch"
-        breadth = "full width" if recipe.width == 1 else f"narrow ({recipe.width:g} of the width)"
+        breadth, start = sizing.width_in_words(recipe.width), sizing.start_in_words(recipe.pretrained)
         return f"{breadth}, {recipe.side_px} px, one image a burst, {start}, {self.epochs} epochs"
 
     def template(self, sample: PalmSample) -> Template:
@@ -124,12 +124,11 @@ class NetworkMatcher:
 
     def _recipe(self) -> "Recipe":
         from thermogui.learning.classifying import Recipe
-        from thermogui.learning.training import Schedule, best_device
+        from thermogui.learning.training import Schedule
 
-        is_full = self.scale == "full" or (self.scale == "auto" and best_device().type == "cuda")
+        is_full = sizing.is_full(self.scale)
         width = self.width or (1.0 if is_full else _NARROW_WIDTH[self.architecture])
-        weights = ("hub" if width == 1 else "none") if self.weights == "auto" else self.weights
-        pretrained = weights if self.architecture == "vgg16" and weights != "none" else None
+        pretrained = sizing.pretrained_from(self.weights, width) if self.architecture == "vgg16" else None
         # The paper's rates. Its rate for VGG-16 is for fine-tuning, and would teach a fresh one nothing.
         first = self.rate or (1e-4 if pretrained else 0.05 if self.architecture == "simplenet" else 0.01)
         schedule = Schedule(self.epochs, first, first if pretrained else first / 100)

@@ -47,7 +47,7 @@ class Film:
 
     @classmethod
     def of(cls, title: str, take: Take, notes: tuple[str, ...] = ()) -> "Film":
-        first = take.read(0, take.frames if take.circumstances else 1)
+        first = take.opening()
         source, interval_s = plain_frame(first.frame(0)).source, take.interval_s or first.interval_s
         return cls(title, take, source, float(first.timestamps_s[0]), interval_s, notes=notes)
 

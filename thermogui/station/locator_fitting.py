@@ -14,7 +14,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Side
 from thermogui.core.jobs import Job
 from thermogui.face.fitting import Example, fit_heads, lessons_of
-from thermogui.face.geometry import Face, moved
+from thermogui.face.geometry import Face, mirror_of, moved
 from thermogui.files.atomic import replacing
 from thermogui.imaging.filters import blur
 from thermogui.learning.dinov2 import Backbone
@@ -159,7 +159,7 @@ def _spoilt(clean: Example, rng: np.random.Generator) -> Example:
         picture = 1 - picture
     if rng.random() < 0.5:
         picture = picture[:, ::-1].copy()
-        faces = [Face((face.points * [-1, 1] + [picture.shape[1] - 1, 0])[[1, 0, 2, 4, 3]]) for face in faces]
+        faces = [Face(mirror_of(face.points, picture.shape[1])) for face in faces]
     return Example(picture.astype(np.float32), faces, clean.covered_eyes)
 
 

@@ -81,6 +81,10 @@ class Station:
         return self.rig.watcher.view if self.rig else None
 
     @property
+    def burst_percent(self) -> int:
+        return round(100 * ((self.rig and self.rig.feed.burst_progress) or 0))
+
+    @property
     def catalogue(self) -> Catalogue:
         return self.holdings.catalogue
 

@@ -25,7 +25,6 @@ from thermogui.study.protocol import Protocol, Step
 from thermogui.study.sessions import StoredBurst
 
 _STEADY_S = 0.5
-_ABSENT = (Rejection.NO_HAND, Rejection.NO_FACE)
 _Result = TypeVar("_Result")
 
 
@@ -223,8 +222,8 @@ class GuidedVisit:
             if view is None:
                 raise ThermoguiError("The camera has no signal.")
             # With nobody in view, a burst would only file a picture of the room, or of someone else.
-            if (absence := view.sighting.rejection) and absence in _ABSENT:
-                raise ThermoguiError(absence.advice)
+            if (rejection := view.sighting.rejection) and rejection.is_absence:
+                raise ThermoguiError(rejection.advice)
             self._used, self.problem = view.presentation, None
             burst = self._around.rig.feed.take_burst(self._around.rig.frames)
         else:

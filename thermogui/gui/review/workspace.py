@@ -144,9 +144,8 @@ class ReviewWorkspace(QWidget):
 
     def _choose(self, chosen: Stored | Film | None) -> None:
         before, self._wanted = self._wanted, chosen
-        is_relisted = isinstance(before, StoredBurst) and isinstance(chosen, StoredBurst)
         if (
-            is_relisted
+            isinstance(before, StoredBurst)
             and self.film
             and isinstance(chosen, StoredBurst)
             and self.film.stored
