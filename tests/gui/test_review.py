@@ -1,5 +1,6 @@
 import csv
 import threading
+from contextlib import closing
 from datetime import date
 
 import numpy as np
@@ -13,13 +14,16 @@ from tests.files.fff_writer import counts_for, fff
 from tests.gui.driver import count_of, running
 from tests.support import celsius, hand, snapshot
 from thermogui import api
-from thermogui.core.frames import Side
+from thermogui.core.frames import Origin, Side, Trait
+from thermogui.files.session_file import Circumstances
 from thermogui.gui import faults
 from thermogui.gui.import_wizard import ImportWizard
 from thermogui.imaging.measuring import Shape
 from thermogui.station.catalogue import read_catalogue
+from thermogui.station.enrolment import Enrolment, Intake
 from thermogui.station.finding import Filter, Quality, find
 from thermogui.station.preferences import own_study
+from thermogui.station.recogniser import Recogniser
 from thermogui.study.folder import Study
 
 
@@ -230,3 +234,20 @@ def test_every_workspace_fits_a_small_screen_and_is_reached_by_keyboard(qtbot, q
             assert window.minimumSizeHint().height() <= 690  # what a title bar and a task bar leave of 768
             if is_light:
                 operator.look(f"light-{tabs.tabText(index)}")
+
+
+def test_a_burst_without_a_face_is_not_enrolled_by_confirming_points_that_nobody_placed(
+    qtbot, qapp, locator, tmp_path
+):
+    study = Study.create(tmp_path / "study", Origin.SIMULATED)
+    with closing(Enrolment(study, Recogniser(study), Intake("A1", "signed"))) as enrolment:
+        assert enrolment.save(hand(None), Circumstances(trait=Trait.FACE)).header.rejection == "no_face"
+    with running(qtbot, qapp, study.root) as operator:
+        operator.review("A1", "visit1", "1")
+        operator.do("Move the points")
+        dialog = operator.dialog()
+        operator.click(dialog.confirm)
+        assert "move the points to overrule" in dialog.fault.text()
+        operator.look("points-refused")
+        assert not operator.bench.station.catalogue.people["A1"].enrolled(Trait.FACE)
+        dialog.reject()

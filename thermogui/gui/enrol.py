@@ -86,16 +86,12 @@ class EnrolWorkspace(QWidget):
     def _confirm_photo(self, intake: Intake, draft: PhotoDraft, others: list[Path] | list[str]) -> None:
         size, rejection = np.array(draft.photo.pixels.shape[1::-1]), draft.sighting.rejection
         found = (draft.sighting.face or Face.at(size / 2, size.min() / 5)).points
-        editor = PointsEditor(found)
+        editor = PointsEditor(found, rejection)
         editor.setMinimumSize(560, 420)
         editor.display_photo(draft.photo.pixels)
 
         def enrol() -> Future[StoredPhoto]:
-            if rejection and np.allclose(editor.placed, found):
-                raise ThermoguiError(
-                    f"{rejection.advice} Choose another photo, or move the points to overrule this."
-                )
-            return self._station.registry.add_photo(intake, draft.photo, editor.placed)
+            return self._station.registry.add_photo(intake, draft.photo, editor.confirmed())
 
         def enrolled(_: StoredPhoto) -> None:
             self._notices.tell(f"The photo of {intake.code} is enrolled.")

@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
 from thermogui.core.arrays import Points
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.rejection import Rejection
 from thermogui.gui import theme
 from thermogui.gui.thermal_view import ThermalView
 
@@ -15,8 +17,10 @@ _STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0,
 
 
 class PointsEditor(ThermalView):
-    def __init__(self, points: Points) -> None:
+    def __init__(self, points: Points, rejection: Rejection | None) -> None:
+        """With a rejection, `points` are only a place to start from."""
         super().__init__("", is_zoomable=True)
+        self._offered, self._rejection = points, rejection
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.set_overlaid(False)
         self.handles = [
@@ -37,6 +41,12 @@ class PointsEditor(ThermalView):
     def placed(self) -> Points:
         placed: Points = np.array([[handle.pos().x(), handle.pos().y()] for handle in self.handles]) - 0.5
         return placed
+
+    def confirmed(self) -> Points:
+        """Only moving them overrules a rejection, or one Enter could enrol a wall as someone's face."""
+        if self._rejection and np.allclose(self.placed, self._offered):
+            raise ThermoguiError(f"{self._rejection.advice} Cancel, or move the points to overrule this.")
+        return self.placed
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.text() in list("12345"):

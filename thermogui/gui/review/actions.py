@@ -13,6 +13,7 @@ from thermogui.core.arrays import Image, Points
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, Trait
 from thermogui.core.jobs import Job
+from thermogui.core.rejection import Rejection
 from thermogui.face.geometry import Face
 from thermogui.gui import points_editor
 from thermogui.gui.dialogs import Question, chosen_code, file_to_save, people_choice
@@ -137,19 +138,21 @@ class Actions(QMenu):
 
     def _edit_photo(self, photo: StoredPhoto) -> None:
         def edit(pixels: Image) -> None:
-            self._edit(photo, np.array(photo.facts.points)).display_photo(pixels)
+            self._edit(photo, np.array(photo.facts.points), None).display_photo(pixels)
 
         self._notices.follow(self._station.reviewer.photo(photo), edit)
 
     def _edit_burst(self, film: Film, stored: StoredBurst) -> None:
         def edit(view: View) -> None:
             size = np.array(view.frame.counts.shape[::-1])
-            self._edit(stored, (view.face or Face.at(size / 2, size.min() / 6)).points).display(view)
+            face = view.face or Face.at(size / 2, size.min() / 6)
+            rejection = None if stored.is_accepted else stored.header.rejection
+            self._edit(stored, face.points, rejection).display(view)
 
         self._notices.follow(self._station.reviewer.view(film, film.take.frames // 2, Trait.FACE), edit)
 
-    def _edit(self, stored: Stored, points: Points) -> PointsEditor:
-        editor, text = PointsEditor(points), f"{points_editor.HOW} {points_editor.BY_KEYS}"
+    def _edit(self, stored: Stored, points: Points, rejection: Rejection | None) -> PointsEditor:
+        editor, text = PointsEditor(points, rejection), f"{points_editor.HOW} {points_editor.BY_KEYS}"
         editor.setMinimumSize(640, 440)
         Question(
             self._parent,
@@ -157,7 +160,7 @@ class Actions(QMenu):
             "Save points",
             text,
             {},
-            lambda: self._station.registry.place_points(stored, editor.placed),
+            lambda: self._station.registry.place_points(stored, editor.confirmed()),
             None,
             editor,
         )
