@@ -12,6 +12,7 @@ _COMMANDS = (
     "simulate earlier --trait face --subjects 150 --seed 700 --plain --bursts 2 --frames 1 --photos 2",
     "evaluate study --trait face --method all --splits 3 --visible-study earlier --thermal-study "
     "earlier --report table.html",
+    "evaluate study --method cpdcnn",
 )
 
 if __name__ == "__main__":

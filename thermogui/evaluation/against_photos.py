@@ -76,7 +76,7 @@ class Splitter:
 
 
 class Trials:
-    """A model sees nothing of a split's test people, not even their photos."""
+    """A model sees nothing of a split's test people; with nobody to train on, only their photos."""
 
     def __init__(
         self,
