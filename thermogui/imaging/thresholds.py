@@ -1,5 +1,6 @@
-"""Two-class thresholds, computed on a histogram so that their cost does not grow with the image."""
+"""Levels of an image. Two-class thresholds are computed on a histogram, whatever its size."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,13 @@ class Histogram:
     def quantile(self, share: float) -> float:
         cumulative = np.cumsum(self.weights)
         return float(self.levels[np.searchsorted(cumulative, share * cumulative[-1])])
+
+
+def quantile(values: Image, share: float) -> float:
+    """numpy's, without an overhead that outweighs the work on a few hundred values."""
+    ordered, place = np.sort(values, axis=None), share * (values.size - 1)
+    low, high = float(ordered[math.floor(place)]), float(ordered[math.ceil(place)])
+    return low + (high - low) * (place % 1)
 
 
 def otsu_threshold(histogram: Histogram) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from thermogui.core.arrays import Image, Points
+from thermogui.core.arrays import Image, Points, Vector
 from thermogui.palm.segmentation import filled
 
 _CIRCLES_TRIED = 3
@@ -23,28 +23,34 @@ class Circle:
     def centre(self) -> Points:
         return np.array([self.x, self.y])
 
+    def radii_to(self, points: Points) -> Vector:
+        """How far each point lies from the centre."""
+        distances_px: Image = cv2.magnitude(points[:, 0] - self.x, points[:, 1] - self.y)
+        return distances_px.ravel() / self.radius
+
 
 def distance_map(outline: Points) -> tuple[Image, Points]:
     """Each inner pixel's distance to the outline, over its bounding box, and that box's corner."""
-    corner = outline.min(axis=0) - 1
-    width, height = outline.max(axis=0) - corner + 2
-    mask = filled(outline - corner, (height, width))
+    left, top, width, height = cv2.boundingRect(outline)
+    corner = np.array([left - 1, top - 1], np.int32)
+    mask = filled(outline - corner, (height + 2, width + 2))
     return cv2.distanceTransform(mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE), corner
 
 
 def inscribed_circles(outline: Points) -> Iterator[Circle]:
     """The largest inscribed circle, then the largest elsewhere: a forearm or a head can outdo a palm."""
     distance, corner = distance_map(outline)
-    remaining = distance.copy()
-    for _ in range(_CIRCLES_TRIED):
+    remaining = distance
+    for left in reversed(range(_CIRCLES_TRIED)):
         _, radius, _, (x, y) = cv2.minMaxLoc(remaining)
         if radius < _SMALLEST_RADIUS_PX:
             return
         yield _steadied(distance, x, y, corner)
-        cv2.circle(remaining, (x, y), round(1.2 * radius), (0,), cv2.FILLED)
-        # What is left of the same hill is no new circle: only summits count from here on.
-        reach = np.ones((2 * round(radius / 8) + 1,) * 2, np.uint8)
-        remaining[distance < cv2.dilate(distance, reach)] = 0
+        if left:
+            # What is left of the same hill is no new circle: only summits count from here on.
+            reach = np.ones((2 * round(radius / 8) + 1,) * 2, np.uint8)
+            remaining = cv2.copyTo(remaining, cv2.compare(distance, cv2.dilate(distance, reach), cv2.CMP_GE))
+            cv2.circle(remaining, (x, y), round(1.2 * radius), (0,), cv2.FILLED)
 
 
 def _steadied(distance: Image, x: int, y: int, corner: Points) -> Circle:

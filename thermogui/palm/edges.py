@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from thermogui.core.arrays import Image, Mask, Points
+from thermogui.imaging.thresholds import quantile
 
 _LINES = 120
 
@@ -13,7 +14,6 @@ _LINES = 120
 @dataclass(frozen=True)
 class Edge:
     outside_k: float
-    step_k: float
     blur_px: float
     """Of the sharper stretches: defocus blurs them all."""
     faded_share: float
@@ -21,28 +21,39 @@ class Edge:
 
 
 def at_frame(points: Points, shape: tuple[int, ...]) -> Mask:
-    touching: Mask = ((points <= 1) | (points >= np.array(shape[::-1]) - 2)).any(axis=-1)
+    x, y = points.T
+    touching: Mask = (x <= 1) | (y <= 1) | (x >= shape[1] - 2) | (y >= shape[0] - 2)
     return touching
 
 
-def measure_edge(temperature_k: Image, outline: Points, reach_px: int, where: Mask | bool = True) -> Edge:
-    """Sample short lines that cross the outline from inside to outside. The frame's border is no edge."""
-    usable = np.flatnonzero(where & ~at_frame(outline, temperature_k.shape))
-    if not usable.size:
-        return Edge(float(temperature_k[outline[0, 1], outline[0, 0]]), 0.0, 0.0, 0.0)
-    chosen = usable[:: 1 + len(usable) // _LINES]
-    tangents = outline[(chosen + 4) % len(outline)] - outline[chosen - 4]
-    outwards = tangents[:, ::-1] * [-1, 1] / (np.linalg.norm(tangents, axis=1, keepdims=True) + 1e-6)
-    lines = outline[chosen, None] + outwards[:, None] * np.arange(-reach_px, reach_px + 1)[:, None]
-    x, y = lines.astype(np.float32).transpose(2, 0, 1)
-    profiles_k = cv2.remap(temperature_k, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    outside_k = profiles_k[:, reach_px + 1 :].min(axis=1)
-    steepest = np.maximum(-np.diff(profiles_k, axis=1).min(axis=1), 1e-6)
+def step_across(temperature_k: Image, outline: Points, reach_px: int) -> float:
+    """How much warmer it is inside an outline than outside."""
+    profiles_k = _profiles(temperature_k, outline, reach_px, True)
+    return quantile(profiles_k[:, 0] - profiles_k[:, -1], 0.5) if len(profiles_k) else 0.0
+
+
+def measure_edge(temperature_k: Image, outline: Points, reach_px: int, where: Mask) -> Edge:
+    profiles_k = _profiles(temperature_k, outline, reach_px, where)
+    if not len(profiles_k):
+        return Edge(float(temperature_k[outline[0, 1], outline[0, 0]]), 0.0, 0.0)
+    steepest = np.maximum((profiles_k[:, :-1] - profiles_k[:, 1:]).max(axis=1), 1e-6)
     # A step blurred by a Gaussian is steepest at height / (sigma sqrt(2 pi)).
     blur_px = np.ptp(profiles_k, axis=1) / steepest / np.sqrt(2 * np.pi)
     return Edge(
-        outside_k=float(np.median(outside_k)),
-        step_k=float(np.median(profiles_k[:, 0] - profiles_k[:, -1])),
-        blur_px=float(np.percentile(blur_px, 30)),
-        faded_share=float(np.mean(steepest < 0.25 * np.percentile(steepest, 80))),
+        outside_k=quantile(profiles_k[:, reach_px + 1 :].min(axis=1), 0.5),
+        blur_px=quantile(blur_px, 0.3),
+        faded_share=float(np.mean(steepest < 0.25 * quantile(steepest, 0.8))),
     )
+
+
+def _profiles(temperature_k: Image, outline: Points, reach_px: int, where: Mask | bool) -> Image:
+    """Short lines that cross the outline from inside to outside. The frame's border is no edge."""
+    usable = np.flatnonzero(where & ~at_frame(outline, temperature_k.shape))
+    if not usable.size:
+        return np.empty((0, 2 * reach_px + 1), np.float32)
+    chosen = usable[:: 1 + len(usable) // _LINES]
+    behind, here, ahead = outline.take(chosen + np.array([[-4], [0], [4]]), axis=0, mode="wrap") @ [1, 1j]
+    outwards = 1j * (ahead - behind) / (np.abs(ahead - behind) + 1e-6)
+    lines = here[:, None] + outwards[:, None] * np.arange(-reach_px, reach_px + 1)
+    x, y = lines.real.astype(np.float32), lines.imag.astype(np.float32)
+    return cv2.remap(temperature_k, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

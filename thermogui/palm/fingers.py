@@ -1,8 +1,10 @@
 """Fingers and the valleys between them, read off an outline. Lengths are in palm radii."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -51,20 +53,22 @@ class Fingers:
 
 def find_digits(outline: Points, circle: Circle) -> list[Digit]:
     """The peaks of the outline's distance from the palm's centre, in the outline's order."""
-    reach = np.linalg.norm(outline - circle.centre, axis=1) / circle.radius
+    reach = circle.radii_to(outline)
     start = int(reach.argmin())
-    reach = np.append(np.roll(reach, -start), reach[start])
+    reach = np.concatenate([reach[start:], reach[: start + 1]])
+    around = np.concatenate([outline[start:], outline[: start + 1]])
+
+    def ends_beyond(level: float, first: int, last: int) -> tuple[Points, Points]:
+        (beyond,) = (reach[first:last] >= level).nonzero()
+        return around[first + beyond[0]], around[first + beyond[-1]]
+
     digits = []
     turns = _turning_points(reach)
     for before, peak, after in zip(turns[::2], turns[1::2], turns[2::2], strict=False):
         base = max(reach[before], reach[after])
-        halfway = (base + reach[peak]) / 2
-        beyond = before + np.flatnonzero(reach[before:after] >= halfway)[[0, -1]]
-        past_base = before + np.flatnonzero(reach[before : after + 1] >= base)[[0, -1]]
-        flanks, roots = outline[(beyond + start) % len(outline)], outline[(past_base + start) % len(outline)]
-        tip_index = (peak + start) % len(outline)
-        width = float(np.linalg.norm(flanks[0] - flanks[1])) / circle.radius
-        digits.append(Digit(tip_index, outline[tip_index], roots.mean(axis=0), reach[peak] - base, width))
+        width = math.dist(*ends_beyond((base + reach[peak]) / 2, before, after)) / circle.radius
+        root = np.add(*ends_beyond(base, before, after + 1)) / 2
+        digits.append(Digit((peak + start) % len(outline), around[peak], root, reach[peak] - base, width))
     return digits
 
 
@@ -103,12 +107,12 @@ def _read_fingers(outline: Points, circle: Circle, fan: list[Digit]) -> Fingers 
     digits, whole, thumb_valley = fan, len(fan) == 5, None
     thumb_seen = whole or max(gaps) > _THUMB_GAP_RAD
     if thumb_seen:
-        if fan[-1 if side is Side.LEFT else 0].width < 0.85 * np.median([digit.width for digit in fan]):
+        if fan[-1 if side is Side.LEFT else 0].width < 0.85 * median([digit.width for digit in fan]):
             return None
         thumb_valley = valleys[-1 if side is Side.LEFT else 0]
         fan, valleys = (fan[:-1], valleys[:-1]) if side is Side.LEFT else (fan[1:], valleys[1:])
     widths = [digit.width for digit in fan]
-    width = float(np.median(widths))
+    width = float(median(widths))
     if len(fan) == 3:
         pair = int(np.argmax(widths))
         if not 1.5 < widths[pair] / width < 2.4:
@@ -123,23 +127,23 @@ def _read_fingers(outline: Points, circle: Circle, fan: list[Digit]) -> Fingers 
         # The little finger's valley lies lower than the index finger's.
         side = Side.LEFT if (ordered[0] - ordered[2]) @ heading > 0 else Side.RIGHT
     return Fingers(
-        ordered, side, width, float(np.median([digit.length for digit in fan])), heading, digits, thumb_valley
+        ordered, side, width, float(median([digit.length for digit in fan])), heading, digits, thumb_valley
     )
 
 
 def _turning_points(reach: Vector) -> list[int]:
     """Dips and peaks in turn, from dip to dip, leaving out the ripples between them."""
-    slope = np.sign(np.diff(reach))
-    candidates = [*(1 + np.flatnonzero(slope[1:] != slope[:-1])).tolist(), len(reach) - 1]
-    values = reach.tolist()
-    turns, extreme, direction = [], 0, -1
-    for index in candidates:
-        change = (values[index] - values[extreme]) * direction
+    slope = np.sign(reach[1:] - reach[:-1])
+    candidates = np.append(1 + (slope[1:] != slope[:-1]).nonzero()[0], len(reach) - 1)
+    turns, direction = [], -1
+    extreme, level = 0, float(reach[0])
+    for index, value in zip(candidates.tolist(), reach[candidates].tolist(), strict=True):
+        change = (value - level) * direction
         if change > 0:
-            extreme = index
+            extreme, level = index, value
         elif change < -_LEAST_PROMINENCE:
             turns.append(extreme)
-            extreme, direction = index, -direction
+            extreme, level, direction = index, value, -direction
     return [*turns, extreme]
 
 
@@ -155,16 +159,16 @@ def _fan(digits: list[Digit], circle: Circle) -> list[Digit]:
 
 def _gaps_rad(points: list[Points], circle: Circle) -> Vector:
     """The anticlockwise angle from each point to the next, and from the last to the first."""
-    offsets = np.array(points) - circle.centre
-    bearings = np.arctan2(offsets[:, 1], offsets[:, 0])
-    gaps: Vector = (bearings - np.roll(bearings, -1)) % (2 * np.pi)
-    return gaps
+    bearings = [math.atan2(y - circle.y, x - circle.x) for x, y in np.array(points).tolist()]
+    return np.array([(one - other) % math.tau for one, other in pairwise([*bearings, bearings[0]])])
 
 
 def _valley(outline: Points, first: Digit, second: Digit) -> Points:
     """The stretch of outline between two tips that is furthest from both."""
     count = (second.tip_index - first.tip_index) % len(outline)
-    between = outline[(first.tip_index + np.arange(count)) % len(outline)]
-    depth = np.linalg.norm(between - first.tip, axis=1) + np.linalg.norm(between - second.tip, axis=1)
-    valley: Points = np.average(between, axis=0, weights=np.maximum(depth - depth.max() + 2.5, 0))
+    between = outline.take(np.arange(first.tip_index, first.tip_index + count), axis=0, mode="wrap")
+    places = between @ np.array([1, 1j])
+    depth = np.abs(places - complex(*first.tip)) + np.abs(places - complex(*second.tip))
+    weights = np.maximum(depth - (depth.max() - 2.5), 0)
+    valley: Points = weights @ between / weights.sum()
     return valley

@@ -11,8 +11,9 @@ from thermogui.core.arrays import Counts, Image, Mask
 from thermogui.core.planck import Scale
 from thermogui.core.radiometry import Calibration
 from thermogui.core.rejection import Rejection
+from thermogui.imaging.thresholds import quantile
 from thermogui.palm.circles import inscribed_circles
-from thermogui.palm.edges import at_frame, measure_edge
+from thermogui.palm.edges import at_frame, step_across
 from thermogui.palm.fingers import finger_like, side_by_side
 from thermogui.palm.quality import (
     COLDEST_PALM_K,
@@ -61,8 +62,8 @@ def locate_palm(temperature_k: Image) -> Sighting:
     causes = set()
     for segmentation in segmentations(temperature_k):
         for blob, is_largest in _blobs(temperature_k, segmentation.mask):
-            palm = as_palm(blob)
             is_likely = is_largest and not segmentation.is_fallback
+            palm = as_palm(blob) if is_likely or len(finger_like(blob.digits)) >= 5 else None
             if palm and (is_likely or is_beyond_doubt(temperature_k, palm)):
                 rejection = check_palm(temperature_k, palm)
                 if rejection is None:
@@ -85,18 +86,19 @@ def _blobs(temperature_k: Image, mask: Mask) -> Iterator[tuple[Blob, bool]]:
     reach_px = max(4, max(temperature_k.shape) // 100)
     for outline in outlines(mask):
         # A threshold also draws outlines across a plain wall, where there is no step.
-        if measure_edge(temperature_k, outline, reach_px).step_k >= _FAINTEST_EDGE_K:
+        if step_across(temperature_k, outline, reach_px) >= _FAINTEST_EDGE_K:
             for rank, circle in enumerate(inscribed_circles(outline)):
                 yield Blob(outline, circle), rank == 0
 
 
 def _has_cold_fingers(temperature_k: Image) -> bool:
     """Whether something cold, and colder than most of the scene, has fingers."""
-    cold_k = min(np.median(temperature_k[::8, ::8]) - _FAINTEST_EDGE_K, COLDEST_PALM_K)
+    cold_k = min(quantile(temperature_k[::8, ::8], 0.5) - _FAINTEST_EDGE_K, COLDEST_PALM_K)
+    negative_k = -temperature_k
     return any(
         temperature_k[round(blob.circle.y), round(blob.circle.x)] < cold_k
         and at_frame(blob.outline, temperature_k.shape).mean() < 0.15
         and side_by_side([d for d in finger_like(blob.digits) if d.length > 0.7], blob.circle) >= 3
-        for segmentation in islice(segmentations(-temperature_k), 1, 3)
-        for blob, _ in _blobs(-temperature_k, segmentation.mask)
+        for segmentation in islice(segmentations(negative_k), 1, 3)
+        for blob, _ in _blobs(negative_k, segmentation.mask)
     )

@@ -1,6 +1,7 @@
 """The quality check: what is wrong with a presentation. Lengths are in palm radii unless named otherwise."""
 
 from collections.abc import Sequence
+from statistics import median
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from thermogui.core.arrays import Image, Vector
 from thermogui.core.frames import DEFAULT_FPS
 from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.core.rejection import Rejection
+from thermogui.imaging.thresholds import quantile
 from thermogui.palm.edges import Edge, at_frame, measure_edge
 from thermogui.palm.fingers import ONE_FINGER_WIDTH, finger_like, side_by_side
 from thermogui.palm.shape import Blob, Palm
@@ -27,7 +29,7 @@ _MERGED_BREADTH, _DOUBTFUL_BREADTH = 1.55, 1.75
 def check_palm(temperature_k: Image, palm: Palm) -> Rejection | None:
     """Judge a blob that has the shape of a hand."""
     skin_k = _core(temperature_k, palm)
-    level_k = float(np.median(skin_k))
+    level_k = quantile(skin_k, 0.5)
     if level_k > _HOTTEST_PALM_K:
         return Rejection.NO_HAND
     if palm.circle.radius < SMALLEST_RADIUS_PX:
@@ -55,7 +57,7 @@ def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
     """Say why a blob that is not a whole hand may yet be one."""
     fingers = [digit for digit in finger_like(blob.digits) if digit.length > 1.2 * digit.width]
     single_widths = [digit.width for digit in fingers if digit.width < ONE_FINGER_WIDTH]
-    level_k, edge = float(np.median(_core(temperature_k, blob))), _edge(temperature_k, blob)
+    level_k, edge = quantile(_core(temperature_k, blob), 0.5), _edge(temperature_k, blob)
     cut_off = _is_cut_off(temperature_k, blob)
     if level_k > _HOTTEST_PALM_K:
         return Rejection.NO_HAND
@@ -66,7 +68,7 @@ def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
     ):
         if applies:
             return cause if side_by_side(fingers, blob.circle) >= 3 else Rejection.NO_HAND
-    if len(single_widths) >= 3 and np.median(single_widths) < 0.42:
+    if len(single_widths) >= 3 and median(single_widths) < 0.42:
         return Rejection.MERGED_WITH_FACE
     if fingers and edge.faded_share > 0.3:
         return Rejection.TOO_COLD
@@ -106,7 +108,7 @@ def _core(temperature_k: Image, blob: Blob, half_side: float = 0.55) -> Image:
 
 def _edge(temperature_k: Image, blob: Blob) -> Edge:
     """The edge near the palm; fingertips are often cool and faint."""
-    near = np.linalg.norm(blob.outline - blob.circle.centre, axis=1) < 2 * blob.circle.radius
+    near = blob.circle.radii_to(blob.outline) < 2
     return measure_edge(temperature_k, blob.outline, max(4, round(0.2 * blob.circle.radius)), near)
 
 
@@ -127,17 +129,16 @@ def _is_merged(temperature_k: Image, palm: Palm, contrast_k: float) -> bool:
     steps_k = np.hypot(
         inside_k[lag:, lag:] - inside_k[:-lag, lag:], inside_k[lag:, lag:] - inside_k[lag:, :-lag]
     )
-    return bool(np.percentile(steps_k, 98) > max(0.9, 0.1 * contrast_k))
+    return quantile(steps_k, 0.98) > max(0.9, 0.1 * contrast_k)
 
 
 def _is_cut_off(temperature_k: Image, blob: Blob) -> bool:
     """Wrist and fingertips may leave the frame. The palm may not: the frame would shrink its circle."""
-    offsets = (blob.outline - blob.circle.centre) / blob.circle.radius
-    near = np.linalg.norm(offsets, axis=1) < 1.12
+    near = blob.circle.radii_to(blob.outline) < 1.12
     framed = at_frame(blob.outline, temperature_k.shape)
     if not (near & framed).any():
         return False
     if not isinstance(blob, Palm):
         return True
-    across = offsets[near & ~framed] @ blob.right
+    across = (blob.outline[near & ~framed] - blob.circle.centre) @ blob.right / blob.circle.radius
     return not ((across > 0.7).any() and (across < -0.7).any())

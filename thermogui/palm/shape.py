@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 import numpy as np
 
@@ -73,7 +74,6 @@ def as_palm(blob: Blob) -> Palm | None:
 
 def _fingers_fit(palm: Palm) -> bool:
     fingers, radius = palm.fingers, palm.circle.radius
-    reach = np.linalg.norm(palm.valleys - palm.circle.centre, axis=1) / radius
     steps = np.diff(palm.valleys, axis=0) / radius
     spacing = steps @ np.array([-fingers.heading[1], fingers.heading[0]]) / fingers.width
     # A valley lies high where two fingers touch at the base. Without five digits it may be the thumb's.
@@ -86,12 +86,14 @@ def _fingers_fit(palm: Palm) -> bool:
         and 0.65 < spacing.min() <= spacing.max() < 2.1
         and stagger < (1.0 if fingers.whole else 0.65)
         and thumbward_drop < 0.35  # the index finger's valley is the higher, if anything
-        and np.median(reach) < 1.85
+        and median(palm.circle.radii_to(palm.valleys)) < 1.85
     )
 
 
 def _both_sides_free(palm: Palm) -> bool:
-    offsets = (palm.outline - palm.circle.centre) / palm.circle.radius
+    offsets = (
+        palm.outline[palm.circle.radii_to(palm.outline) < 1.4] - palm.circle.centre
+    ) / palm.circle.radius
     along, across = offsets @ palm.up, offsets @ palm.right
-    beside = across[(along > -0.3) & (along < 0.6) & (np.hypot(along, across) < 1.4)]
+    beside = across[(along > -0.3) & (along < 0.6)]
     return bool((beside > 0).any() and (beside < 0).any())
