@@ -22,8 +22,9 @@ def presentation(hand, prefix="throng", session=0, number=0):
 def crowd(hands, **which):
     """Yield (presentation, template) for single frames of that many hands, two to a person."""
     FOLDER.mkdir(parents=True, exist_ok=True)
+    kind = "-".join(["crowd", *(f"{name}={value}" for name, value in which.items())])
     for start in range(0, hands, _BATCH):
-        path = FOLDER / f"{'-'.join(map(str, ['crowd', *which.values(), start]))}.npz"
+        path = FOLDER / f"{kind}-{start}.npz"
         if not path.exists():
             samples = (
                 (n, sample_palm(render_burst(presentation(n, **which), 1)))

@@ -213,8 +213,12 @@ def test_the_documented_patterns_import_files_named_as_in_the_arl_set(thermogui,
     )
 
 
-def test_in_the_window_someone_enrolled_from_a_photo_comes_first(qtbot, qapp, study, tmp_path, monkeypatch):
+def test_in_the_window_people_with_only_a_photo_lead_the_candidates(
+    qtbot, qapp, study, tmp_path, monkeypatch
+):
     monkeypatch.setattr("secrets.randbits", lambda _: 0)  # the same sitting every time
+    for rival in study.glob("subjects/sim98-00?/visit1.*"):  # nine who have a photo alone, like the newcomer
+        rival.unlink()
     (photo := tmp_path / "new.png").write_bytes(as_png(simulated_photo("new")))
     with running(qtbot, qapp, study) as operator:
         bench, desk = operator.bench, operator.bench.identify
@@ -245,12 +249,15 @@ def test_in_the_window_someone_enrolled_from_a_photo_comes_first(qtbot, qapp, st
         assert stored.facts.points[0][0] == pytest.approx(found[0, 0] - 1, abs=0.01)
 
         operator.go_to("Identify")
-        operator.choose(bench.simulator.person, "A newcomer")
-        operator.until(
-            lambda: (
-                desk.candidates.topLevelItemCount() and "newcomer" in desk.candidates.topLevelItem(0).text(1)
-            )
-        )
+        ranks = []
+        for person in ("sim98-001", "sim98-002", "sim98-003", "A newcomer"):
+            operator.decision_on(person)
+            listed = [desk.candidates.topLevelItem(row).text(1) for row in range(5)]
+            ranks += [rank for rank, text in enumerate(listed, 1) if text.startswith(person)]
+        # Of ten people. About one search in seven puts someone else first, as it does for the newcomer.
+        assert len(ranks) == 4
+        assert max(ranks) <= 3
+        assert ranks.count(1) >= 2
         assert desk.verdict.text() == "Candidates only"
         operator.until(desk.explanation.captions[1].text)
         operator.look("face-desk")
@@ -272,9 +279,6 @@ def test_in_the_window_someone_enrolled_from_a_photo_comes_first(qtbot, qapp, st
         operator.go_to("Identify")
         # One template does not name every sitting, so they step away and try again as the desk asks.
         for _ in range(8):
-            last = bench.station.desk.last
-            operator.choose(bench.simulator.person, "A newcomer")
-            operator.until(lambda last=last: bench.station.desk.last is not last)
-            if named := bench.station.desk.last.decision.subject:
+            if named := operator.decision_on("A newcomer").subject:
                 break
         assert named == "new"

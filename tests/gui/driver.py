@@ -142,6 +142,15 @@ class Operator:
             others = (w for w in self.window.findChildren(QWidget) if w.isWindow() and w.isVisible())
             next(others, self.window).grab().save(f"{folder}/{name}.png")
 
+    def decision_on(self, person):
+        """Send a simulated person to the desk, and wait until the window shows what it made of them."""
+        station = self.bench.station
+        self.choose(self.bench.simulator.person, person)
+        self.until(lambda: station.view and station.view.presentation is None)
+        self.until(lambda: station.desk.decision and not station.desk.decision.rejection)
+        self.bench.refresh()
+        return station.desk.last.decision
+
     def verdict_becomes(self, text):
         self.until(lambda: self.bench.identify.verdict.text() == text)
 
