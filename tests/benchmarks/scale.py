@@ -56,32 +56,36 @@ def latency_s(recogniser):
 
 
 def against_bsif(search):
-    """Both rivals have their references coded beforehand. Their time does not depend on whose they are."""
-    samples = [sample_palm(render_burst(presentation(hand, number=1), 1)) for hand in range(10)]
+    """Probes and references are coded beforehand, on both sides.
+
+    BSIF's time does not depend on whose they are.
+    """
     bsif, inside = BsifMatcher(), disc(SIDE_PX)
-    kernels, places = bsif.fit(Training([]))["kernels"], 2 ** np.arange(8, dtype=np.float32)
-    probes = [(DefaultMatcher().template(one), bsif.template(one)["region"]) for one in samples]
-
-    def bits(region):
-        return np.stack([cv2.filter2D(region.astype(np.float32) - 128, -1, k)[inside] > 0 for k in kernels])
-
-    known = [bits(region) for _, region in probes]
-    codes = np.tile([places @ one for one in known], (100, 1))
+    kernels = bsif.fit(Training([]))["kernels"]
+    regions = (
+        bsif.template(sample_palm(render_burst(presentation(hand), 1)))["region"] for hand in range(10)
+    )
+    bits = np.array(
+        [[cv2.filter2D(region - np.float32(128), -1, k)[inside] > 0 for k in kernels] for region in regions]
+    )
+    codes = np.tile(2 ** np.arange(8, dtype=np.float32) @ bits, (100, 1)) + np.float32(1e-6)
     words = np.tile(
-        [np.resize(np.packbits(one), 8 * (one.size // 64)).view(np.uint64) for one in known], (100, 1)
+        np.packbits(bits[..., : bits.shape[2] // 8 * 8].reshape(10, -1), axis=1).view(np.uint64), (100, 1)
     )
 
-    def chi_square(probe):
-        code = places @ bits(probe[1]) + 1e-6
-        return [(np.square(part - code) / (part + code)).sum(axis=1) for part in np.split(codes, 125)]
+    def chi_square(_):
+        return [(np.square(part - codes[0]) / (part + codes[0])).sum(axis=1) for part in np.split(codes, 125)]
 
-    def bit_count(probe):
-        word = np.resize(np.packbits(bits(probe[1])), 8 * words.shape[1]).view(np.uint64)
-        return np.bitwise_count(words ^ word).sum(axis=1)
+    def bit_count(_):
+        return np.bitwise_count(words ^ words[0]).sum(axis=1)
 
-    for title, rival in (("the paper's chi-square", chi_square), ("a count of differing bits", bit_count)):
-        ours_s, theirs_s = race(lambda probe: search.ask(probe[0], "", Question()), rival, probes)
-        print(f"  search alone {ours_s * 1e3:.1f} ms; BSIF by {title} {theirs_s * 1e3:.1f} ms")
+    for who, which in (("enrolled hands", {"number": 1}), ("strangers", {"prefix": "passer"})):
+        probes = [template for _, template in crowd(20, **which)]
+        for title, rival in (("the paper's chi-square", chi_square), ("counting bits", bit_count)):
+            ours_s, theirs_s = race(lambda probe: search.ask(probe, "", Question()), rival, probes)
+            print(
+                f"  search alone, for {who}: {ours_s * 1e3:.1f} ms; BSIF by {title} {theirs_s * 1e3:.1f} ms"
+            )
 
 
 def agreement(search, hands):

@@ -10,12 +10,11 @@ from thermogui.core.arrays import Vector
 from thermogui.palm.block_search import (
     WINDOW,
     block_agreement,
-    chunks_of,
     correlations,
+    known_blocks,
     outline_term,
     pattern_term,
     shifted_blocks,
-    window_of,
 )
 from thermogui.palm.geometry import measure_hand
 from thermogui.palm.index import CoarseToFine
@@ -23,8 +22,6 @@ from thermogui.palm.line_code import degrees_of_freedom, line_code
 from thermogui.palm.regions import palm_regions
 from thermogui.palm.sample import PalmSample
 from thermogui.recognition.matcher import Model, Template, Training
-
-_BATCH = 2048  # references unpacked at once
 
 # Simulated strangers pass 6.5 once in 100 comparisons and 8.1 once in 10,000. The floor stays about 2 above
 # them, since real hands are more alike, and above the 8 that a flat cut-out of the right hand can reach.
@@ -61,19 +58,15 @@ class DefaultMatcher:
         return templates
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
-        scores = np.empty((len(probes), len(references)), np.float32)
-        for start in range(0, len(references), _BATCH):
-            batch = references[start : start + _BATCH]
-            chunks = list(chunks_of(np.stack([window_of(reference) for reference in batch])))
-            freedom, measures = (
-                np.stack([reference[key] for reference in batch]) for key in ("freedom", "measures")
-            )
-            for row, probe in zip(scores, probes, strict=True):
-                correlation = correlations(shifted_blocks(probe), chunks)
-                row[start : start + _BATCH] = pattern_term(probe, correlation, freedom) + outline_term(
-                    probe, measures
-                )
-        return scores
+        known = np.stack([known_blocks(reference) for reference in references])
+        freedom = np.stack([reference["freedom"] for reference in references])
+        measures = np.stack([reference["measures"] for reference in references])
+        scores = [
+            pattern_term(probe, correlations(shifted_blocks(probe), known), freedom)
+            + outline_term(probe, measures)
+            for probe in probes
+        ]
+        return np.array(scores, np.float32)
 
     def floor(self, false_match_rate: float) -> float:
         return _FLOOR_AT_ONE_PERCENT + _FLOOR_PER_DECADE * float(np.log10(0.01 / false_match_rate))

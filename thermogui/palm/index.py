@@ -6,27 +6,28 @@ import numpy as np
 
 from thermogui.core.arrays import Image, Vector
 from thermogui.palm import block_search
-from thermogui.palm.block_search import SHIFTS, outline_term, pattern_term
+from thermogui.palm.block_search import SEARCHED_AS_ONE, WINDOW, outline_term, pattern_term
 from thermogui.recognition.matcher import Rows, Template
 
 EXHAUSTIVE_UP_TO = 256
-# The true best was among the roughly best 3 % for all of 80 tuning probes against 10,000 hands.
-_FINE_SHARE, _FEWEST_FINE = 0.12, 128
-_CHUNK = 256
+_ROUGH_STRIDE, _ROUGH_STEP_PX = 4, 2
+_FIRST_ROUND = 12
+# In 99.5 % of tuning searches, the true best was among the roughly best 260 of 1,000 hands, and 570 of 9,000.
+_SECOND_SHARE = 0.12
+# A stranger's true score is 2.4 above the rough one, give or take 0.7. A name also needs a lead of 1.
+_MOST_HOPE = 6.0
 
 
 class CoarseToFine:
-    """It keeps an eighth of each template: the part of its codes that a probe is laid over."""
+    """It keeps a quarter of each template: the part of its codes that a probe is laid over."""
 
     def __init__(self) -> None:
         self._parts: dict[str, Image] = {}
 
     def put(self, row: int, owner: Hashable, template: Template) -> None:
-        window = block_search.window_of(template)
-        length = np.sqrt(np.square(window, dtype=np.float32).sum(axis=(1, 2, 3))) + 1e-6
         parts = {
-            "window": window,
-            "length": length,
+            "blocks": block_search.known_blocks(template),
+            "sketch": _sketches(template["codes"][..., WINDOW, WINDOW])[:, 0],
             "freedom": template["freedom"],
             "measures": template["measures"],
         }
@@ -42,24 +43,32 @@ class CoarseToFine:
             values[row] = 0
 
     def scores(self, probe: Template, rows: Rows, surely: Rows) -> tuple[Rows, Vector]:
-        shifted, outline = block_search.shifted_blocks(probe), np.zeros(rows.max() + 1, np.float32)
-        outline[rows] = outline_term(probe, self._parts["measures"][rows])
-        if len(rows) > EXHAUSTIVE_UP_TO:
-            rough = self._rough(probe, shifted, rows) + outline[rows]
-            best = np.argsort(-rough)[: max(_FEWEST_FINE, round(_FINE_SHARE * len(rows)))]
-            rows = np.union1d(rows[best], surely)
-        correlation = block_search.correlations(shifted, block_search.chunks_of(self._parts["window"][rows]))
-        return rows, pattern_term(probe, correlation, self._parts["freedom"][rows]) + outline[rows]
+        """The roughly best first, and then those that could still come near the best of them."""
+        parts = {name: values[: rows.max() + 1] for name, values in self._parts.items()}
+        shifted, outline = block_search.shifted_blocks(probe), outline_term(probe, parts["measures"])
 
-    def _rough(self, probe: Template, shifted: Image, rows: Rows) -> Vector:
-        """The palm as one stiff block, at every other shift."""
-        regions, _, side, _ = self._parts["window"].shape[1:]
-        grid = shifted.reshape(regions, 3, 3, SHIFTS, SHIFTS, 2, side // 3, side // 3)[:, :, :, ::2, ::2]
-        whole = grid.transpose(0, 5, 1, 6, 2, 7, 3, 4).reshape(regions, 2 * side**2, -1)
-        best = []
-        for first in range(0, len(rows), _CHUNK):
-            windows = self._parts["window"][rows[first : first + _CHUNK]].reshape(-1, regions, 2 * side**2)
-            best.append((windows.swapaxes(0, 1).astype(np.float32) @ whole).max(axis=2))
-        return pattern_term(
-            probe, np.hstack(best) / self._parts["length"][rows].T, self._parts["freedom"][rows]
-        )
+        def true_scores(chosen: Rows) -> Vector:
+            correlation = block_search.correlations(shifted, parts["blocks"][chosen])
+            return pattern_term(probe, correlation, parts["freedom"][chosen]) + outline[chosen]
+
+        if len(rows) <= EXHAUSTIVE_UP_TO:
+            return rows, true_scores(rows)
+        sketches = _sketches(probe["codes"][..., SEARCHED_AS_ONE, SEARCHED_AS_ONE])
+        cosines = (sketches @ parts["sketch"].transpose(1, 2, 0)).max(axis=1)
+        rough = pattern_term(probe, cosines, parts["freedom"]) + outline
+        ranked = rows[np.argsort(-rough[rows])[: max(EXHAUSTIVE_UP_TO, round(_SECOND_SHARE * len(rows)))]]
+        first = np.union1d(ranked[:_FIRST_ROUND], surely)
+        scores = true_scores(first)
+        rough[first] = -np.inf
+        if not len(second := ranked[rough[ranked] + _MOST_HOPE > scores.max()]):
+            return first, scores
+        return np.concatenate([first, second]), np.concatenate([scores, true_scores(second)])
+
+
+def _sketches(codes: Image) -> Image:
+    """Regions x shifts x values, of unit length: the palm as one stiff block, thinly sampled."""
+    windows = block_search.windows_of(codes)
+    thinned = windows[:, ::_ROUGH_STEP_PX, ::_ROUGH_STEP_PX, ::_ROUGH_STRIDE, ::_ROUGH_STRIDE]
+    values: Image = thinned.copy().view(np.float32).reshape(len(codes), thinned.shape[1] ** 2, -1)
+    values /= np.sqrt(np.vecdot(values, values))[..., None] + 1e-6
+    return values

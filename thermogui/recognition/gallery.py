@@ -1,6 +1,7 @@
 """The enrolled templates, and the search through them."""
 
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from threading import Lock
 from typing import Any
 
@@ -75,10 +76,10 @@ class Gallery:
             claimed = claimed[is_searched[claimed]]
             if not len(claimed if question.claimed else rows):
                 return Decision(Outcome.NO_MATCH)
-            sample = np.random.default_rng(0).choice(rows, min(len(rows), _FAIR_SAMPLE), replace=False)
+            sample = rows[_fair_sample(len(rows))]
             scored, scores = self._index.scores(probe, rows, np.union1d(sample, claimed))
             owners, keys = zip(*(self._entries[row] for row in scored.tolist()), strict=True)
-        is_typical = np.isin(scored, sample) if len(scored) < len(rows) else None
+        is_typical = np.isin(scored, sample, kind="table") if len(scored) < len(rows) else None
         return decide(
             threshold, owners, scores, len(claimed) or len(rows), question, keys=keys, is_typical=is_typical
         )
@@ -86,3 +87,8 @@ class Gallery:
     def _rows_of(self, subjects: Iterable[str]) -> Rows:
         rows = (row for subject in subjects for row in self._rows.get(subject, {}).values())
         return np.array([row for row in rows if self._is_searched[row]], np.intp)
+
+
+@lru_cache(maxsize=4)
+def _fair_sample(count: int) -> Rows:
+    return np.random.default_rng(0).choice(count, min(count, _FAIR_SAMPLE), replace=False)
