@@ -6,7 +6,7 @@ import pytest
 
 from tests.files import fff_writer
 from tests.support import ROOT, celsius, hand
-from thermogui.cli.main import app
+from thermogui.cli.commands import app
 from thermogui.study.protocol import read_protocol
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]

@@ -1,12 +1,16 @@
 """Where every start begins. The camera's process imports this too, so it imports next to nothing."""
 
+import gc
 import multiprocessing
 
 
 def main() -> None:
     multiprocessing.freeze_support()  # in a desktop bundle, the camera's process leaves here
+    gc.disable()  # what imports make is kept, so collecting meanwhile only costs time
     from thermogui.cli import main as commands
 
+    gc.freeze()
+    gc.enable()
     commands.main()
 
 

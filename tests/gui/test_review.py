@@ -236,6 +236,21 @@ def test_every_workspace_fits_a_small_screen_and_is_reached_by_keyboard(qtbot, q
                 operator.look(f"light-{tabs.tabText(index)}")
 
 
+def test_the_window_comes_back_as_it_was_left(qtbot, qapp, tmp_path):
+    with running(qtbot, qapp, tmp_path / "s") as operator:
+        operator.window.resize(1250, 700)
+        operator.go_to("Review")
+        qtbot.wait(100)
+        splitter = operator.bench.review.splitter
+        usual = splitter.sizes()
+        splitter.moveSplitter(usual[0] + 40, 1)
+        left = operator.window.size(), splitter.sizes()
+        assert splitter.sizes() != usual
+    with running(qtbot, qapp, tmp_path / "s") as operator:
+        assert operator.bench.title == "Review"
+        operator.until(lambda: (operator.window.size(), operator.bench.review.splitter.sizes()) == left, 5)
+
+
 def test_a_burst_without_a_face_is_not_enrolled_by_confirming_points_that_nobody_placed(
     qtbot, qapp, locator, tmp_path
 ):

@@ -1,57 +1,38 @@
-"""The table of commands, and the one place where a fault becomes a line and an exit status."""
+"""The command line, and the one place where a fault becomes a line and an exit status."""
 
 import io
 import signal
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
-from thermogui.cli import (
-    acquire,
-    doctor,
-    examine,
-    faces,
-    keeping,
-    people,
-    polarimetry,
-    populate,
-    research,
-    window,
-)
 from thermogui.cli.output import complain
+from thermogui.cli.window import window
 from thermogui.core.errors import explain
 from thermogui.station.error_log import is_expected, log_error
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-app.callback(invoke_without_command=True)(window.window)
-app.command()(populate.demo)
-app.command()(populate.simulate)
-app.command()(acquire.record)
-app.command()(acquire.capture)
-app.command("import")(populate.import_)
-app.command()(examine.inspect)
-app.command()(examine.identify)
-app.command()(examine.convert)
-app.command()(research.evaluate)
-app.command()(research.train)
-app.command()(polarimetry.stokes)
-app.command()(polarimetry.calibrate)
-app.command()(keeping.protocol)
-app.command()(people.roster)
-app.command()(people.consent)
-app.command()(people.exclude)
-app.command()(people.move)
-app.command()(people.merge)
-app.command()(people.erase)
-app.command()(people.export_person)
-app.command()(keeping.export)
-app.command()(keeping.log)
-app.command()(keeping.backup)
-app.command()(keeping.restore)
-app.command()(keeping.check)
-app.command()(faces.weights)
-app.command()(faces.fit_locator)
-app.command()(doctor.doctor)
+
+class _OnDemand(TyperGroup):
+    """The window starts sooner without the commands, so they are loaded only when one is asked for."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        self._load()
+        return super().list_commands(ctx)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        self._load()
+        return super().get_command(ctx, cmd_name)
+
+    def _load(self) -> None:
+        from thermogui.cli import commands
+
+        self.commands = self.commands or typer.main.get_group(commands.app).commands
+
+
+app = typer.Typer(cls=_OnDemand, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.callback(invoke_without_command=True)(window)
 
 
 def run(arguments: list[str]) -> int:

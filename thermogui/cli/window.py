@@ -12,7 +12,6 @@ from typer import Context, Exit, Option
 from thermogui import __version__
 from thermogui.cli import options
 from thermogui.cli.output import say, tell
-from thermogui.cli.populate import demo
 from thermogui.core.errors import ThermoguiError
 from thermogui.files.stacks import Reading
 from thermogui.station.cameras import Acquisition
@@ -55,6 +54,8 @@ def window(
             raise ThermoguiError(
                 "There is no display for the window. `thermogui --help` lists what works without."
             )
+        from thermogui.cli.populate import demo
+
         tell("There is no display for the window, so here is `thermogui demo`.")
         demo()
         return

@@ -1,10 +1,9 @@
-"""The window: its menus, its status bar, and the timer on which it pulls the station's state."""
+"""The window: its menus, and the timer on which it pulls the station's state."""
 
-import time
 from concurrent.futures import Future
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, QTimer
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QWidget
 
@@ -13,8 +12,10 @@ from thermogui.gui import faults
 from thermogui.gui.burst_dialog import BurstDialog
 from thermogui.gui.camera_dialog import CameraDialog
 from thermogui.gui.import_wizard import ImportWizard
+from thermogui.gui.layout_memory import keep, recalled
 from thermogui.gui.notices import Notices
 from thermogui.gui.person_window import TOGGLE
+from thermogui.gui.status_line import stream_health
 from thermogui.gui.study_menu import StudyMenu
 from thermogui.gui.theme import apply_theme
 from thermogui.gui.widgets import column, label
@@ -25,7 +26,6 @@ from thermogui.station.station import Station
 from thermogui.station.switchboard import Switchboard
 
 _TICK_MS = 30
-_WARM_UP_MIN = 30
 
 
 class MainWindow(QMainWindow):
@@ -35,7 +35,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.switchboard = switchboard
         self.notices = Notices()
-        self.bench = Workbench(switchboard.station, self.notices)
+        self.bench = Workbench(switchboard.station, self.notices, load_preferences().layout.get("workspace"))
         self._layout = column(self.bench, self.notices, spacing=0, grow=self.bench)
         self.setCentralWidget(centre := QWidget())
         centre.setLayout(self._layout)
@@ -49,13 +49,7 @@ class MainWindow(QMainWindow):
         self._greet(switchboard.station)
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1320, 800)))
-        layout = load_preferences().layout
-        self.restoreGeometry(QByteArray.fromHex(layout.get("window", "").encode()))
-        self.bench.review.splitter.restoreState(QByteArray.fromHex(layout.get("review", "").encode()))
-        titles = [self.bench.tabs.tabText(index) for index in range(self.bench.tabs.count())]
-        self.bench.tabs.setCurrentIndex(
-            titles.index(title) if (title := layout.get("workspace")) in titles else 0
-        )
+        self.restoreGeometry(recalled("window"))
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
@@ -66,10 +60,9 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
-        self.bench.person_window.hide()
-        saved = {"window": self.saveGeometry(), "review": self.bench.review.splitter.saveState()}
-        layout = {name: bytes(state.data()).hex() for name, state in saved.items()}
-        remember(layout=layout | {"workspace": self.bench.tabs.tabText(self.bench.tabs.currentIndex())})
+        self.bench.hide_person_window()
+        keep("window", self.saveGeometry())
+        remember(layout=load_preferences().layout | {"workspace": self.bench.title})
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(
@@ -152,10 +145,9 @@ class MainWindow(QMainWindow):
         station, old = self.switchboard.station, self.bench
         if station is not old.station:
             self.notices.forget()
-            self.bench = Workbench(station, self.notices)
-            self.bench.tabs.setCurrentIndex(old.tabs.currentIndex())
+            self.bench = Workbench(station, self.notices, old.title)
             self._layout.replaceWidget(old, self.bench)
-            old.person_window.hide()
+            old.hide_person_window()
             old.hide()
             old.deleteLater()
             self._greet(station)
@@ -175,30 +167,4 @@ class MainWindow(QMainWindow):
         now = self.bench.station.holdings.job.progress
         self.working.setText(f"{now.stage}: {now.done} of {now.total} " if now.done + 1 < now.total else "")
         self.bench.refresh()
-        self.stream.setText(_stream_health(self.bench.station))
-
-
-def _stream_health(station: Station) -> str:
-    if station.rig is None:
-        return " No camera"
-    status = station.rig.feed.status
-    name = status.info.source.camera if status.info else "Camera"
-    losses = f"{status.lost} lost  ·  {status.incomplete} incomplete"
-    if status.frame is None:
-        return f" {name}  ·  no signal  ·  {losses}"
-    *_, height, width = status.frame.counts.shape
-    polarimetry = status.frame.source.polarimetry
-    rate = "sweeps a second" if status.frame.exposures_s or status.is_preview else "FPS"
-    parts = [name, f"{width}x{height}", f"{status.fps:.2f} {rate}", losses]
-    if not (
-        status.frame.source.calibration or status.is_preview or (polarimetry and polarimetry.blackbodies)
-    ):
-        parts.append("uncalibrated")
-    if status.connected_s and station.setup.camera and station.setup.camera.device:
-        minutes = int((time.monotonic() - status.connected_s) // 60)
-        parts.append(
-            f"warming up, {minutes} of {_WARM_UP_MIN} min"
-            if minutes < _WARM_UP_MIN
-            else f"on for {minutes} min"
-        )
-    return " " + "  ·  ".join(parts)
+        self.stream.setText(stream_health(self.bench.station))

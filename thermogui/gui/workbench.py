@@ -1,6 +1,8 @@
 """Everything in the window that belongs to one station: the banner and the workspaces."""
 
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
@@ -27,48 +29,32 @@ from thermogui.gui.theme import Tone
 from thermogui.gui.widgets import STRETCH, choice, column, frame, label, row, set_tone
 from thermogui.station.station import Station
 
-Workspace = (
-    EnrolWorkspace
-    | IdentifyWorkspace
-    | ReviewWorkspace
-    | EvaluateWorkspace
-    | PolarisationWorkspace
-    | CameraWorkspace
-    | PeopleWorkspace
-    | LogWorkspace
-)
+_Workspace = TypeVar("_Workspace", bound=QWidget)
+_LIVE = ("Enrol", "Identify", "Polarisation", "Camera")
+_TITLES = ("Enrol", "Identify", "Review", "Evaluate", "Polarisation", "Camera", "People", "Log")
 
 
 class Workbench(QWidget):
-    def __init__(self, station: Station, notices: Notices) -> None:
+    """Each workspace is the property named after its tab, and is built on first use, to start sooner."""
+
+    def __init__(self, station: Station, notices: Notices, title: str | None) -> None:
         super().__init__()
         self.station, self._notices = station, notices
-        self.enrol = EnrolWorkspace(station, notices)
-        self.identify = IdentifyWorkspace(station, notices)
-        self.review = ReviewWorkspace(station, notices)
-        titled: dict[str, Workspace] = {"Enrol": self.enrol, "Identify": self.identify, "Review": self.review}
-        titled["Evaluate"] = self.evaluate = EvaluateWorkspace(station, notices, self._open_pair)
-        titled["Polarisation"] = self.polarisation = PolarisationWorkspace(station, notices)
-        self.camera = None
-        if station.rig and station.setup.camera and station.setup.camera.device:
-            titled["Camera"] = self.camera = CameraWorkspace(station, station.rig.feed, notices)
-        titled["People"] = self.people = PeopleWorkspace(station, notices, self._expect)
-        titled["Log"] = self.log = LogWorkspace(station, notices)
-        self._workspaces = list(titled.values())
-        self.tabs, self._pages = QTabBar(drawBase=False), QStackedWidget()
+        has_controls = station.rig and station.setup.camera and station.setup.camera.device
+        self._titles = [name for name in _TITLES if name != "Camera" or has_controls]
+        self._pages = QStackedWidget()
+        self.tabs = QTabBar(drawBase=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for index, title in enumerate(titled):
-            self.tabs.addTab(title)
+        for index, name in enumerate(self._titles):
+            self.tabs.addTab(name)
             self.tabs.setTabToolTip(index, f"Ctrl+{index + 1}")
-            self._pages.addWidget(self._workspaces[index])
-            shortcut = QShortcut(QKeySequence(f"Ctrl+{index + 1}"), self)
-            shortcut.activated.connect(lambda index=index: self.tabs.setCurrentIndex(index))
-        self.tabs.currentChanged.connect(self._turn_to)
+            QShortcut(QKeySequence(f"Ctrl+{index + 1}"), self, partial(self._go_to, name))
+        self._go_to(title if title in self._titles else "Enrol")
+        self.tabs.currentChanged.connect(self._turn)
         self.trait = choice("Trait", (trait.capitalize() for trait in Trait))
         self.trait.setToolTip("Ctrl+T")
         self.trait.activated.connect(self._use_trait)
         QShortcut(QKeySequence("Ctrl+T"), self, lambda: self._use_trait(1 - self.trait.currentIndex()))
-        self.person_window = PersonWindow(self, station, self._press_pedal)
 
         study = label(
             f"{station.setup.origin.capitalize()} study:  {station.setup.root.resolve().name[:22]}", "muted"
@@ -92,34 +78,70 @@ class Workbench(QWidget):
         if self.prompt:
             self.prompt.hide()
 
+    @cached_property
+    def enrol(self) -> EnrolWorkspace:
+        return self._added(EnrolWorkspace(self.station, self._notices))
+
+    @cached_property
+    def identify(self) -> IdentifyWorkspace:
+        return self._added(IdentifyWorkspace(self.station, self._notices))
+
+    @cached_property
+    def review(self) -> ReviewWorkspace:
+        return self._added(ReviewWorkspace(self.station, self._notices))
+
+    @cached_property
+    def evaluate(self) -> EvaluateWorkspace:
+        return self._added(EvaluateWorkspace(self.station, self._notices, self._open_pair))
+
+    @cached_property
+    def polarisation(self) -> PolarisationWorkspace:
+        return self._added(PolarisationWorkspace(self.station, self._notices))
+
+    @cached_property
+    def camera(self) -> CameraWorkspace:
+        assert self.station.rig
+        return self._added(CameraWorkspace(self.station, self.station.rig.feed, self._notices))
+
+    @cached_property
+    def people(self) -> PeopleWorkspace:
+        return self._added(PeopleWorkspace(self.station, self._notices, self._expect))
+
+    @cached_property
+    def log(self) -> LogWorkspace:
+        return self._added(LogWorkspace(self.station, self._notices))
+
+    @cached_property
+    def person_window(self) -> PersonWindow:
+        return PersonWindow(self, self.station, self._press_pedal)
+
+    @property
+    def title(self) -> str:
+        return self._titles[self.tabs.currentIndex()]
+
     def refresh(self) -> None:
-        workspace = self._workspaces[self._pages.currentIndex()]
-        workspace.refresh()
-        self.trait.setEnabled(self.station.loading.done() and self.enrol.visit is None)
+        getattr(self, self.title.lower()).refresh()
+        self.trait.setEnabled(self.station.loading.done() and self.station.reception.visit is None)
         if self.station.loading.done() and not self.trait.view().isVisible():
             self.trait.setCurrentIndex(list(Trait).index(self.station.trait))
-        if self.person_window.isVisible():
-            is_desk = workspace is self.identify
-            cue = (
-                self.identify.cue
-                if is_desk
-                else self.enrol.cue
-                if workspace is self.enrol
-                else Cue("One moment, please", "")
-            )
-            self.person_window.refresh(cue, takes_claims=is_desk and self.identify.verifies.isChecked())
+        if (window := self.findChild(PersonWindow)) and window.isVisible():
+            self._inform(window)
         if self.prompt:
             self.prompt.refresh()
         if self.simulator:
-            self.simulator.setVisible(workspace not in (self.review, self.evaluate, self.people, self.log))
+            self.simulator.setVisible(self.title in _LIVE)
             self.simulator.refresh()
 
+    def hide_person_window(self) -> None:
+        if window := self.findChild(PersonWindow):
+            window.hide()
+
     def showEvent(self, event: QShowEvent) -> None:
-        self._turn_to(self.tabs.currentIndex())
+        self._turn()
 
     def open(self, paths: list[Path]) -> None:
         """What is dropped: a folder to import, photos while a face is being enrolled, or files to review."""
-        is_enrolling_faces = self.enrol.isVisible() and Trait.FACE in (
+        is_enrolling_faces = self.title == "Enrol" and Trait.FACE in (
             self.station.trait,
             *self.station.study.manifest.protocol.traits,
         )
@@ -131,16 +153,27 @@ class Workbench(QWidget):
             self.review_files(paths)
 
     def review_files(self, paths: list[Path]) -> None:
-        self._go_to(self.review)
+        self._go_to("Review")
         for path in paths:
             self.review.open_file(path)
 
-    def _go_to(self, workspace: Workspace) -> None:
-        self.tabs.setCurrentIndex(self._workspaces.index(workspace))
+    def _added(self, workspace: _Workspace) -> _Workspace:
+        self._pages.addWidget(workspace)
+        return workspace
 
-    def _turn_to(self, index: int) -> None:
-        self._pages.setCurrentIndex(index)
-        self._workspaces[index].setFocus()
+    def _go_to(self, title: str) -> None:
+        self.tabs.setCurrentIndex(self._titles.index(title))
+
+    def _turn(self) -> None:
+        self._pages.setCurrentWidget(workspace := getattr(self, self.title.lower()))
+        workspace.setFocus()
+
+    def _inform(self, window: PersonWindow) -> None:
+        if self.title == "Identify":
+            window.refresh(self.identify.cue, takes_claims=self.identify.verifies.isChecked())
+        else:
+            cue = self.enrol.cue if self.title == "Enrol" else Cue("One moment, please", "")
+            window.refresh(cue, takes_claims=False)
 
     def _use_trait(self, index: int) -> None:
         if self.trait.isEnabled():
@@ -148,15 +181,15 @@ class Workbench(QWidget):
             self._notices.follow(self.station.use_trait(list(Trait)[index]), self._notices.list_damage)
 
     def _press_pedal(self) -> None:
-        if self.enrol.panel and self.enrol.isVisible():
+        if self.title == "Enrol" and self.enrol.panel:
             self.enrol.panel.next.click()
 
     def _expect(self, code: str, session: str) -> None:
-        self._go_to(self.enrol)
+        self._go_to("Enrol")
         self.enrol.expect(code, session)
 
     def _open_pair(self, pair: Pair) -> None:
-        self._go_to(self.review)
+        self._go_to("Review")
         self.review.compare(pair)
 
 

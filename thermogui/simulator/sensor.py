@@ -1,6 +1,7 @@
 """An uncooled 640x480 microbolometer with temperature-linear output."""
 
 from abc import ABC, abstractmethod
+from functools import cache
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def focused(scene: Image, defocus_px: float) -> Image:
     return blur(scene, float(np.hypot(_BLUR_PX, defocus_px)))
 
 
-_SENSOR = Sensor()
+_sensor = cache(Sensor)
 
 
 class Exposed(ABC):
@@ -65,4 +66,4 @@ class Exposed(ABC):
         return Frame(counts, source, time_s, frame_id)
 
     def read_out(self, focused_k: Image) -> Counts:
-        return _SENSOR.read_out(focused_k, self._rng)
+        return _sensor().read_out(focused_k, self._rng)

@@ -9,7 +9,6 @@ from thermogui.cameras.camera import Camera
 from thermogui.cameras.genicam.camera import GenICamCamera, Wishes
 from thermogui.cameras.genicam.device import Device
 from thermogui.cameras.genicam.gentl import GenTLDevice, find_producers
-from thermogui.cameras.genicam.gige import GigEDevice
 from thermogui.cameras.polarimeter.calibrated import BEHIND_A_POLARISER
 from thermogui.cameras.replay import ReplayCamera
 from thermogui.cameras.rig_file import PolarimeterSection, RigFile, read_rig_file
@@ -138,6 +137,8 @@ def _genicam(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraCho
 
 
 def _gige(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
+    from thermogui.cameras.genicam.gige import GigEDevice  # its driver is slow to load
+
     try:
         address = str(IPv4Address(argument)) if argument else None
     except ValueError:

@@ -20,7 +20,7 @@ def test_an_operator_finds_a_camera_enrols_and_identifies(qtbot, qapp, camera, b
         dialog.found.setCurrentRow(int(back_end.startswith("gige")))
         assert dialog.spec.text() == back_end
         operator.click(dialog.use)
-        operator.until(lambda: operator.bench.camera and "6.25 FPS" in window.stream.text())
+        operator.until(lambda: operator.bench.isEnabled() and "6.25 FPS" in window.stream.text())
         window.activateWindow()
         bench = operator.bench
         assert bench.station.study.origin is Origin.REAL

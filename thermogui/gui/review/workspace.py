@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QSplitter, QTabWidget, QWidget
 
 from thermogui.core.arrays import Image
@@ -16,6 +16,7 @@ from thermogui.evaluation.results import Pair
 from thermogui.files.stacks import AmbiguousError
 from thermogui.gui.colouring import Colouring
 from thermogui.gui.dialogs import Question
+from thermogui.gui.layout_memory import keep, recalled
 from thermogui.gui.notices import Notices
 from thermogui.gui.reading_fields import ReadingFields
 from thermogui.gui.review.actions import Actions
@@ -67,6 +68,7 @@ class ReviewWorkspace(QWidget):
             self.splitter.addWidget(part)
         self.splitter.setStretchFactor(1, 1)
         self.splitter.setSizes([300, 620, 330])
+        self.splitter.restoreState(recalled("review"))
         self.setLayout(column(self.splitter, margin=12))
         self.setFocusProxy(self.browser.tree)
         self._choose(None)
@@ -83,6 +85,9 @@ class ReviewWorkspace(QWidget):
             and self._wanted.subject not in self._station.catalogue.people
         ):
             self._choose(None)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        keep("review", self.splitter.saveState())
 
     def refresh(self) -> None:
         self.browser.refresh()

@@ -1,0 +1,35 @@
+"""The table of commands."""
+
+import typer
+
+from thermogui.cli import acquire, doctor, examine, faces, keeping, people, polarimetry, populate, research
+
+app = typer.Typer(rich_markup_mode=None)
+app.command()(populate.demo)
+app.command()(populate.simulate)
+app.command()(acquire.record)
+app.command()(acquire.capture)
+app.command("import")(populate.import_)
+app.command()(examine.inspect)
+app.command()(examine.identify)
+app.command()(examine.convert)
+app.command()(research.evaluate)
+app.command()(research.train)
+app.command()(polarimetry.stokes)
+app.command()(polarimetry.calibrate)
+app.command()(keeping.protocol)
+app.command()(people.roster)
+app.command()(people.consent)
+app.command()(people.exclude)
+app.command()(people.move)
+app.command()(people.merge)
+app.command()(people.erase)
+app.command()(people.export_person)
+app.command()(keeping.export)
+app.command()(keeping.log)
+app.command()(keeping.backup)
+app.command()(keeping.restore)
+app.command()(keeping.check)
+app.command()(faces.weights)
+app.command()(faces.fit_locator)
+app.command()(doctor.doctor)

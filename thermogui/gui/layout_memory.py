@@ -1,0 +1,13 @@
+"""Sizes and places that the window remembers between starts."""
+
+from PySide6.QtCore import QByteArray
+
+from thermogui.station.preferences import load_preferences, remember
+
+
+def keep(name: str, state: QByteArray) -> None:
+    remember(layout=load_preferences().layout | {name: bytes(state.data()).hex()})
+
+
+def recalled(name: str) -> QByteArray:
+    return QByteArray.fromHex(load_preferences().layout.get(name, "").encode())

@@ -1,0 +1,33 @@
+"""The camera's stream in one line, for the status bar."""
+
+import time
+
+from thermogui.station.station import Station
+
+_WARM_UP_MIN = 30
+
+
+def stream_health(station: Station) -> str:
+    if station.rig is None:
+        return " No camera"
+    status = station.rig.feed.status
+    name = status.info.source.camera if status.info else "Camera"
+    losses = f"{status.lost} lost  ·  {status.incomplete} incomplete"
+    if status.frame is None:
+        return f" {name}  ·  no signal  ·  {losses}"
+    *_, height, width = status.frame.counts.shape
+    polarimetry = status.frame.source.polarimetry
+    rate = "sweeps a second" if status.frame.exposures_s or status.is_preview else "FPS"
+    parts = [name, f"{width}x{height}", f"{status.fps:.2f} {rate}", losses]
+    if not (
+        status.frame.source.calibration or status.is_preview or (polarimetry and polarimetry.blackbodies)
+    ):
+        parts.append("uncalibrated")
+    if status.connected_s and station.setup.camera and station.setup.camera.device:
+        minutes = int((time.monotonic() - status.connected_s) // 60)
+        parts.append(
+            f"warming up, {minutes} of {_WARM_UP_MIN} min"
+            if minutes < _WARM_UP_MIN
+            else f"on for {minutes} min"
+        )
+    return " " + "  ·  ".join(parts)
