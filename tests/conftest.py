@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from tests.support import SHARED, CommandLine
 from thermogui.core.errors import ThermoguiError
+from thermogui.station import error_log
 from thermogui.station.weights import face_locator
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -39,6 +40,8 @@ def _own_home(tmp_path_factory, monkeypatch):
 def _no_leaks():
     before = set(threading.enumerate())
     yield
+    while not error_log.unseen.empty():  # or the next test's window would show it
+        error_log.unseen.get()
     assert not set(threading.enumerate()) - before
     assert not multiprocessing.active_children()
 

@@ -14,7 +14,8 @@ from thermogui.cli.main import run
 from thermogui.core.frames import Burst, Frame, Origin, Side, Source
 from thermogui.core.radiometry import Calibration, Unit
 from thermogui.simulator.perfusion import Visit
-from thermogui.simulator.scene import Presentation, Trouble, render_burst
+from thermogui.simulator.rendering import render_burst
+from thermogui.simulator.scene import Presentation, Trouble
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"

@@ -12,8 +12,8 @@ from thermogui.core.arrays import Counts, Image, Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, Setting
 from thermogui.core.radiometry import Unit
+from thermogui.files.reading import Reading
 from thermogui.files.recording import open_recording
-from thermogui.files.stacks import Reading
 from thermogui.station.catalogue import read_catalogue
 from thermogui.station.film import Film, values_of
 from thermogui.station.polarised import plain_frame, reduce_frame

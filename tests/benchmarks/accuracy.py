@@ -14,7 +14,8 @@ from thermogui.recognition.decision import decide
 from thermogui.recognition.threshold import Threshold
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.presets import Drift
-from thermogui.simulator.scene import Presentation, render_burst
+from thermogui.simulator.rendering import render_burst
+from thermogui.simulator.scene import Presentation
 
 MATCHER = DefaultMatcher()
 PEOPLE = [f"held-out-{number}" for number in range(30)]

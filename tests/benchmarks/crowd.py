@@ -9,7 +9,8 @@ from thermogui.palm.default import DefaultMatcher
 from thermogui.palm.sample import sample_palm
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.presets import Drift
-from thermogui.simulator.scene import Presentation, render_burst
+from thermogui.simulator.rendering import render_burst
+from thermogui.simulator.scene import Presentation
 
 FOLDER = ROOT / ".benchmarks" / "crowd"
 _BATCH = 500

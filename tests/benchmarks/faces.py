@@ -12,7 +12,7 @@ from thermogui.core.rejection import Rejection
 from thermogui.recognition.decision import Question
 from thermogui.simulator.faces.scene import RANGES_M, Sitting
 from thermogui.simulator.perfusion import Visit
-from thermogui.simulator.scene import render_burst
+from thermogui.simulator.rendering import render_burst
 from thermogui.station.cameras import Acquisition
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.simulation import Population, populate, simulated_codes

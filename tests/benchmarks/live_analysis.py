@@ -5,7 +5,8 @@ from scipy.ndimage import distance_transform_edt
 from sklearn.mixture import GaussianMixture
 
 from tests.benchmarks.timing import race
-from thermogui.simulator.scene import Presentation, Trouble, render_burst
+from thermogui.simulator.rendering import render_burst
+from thermogui.simulator.scene import Presentation, Trouble
 from thermogui.station.tracking import find_palm
 
 

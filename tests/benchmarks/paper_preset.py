@@ -18,7 +18,8 @@ from thermogui.recognition.matcher import Training
 from thermogui.simulator import canvas
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.presets import Drift
-from thermogui.simulator.scene import Presentation, Scene, simulated_source
+from thermogui.simulator.rendering import simulated_source
+from thermogui.simulator.scene import Presentation, Scene
 
 MATCHER = BsifMatcher(has_stability=True)
 VISITS = {Visit(0, 0, Drift.PAPER): 4, Visit(0, 1, Drift.PAPER): 2, Visit(14, 2, Drift.PAPER): 2}

@@ -21,7 +21,7 @@ from thermogui.palm.paper_region import SIDE_PX, disc
 from thermogui.palm.sample import sample_palm
 from thermogui.recognition.decision import FALSE_ALARM_RATE, Question, combine
 from thermogui.recognition.matcher import Training
-from thermogui.simulator.scene import render_burst
+from thermogui.simulator.rendering import render_burst
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.tracking import find_palm
 from thermogui.study.folder import Study

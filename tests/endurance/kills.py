@@ -14,8 +14,8 @@ from tests.support import celsius, hand, still
 from thermogui.core.frames import Origin
 from thermogui.core.jobs import Job
 from thermogui.core.radiometry import Unit
+from thermogui.files.reading import Reading
 from thermogui.files.session_file import Circumstances
-from thermogui.files.stacks import Reading
 from thermogui.station.catalogue import read_catalogue
 from thermogui.station.enrolment import Enrolment, Intake
 from thermogui.station.importing import ImportPlan, import_folder

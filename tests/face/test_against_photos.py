@@ -20,7 +20,7 @@ from thermogui.files.photos import as_png
 from thermogui.simulator.faces.scene import FaceScene, Sitting
 from thermogui.simulator.filters import SWEEP_DEG
 from thermogui.simulator.polarimeter import render_polarised
-from thermogui.simulator.scene import render_burst
+from thermogui.simulator.rendering import render_burst
 from thermogui.station.catalogue import read_catalogue
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.simulation import simulated_photo

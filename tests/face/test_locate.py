@@ -16,7 +16,7 @@ from thermogui.face.locate import Locator
 from thermogui.files.photos import read_photo
 from thermogui.simulator.faces.anatomy import hair_of
 from thermogui.simulator.faces.scene import RANGES_M, FaceScene, FaceTrouble, Sitting
-from thermogui.simulator.scene import render_burst
+from thermogui.simulator.rendering import render_burst
 from thermogui.station import weights
 from thermogui.station.traits import face_picture, sample_burst, sample_photo, sample_probe
 

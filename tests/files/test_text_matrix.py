@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from tests.support import celsius
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.radiometry import Unit
+from thermogui.files.reading import Reading
 from thermogui.files.recording import open_recording
-from thermogui.files.stacks import Reading
 
 SCENE_C = np.random.default_rng(0).uniform(-5, 35, (10, 12)).round(2)
 

@@ -8,7 +8,8 @@ from thermogui.palm.regions import palm_regions
 from thermogui.palm.sample import sample_palm
 from thermogui.simulator.perfusion import Visit, skin_k
 from thermogui.simulator.presets import Drift
-from thermogui.simulator.scene import Presentation, render_burst
+from thermogui.simulator.rendering import render_burst
+from thermogui.simulator.scene import Presentation
 
 
 def test_a_burst_is_ten_seeded_frames_of_counts():

@@ -1,28 +1,35 @@
 import errno
+import re
 import shutil
 from contextlib import closing
 from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.support import wait_until
-from thermogui.core.frames import Origin, Side, Trait
+from thermogui.core.frames import Origin, Side, Trait, now
 from thermogui.files.session_file import Circumstances
 from thermogui.palm.default import DefaultMatcher
 from thermogui.recognition.decision import Candidate, Decision, Outcome, combine
 from thermogui.recognition.threshold import Threshold
 from thermogui.simulator.perfusion import Visit
+from thermogui.station import error_log
 from thermogui.station.cameras import Acquisition
-from thermogui.station.enrolment import Intake
+from thermogui.station.claims import Claims
+from thermogui.station.enrolment import Enrolment, Intake
+from thermogui.station.preferences import own_study
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.setup import plan
 from thermogui.station.simulation import Population, populate
 from thermogui.station.station import Station
 from thermogui.station.visit import Phase
-from thermogui.study.desk_log import DeskLog
+from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.folder import Study
 from thermogui.study.protocol import Step
+from thermogui.study.records import DeskRules
 
 BRISK = Acquisition(frames=2, fps=15)
 
@@ -62,6 +69,35 @@ def test_a_claim_is_verified_has_three_tries_and_betrays_no_codes(station):
     desk.claim("A1")
     assert (desk.claims.tries_left, desk.claims.allows_a_try) == (0, False)
     assert [entry.claimed for entry in logged(station)] == ["A1"] * 4 + ["[unknown code]"]
+
+    station.close()
+    with closing(Station(station.setup)) as restarted:
+        restarted.loading.result()
+        restarted.desk.claims.are_required = True
+        restarted.desk.claim("A1")
+        assert not restarted.desk.claims.allows_a_try
+
+
+@pytest.mark.parametrize(
+    ("tries", "left"),
+    [
+        ([(9, False), (5, False), (1, False)], 0),
+        ([(9, False), (8, False), (6, False)], 3),  # the lock has run out
+        ([(9, False), (2, False), (1, False)], 1),
+        ([(3, False), (2, True), (1, False)], 2),
+        ([(-60, False)] * 3, 3),  # logged while the clock was an hour fast
+    ],
+)
+def test_tries_from_before_a_restart_count_as_they_would_have(tmp_path, tries, left):
+    log, claims = DeskLog(tmp_path), Claims(DeskRules, lambda: ["A1"])
+    for minutes_ago, has_passed in tries:
+        outcome = {"outcome": "match", "subject": "A1"} if has_passed else {"outcome": "no_match"}
+        at = now() - timedelta(minutes=minutes_ago)
+        log.append(Entry(at=at, event="verification", trait="palm", claimed="A1", **outcome))
+    claims.recall(log)
+    claims.are_required = True
+    claims.make("A1")
+    assert claims.tries_left == left
 
 
 def test_unsure_asks_for_the_other_hand_and_the_two_together_give_the_name(station, monkeypatch):
@@ -180,15 +216,49 @@ def test_a_burst_that_cannot_be_saved_is_held_until_it_can(station, monkeypatch,
     assert [shot.stored.load().digest for shot in visit.shots] == [held.digest]
 
 
-def test_a_held_burst_is_rescued_when_the_station_closes(station, thermogui, tmp_path):
+def rescued(station, tmp_path):
+    """Take a burst of C3 while the study is away, and close the station. Returns the folder that it names."""
     visit, root = visiting(station), station.study.root
     root.rename(tmp_path / "away")
     assert visit.capture().exception()
-    folder = station.close().split()[5].removesuffix(".").rsplit("C3", 1)[0]
+    folder = Path(re.search("is in (.*) for now", station.close())[1])
     assert not root.exists()
-    assert (
-        "1 enrolled"
-        in thermogui.ok(
-            "import", tmp_path / "away", folder, "--pattern", "{subject}/{session}/*.h5", "--consent", "y"
-        ).out
-    )
+    (tmp_path / "away").rename(root)
+    return folder
+
+
+def test_a_held_burst_is_rescued_when_the_station_closes(station, thermogui, tmp_path):
+    folder, how = rescued(station, tmp_path), ["--pattern", "{subject}/{session}/*.h5", "--consent", "y"]
+    assert "1 enrolled" in thermogui.ok("import", station.study.root, folder, *how).out
+
+
+@pytest.mark.parametrize("code", ["C3", "A1"])
+def test_erasure_reaches_a_rescued_burst_also_after_a_merge(station, thermogui, tmp_path, code):
+    folder, root = rescued(station, tmp_path), station.study.root
+    other = Study.create(tmp_path / "other", Origin.SIMULATED)
+    Enrolment(other, Recogniser(other), Intake("C3", "signed")).begin()
+    thermogui.ok("erase", other.root, "C3", "--yes")
+    thermogui.ok("erase", root, "B2", "--yes")
+    if code != "C3":
+        thermogui.ok("merge", root, "C3", "--into", code, "--yes")
+    assert len(list(folder.rglob("*.h5"))) == 1
+    thermogui.ok("erase", root, code, "--yes")
+    assert not list(folder.iterdir())
+
+
+def test_a_fault_in_a_worker_is_logged_once_and_the_desk_goes_on(station, monkeypatch):
+    calls = []
+
+    def fail(*_):
+        calls.append(True)
+        raise KeyError("Private" + " Name")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Recogniser, "examine", fail)
+        station.desk.set_open(True)
+        wait_until(lambda: len(calls) > 2)
+    assert "KeyError" in station.desk.problem
+    assert show(station, "A1").decision.subject == "A1"
+    log = own_study(Origin.REAL).with_name("errors.log").read_text()
+    assert (log.count("in fail\nKeyError"), "Private" in log) == (1, False)
+    assert "errors.log" in error_log.unseen.get_nowait()

@@ -17,6 +17,7 @@ from thermogui.station.recogniser import Recogniser
 from thermogui.station.training import train_method
 from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.folder import Study, open_study
+from thermogui.study.mentions import without_names
 from thermogui.study.protocol import SHIPPED, read_protocol
 
 NAMES = {"K-one1": "Quill Vexworth", "K-two2": "Second Zzyzx", "K-three3": ""}
@@ -87,7 +88,9 @@ def test_erasure_leaves_nothing_of_them_and_all_of_the_others(thermogui, study):
     assert "Missing until" in thermogui.ok("check", study).out
 
 
-@pytest.mark.parametrize("step", ["drop_models", "scrub_notes", "shutil.rmtree", "cache.forget"])
+@pytest.mark.parametrize(
+    "step", ["changes.drop_models", "mentions._scrub_notes", "changes.shutil.rmtree", "cache.forget"]
+)
 def test_an_interrupted_erasure_hides_them_at_once_and_finishes_at_the_next_start(
     thermogui, study, monkeypatch, step
 ):
@@ -96,7 +99,7 @@ def test_an_interrupted_erasure_hides_them_at_once_and_finishes_at_the_next_star
 
     traces = Traces(study, "K-one1", "Quill", "Vexworth")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
-        patch.setattr(f"thermogui.study.changes.{step}", interrupt)
+        patch.setattr(f"thermogui.study.{step}", interrupt)
         Study(study).erase("K-one1")
     assert traces.found()
     assert "K-one1" not in Study(study).codes()
@@ -255,3 +258,24 @@ def test_a_faulty_protocol_is_refused_and_changes_nothing(thermogui, tmp_path, t
     (tmp_path / "protocol.toml").write_text(text)
     assert thermogui("protocol", tmp_path / "s", tmp_path / "protocol.toml").failed_with(cause)
     assert not (tmp_path / "s").exists()
+
+
+@pytest.mark.parametrize(
+    ("typed", "logged"),
+    [
+        ("it was anna van Dijk", "it was P1"),
+        ("Anna van Dijk-Okafor, by her pass", "P2, by her pass"),
+        ("Mrs DIJK came with anna", "Mrs [name] came with [name]"),
+        ("came by van, said Lee Park", "came by van, said lee-1"),
+        ("no annal of it", "no annal of it"),
+    ],
+)
+def test_the_log_takes_no_name_and_no_part_of_one(typed, logged):
+    names = {"P1": "Anna van Dijk", "P2": "Anna van Dijk-Okafor", "lee-1": "Lee Park", "P4": ""}
+    assert without_names(typed, names) == logged
+
+
+def test_no_copy_goes_where_erasure_would_miss_it(thermogui, study):
+    (study / "empty").mkdir()
+    for command, out in (("export", "empty"), ("export", "new"), ("backup", "copy.zip")):
+        assert thermogui(command, study, study / out).failed_with("inside the study")

@@ -11,12 +11,13 @@ from thermogui.cli.output import answer, ask, say, tell
 from thermogui.cli.progress import load_weights_for
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Side, Trait
+from thermogui.files.reading import Reading
 from thermogui.files.session_file import Circumstances
-from thermogui.files.stacks import Reading
 from thermogui.station import capturing
 from thermogui.station.cameras import Acquisition, CameraChoice, choose_camera
 from thermogui.station.enrolment import Intake
 from thermogui.station.polarised import calibration_in_words
+from thermogui.station.preferences import login_name
 
 
 def record(
@@ -105,4 +106,4 @@ def _camera(spec: str, acquisition: Acquisition) -> CameraChoice:
 
 
 def _operator(given: str | None) -> str:
-    return capturing.default_operator() if given is None else given
+    return login_name() if given is None else given

@@ -12,8 +12,8 @@ from thermogui.cli.progress import load_weights_for, watched_job
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst, Trait
 from thermogui.face.geometry import Face
+from thermogui.files.reading import Reading
 from thermogui.files.recording import open_recording
-from thermogui.files.stacks import Reading
 from thermogui.files.takes import Take
 from thermogui.recognition.decision import Decision, Question
 from thermogui.station.film import Film, export_frames

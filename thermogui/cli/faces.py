@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from thermogui.cli.output import say
 from thermogui.cli.progress import watched_job
-from thermogui.files.recording import require_new
+from thermogui.files.atomic import require_new
 from thermogui.learning.availability import require_torch
 from thermogui.station.weights import face_locator, use_folder, weights_file
 

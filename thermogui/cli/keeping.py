@@ -9,8 +9,8 @@ from thermogui.cli import options
 from thermogui.cli.output import answer, complain, say, tell
 from thermogui.cli.progress import watched_job
 from thermogui.core.frames import Origin, Trait
-from thermogui.files.recording import require_new
-from thermogui.station import decisions
+from thermogui.files.atomic import require_new
+from thermogui.station import log_table
 from thermogui.station.catalogue import read_catalogue
 from thermogui.station.studies import adding_to, existing_study
 from thermogui.study import backup as backups
@@ -102,16 +102,16 @@ def log(
     csv: Annotated[Path | None, Option(metavar="OUT.csv", help="Write it there.")] = None,
     json: options.Json = False,
 ) -> None:
-    """Show the desk's decisions."""
+    """Show the desk's log_table."""
     opened = open_study(study)
-    entries = decisions.search_log(opened, read_catalogue(opened), search)
+    entries = log_table.search_log(opened, read_catalogue(opened), search)
     if csv:
         require_new(csv)
-        decisions.export_log(csv, entries)
+        log_table.export_log(csv, entries)
         say(f"Saved {csv}.")
     for entry in entries:
         answer(
             json,
             entry.model_dump(mode="json"),
-            "  ".join(str(cell) for cell in decisions.log_row(entry)[:-2] if cell != ""),
+            "  ".join(str(cell) for cell in log_table.log_row(entry)[:-2] if cell != ""),
         )

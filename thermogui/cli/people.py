@@ -11,7 +11,7 @@ from typer import Argument, Option
 from thermogui.cli import options
 from thermogui.cli.output import answer, confirm, say
 from thermogui.core.errors import ThermoguiError
-from thermogui.station import registry
+from thermogui.station import corrections
 from thermogui.station.catalogue import read_catalogue
 from thermogui.station.enrolment import Intake, consent_for
 from thermogui.station.roster import roster as standings
@@ -77,7 +77,7 @@ def exclude(
         bursts = (stored for one in opened.sessions(code) if one.name == session for stored in one.bursts())
         if (found := next((stored for stored in bursts if stored.number == burst), None)) is None:
             raise ThermoguiError(f"{code} has no burst {burst} in a session {session!r}.")
-        registry.exclude(found, None if undo else reason)
+        corrections.exclude(found, None if undo else reason)
     say(f"{code}, {session}, burst {burst}: {'counts again' if undo else 'excluded'}.")
 
 
@@ -102,16 +102,16 @@ def merge(
     with _changing(study) as opened:
         opened.require_subject(code)
         confirm(f"Merge {code} into {into}?", yes)
-        opened.merge(code, into)
+        corrections.merge(opened, code, into)
         say(f"Merged {code} into {into}.")
 
 
 def erase(study: options.StudyPath, code: Code, yes: Yes = False) -> None:
     """Remove a person for good: frames, photos, templates, log entries, and whatever was fitted on them."""
     with _changing(study) as opened:
-        opened.require_subject(code)
+        corrections.require_erasable(opened, code)
         confirm(f"Erase {code} for good?", yes)
-        opened.erase(code)
+        corrections.erase(opened, code)
         say(f"Erased {code}. Backups and exports that were made earlier still hold them.")
 
 

@@ -12,8 +12,8 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FRAMES
 from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.files.blackbody_file import save_blackbodies
+from thermogui.files.reading import Reading
 from thermogui.files.recording import open_recording
-from thermogui.files.stacks import Reading
 from thermogui.polarimetry import calibration
 from thermogui.station.calibrating import Calibrating, calibration_file
 from thermogui.station.cameras import Acquisition, choose_camera

@@ -11,7 +11,7 @@ from thermogui.cli.examine import in_words
 from thermogui.cli.output import answer, complain, say, tell
 from thermogui.cli.progress import load_weights_for, watched_job
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Origin, Trait
-from thermogui.files.stacks import Reading
+from thermogui.files.reading import Reading
 from thermogui.simulator.presets import Drift
 from thermogui.station.cameras import Acquisition
 from thermogui.station.demo import Trial, run_demo

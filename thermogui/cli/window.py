@@ -13,7 +13,7 @@ from thermogui import __version__
 from thermogui.cli import options
 from thermogui.cli.output import say, tell
 from thermogui.core.errors import ThermoguiError
-from thermogui.files.stacks import Reading
+from thermogui.files.reading import Reading
 from thermogui.station.cameras import Acquisition
 from thermogui.station.preferences import load_preferences
 from thermogui.station.setup import plan

@@ -1,5 +1,9 @@
 """The one error that users meet."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 from pydantic import ValidationError
 
 
@@ -23,3 +27,14 @@ def explain(error: BaseException) -> str:
         case _:
             text = f"{type(error).__name__}: {error}"
     return " ".join(text.split())
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Decoders report damage with errors of every kind. The user gets one line that names the file."""
+    try:
+        yield
+    except Exception as error:
+        if str(path) in str(error) and isinstance(error, ThermoguiError | OSError):
+            raise
+        raise ThermoguiError(f"{path}: {explain(error).rstrip('.')}.") from error

@@ -10,7 +10,7 @@ from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin
 from thermogui.files.atomic import replacing
-from thermogui.files.text_matrix import SIMULATED_MARK
+from thermogui.files.statements import SIMULATED_MARK
 
 _LARGEST_PLAIN_TIFF = 2**32 - 2**26
 

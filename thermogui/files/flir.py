@@ -9,9 +9,9 @@ from typing import BinaryIO
 
 import numpy as np
 
+from thermogui.core.errors import blaming
 from thermogui.core.frames import Burst, Origin, Source, median_interval_s
 from thermogui.files import fff
-from thermogui.files.stacks import blaming
 from thermogui.files.takes import MOST_FRAMES, Recording, Take
 
 _START_OF_IMAGE, _START_OF_SCAN, _APP1, _APP3 = b"\xff\xd8", 0xDA, 0xE1, 0xE3

@@ -14,8 +14,9 @@ from thermogui.core.frames import Origin
 from thermogui.core.ordering import natural
 from thermogui.files import hdf5
 from thermogui.files.pictures import grey_of
-from thermogui.files.stacks import Reading, Stack, require_within_limits
-from thermogui.files.text_matrix import unit_named
+from thermogui.files.reading import Reading
+from thermogui.files.stacks import Stack, require_within_limits
+from thermogui.files.statements import unit_named
 
 _FRAME = re.compile(r"Frame\d*")
 _SMALLEST_SIDE_PX = 8

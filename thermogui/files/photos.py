@@ -13,7 +13,7 @@ from PIL import Image, ImageOps, PngImagePlugin
 from thermogui.core import arrays
 from thermogui.core.frames import Origin
 from thermogui.files.pictures import opened
-from thermogui.files.text_matrix import SIMULATED_MARK, stated_origin
+from thermogui.files.statements import SIMULATED_MARK, stated_origin
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".avif", ".pgm", ".ppm")
 LONGEST_PX = 1600

@@ -9,10 +9,11 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from thermogui.core.arrays import Counts
-from thermogui.core.errors import ThermoguiError
+from thermogui.core.errors import ThermoguiError, blaming
 from thermogui.core.frames import MAX_SIDE_PX
-from thermogui.files.stacks import Reading, Stack, blaming, require_within_limits
-from thermogui.files.text_matrix import stated_origin
+from thermogui.files.reading import Reading
+from thermogui.files.stacks import Stack, require_within_limits
+from thermogui.files.statements import stated_origin
 
 _ORDINARY = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp", ".pgm")
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM")

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
 
-from thermogui.core.errors import ThermoguiError
+from thermogui.core.errors import ThermoguiError, blaming
 from thermogui.core.frames import Burst
 from thermogui.files import flir, session_file
+from thermogui.files.atomic import require_new
 from thermogui.files.matrices import open_mat, open_npy
 from thermogui.files.pictures import open_picture
-from thermogui.files.stacks import AmbiguousError, Reading, Stack, as_recording, blaming
+from thermogui.files.reading import AmbiguousError, Reading
+from thermogui.files.stacks import Stack, as_recording
 from thermogui.files.stokes_file import holds_stokes, read_stokes
 from thermogui.files.takes import Recording, Take, take_of
 from thermogui.files.text_matrix import read_text_matrix
@@ -38,13 +40,6 @@ def require_new_hdf5(path: Path) -> None:
     if OPENERS.get(path.suffix.lower()) is not _open_session:
         raise ThermoguiError(f"{path}: the name must end in .h5.")
     require_new(path)
-
-
-def require_new(path: Path) -> None:
-    if path.exists() or path.is_symlink():
-        raise ThermoguiError(f"{path}: already exists. Choose another name, or delete it first.")
-    if not path.parent.is_dir():
-        raise ThermoguiError(f"{path.parent}: no such folder.")
 
 
 def _open_session(path: Path, _: Reading) -> Recording:

@@ -1,8 +1,6 @@
 """Files that hold bare arrays, and what their values mean."""
 
-import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -10,38 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from thermogui.core.arrays import Counts, Vector
-from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.errors import ThermoguiError, blaming
 from thermogui.core.frames import MAX_SIDE_PX, Burst, Origin, Source, median_interval_s
 from thermogui.core.radiometry import Calibration, Unit
+from thermogui.files.reading import AmbiguousError, Reading
 from thermogui.files.takes import MOST_FRAMES, Recording, Take
 
 _PLAUSIBLE_SCENE_C = (-50, 60)
 _SMALLEST_SIDE_PX = 2
-
-
-class AmbiguousError(ThermoguiError):
-    """The file does not say what its values mean, so the user must."""
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the user says of files that do not say it themselves."""
-
-    unit: Unit | None = None
-    scale: float | None = None
-    """Degrees for each stored count; of kelvin unless `unit` says otherwise."""
-    takes_counts: bool = False
-    """Whether counts of unknown scale will do. Otherwise a file that may hold temperatures must say how."""
-    is_linear: bool = False
-    """The values are no temperatures, however much they look like them."""
-    takes_colour: bool = False
-    """The brightness of a false-colour picture will do, as contrast."""
-    camera: str | None = None
-    """What took a file that does not name its camera."""
-
-    def __post_init__(self) -> None:
-        if self.scale is not None and not (math.isfinite(self.scale) and self.scale > 0):
-            raise ThermoguiError(f"The scale must be a positive number, not {self.scale}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,17 +41,6 @@ def require_within_limits(shape: tuple[int, ...]) -> None:
         raise ValueError(
             f"a file may hold up to {MOST_FRAMES:,} frames, of up to {MAX_SIDE_PX} pixels a side"
         )
-
-
-@contextmanager
-def blaming(path: Path) -> Iterator[None]:
-    """Decoders report damage with errors of every kind. The user gets one line that names the file."""
-    try:
-        yield
-    except Exception as error:
-        if str(path) in str(error) and isinstance(error, ThermoguiError | OSError):
-            raise
-        raise ThermoguiError(f"{path}: {explain(error).rstrip('.')}.") from error
 
 
 def as_recording(path: Path, stack: Stack, reading: Reading) -> Recording:

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,18 +11,11 @@ from thermogui.core.arrays import Counts
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import MAX_SIDE_PX, Origin
 from thermogui.core.radiometry import Unit
+from thermogui.files.statements import stated_origin, stated_unit, unit_named
 
-SIMULATED_MARK = "Origin = simulated"
-"""Our exports carry this line, so that simulated frames cannot come back as real ones."""
 MAX_BYTES = 64 * 2**20
 _SMALLEST_SIDE_PX = 8
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
-_UNIT_LINE = re.compile(r"^\W*(?:temperature )?units?\b[\s\"=:;,]*(.*?)[\s\";,]*$", re.IGNORECASE)
-_UNIT_WORDS = {
-    Unit.CELSIUS: re.compile(r"celsius|centigrade|(\b|deg)c\b", re.IGNORECASE),
-    Unit.KELVIN: re.compile(r"kelvin|\bk\b", re.IGNORECASE),
-    Unit.FAHRENHEIT: re.compile(r"fahrenheit|(\b|deg)f\b", re.IGNORECASE),
-}
 
 
 @dataclass(frozen=True)
@@ -36,18 +28,6 @@ class TextMatrix:
     @property
     def unit(self) -> Unit | None:
         return unit_named(self.stated_unit)
-
-
-def stated_unit(lines: Sequence[str]) -> str | None:
-    return next((match[1] for line in lines if (match := _UNIT_LINE.match(line))), None)
-
-
-def unit_named(text: str | None) -> Unit | None:
-    return next((unit for unit, words in _UNIT_WORDS.items() if words.search(text or "")), None)
-
-
-def stated_origin(lines: Sequence[str]) -> Origin:
-    return Origin.SIMULATED if any(SIMULATED_MARK in line for line in lines) else Origin.REAL
 
 
 def read_text_matrix(path: Path) -> TextMatrix:

@@ -8,8 +8,9 @@ import tifffile
 
 from thermogui.core.arrays import Counts
 from thermogui.files.pictures import grey_of
-from thermogui.files.stacks import Reading, Stack, require_within_limits
-from thermogui.files.text_matrix import stated_origin, stated_unit, unit_named
+from thermogui.files.reading import Reading
+from thermogui.files.stacks import Stack, require_within_limits
+from thermogui.files.statements import stated_origin, stated_unit, unit_named
 
 logging.getLogger("tifffile").addHandler(logging.NullHandler())  # we say ourselves what is wrong with a file
 

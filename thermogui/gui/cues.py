@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QApplication
 from thermogui.core.frames import Trait
 from thermogui.core.rejection import Rejection
 from thermogui.gui.theme import Tone
+from thermogui.recognition.decision import Decision, Outcome
+from thermogui.station.desk import Desk
 from thermogui.station.tracking import View
 from thermogui.station.visit import GuidedVisit, Phase
 
@@ -48,6 +50,35 @@ def visit_cue(visit: GuidedVisit, view: View | None) -> Cue:
         )
     good = "Good. Hold still…" if visit.is_hands_free else "Good. Press Space to capture."
     return Cue(headline, *advice_for(view, visit.rejection(view) if view else None, good))
+
+
+def desk_cue(desk: Desk, decision: Decision | None, view: View | None, trait: Trait) -> Cue:
+    claims = desk.claims
+    advice, _ = advice_for(view, view.sighting.rejection if view else None, "Hold still…")
+    if decision and decision.subject:
+        return Cue("✓ Recognised", "Thank you.", Tone.GOOD)
+    if claims.code and claims.tries_left <= 0:
+        return Cue("✗ Too many tries", "Please ask the operator, or wait a few minutes.", Tone.BAD)
+    if hand := desk.wanted_hand:
+        return Cue(f"? Show your {hand} hand too", "" if decision else advice, Tone.CAUTION)
+    if decision and decision.rejection:
+        return Cue("! Try again", decision.rejection.advice, Tone.CAUTION)
+    if decision:
+        again = (
+            f"Step away and try again: {claims.tries_left} left."
+            if claims.code
+            else "Step away and try again."
+        )
+        if decision.outcome is Outcome.UNSURE:
+            return Cue(
+                "? Not sure",
+                "Please ask the operator." if decision.threshold is None else again,
+                Tone.CAUTION,
+            )
+        return Cue("✗ Not recognised", again, Tone.BAD)
+    if claims.are_required and not claims.code:
+        return Cue("Enter your code", "")
+    return Cue("Show your palm" if trait is Trait.PALM else "Look at the camera", advice)
 
 
 def beep(times: int) -> None:

@@ -9,11 +9,12 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QWidget
 
-from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.errors import ThermoguiError
 from thermogui.gui.notices import Notices
 from thermogui.gui.theme import Tone
 from thermogui.gui.widgets import STRETCH, button, column, label, row, set_tone
 from thermogui.station.catalogue import Catalogue
+from thermogui.station.error_log import reported
 
 _Result = TypeVar("_Result")
 
@@ -50,7 +51,7 @@ class Question(QDialog):
             if (error := work.exception()) and self._is_open:
                 self._refuse(error)
             elif error:
-                notices.complain(explain(error))
+                notices.complain(reported(error))
             else:
                 if self._is_open:
                     self.accept()
@@ -80,7 +81,7 @@ class Question(QDialog):
         super().done(result)
 
     def _refuse(self, error: BaseException) -> None:
-        self.fault.setText(explain(error))
+        self.fault.setText(reported(error))
         self.fault.show()
         self.confirm.setEnabled(True)
 

@@ -2,27 +2,11 @@
 
 import sys
 import threading
-from queue import SimpleQueue
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from thermogui.core.errors import explain
-from thermogui.station.error_log import log_error
-
-_waiting = SimpleQueue[str]()
-
-
-def report(error: BaseException | None) -> None:
-    """From any thread."""
-    if error:
-        path = log_error(error)
-        where = (
-            f"The details are in {path}, which holds no names. Please send it with a bug report."
-            if path
-            else ""
-        )
-        _waiting.put(f"{explain(error)[:300]}\n\nAll that was reported as saved is safe. {where}")
+from thermogui.station.error_log import report, unseen
 
 
 def catch_everything() -> None:
@@ -32,8 +16,8 @@ def catch_everything() -> None:
 
 def show_waiting(parent: QWidget) -> None:
     """One dialog at a time, since a fault in drawing would come again at every tick."""
-    while not _waiting.empty():
-        text = _waiting.get()
+    while not unseen.empty():
+        text = unseen.get()
         if not parent.findChild(QMessageBox):
             box = QMessageBox(QMessageBox.Icon.Critical, "Something went wrong", "", parent=parent)
             box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -4,9 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QSizePolicy, QTreeWidgetItem, QWidget
 
-from thermogui.core.frames import Trait
 from thermogui.gui import cues
-from thermogui.gui.cues import Cue, advice_for
+from thermogui.gui.cues import Cue, desk_cue
 from thermogui.gui.dialogs import Question, chosen_code, people_choice
 from thermogui.gui.explanation_view import ExplanationView
 from thermogui.gui.live_pane import LivePane
@@ -25,10 +24,9 @@ from thermogui.gui.widgets import (
     table,
 )
 from thermogui.recognition.decision import Decision, Outcome
-from thermogui.station.capturing import default_operator
-from thermogui.station.desk import Desk, Verdict
+from thermogui.station.desk import Verdict
 from thermogui.station.explaining import Explanation, reasons_in_words
-from thermogui.station.preferences import load_preferences
+from thermogui.station.preferences import last_operator
 from thermogui.station.station import Station
 
 
@@ -87,7 +85,11 @@ class IdentifyWorkspace(QWidget):
     def refresh(self) -> None:
         desk = self._station.desk
         decision, last = (desk.decision, desk.last) if desk else (None, None)
-        self.cue = self._for_the_person(desk, decision) if desk else Cue("Out of service", "")
+        self.cue = (
+            desk_cue(desk, decision, self._station.view, self._station.trait)
+            if desk
+            else Cue("Out of service", "")
+        )
         self.live.refresh("Done. Please step away." if decision and not decision.rejection else "Hold still…")
         *words, tone = self._words(decision) if decision else self._waiting()
         for target, text in zip((self.outcome, self.verdict, self.detail), words, strict=True):
@@ -115,36 +117,6 @@ class IdentifyWorkspace(QWidget):
         if self._station.desk:
             self._station.desk.claim(self.claim.text())
         self.claim.clear()
-
-    def _for_the_person(self, desk: Desk, decision: Decision | None) -> Cue:
-        view, claims = self._station.view, desk.claims
-        if decision and decision.subject:
-            return Cue("✓ Recognised", "Thank you.", Tone.GOOD)
-        if claims.code and claims.tries_left <= 0:
-            return Cue("✗ Too many tries", "Please ask the operator, or wait a few minutes.", Tone.BAD)
-        if hand := desk.wanted_hand:
-            return Cue(
-                f"? Show your {hand} hand too", "" if decision else self.live.advice.text(), Tone.CAUTION
-            )
-        if decision and decision.rejection:
-            return Cue("! Try again", decision.rejection.advice, Tone.CAUTION)
-        if decision:
-            again = (
-                f"Step away and try again: {claims.tries_left} left."
-                if claims.code
-                else "Step away and try again."
-            )
-            if decision.outcome is Outcome.UNSURE:
-                return Cue(
-                    "? Not sure",
-                    "Please ask the operator." if decision.threshold is None else again,
-                    Tone.CAUTION,
-                )
-            return Cue("✗ Not recognised", again, Tone.BAD)
-        if claims.are_required and not claims.code:
-            return Cue("Enter your code", "")
-        advice, _ = advice_for(view, view.sighting.rejection if view else None, "Hold still…")
-        return Cue("Show your palm" if self._station.trait is Trait.PALM else "Look at the camera", advice)
 
     def _words(self, decision: Decision) -> tuple[str, str, str, Tone]:
         if code := decision.subject:
@@ -206,7 +178,7 @@ class IdentifyWorkspace(QWidget):
                 f"Log who the person at {verdict.entry.at:%H:%M:%S} really was.",
                 {"It &was": who, "&Reason": reason},
                 lambda: self._station.registry.override(
-                    verdict, chosen_code(who) or None, reason.text(), _operator()
+                    verdict, chosen_code(who) or None, reason.text(), last_operator()
                 ),
                 lambda _: self._notices.tell("The override is logged."),
             )
@@ -222,11 +194,7 @@ class IdentifyWorkspace(QWidget):
                 "From then on, whoever showed it is recognised as this person.",
                 {"It &was": who, "&Confirmed by": reason},
                 lambda: self._station.registry.add_as_template(
-                    verdict, chosen_code(who), reason.text(), _operator()
+                    verdict, chosen_code(who), reason.text(), last_operator()
                 ),
                 lambda _: self._notices.tell("The template is added, and logged."),
             )
-
-
-def _operator() -> str:
-    return load_preferences().operator or default_operator()

@@ -17,11 +17,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.gui.reading_fields import ReadingFields
 from thermogui.gui.widgets import STRETCH, button, column, label, row, table
+from thermogui.station.error_log import reported
 from thermogui.station.importing import Imported, ImportPlan, place_of
 from thermogui.station.patterns import FIELDS, Group, find_groups
 from thermogui.station.station import Station
@@ -141,7 +142,7 @@ class ImportWizard(QDialog):
         self._previewing = None
         self.table.clear()
         if error := work.exception():
-            self.summary.setText(f"✗ {explain(error)}")
+            self.summary.setText(f"✗ {reported(error)}")
             return
         groups, others = work.result()
         for group in groups[:_PREVIEWED]:
@@ -166,7 +167,7 @@ class ImportWizard(QDialog):
         )
         state = "Working" if not is_done else "Dry run, nothing written" if self._is_dry_run else "Done"
         error = work.exception() if is_done else None
-        self.summary.setText(f"✗ {explain(error)} {counts}" if error else f"{state}: {counts}.")
+        self.summary.setText(f"✗ {reported(error)} {counts}" if error else f"{state}: {counts}.")
         self._running = None if is_done else work
 
     def _add(self, path: Path, *cells: str) -> None:

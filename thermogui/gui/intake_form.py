@@ -10,9 +10,8 @@ from thermogui.core.frames import Trait
 from thermogui.files.session_file import Circumstances
 from thermogui.gui.dialogs import day_in
 from thermogui.gui.widgets import STRETCH, button, column, frame, label, row, scrolling
-from thermogui.station.capturing import default_operator
 from thermogui.station.enrolment import Intake, usual_consent_end
-from thermogui.station.preferences import load_preferences
+from thermogui.station.preferences import last_operator
 from thermogui.station.reception import suggested_answers
 from thermogui.station.roster import standing_of
 from thermogui.station.station import Station
@@ -32,7 +31,7 @@ class IntakeForm(QWidget):
         self.given_by = QLineEdit(placeholderText="The person")
         self.until = QLineEdit()
         self.session = QLineEdit(placeholderText="The next visit")
-        self.operator = QLineEdit(load_preferences().operator or default_operator())
+        self.operator = QLineEdit(last_operator())
         self.room = QDoubleSpinBox(minimum=0, maximum=50, decimals=1, suffix=" °C")
         self.room.setSpecialValueText("Not measured")
         self.known, self.purpose = label(style="muted", wrap=True), label(style="muted", wrap=True)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QTreeWidgetItem, QWidget
 from thermogui.gui.dialogs import file_to_save
 from thermogui.gui.notices import Notices
 from thermogui.gui.widgets import button, column, label, panel, row, table
-from thermogui.station.decisions import log_row
+from thermogui.station.log_table import log_row
 from thermogui.station.station import Station
 from thermogui.study.desk_log import Entry
 

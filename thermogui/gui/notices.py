@@ -7,11 +7,9 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
-from thermogui.core.errors import explain
-from thermogui.gui import faults
 from thermogui.gui.theme import Tone
 from thermogui.gui.widgets import button, label, row, set_tone
-from thermogui.station.error_log import is_expected
+from thermogui.station.error_log import reported
 
 _Result = TypeVar("_Result")
 _NEWS_MS = 8000
@@ -74,9 +72,7 @@ class Notices(QFrame):
 
     def _has_failed(self, work: Future[Any]) -> bool:
         if error := work.exception():
-            self.complain(explain(error))
-            if not is_expected(error):
-                faults.report(error)
+            self.complain(reported(error))
         return error is not None
 
     def _show(self, text: str, tone: Tone) -> None:

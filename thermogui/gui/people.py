@@ -99,7 +99,7 @@ class PeopleWorkspace(QWidget):
                     self.table.setCurrentItem(item)
         statuses = [one.status for one in self._standings.values()]
         counted = (f"{statuses.count(status)} {status}" for status in _STATUSES if status in statuses)
-        self.summary.setText("  ·  ".join([protocol.title or "No protocol chosen", *counted]))
+        self.summary.setText("  ·  ".join([protocol.name, *counted]))
 
     def _visit(self) -> None:
         self._enrol(self.chosen, self._standings[self.chosen].unfinished or "")

@@ -6,7 +6,8 @@ from thermogui.core.frames import Side, Trait
 from thermogui.gui.notices import Notices
 from thermogui.gui.widgets import STRETCH, button, label, row
 from thermogui.simulator.faces.scene import RANGES_M, FaceTrouble, Sitting
-from thermogui.simulator.scene import Shown, Trouble
+from thermogui.simulator.rendering import Shown
+from thermogui.simulator.scene import Trouble
 from thermogui.simulator.targets import Blackbody, Sphere, Target
 from thermogui.station.catalogue import Catalogue
 from thermogui.station.director import Director, new_stranger

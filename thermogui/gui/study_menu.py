@@ -50,8 +50,7 @@ class StudyMenu:
             self._parent,
             self._notices,
             "Use protocol",
-            "What this study asks of each person. Now: "
-            f"{self._station.study.manifest.protocol.title or 'no protocol chosen'}.",
+            f"What this study asks of each person. Now: {self._station.study.manifest.protocol.name}.",
             {"&Protocol": choice},
             lambda: self._station.registry.use_protocol(choice.currentText()),
         )

@@ -48,6 +48,13 @@ def motion_between(
     return whole
 
 
+def upright_motion(centre: Points, right_px: Points, place: Points) -> Points:
+    """For `warp`: `centre` lands on `place`, and the step `right_px` becomes one pixel to the right."""
+    x, y = right_px
+    axes = np.array([[x, -y], [y, x]])
+    return np.column_stack([axes, centre - axes @ place])
+
+
 def warp(image: Image, to_image: Points, size: tuple[int, int]) -> Image:
     """Resample to (width, height); the affine `to_image` takes output pixels to input pixels."""
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP

@@ -1,1 +1,1 @@
-"""Networks and their training. Importing anything here loads torch, so it is done on first use."""
+"""Networks and their training. The files that need torch are imported on first use."""

@@ -5,7 +5,7 @@ import numpy as np
 
 from thermogui.core.arrays import Image, Mask, Points
 from thermogui.imaging.filters import blur
-from thermogui.imaging.registration import warp
+from thermogui.imaging.registration import upright_motion, warp
 from thermogui.palm.circles import distance_map
 from thermogui.palm.sample import PalmSample
 from thermogui.palm.shape import Palm
@@ -39,8 +39,7 @@ def ridge_direction(palm: Palm) -> Points:
 
 def upright(image: Image, centre: Points, up: Points, half_side_px: float, side_px: int) -> Image:
     step_px = 2 * half_side_px / side_px
-    axes = step_px * np.array([[-up[1], -up[0]], [up[0], -up[1]]])
-    to_image = np.column_stack([axes, centre - axes @ np.full(2, (side_px - 1) / 2)])
+    to_image = upright_motion(centre, step_px * np.array([-up[1], up[0]]), np.full(2, (side_px - 1) / 2))
     return warp(blur(image, 0.5 * step_px), to_image, (side_px, side_px))
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from thermogui.core.arrays import Image, Mask, Points
 from thermogui.imaging.filters import blur_inside
-from thermogui.imaging.registration import warp
+from thermogui.imaging.registration import upright_motion, warp
 from thermogui.palm.sample import PalmSample
 from thermogui.palm.segmentation import filled
 from thermogui.palm.shape import Palm
@@ -47,10 +47,8 @@ def _valley_frame(palm: Palm) -> tuple[Points, Points]:
 
 
 def _cut(temperature_k: Image, mask: Mask, centre: Points, right_radius: Points) -> Region:
-    x, y = right_radius / RADIUS_PX
-    axes = np.array([[x, -y], [y, x]])
-    to_image = np.column_stack([axes, centre - axes @ np.full(2, (SIDE_PX - 1) / 2)])
-    step_px = float(np.hypot(x, y))
+    to_image = upright_motion(centre, right_radius / RADIUS_PX, np.full(2, (SIDE_PX - 1) / 2))
+    step_px = float(np.hypot(*right_radius / RADIUS_PX))
     smooth_k = blur_inside(temperature_k - temperature_k[mask > 0].mean(), mask, 0.5 * step_px)
     size = (SIDE_PX, SIDE_PX)
     skin = cv2.warpAffine(mask, to_image, size, flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)

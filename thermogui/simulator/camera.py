@@ -4,7 +4,8 @@ from thermogui.cameras.camera import CameraInfo
 from thermogui.cameras.pacing import Pacer
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Frame
-from thermogui.simulator.scene import Presentation, Scene, Shown, scene_of, simulated_source
+from thermogui.simulator.rendering import Shown, scene_of, simulated_source
+from thermogui.simulator.scene import Presentation, Scene
 from thermogui.simulator.sensor import Exposed
 
 PRESENTATION = "presentation"

@@ -15,7 +15,8 @@ from thermogui.imaging.thresholds import Histogram, otsu_threshold
 from thermogui.polarimetry.calibration import calibrate
 from thermogui.simulator import filters, fresnel, sensor
 from thermogui.simulator.camera import SimulatedCamera
-from thermogui.simulator.scene import Presentation, Shown, scene_of, simulated_source
+from thermogui.simulator.rendering import Shown, scene_of, simulated_source
+from thermogui.simulator.scene import Presentation
 from thermogui.simulator.targets import Blackbody
 
 _DEGREES_A_SECOND = 430.0

@@ -7,10 +7,9 @@ import cv2
 import numpy as np
 
 from thermogui.core.arrays import Image, Points
-from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Burst, Origin, Side, Source
+from thermogui.core.frames import Side
 from thermogui.simulator import canvas, fresnel, room, sensor
 from thermogui.simulator.anatomy import FLEX_VALUES, anatomy_of, flexed
-from thermogui.simulator.faces.scene import FaceScene, Sitting
 from thermogui.simulator.hand import draw_hand
 from thermogui.simulator.perfusion import Visit, room_k, skin_k
 from thermogui.simulator.presets import PRESETS
@@ -135,20 +134,3 @@ class Scene(sensor.Exposed):
         lens = np.array([[sensor.FOCAL_PX, 0, columns / 2], [0, sensor.FOCAL_PX, rows / 2], [0, 0, 1]])
         homography: Points = lens @ np.column_stack([rotation[:, :2], pose[:3]]) @ to_mm
         return homography
-
-
-def simulated_source() -> Source:
-    return Source("Simulator", Origin.SIMULATED, sensor.CALIBRATION, {"noise_k": sensor.NOISE_K})
-
-
-Shown = Presentation | Sitting
-
-
-def scene_of(shown: Shown) -> sensor.Exposed:
-    return FaceScene(shown) if isinstance(shown, Sitting) else Scene(shown)
-
-
-def render_burst(presentation: Shown, frames: int = DEFAULT_FRAMES, fps: float = DEFAULT_FPS) -> Burst:
-    """A whole burst at once, without waiting for the clock."""
-    scene, source = scene_of(presentation), simulated_source()
-    return Burst.of([scene.frame(index / fps, index + 1, source) for index in range(frames)])

@@ -1,6 +1,5 @@
 """Taking bursts without the window."""
 
-import getpass
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
@@ -27,13 +26,6 @@ _REQUESTS = {
     Trait.PALM: ("Show the palm, fingers spread.", "Take the hand away, and show it again."),
     Trait.FACE: ("Look at the camera, without glasses.", "Step aside, and come back."),
 }
-
-
-def default_operator() -> str:
-    try:
-        return getpass.getuser()
-    except (OSError, KeyError):  # a container's user may have no name
-        return ""
 
 
 def record(
@@ -101,7 +93,7 @@ def capture(
                     tell(str(error))
                 except (ThermoguiError, OSError) as error:
                     raise ThermoguiError(
-                        f"{explain(error)} {rescue(burst, circumstances, intake.code)}"
+                        f"{explain(error)} {rescue(root, intake.code, burst, circumstances)}"
                     ) from error
                 else:
                     yield stored

@@ -3,7 +3,10 @@
 import time
 import unicodedata
 from collections.abc import Callable, Iterable
+from datetime import timedelta
 
+from thermogui.core.frames import now
+from thermogui.study.desk_log import DeskLog
 from thermogui.study.records import DeskRules
 
 _STANDS_FOR_S = 60.0
@@ -29,8 +32,7 @@ class Claims:
 
     @property
     def tries_left(self) -> int:
-        count, at_s = self._failures.get(self.code or "", (0, 0.0))
-        return self.tries - (count if time.monotonic() - at_s < 60 * self._rules().lock_min else 0)
+        return self.tries - self._failures_of(self.code or "", time.monotonic())
 
     @property
     def allows_a_try(self) -> bool:
@@ -41,12 +43,21 @@ class Claims:
         code = next((code for code in self._codes() if code.casefold() == text), text)
         self._made = (code, time.monotonic()) if code else None
 
-    def count(self, code: str) -> None:
-        self._failures[code] = self.tries - self.tries_left + 1, time.monotonic()
-
     def settle(self, code: str, *, has_passed: bool) -> None:
+        self._note(code, has_passed, time.monotonic())
         if has_passed:
-            self._failures.pop(code, None)
             self._made = None
-        else:
-            self.count(code)
+
+    def recall(self, log: DeskLog) -> None:
+        """Count the tries that were logged before this start, so that restarting lifts no lock."""
+        rules, started_at, started_s = self._rules(), now(), time.monotonic()
+        for entry in log.since(started_at - timedelta(minutes=rules.tries * rules.lock_min)):
+            if entry.claimed and (age_s := (started_at - entry.at).total_seconds()) >= 0:
+                self._note(entry.claimed, entry.subject is not None, started_s - age_s)
+
+    def _note(self, code: str, has_passed: bool, at_s: float) -> None:
+        self._failures[code] = 0 if has_passed else self._failures_of(code, at_s) + 1, at_s
+
+    def _failures_of(self, code: str, at_s: float) -> int:
+        count, last_s = self._failures.get(code, (0, at_s))
+        return count if at_s - last_s < 60 * self._rules().lock_min else 0

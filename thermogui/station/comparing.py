@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from thermogui.core.arrays import Image, Points
+from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.radiometry import ZERO_CELSIUS_K
@@ -13,7 +13,7 @@ from thermogui.core.rejection import Rejection
 from thermogui.face.geometry import Framing
 from thermogui.face.sample import FaceSample
 from thermogui.face.thermal import ThermalMatcher
-from thermogui.imaging.registration import motion_between, warp
+from thermogui.imaging.registration import motion_between, upright_motion, warp
 from thermogui.palm.default import DefaultMatcher
 from thermogui.palm.segmentation import filled
 from thermogui.recognition.matcher import Training
@@ -85,10 +85,7 @@ def _upright(sample: Sample) -> tuple[Image, Image]:
     if isinstance(sample, FaceSample):
         crop = _FACE.crop(sample.planes[0], sample.face)
         return crop, (_FACE.normalised(crop) > 0.03).astype(np.float32)
-    x, y = sample.palm.right * sample.palm.circle.radius / _PALM_RADIUS_PX
-    axes = np.array([[x, -y], [y, x]])
-    motion: Points = np.column_stack(
-        [axes, sample.palm.circle.centre - axes @ [_SIDE_PX / 2, _PALM_LEVEL_PX]]
-    )
+    circle, place = sample.palm.circle, np.array([_SIDE_PX / 2, _PALM_LEVEL_PX])
+    motion = upright_motion(circle.centre, sample.palm.right * circle.radius / _PALM_RADIUS_PX, place)
     mask = filled(sample.palm.outline, sample.temperature_k.shape).astype(np.float32)
     return warp(sample.temperature_k, motion, (_SIDE_PX, _SIDE_PX)), warp(mask, motion, (_SIDE_PX, _SIDE_PX))

@@ -1,27 +1,23 @@
-"""What becomes of the desk's decisions: the log, overrides, and probes that an operator adds as templates."""
+"""Logging the desk's decisions, and what an operator does about one: an override, or a new template."""
 
-from collections.abc import Iterable, Iterator
 from contextlib import closing
-from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import now
 from thermogui.files import session_file
 from thermogui.files.atomic import make_private_folder
 from thermogui.files.session_file import Circumstances, describe
-from thermogui.files.tables import write_table
 from thermogui.station.catalogue import Catalogue
 from thermogui.station.desk import Verdict
 from thermogui.station.enrolment import Enrolment, Intake
 from thermogui.station.recogniser import Recogniser
-from thermogui.study.changes import name_words, scrubber
 from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.folder import Study
+from thermogui.study.mentions import without_names
 
 DESK_SESSION = "desk "
 """Starts the name of a session of probes that were added as templates. Such a session is no visit."""
 _UNKNOWN = "[unknown code]"
-_COLUMNS = "time event trait side outcome subject claimed best best_score threshold reason operator id about"
 
 
 def record(study: Study, catalogue: Catalogue, verdict: Verdict) -> None:
@@ -71,34 +67,6 @@ def add_as_template(
     _log_action(study, catalogue, verdict, "template added", code, reason, operator)
 
 
-def search_log(study: Study, catalogue: Catalogue, words: str) -> Iterator[Entry]:
-    """Those that hold every word, oldest first. A person is found by their name too."""
-    wanted = words.casefold().split()
-    for entry in DeskLog(study.root).entries():
-        people = filter(None, (catalogue.people.get(code or "") for code in (entry.subject, entry.claimed)))
-        text = " ".join([*map(str, log_row(entry)[:-2]), *(person.label for person in people)]).casefold()
-        if all(word in text for word in wanted):
-            yield entry
-
-
-def log_row(entry: Entry) -> list[object]:
-    best, score = entry.candidates[0] if entry.candidates else (None, None)
-    cells = [
-        entry.at.isoformat(" ", "seconds"),
-        entry.event,
-        entry.trait,
-        entry.side,
-        entry.outcome,
-        entry.subject,
-    ]
-    rest = [entry.claimed, best, score, entry.threshold, entry.reason, entry.operator, entry.id, entry.about]
-    return ["" if cell is None else cell for cell in (*cells, *rest)]
-
-
-def export_log(path: Path, entries: Iterable[Entry]) -> None:
-    write_table(path, _COLUMNS.split(), map(log_row, entries))
-
-
 def _log_action(
     study: Study,
     catalogue: Catalogue,
@@ -112,16 +80,13 @@ def _log_action(
         raise ThermoguiError("An override needs a reason.")
     if code:
         study.require_subject(code)
-    for person in catalogue.people.values():  # the log holds codes, whatever the operator types
-        if person.subject.name.casefold() in reason.casefold():
-            reason = scrubber(*name_words(person.subject.name), replacement=person.code)(reason)
     entry = Entry(
         event=event,
         trait=verdict.entry.trait,
         side=verdict.entry.side,
         outcome="match" if code else "no_match",
         subject=code,
-        reason=reason.strip(),
+        reason=without_names(reason.strip(), {code: p.subject.name for code, p in catalogue.people.items()}),
         operator=operator,
         about=verdict.entry.id,
     )

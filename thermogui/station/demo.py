@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 from thermogui.core.frames import Origin, Side, Trait
 from thermogui.recognition.decision import Decision
 from thermogui.simulator.perfusion import Visit
-from thermogui.simulator.scene import Presentation, Trouble, render_burst
+from thermogui.simulator.rendering import render_burst
+from thermogui.simulator.scene import Presentation, Trouble
 from thermogui.station.cameras import Acquisition
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.simulation import DEMO_PEOPLE, Population, populate

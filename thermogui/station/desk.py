@@ -6,12 +6,12 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from threading import Event, Thread
 
-from thermogui.core.errors import explain
 from thermogui.core.frames import Burst, Frame, Side, Trait
 from thermogui.core.rejection import Rejection
 from thermogui.palm.locate import Sighting
 from thermogui.recognition.decision import FALSE_ALARM_RATE, Decision, Outcome, Question, combine
 from thermogui.station.claims import Claims
+from thermogui.station.error_log import reported
 from thermogui.station.live import Rig
 from thermogui.station.recogniser import Probe, Recogniser
 from thermogui.station.tracking import View, find_palm
@@ -93,7 +93,7 @@ class Desk:
                 if (view := self._rig.watcher.wait_for(self._needs_decision, 0.3)) and self._open.is_set():
                     self._attend(view)
             except Exception as error:  # the desk must outlive one bad burst, and say what happened
-                self.problem = explain(error)
+                self.problem = reported(error, unless=self.problem)
 
     def _needs_decision(self, view: View) -> bool:
         """A refused burst was no search, so the same person may try again."""
@@ -134,10 +134,8 @@ class Desk:
         )
         if decision.rejection in (None, Rejection.NOT_ALIVE):
             self.last = verdict
-            if claimed and not wants:
+            if claimed:
                 self.claims.settle(claimed, has_passed=decision.subject is not None)
-            elif claimed:
-                self.claims.count(claimed)
             self._record(verdict).add_done_callback(self._check_recorded)
 
     def _decide(self, probe: Probe, claimed: str | None) -> tuple[Decision, Side | None]:
@@ -158,4 +156,4 @@ class Desk:
 
     def _check_recorded(self, recording: Future[None]) -> None:
         if error := recording.exception():
-            self.problem = f"The decision could not be logged. {explain(error)}"
+            self.problem = f"The decision could not be logged. {reported(error)}"

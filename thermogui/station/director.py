@@ -9,7 +9,8 @@ from thermogui.core.frames import NEUTRAL, Side, Trait
 from thermogui.simulator.camera import PRESENTATION
 from thermogui.simulator.faces.scene import RANGES_M, FaceTrouble, Sitting
 from thermogui.simulator.perfusion import Visit
-from thermogui.simulator.scene import Presentation, Shown, Trouble
+from thermogui.simulator.rendering import Shown
+from thermogui.simulator.scene import Presentation, Trouble
 from thermogui.simulator.targets import Target
 from thermogui.station.cameras import FIRST_DEMO_PERSON
 from thermogui.study.protocol import Step

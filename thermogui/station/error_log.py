@@ -1,20 +1,41 @@
-"""A file of the errors that nothing expected, for a bug report."""
+"""Errors that nothing expected: a file of them for a bug report, and word of them for the window."""
 
 import platform
 import traceback
 from pathlib import Path
+from queue import SimpleQueue
 
 import platformdirs
 
 from thermogui import __version__
-from thermogui.core.errors import ThermoguiError
+from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import now
 
 _MOST_BYTES = 2**20
+unseen = SimpleQueue[str]()
+"""What the window has yet to put in a dialog."""
 
 
 def is_expected(error: BaseException) -> bool:
     return isinstance(error, ThermoguiError | OSError)
+
+
+def report(error: BaseException | None) -> None:
+    """Log it, and leave word for the window. From any thread."""
+    if error:
+        path = log_error(error)
+        where = f"The details are in {path}, which holds no names. Please send it with a bug report."
+        unseen.put(
+            f"{explain(error)[:300]}\n\nAll that was reported as saved is safe. {where if path else ''}"
+        )
+
+
+def reported(error: BaseException, unless: str | None = None) -> str:
+    """The error in one line. An unexpected one is also reported, `unless` that text already tells of it."""
+    cause = explain(error)
+    if not is_expected(error) and cause not in (unless or ""):
+        report(error)
+    return cause
 
 
 def log_error(error: BaseException) -> Path | None:

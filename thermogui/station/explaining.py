@@ -1,15 +1,16 @@
-"""Why the desk decided as it did, for the operator."""
+"""What the desk goes by, and why it decided as it did, for the operator."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
 from thermogui.core.arrays import Image, Vector
-from thermogui.core.frames import now
+from thermogui.core.frames import Trait, now
 from thermogui.core.rejection import Rejection
 from thermogui.recognition.decision import Decision, Outcome
 from thermogui.recognition.matcher import Explaining
 from thermogui.station.catalogue import Catalogue, Stored
 from thermogui.station.desk import Verdict
+from thermogui.station.face_training import FEWEST_PAIRS
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.templates import TemplateMaker, sample_stored
 from thermogui.station.traits import portrait_of
@@ -81,6 +82,28 @@ def reasons_in_words(decision: Decision) -> str:
         f"{decision.threshold:.3g}, which is set so that at most 1 stranger in 100 gets a "
         f"name.{lead}{note} {decision.basis}"
     )
+
+
+def method_in_words(recogniser: Recogniser, trait: Trait, catalogue: Catalogue) -> str:
+    """What the desk's method has learnt from and is calibrated on."""
+    if trait not in recogniser.searches:
+        return "Not loaded yet."
+    search = recogniser.searches[trait][-1]
+    basis = search.threshold(None).basis
+    if not search.is_against_photos:
+        return f"Now {search.method}. {basis}"
+    pairs = {p.code for p in catalogue.consenting() if p.photos and len(p.enrolled(trait)) > len(p.photos)}
+    if search.trained:
+        newer = len(
+            pairs - {*search.trained.people, *(search.calibration.people if search.calibration else ())}
+        )
+        learnt = f"trained on {len(search.trained.people)} people" + f"; {newer} pair(s) are newer" * bool(
+            newer
+        )
+    else:
+        learnt = f"adapted to {len(pairs)} pair(s) of a photo and a thermal face"
+    advice = f" Training on {FEWEST_PAIRS} or more pairs calibrates it." * (not search.calibration)
+    return f"Against photos: {search.method}, {learnt}. {basis}{advice}"
 
 
 def _portrait(study: Study, stored: Stored) -> Image | None:

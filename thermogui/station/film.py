@@ -11,8 +11,8 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Frame, Source
 from thermogui.core.jobs import Job
 from thermogui.core.planck import ObjectParameters, PlanckCalibration, Response
+from thermogui.files.atomic import require_new
 from thermogui.files.export import export_celsius, export_paths
-from thermogui.files.recording import require_new
 from thermogui.files.tables import write_table
 from thermogui.files.takes import Take, take_of
 from thermogui.imaging.measuring import Statistics, values_in

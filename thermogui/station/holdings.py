@@ -12,6 +12,7 @@ from thermogui.core.jobs import CancelledError, Job, Progress
 from thermogui.core.ordering import natural
 from thermogui.station.cameras import Acquisition
 from thermogui.station.catalogue import Catalogue, read_catalogue, read_person
+from thermogui.station.explaining import method_in_words
 from thermogui.station.methods import DEFAULT_METHOD
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.simulation import DEMO_PEOPLE, Population, populate
@@ -47,7 +48,7 @@ class Holdings:
         """What the desk's method has learnt from and is calibrated on, in words."""
         now = self.catalogue, self.recogniser.searches, self.trait
         if not all(before is after for before, after in zip(self._state[0], now, strict=True)):
-            self._state = now, self.recogniser.state(self.trait, self.catalogue)
+            self._state = now, method_in_words(self.recogniser, self.trait, self.catalogue)
         return self._state[1]
 
     def loaded(self, trait: Trait) -> Future[list[str]]:
@@ -58,12 +59,15 @@ class Holdings:
         """After a change that may touch anyone, or a model."""
         return self.storage.submit(self.reload)
 
+    def require_writable(self) -> None:
+        if self.why_read_only:
+            raise ThermoguiError(f"This window only reads the study. {self.why_read_only}")
+
     def changing(self, code: str | None, work: Callable[[], _Result]) -> Future[_Result]:
         """Run a change on the storage thread, and then list the person that it touched anew."""
 
         def change() -> _Result:
-            if self.why_read_only:
-                raise ThermoguiError(f"This window only reads the study. {self.why_read_only}")
+            self.require_writable()
             try:
                 return work()
             finally:

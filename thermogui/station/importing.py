@@ -13,8 +13,8 @@ from thermogui.core.frames import NEUTRAL, Origin, Side, Trait
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.files.photos import read_photo
+from thermogui.files.reading import Reading
 from thermogui.files.session_file import BurstHeader, Circumstances, describe
-from thermogui.files.stacks import Reading
 from thermogui.files.takes import Recording, Take
 from thermogui.station.assembling import open_group
 from thermogui.station.catalogue import read_person

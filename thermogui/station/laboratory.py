@@ -5,7 +5,6 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
-from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.results import Evaluation
@@ -46,8 +45,7 @@ class Laboratory:
         self._worker.shutdown()
 
     def _train(self, trait: Trait, method: str, stages: Mapping[Stage, Path], job: Job) -> list[str]:
-        if why := self._holdings.why_read_only:
-            raise ThermoguiError(f"This window only reads the study. {why}")
+        self._holdings.require_writable()
         lines = train_method(self._study, trait, method, job, use_at_desk=True, stages=stages)
         self.reloading = self._holdings.reloaded()  # not awaited: the storage thread may be waiting in `stop`
         return lines

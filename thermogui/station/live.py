@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from threading import Condition, Event, Thread
 
 from thermogui.cameras.feed import Feed, FeedStatus
-from thermogui.core.errors import explain
 from thermogui.core.frames import Frame, Trait
 from thermogui.station.director import Director
+from thermogui.station.error_log import reported
 from thermogui.station.tracking import Tracker, View, look
 
 
@@ -55,7 +55,7 @@ class Watcher:
                     )
                 self.problem = None
             except Exception as error:  # or the last picture would stay up, as if it were live
-                self.problem = f"The frame could not be analysed ({explain(error)})."
+                self.problem = f"The frame could not be analysed ({reported(error, unless=self.problem)})."
             if view is None:
                 tracker.forget()
             self._feed.is_in_use = bool(view and view.presentation)

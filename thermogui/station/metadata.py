@@ -7,8 +7,9 @@ from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.radiometry import Calibration, Unit
-from thermogui.files.tables import Table, dates_in, is_blank, read_table
-from thermogui.files.text_matrix import unit_named
+from thermogui.files.dates import dates_in
+from thermogui.files.statements import unit_named
+from thermogui.files.tables import Table, is_blank, read_table
 from thermogui.study.protocol import Answer, as_number
 
 _ALIASES = {

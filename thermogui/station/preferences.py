@@ -1,5 +1,6 @@
 """What the window remembers between starts, and where its own studies live."""
 
+import getpass
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,3 +52,14 @@ def own_study(origin: Origin) -> Path:
 
 def _path() -> Path:
     return platformdirs.user_config_path(_APPLICATION, appauthor=False) / "preferences.json"
+
+
+def last_operator() -> str:
+    return load_preferences().operator or login_name()
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # a container's user may have no name
+        return ""

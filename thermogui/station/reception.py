@@ -14,7 +14,7 @@ from thermogui.station.enrolment import Enrolment, Intake
 from thermogui.station.holdings import Holdings
 from thermogui.station.live import Rig
 from thermogui.station.preferences import remember
-from thermogui.station.rescue import rescue
+from thermogui.station.rescue import rescue, rescue_folder
 from thermogui.station.roster import standing_of
 from thermogui.station.thumbnails import stored_thumbnail
 from thermogui.station.visit import GuidedVisit, Shot, Surroundings
@@ -86,7 +86,7 @@ class Reception:
             self._rig.watcher.trait = self._holdings.trait
         if visit.unsaved:
             burst, step = visit.unsaved
-            self.rescued = rescue(burst, Circumstances(**vars(step)), visit.code)
+            self.rescued = rescue(study.root, visit.code, burst, Circumstances(**vars(step)))
             if is_finished:
                 raise ThermoguiError(self.rescued)  # a fault stays on screen, where news would fade
             return self.rescued
@@ -95,7 +95,12 @@ class Reception:
             visit.enrolment.close()
             if is_finished and not session.bursts():  # a visit in which nothing was taken did not happen
                 session.notes_path.unlink(missing_ok=True)
-                if not study.sessions(visit.code) and not read_person(study, visit.code).photos:
+                person = read_person(study, visit.code)
+                if not (
+                    study.sessions(visit.code)
+                    or person.photos
+                    or rescue_folder(study.root, visit.code).exists()
+                ):
                     study.erase(visit.code)
             elif is_finished:
                 with session.changing_notes() as notes:

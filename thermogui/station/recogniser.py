@@ -12,7 +12,6 @@ from thermogui.face.thermal import ThermalMatcher
 from thermogui.palm.locate import Sighting
 from thermogui.recognition.decision import Decision, Outcome, Question
 from thermogui.station.catalogue import Catalogue, Person, Stored, read_catalogue
-from thermogui.station.face_training import FEWEST_PAIRS
 from thermogui.station.methods import DEFAULT_METHOD, matcher_for
 from thermogui.station.searches import Search, searches_for
 from thermogui.station.templates import TemplateMaker, Templates
@@ -148,30 +147,6 @@ class Recogniser:
         if len(decisions) < 2:
             return decisions[0] if decisions else Decision(Outcome.NO_MATCH)
         return _either(*decisions)
-
-    def state(self, trait: Trait, catalogue: Catalogue) -> str:
-        """What the desk's method has learnt from and is calibrated on, in words."""
-        if trait not in self.searches:
-            return "Not loaded yet."
-        search = self.searches[trait][-1]
-        basis = search.threshold(None).basis
-        if not search.is_against_photos:
-            return f"Now {search.method}. {basis}"
-        pairs = {
-            p.code for p in catalogue.consenting() if p.photos and len(p.enrolled(trait)) > len(p.photos)
-        }
-        if search.trained:
-            newer = len(
-                pairs - {*search.trained.people, *(search.calibration.people if search.calibration else ())}
-            )
-            learnt = (
-                f"trained on {len(search.trained.people)} people"
-                + f"; {newer} pair(s) are newer" * bool(newer)
-            )
-        else:
-            learnt = f"adapted to {len(pairs)} pair(s) of a photo and a thermal face"
-        advice = f" Training on {FEWEST_PAIRS} or more pairs calibrates it." * (not search.calibration)
-        return f"Against photos: {search.method}, {learnt}. {basis}{advice}"
 
     def _expired(self) -> set[str]:
         today = now().date()

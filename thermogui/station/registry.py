@@ -14,7 +14,7 @@ from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.face.locate import FaceSighting
 from thermogui.files.photos import Photo, read_photo
-from thermogui.station import decisions
+from thermogui.station import corrections, decisions
 from thermogui.station.catalogue import Stored
 from thermogui.station.desk import Desk, Verdict
 from thermogui.station.enrolment import Enrolment, Intake, consent_for
@@ -84,7 +84,7 @@ class Registry:
 
     def exclude(self, stored: StoredBurst, reason: str | None) -> Future[None]:
         """None lets it count again."""
-        return self._correcting(stored.subject, lambda: exclude(stored, reason))
+        return self._correcting(stored.subject, lambda: corrections.exclude(stored, reason))
 
     def remove_photo(self, stored: StoredPhoto) -> Future[None]:
         return self._upheaval([stored.subject], lambda: self._study.remove_photo(stored))
@@ -100,10 +100,10 @@ class Registry:
         return self._upheaval([code, to], lambda: self._study.move_session(code, session, to).name)
 
     def merge(self, code: str, into: str) -> Future[None]:
-        return self._upheaval([code, into], lambda: self._study.merge(code, into))
+        return self._upheaval([code, into], lambda: corrections.merge(self._study, code, into))
 
     def erase(self, code: str) -> Future[None]:
-        return self._upheaval([code], lambda: self._study.erase(code))
+        return self._upheaval([code], lambda: corrections.erase(self._study, code))
 
     def import_folder(self, plan: ImportPlan, job: Job, found: list[Imported]) -> Future[None]:
         """`found` fills as it goes."""
@@ -195,12 +195,6 @@ class Registry:
     def _require_no_visit(self, code: str | None) -> None:
         if (visit := self._reception.visit) and code in (None, visit.code):
             raise ThermoguiError(f"Finish the visit of {visit.code} first.")
-
-
-def exclude(stored: StoredBurst, reason: str | None) -> None:
-    if reason is not None and not reason.strip():
-        raise ThermoguiError("Say why the burst is excluded.")
-    stored.session.exclude(stored.number, reason and reason.strip())
 
 
 def _accepted(outcome: _Result | Rejection) -> _Result:

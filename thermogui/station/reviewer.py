@@ -14,18 +14,18 @@ from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.face.geometry import Face
 from thermogui.face.locate import FaceSighting
+from thermogui.files.reading import Reading
 from thermogui.files.recording import open_recording
-from thermogui.files.stacks import Reading
 from thermogui.palm.bsif import BsifMatcher
 from thermogui.palm.locate import Sighting
 from thermogui.station.catalogue import Catalogue, Stored
 from thermogui.station.comparing import Comparison, compare
-from thermogui.station.decisions import export_log, search_log
 from thermogui.station.desk import Verdict
 from thermogui.station.explaining import Explanation, explain_verdict
 from thermogui.station.film import Film
 from thermogui.station.finding import Filter, Hit, find
 from thermogui.station.holdings import Holdings
+from thermogui.station.log_table import export_log, search_log
 from thermogui.station.polarised import StokesDisplay, stokes_display
 from thermogui.station.steps import Picture, steps_of
 from thermogui.station.templates import TemplateMaker, sample_stored

@@ -16,7 +16,8 @@ from thermogui.simulator.filters import SWEEP_DEG
 from thermogui.simulator.perfusion import Visit, room_k
 from thermogui.simulator.polarimeter import render_polarised, simulated_blackbodies
 from thermogui.simulator.presets import Drift
-from thermogui.simulator.scene import Presentation, Shown, render_burst
+from thermogui.simulator.rendering import Shown, render_burst
+from thermogui.simulator.scene import Presentation
 from thermogui.station.cameras import Acquisition
 from thermogui.station.enrolment import AlreadyStoredError, Enrolment, Intake
 from thermogui.station.recogniser import Recogniser

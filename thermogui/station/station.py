@@ -25,6 +25,7 @@ from thermogui.station.setup import Setup
 from thermogui.station.studies import adding_to
 from thermogui.station.tracking import View
 from thermogui.station.weights import use_folder
+from thermogui.study.desk_log import DeskLog
 from thermogui.study.folder import HeldError, Study, is_study
 from thermogui.study.protocol import Step
 
@@ -64,6 +65,9 @@ class Station:
                     feed, Watcher(feed), director, setup.acquisition.frames, setup.camera.replays is not None
                 )
                 claims = Claims(lambda: self.study.manifest.desk, lambda: self.catalogue.people)
+                holdings.storage.submit(
+                    claims.recall, DeskLog(self.study.root)
+                )  # before the gallery is ready
                 self.desk = Desk(self.rig, holdings.recogniser, claims, holdings.ready, self._record)
             self.reception = Reception(holdings, self.rig)
             self.registry = Registry(holdings, self.reception, self.desk, self.laboratory)

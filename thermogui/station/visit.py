@@ -15,6 +15,7 @@ from thermogui.core.rejection import Rejection
 from thermogui.files.session_file import Circumstances
 from thermogui.station.catalogue import Person
 from thermogui.station.enrolment import AlreadyStoredError, Enrolment, judge
+from thermogui.station.error_log import reported
 from thermogui.station.live import Rig
 from thermogui.station.lookalikes import Lookalikes
 from thermogui.station.recogniser import Recogniser
@@ -212,7 +213,7 @@ class GuidedVisit:
             elif good_since_s is None or view.presentation != seen:
                 good_since_s, seen = time.monotonic(), view.presentation
             elif time.monotonic() - good_since_s > _STEADY_S and (error := self.capture().exception()):
-                self.problem = explain(error)
+                self.problem = reported(error)
 
     def _capture(self) -> None:
         if self.unsaved is None:

@@ -2,19 +2,15 @@
 
 import hashlib
 import shutil
-import tempfile
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from thermogui.core.errors import ThermoguiError
+from thermogui.core.errors import ThermoguiError, blaming
 from thermogui.core.jobs import Job
-from thermogui.files.atomic import make_private_folder, replacing, sync_folder
-from thermogui.files.recording import require_new
-from thermogui.files.stacks import blaming
+from thermogui.files.atomic import make_private_folder, replacing, require_new
 from thermogui.study import cache
-from thermogui.study.folder import Study, is_study, require_room_for_study
+from thermogui.study.copies import building, files_under, require_outside
+from thermogui.study.folder import Study, is_study
 from thermogui.study.sessions import file_sha256
 
 CHECKSUMS = "SHA256SUMS"
@@ -23,6 +19,7 @@ _BLOCK_BYTES = 2**20
 
 def back_up(study: Study, out: Path, job: Job) -> int:
     """Call it inside `study.writing()`. The copy is read back before it counts. Returns how many files."""
+    require_new(out)
     require_outside(study, out)
     files = {name: path for name, path in files_under(study.root) if not name.startswith(f"{cache.FOLDER}/")}
     with replacing(out) as partial:
@@ -46,37 +43,6 @@ def restore(backup: Path, root: Path, job: Job) -> Study:
         _unpack(backup, folder, job)
         Study(folder)
     return Study(root)
-
-
-@contextmanager
-def building(root: Path) -> Iterator[Path]:
-    """Yield a private folder that takes the name `root` once it is whole."""
-    require_room_for_study(root)
-    root.parent.mkdir(parents=True, exist_ok=True)
-    folder = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=root.parent))
-    try:
-        yield folder
-        if root.exists():
-            root.rmdir()
-        folder.rename(root)
-        sync_folder(root.parent)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def require_outside(study: Study, out: Path) -> None:
-    require_new(out)
-    if out.resolve().is_relative_to(study.root.resolve()):
-        raise ThermoguiError(
-            f"{out}: is inside the study, where erasure would not find it. Choose another place."
-        )
-
-
-def files_under(folder: Path) -> Iterator[tuple[str, Path]]:
-    for path in sorted(folder.rglob("[!.]*")):
-        name = path.relative_to(folder).as_posix()
-        if path.is_file() and not path.is_symlink() and "/." not in f"/{name}":
-            yield name, path
 
 
 def _unpack(backup: Path, folder: Path | None, job: Job) -> None:

@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
@@ -54,6 +55,11 @@ class DeskLog:
         """Oldest first."""
         for path in self._files():
             yield from _read(path)
+
+    def since(self, moment: datetime) -> Iterator[Entry]:
+        for path in self._files():
+            if path.stem >= f"{moment:%Y-%m}":
+                yield from (entry for entry in _read(path) if entry.at >= moment)
 
     def rewrite(self, change: Callable[[Entry], Entry]) -> None:
         """Lines that cannot be read are dropped, since nobody can say whom they name."""

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from thermogui.core.jobs import Job
 from thermogui.files import session_file
-from thermogui.files.atomic import make_private_folder, replacing
+from thermogui.files.atomic import make_private_folder, replacing, require_new
 from thermogui.study import records
-from thermogui.study.backup import building, files_under, require_outside
-from thermogui.study.changes import name_words, scrubber
+from thermogui.study.copies import building, files_under, require_outside
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.folder import Study
+from thermogui.study.mentions import name_words, scrubber
 from thermogui.study.models import models_that_saw
 from thermogui.study.records import Consent, Recognition, Subject
 from thermogui.study.sessions import Session, file_sha256
@@ -32,6 +32,7 @@ Templates are computed from these frames and photos, and hold nothing more.
 
 def export_person(study: Study, code: str, out: Path) -> None:
     folder, log = study.require_subject(code), DeskLog(study.root)
+    require_new(out)
     require_outside(study, out)
     entries = [
         entry for entry in log.entries() if code in (entry.subject, entry.claimed, *dict(entry.candidates))
@@ -69,8 +70,7 @@ def export_without_names(study: Study, root: Path, job: Job, *, recode: bool) ->
 
     Left out are names, consent notes, operators, free text, photos, the desk's log and models.
     """
-    if not root.is_dir():
-        require_outside(study, root)
+    require_outside(study, root)
     people = {code: subject for code in study.codes() if not (subject := study.subject(code)).has_expired}
     scrub = scrubber(*(word for code in study.codes() for word in name_words(study.subject(code).name)))
     free = (code for number in range(1, 2 * len(people) + 1) if (code := f"X{number:04d}") not in people)

@@ -105,6 +105,10 @@ class Protocol(BaseModel, extra="forbid"):
                 raise ValueError(f"{name} lists something twice")
         return self
 
+    @property
+    def name(self) -> str:
+        return self.title or ("No protocol chosen" if self == Protocol() else "An untitled protocol")
+
     def steps(self, otherwise: Trait) -> list[Step]:
         palms = [Step(Trait.PALM, side) for side in self.sides]
         ranges_m: list[float | None] = [*self.ranges_m] or [None]

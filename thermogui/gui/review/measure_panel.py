@@ -9,7 +9,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from thermogui.core.arrays import Vector
-from thermogui.core.errors import explain
 from thermogui.core.jobs import CancelledError, Job
 from thermogui.evaluation.charts import Chart
 from thermogui.gui.chart_view import ChartView
@@ -18,6 +17,7 @@ from thermogui.gui.review.shapes import Handle
 from thermogui.gui.thermal_view import ThermalView
 from thermogui.gui.widgets import button, choice, column, number, row, table
 from thermogui.imaging.measuring import Shape, Statistics, values_in
+from thermogui.station.error_log import reported
 from thermogui.station.film import Film, measured, values_of
 from thermogui.station.station import Station
 from thermogui.study.records import Measurement
@@ -137,7 +137,7 @@ class MeasurePanel(QWidget):
 
     def _arrived(self, job: Job, work: Future[tuple[Vector, list[list[Statistics]]]]) -> None:
         if (error := work.exception()) and not isinstance(error, CancelledError):
-            self._notices.complain(explain(error))
+            self._notices.complain(reported(error))
         elif job is self._job and not error:
             self._course = work.result()
             self.show_frame()

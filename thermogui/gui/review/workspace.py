@@ -11,9 +11,8 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QSplitter, QTabWidget, QWidget
 
 from thermogui.core.arrays import Image
-from thermogui.core.errors import explain
 from thermogui.evaluation.results import Pair
-from thermogui.files.stacks import AmbiguousError
+from thermogui.files.reading import AmbiguousError
 from thermogui.gui.colouring import Colouring
 from thermogui.gui.dialogs import Question
 from thermogui.gui.layout_memory import keep, recalled
@@ -28,6 +27,7 @@ from thermogui.gui.review.objects_panel import ObjectsPanel
 from thermogui.gui.review.player import COMPARISON, PICTURE, Player
 from thermogui.gui.widgets import column, panel, scrolling
 from thermogui.station.catalogue import Stored
+from thermogui.station.error_log import reported
 from thermogui.station.film import Film
 from thermogui.station.station import Station
 from thermogui.study.photos import StoredPhoto
@@ -117,7 +117,7 @@ class ReviewWorkspace(QWidget):
                     self.browser.add_files,
                 )
             elif error:
-                self._notices.complain(explain(error))
+                self._notices.complain(reported(error))
             else:
                 self.browser.add_files(work.result())
 
