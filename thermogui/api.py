@@ -52,14 +52,13 @@ class Recording:
     """Iterating over it holds only a few frames in memory, however long it is."""
 
     def __init__(self, film: Film) -> None:
-        self._take, first = film.take, film.take.read(0, 1)
+        self._take = film.take
+        first = film.take.read(0, 1)
         self._start_s = float(first.timestamps_s[0])
         self.shape = (self._take.frames, *first.counts.shape[-2:])
-        self.camera, self.origin, self.started_at = (
-            first.source.camera,
-            str(first.source.origin),
-            first.started_at,
-        )
+        self.camera = first.source.camera
+        self.origin = str(first.source.origin)
+        self.started_at = first.started_at
         self.settings: Mapping[str, Setting] = first.source.settings
         self.is_calibrated = film.source.calibration is not None
         self.object_parameters = dict(vars(objects)) if (objects := film.recorded_with) else None
@@ -114,7 +113,8 @@ class Study:
         study = folder.Study(root)
         catalogue = read_catalogue(study)
         self._people = catalogue.consenting()
-        self.origin, self.subjects = str(study.origin), [person.code for person in self._people]
+        self.origin = str(study.origin)
+        self.subjects = [person.code for person in self._people]
         self.problems = catalogue.problems
         """One line for each file that could not be read."""
 

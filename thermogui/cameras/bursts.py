@@ -14,7 +14,8 @@ class BurstBuilder:
     """Starts again after anything that would make a burst unsound, and remembers what that was."""
 
     def __init__(self, frames: int) -> None:
-        self._wanted, self._asked_s = frames, time.monotonic()
+        self._wanted = frames
+        self._asked_s = time.monotonic()
         self._frames: list[Frame] = []
         self._started_at: datetime | None = None
         self.fault: str | None = None
@@ -30,7 +31,8 @@ class BurstBuilder:
             return None
         if clip := reading.clip:
             if clip.index == 0:
-                self._frames, self._started_at = [], clip.started_at
+                self._frames = []
+                self._started_at = clip.started_at
             if clip.index != len(self._frames):
                 return None
         elif reading.exposures_s and np.ptp(reading.exposures_s) > time.monotonic() - self._asked_s:

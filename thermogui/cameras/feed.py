@@ -102,7 +102,8 @@ class Feed:
 
     def wait_until_live(self) -> Frame:
         """The first frame, or the reason why none came."""
-        deadline_s, status = time.monotonic() + _OPENING_S + _HUNG_S, self.status
+        deadline_s = time.monotonic() + _OPENING_S + _HUNG_S
+        status = self.status
         while not status.frame:
             if status.has_failed or time.monotonic() > deadline_s:
                 raise ThermoguiError(status.problem or "The camera sent no frame.")
@@ -126,7 +127,8 @@ class Feed:
 
         `on_frame` sees each as it comes, on this thread, including any that a retake then discards.
         """
-        builder, readings = BurstBuilder(frames), SimpleQueue[Frame | Gap]()
+        builder = BurstBuilder(frames)
+        readings = SimpleQueue[Frame | Gap]()
         with self._burst_lock:
             with self._changed:
                 self._changed.wait_for(lambda: not self._adjustments or self.status.has_failed)
@@ -189,7 +191,8 @@ class Feed:
             message, now_s = process.receive(0.05), time.monotonic()
             if message is not None:
                 if not is_open:
-                    self._shuttered_s, self.status = now_s, replace(self.status, connected_s=now_s)
+                    self._shuttered_s = now_s
+                    self.status = replace(self.status, connected_s=now_s)
                 heard_s, is_open = now_s, True
                 self._take(message)
             if isinstance(message, Frame | Prompt | CameraInfo):
@@ -245,7 +248,8 @@ class Feed:
                 self._publish(replace(status, info=message, prompt=None, problem=None, has_failed=False))
         if isinstance(message, CameraInfo | Refusal) and self._is_adjusting:
             with self._changed:
-                done, self._is_adjusting = self._adjustments.popleft().done, False
+                done = self._adjustments.popleft().done
+                self._is_adjusting = False
                 self._changed.notify_all()
             if isinstance(message, Refusal):
                 done.set_exception(ThermoguiError(message.cause))
@@ -262,7 +266,9 @@ class Feed:
 
     def _fail(self, problem: str) -> None:
         with self._changed:
-            waiting, self._adjustments, self._is_adjusting = self._adjustments, deque(), False
+            waiting = self._adjustments
+            self._adjustments = deque()
+            self._is_adjusting = False
             self._timestamps_s.clear()
             self._publish(
                 replace(self.status, frame=None, prompt=None, problem=problem, has_failed=True, fps=0.0)

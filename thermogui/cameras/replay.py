@@ -65,6 +65,5 @@ class ReplayCamera:
         is_long = take.circumstances is None and (take.frames > PART_FRAMES or bool(take.changes))
         for burst in take.parts(DEFAULT_FRAMES if is_long else PART_FRAMES):
             self._interval_s = min(max(burst.interval_s or self._still_interval_s, 0.01), _SLOWEST_INTERVAL_S)
-            yield from [burst] * (
-                1 if is_long else max(2, round(_SHOWN_FOR_S / (len(burst) * self._interval_s)))
-            )
+            loops = max(2, round(_SHOWN_FOR_S / (len(burst) * self._interval_s)))
+            yield from [burst] * (1 if is_long else loops)

@@ -41,9 +41,12 @@ def inspect(
     for path, take, notes, found in _each(files, burst, reading, lambda part: inspect_burst(part, trait)):
         first = take.opening()
         height, width = first.counts.shape[-2:]
-        found_c, interval_s = range_c(first), take.interval_s or first.interval_s
+        found_c = range_c(first)
+        interval_s = take.interval_s or first.interval_s
         low, mean, high = [round(value, 3) for value in found_c] if found_c else [None] * 3
-        palm, rejection, polarimetry = found.palm, found.rejection, first.source.polarimetry
+        palm = found.palm
+        rejection = found.rejection
+        polarimetry = first.source.polarimetry
         keys = {
             "file": str(path),
             "frames": take.frames,
@@ -95,10 +98,12 @@ def identify(
 ) -> None:
     """Search a study for the person in each file."""
     reading = Reading(unit, scale, takes_colour=false_colour, camera=taken_with)
-    chosen, opened = trait or trait_implied([method or ""]), open_study(study)
+    chosen = trait or trait_implied([method or ""])
+    opened = open_study(study)
     if claim:
         opened.require_subject(claim)
-    recogniser, question = Recogniser(opened), Question(claimed=claim)
+    recogniser = Recogniser(opened)
+    question = Question(claimed=claim)
     with watched_job() as job:
         for problem in recogniser.load(chosen, method, job):
             tell(f"Left out of the search: {problem}")
@@ -138,14 +143,13 @@ def convert(
     film = Film.of(str(file), recording.take(burst))
     with watched_job() as job:
         paths = export_frames(film, out, job, only=frame and frame - 1, overwrite=overwrite)
-    others = [f"has {len(recording.takes)} bursts; --burst chooses another"] * (
-        len(recording.takes) > 1 and not burst
-    )
-    for note in (*recording.notes, *others):
+    for note in recording.notes:
         tell(f"{file}: {note}.")
+    if len(recording.takes) > 1 and not burst:
+        tell(f"{file}: has {len(recording.takes)} bursts; --burst chooses another.")
     say(
         f"Saved {1 if frame else film.take.frames} frame(s) to {out}"
-        + f" and on to {paths[-1].name}" * (len(paths) > 1)
+        + (f" and on to {paths[-1].name}" if len(paths) > 1 else "")
         + "."
     )
 
@@ -158,7 +162,7 @@ def in_words(decision: Decision) -> str:
         return outcome
     ranked = ", ".join(f"{candidate.subject} {candidate.score:#.3g}" for candidate in decision.candidates[:3])
     bar = "no threshold yet" if decision.threshold is None else f"threshold {decision.threshold:#.3g}"
-    return f"{outcome} ({'against photos, ' * decision.is_against_photos}{bar}; {ranked})"
+    return f"{outcome} ({'against photos, ' if decision.is_against_photos else ''}{bar}; {ranked})"
 
 
 def _face_keys(face: Face) -> dict[str, object]:

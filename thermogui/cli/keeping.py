@@ -28,7 +28,8 @@ def protocol(
     ] = False,
 ) -> None:
     """Set what a study asks of each person."""
-    chosen, known = read_protocol(file), existing_study(study, None)
+    chosen = read_protocol(file)
+    known = existing_study(study, None)
     origin = known.origin if known else Origin.SIMULATED if simulated else Origin.REAL
     with adding_to(study, origin, tell) as opened:
         opened.manifest.protocol = chosen
@@ -45,9 +46,9 @@ def check(study: options.StudyPath, json: options.Json = False) -> None:
     opened = open_study(study)
     found = verify(opened)
     counts = {"subjects": found.subjects, "sessions": found.sessions, "bursts": found.bursts}
-    summary = ", ".join(
-        f"{count} {name}" for name, count in counts.items()
-    ) + f", {found.photos} photos" * bool(found.photos)
+    summary = ", ".join(f"{count} {name}" for name, count in counts.items()) + (
+        f", {found.photos} photos" if found.photos else ""
+    )
     verdict = f"{len(found.damaged)} damaged" if found.damaged else "all sound"
     if missing := opened.manifest.recognition.missing:
         verdict += f". Missing until `thermogui train`: {', '.join(missing)}"
@@ -62,7 +63,8 @@ def backup(study: options.StudyPath, out: Annotated[Path, Argument(metavar="OUT.
     """Copy a study into one file, with checksums, and read that back."""
     opened = Study(study)
     with opened.writing(), watched_job() as job:
-        count, damaged = backups.back_up(opened, out, job), verify(opened).damaged
+        count = backups.back_up(opened, out, job)
+        damaged = verify(opened).damaged
     say(f"Saved and verified {count} files in {out}.")
     for cause in damaged.values():
         complain(f"Copied as it is, damaged: {cause}")

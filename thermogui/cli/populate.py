@@ -62,7 +62,7 @@ def simulate(
         Acquisition((2 if is_face else DEFAULT_FRAMES) if frames is None else frames, fps),
         drift,
         is_face if polarimetric is None else polarimetric,
-        photos * is_face,
+        photos if is_face else 0,
     )
     load_weights_for(trait)
     people = dict.fromkeys(simulated_codes(seed, subjects), "")
@@ -92,14 +92,10 @@ def import_(
     json: options.Json = False,
 ) -> None:
     """Bring files into a study, and enrol those that pass the quality check."""
-    reading, until = (
-        Reading(unit, scale, takes_colour=false_colour, camera=taken_with),
-        consent_until and consent_until.date(),
-    )
-    plan, fates = (
-        ImportPlan(folder, pattern, consent, reading, trait, photos, metadata, until, dry_run),
-        Counter[Fate](),
-    )
+    reading = Reading(unit, scale, takes_colour=false_colour, camera=taken_with)
+    until = consent_until and consent_until.date()
+    plan = ImportPlan(folder, pattern, consent, reading, trait, photos, metadata, until, dry_run)
+    fates = Counter[Fate]()
     with watched_job() as job:
         for item in import_folder(study, plan, job, tell):
             fates[item.fate] += 1

@@ -59,12 +59,10 @@ def evaluate(
     methods = table_rows(trait, veins, with_networks=False) if method is None else []
     for name in method or ():
         methods += table_rows(trait, veins, with_networks=True) if name == "all" else [name]
-    plan, printed = (
-        evaluating.Plan(
-            methods, splits, seed, single_frame, trait, _stages(visible_study, thermal_study), train_people
-        ),
-        0,
+    plan = evaluating.Plan(
+        methods, splits, seed, single_frame, trait, _stages(visible_study, thermal_study), train_people
     )
+    printed = 0
     with watched_job() as job:
         for evaluation in evaluating.evaluate(open_study(study), plan, job):
             if not printed:
@@ -131,9 +129,7 @@ def _keys(result: Result, origin: str) -> dict[str, object]:
 
 
 def _line(result: Result) -> str:
-    eer, rank1, remark = (
-        result.figures["eer"],
-        result.figures["rank1"],
-        f"  [{result.remark}]" * bool(result.remark),
-    )
+    eer = result.figures["eer"]
+    rank1 = result.figures["rank1"]
+    remark = f"  [{result.remark}]" if result.remark else ""
     return f"{result.method:<30} {result.scenario!s:<19} EER {eer!s:<17} rank-1 {rank1}{remark}"

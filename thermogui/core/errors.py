@@ -20,7 +20,8 @@ def explain(error: BaseException) -> str:
             text = f"{filename}: {cause}" if filename else cause
         case ValidationError():
             first = error.errors()[0]
-            where, cause = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+            where = ".".join(map(str, first["loc"]))
+            cause = first["msg"].removeprefix("Value error, ")
             text = f"{where}: {cause}" if where else cause
         case ValueError() | OSError():
             text = str(error)

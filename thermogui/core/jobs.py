@@ -28,7 +28,8 @@ class Job:
         self.progress = Progress()
         self.losses: tuple[float, ...] = ()
         """One an epoch, of the network that is training or last was."""
-        self._on_progress, self._cancelled = on_progress, Event()
+        self._on_progress = on_progress
+        self._cancelled = Event()
 
     def cancel(self) -> None:
         self._cancelled.set()

@@ -71,14 +71,15 @@ class Response:
 
     def path(self, objects: ObjectParameters) -> tuple[float, float]:
         """What reaches the sensor is gain x the object's own signal + offset. The air counts once."""
-        air_c, root_m = objects.air_k - ZERO_CELSIUS_K, np.sqrt(objects.distance_m)
+        air_c = objects.air_k - ZERO_CELSIUS_K
+        root_m = np.sqrt(objects.distance_m)
         water = objects.humidity * np.exp(np.polyval([6.8455e-7, -2.7816e-4, 0.06939, 1.5587], air_c))
         air = self.x * np.exp(-root_m * (self.alpha1 + self.beta1 * np.sqrt(water)))
         air += (1 - self.x) * np.exp(-root_m * (self.alpha2 + self.beta2 * np.sqrt(water)))
-        emissivity, window = objects.emissivity, objects.window_transmission
-        beside = (1 - emissivity) * air * self.signal(objects.reflected_k) + (1 - air) * self.signal(
-            objects.air_k
-        )
+        emissivity = objects.emissivity
+        window = objects.window_transmission
+        reflected = (1 - emissivity) * air * self.signal(objects.reflected_k)
+        beside = reflected + (1 - air) * self.signal(objects.air_k)
         offset = window * beside + (1 - window) * self.signal(objects.window_k)
         return float(emissivity * air * window), float(offset)
 

@@ -36,7 +36,8 @@ class Embedded:
 
 class Splitter:
     def __init__(self, items: Sequence[Item], never_tested: set[str], training_people: int | None) -> None:
-        self.items, self._never_tested = items, never_tested
+        self.items = items
+        self._never_tested = never_tested
         self.photos: dict[str, list[int]] = defaultdict(list)
         self.frames: dict[str, list[int]] = defaultdict(list)
         for index, item in enumerate(items):
@@ -52,13 +53,14 @@ class Splitter:
 
     @property
     def note(self) -> str:
-        pairs, known = len(self._paired), len(self._never_tested & set(self._paired))
+        pairs = len(self._paired)
+        known = len(self._never_tested & set(self._paired))
         if not self.is_possible:
             return (
                 f"Matching against photos needs two people to test who each have a photo and a thermal face. "
                 f"There are {pairs} such people, of whom {min(pairs, self._training)} would be trained on."
             )
-        earlier = f" {known} are in an earlier stage's study, and so are never tested." * bool(known)
+        earlier = f" {known} are in an earlier stage's study, and so are never tested." if known else ""
         return (
             f"Each split trains on {self._training} people, and tests on {pairs - self._training} "
             f"others.{earlier}"
@@ -87,8 +89,12 @@ class Trials:
         job: Job,
         checkpoints: Path | None,
     ) -> None:
-        self._matcher, self._splitter, self._templates = matcher, splitter, templates
-        self._earlier, self._job, self._checkpoints = earlier, job, checkpoints
+        self._matcher = matcher
+        self._splitter = splitter
+        self._templates = templates
+        self._earlier = earlier
+        self._job = job
+        self._checkpoints = checkpoints
         self.embedding: Embedded | None = None
 
     def of(self, title: str, seeds: Sequence[int]) -> dict[PhotoScenario, list[Trial]]:

@@ -31,7 +31,8 @@ class Chart:
 
 def scenario_charts(evaluation: Evaluation, scenario: AnyScenario) -> list[Chart]:
     results = evaluation.results_in(scenario)
-    fnmr, cmc = {r.method: r.fnmr for r in results}, {r.method: r.cmc for r in results}
+    fnmr = {r.method: r.fnmr for r in results}
+    cmc = {r.method: r.cmc for r in results}
     decades = np.log10(FALSE_POSITIVE_GRID)
     det = {method: (_deviate(FALSE_POSITIVE_GRID), _deviate(curve)) for method, curve in fnmr.items()}
     ranks = {method: (np.arange(1.0, len(curve) + 1), 100 * curve) for method, curve in cmc.items()}

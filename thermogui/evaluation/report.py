@@ -56,7 +56,8 @@ def write_scores(path: Path, evaluation: Evaluation) -> None:
         for result in evaluation.results:
             for split, trial in enumerate(result.trials, 1):
                 for row, column in zip(*np.nonzero(np.isfinite(trial.scores)), strict=True):
-                    probe, known = items[trial.probes[row]], items[trial.nearest[row, column]].subject
+                    probe = items[trial.probes[row]]
+                    known = items[trial.nearest[row, column]].subject
                     burst = probe.subject, probe.side, probe.session_name, probe.number
                     score = f"{trial.scores[row, column]:.7g}"
                     writer.writerow(
@@ -79,7 +80,7 @@ def _drawn(chart: Chart) -> str:
         style = (
             "o"
             if chart.is_scatter
-            else "o" * chart.has_points + ("--" if name.endswith(", thermal") else "-")
+            else ("o" if chart.has_points else "") + ("--" if name.endswith(", thermal") else "-")
         )
         (line,) = axes.plot(x, y, style, markersize=4, label=name[:44].replace("$", r"\$"))
         if chart.is_scatter:

@@ -111,9 +111,11 @@ class Evaluation:
                 continue
             trial = result.trials[0]
             for row, (probe, mate) in enumerate(zip(trial.probes, trial.mates, strict=True)):
-                later, earlier = self.items[probe].taken_at, self.items[trial.nearest[row, mate]].taken_at
+                later = self.items[probe].taken_at
+                earlier = self.items[trial.nearest[row, mate]].taken_at
                 if later and earlier:
-                    days, others = (later - earlier).total_seconds() / 86400, trial.others[row]
+                    days = (later - earlier).total_seconds() / 86400
+                    others = trial.others[row]
                     entry = days, float(trial.genuine[row]), others[np.isfinite(others)]
                     bands.setdefault(int(np.searchsorted(_DAY_EDGES, days)), []).append(entry)
         columns = (zip(*bands[band], strict=True) for band in sorted(bands))

@@ -27,7 +27,9 @@ class Trials:
         job: Job,
         checkpoints: Path | None,
     ) -> None:
-        self._matcher, self._items, self._templates = matcher, items, templates
+        self._matcher = matcher
+        self._items = items
+        self._templates = templates
         self._job, self._checkpoints = job, checkpoints
         self._people = {
             subject: number for number, subject in enumerate(dict.fromkeys(i.subject for i in items))
@@ -71,8 +73,10 @@ class Trials:
     ) -> Trial:
         columns = {hand: column for column, hand in enumerate(gallery)}
         scores = np.full((len(probes), len(gallery)), np.nan, np.float32)
-        nearest, named = np.zeros(scores.shape, np.int32), np.zeros((2, len(probes)), bool)
-        threshold, searched = Threshold(matcher), sum(map(len, gallery.values()))
+        nearest = np.zeros(scores.shape, np.int32)
+        named = np.zeros((2, len(probes)), bool)
+        threshold = Threshold(matcher)
+        searched = sum(map(len, gallery.values()))
         has_floor = np.isfinite(matcher.floor(0.01))
         for side in {self._items[probe].side for probe in probes}:
             rows = [row for row, probe in enumerate(probes) if self._items[probe].side == side]
@@ -112,11 +116,13 @@ class Trials:
 
     def _remembered(self, probes: list[int], enrolled: list[int]) -> Vector:
         """A method that learns nothing scores a pair alike in every split, so each is scored once."""
-        side, probed = self._items[probes[0]].side, self._items[probes[0]].session
+        side = self._items[probes[0]].side
+        probed = self._items[probes[0]].session
         everyone = self._groups[side, probed]
         table = np.empty((len(probes), len(enrolled)), np.float32)
         for session in {self._items[index].session for index in enrolled}:
-            known, key = self._groups[side, session], (f"{side} {probed}", session)
+            known = self._groups[side, session]
+            key = (f"{side} {probed}", session)
             if key not in self._pairwise:
                 self._pairwise[key] = self._scores(
                     self._matcher, everyone, [self._templates[index] for index in known]

@@ -66,7 +66,8 @@ class BaselineMatcher:
         return [{"features": row, "owner": np.array(zlib.crc32(rows.tobytes()))} for row in rows]
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
-        asking, known = self._features(probes, "thermal"), np.stack([one["features"] for one in references])
+        asking = self._features(probes, "thermal")
+        known = np.stack([one["features"] for one in references])
         if not self.has_pls:
             cosines: Vector = asking @ known.T
             return cosines
@@ -132,9 +133,8 @@ def _patches(template: Template) -> Vector:
 
 def _reduced(model: Model, side: str, templates: Sequence[Template]) -> Vector:
     """Templates x patches x principal components, and then where the patch lies."""
-    patches = (np.stack([_patches(template) for template in templates]) - model[f"{side}.centre"]) @ model[
-        f"{side}.axes"
-    ]
+    centred = np.stack([_patches(template) for template in templates]) - model[f"{side}.centre"]
+    patches = centred @ model[f"{side}.axes"]
     count = round(patches.shape[1] ** 0.5)
     places = np.indices((count, count), np.float32).reshape(2, -1).T * (4 / (count - 1)) - 2
     return np.concatenate([patches, np.broadcast_to(places, (len(templates), *places.shape))], axis=2)

@@ -114,10 +114,8 @@ class CoupledMatcher:
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
         """Minus the Euclidean distance (equation 10), scaled to that of one patch."""
-        asking, known = (
-            self._embeddings(probes, is_visible=False),
-            np.stack([one["embedding"] for one in references]),
-        )
+        asking = self._embeddings(probes, is_visible=False)
+        known = np.stack([one["embedding"] for one in references])
         squares = (asking**2).sum(axis=1)[:, None] + (known**2).sum(axis=1) - 2 * asking @ known.T
         scores: Vector = -np.sqrt(np.maximum(squares, 0))
         return scores

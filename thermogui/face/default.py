@@ -73,7 +73,8 @@ class PhotoMatcher:
         return [{part: rows[index] for part, rows in parts.items()} for index in range(len(templates))]
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
-        total, weights = np.zeros((len(probes), len(references)), np.float32), np.zeros((len(probes), 1))
+        total = np.zeros((len(probes), len(references)), np.float32)
+        weights = np.zeros((len(probes), 1))
         for part in self._parts:
             if having := [index for index, probe in enumerate(probes) if part in probe]:
                 asking = self._placed([probes[index] for index in having], part)

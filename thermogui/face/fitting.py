@@ -43,7 +43,8 @@ def lessons_of(example: Example, backbone: Backbone, rng: np.random.Generator) -
     lessons["overview"].append(backbone.tokens(overview.picture).reshape(-1, WIDTH).astype(np.float16))
     whereabouts = np.full((len(overview.places), 4), 9.0, np.float32)
     for face in example.faces:
-        offsets, size = in_face_coordinates(overview.places, face), face.size_px / overview.token_px
+        offsets = in_face_coordinates(overview.places, face)
+        size = face.size_px / overview.token_px
         reach = np.linalg.norm(offsets / np.maximum(_FACE_RADII, 0.7 / size), axis=1)
         nearer = reach < whereabouts[:, 0]
         upright = (overview.places - face.middle) / face.size_px
@@ -81,8 +82,10 @@ def fit_heads(each: Iterable[dict[str, list[Vector]]], job: Job) -> Heads:
             lessons[name] += arrays
     torch.manual_seed(0)
     tokens, whereabouts = (np.concatenate(lessons[name]) for name in ("overview", "whereabouts"))
-    is_face, is_clear = whereabouts[:, 0] < 1, np.abs(whereabouts[:, 0] - 1.15) > 0.15
-    close_ups, points = np.stack(lessons["close_up"]), np.stack(lessons["points"])
+    is_face = whereabouts[:, 0] < 1
+    is_clear = np.abs(whereabouts[:, 0] - 1.15) > 0.15
+    close_ups = np.stack(lessons["close_up"])
+    points = np.stack(lessons["points"])
     # The tokens at the eyes of each close-up that has them.
     has_face = ~np.isnan(points[:, 0, 0])
     at_eyes = np.linalg.norm(cell_places().mean(axis=1) - points[has_face, :2, None], axis=3).argmin(axis=2)
@@ -124,7 +127,8 @@ def _heat_maps(close_ups: Vector, points: Points, job: Job) -> Vector:
         wanted = torch.exp(
             (-((places - truths[batch]) ** 2).sum(3) / (2 * _POINT_SIGMA_PX**2)).clamp(min=-40)
         )
-        wanted, logits = functional.pad(wanted, (0, 0, 0, 1), value=1e-3), logits.reshape(len(batch), -1, 5)
+        wanted = functional.pad(wanted, (0, 0, 0, 1), value=1e-3)
+        logits = logits.reshape(len(batch), -1, 5)
         heat = functional.pad(logits - 6, (0, 0, 0, 1)).log_softmax(1)  # the last place is "nowhere"
         return -(heat * wanted / wanted.sum(1, keepdim=True)).sum(1).mean()
 
@@ -141,7 +145,8 @@ def _descend(
     penalty: float,
     job: Job,
 ) -> Vector:
-    inputs, head = torch.from_numpy(tokens), torch.zeros(WIDTH + 1, outputs, requires_grad=True)
+    inputs = torch.from_numpy(tokens)
+    head = torch.zeros(WIDTH + 1, outputs, requires_grad=True)
     optimiser = torch.optim.Adam([head])
     for epoch in job.each("Fitting", range(_EPOCHS)):
         optimiser.param_groups[0]["lr"] = 0.01 * (1 - epoch / _EPOCHS) ** 2

@@ -29,7 +29,8 @@ class Face:
     def to_picture(self) -> Points:
         """The similarity, 3 x 3, that best takes face coordinates to these points."""
         usual, seen = USUAL_POINTS @ [1, 1j], self.points @ [1, 1j]
-        usual_mean, seen_mean = np.average(usual, weights=_WEIGHTS), np.average(seen, weights=_WEIGHTS)
+        usual_mean = np.average(usual, weights=_WEIGHTS)
+        seen_mean = np.average(seen, weights=_WEIGHTS)
         usual, seen = usual - usual_mean, seen - seen_mean
         turn = (_WEIGHTS * usual.conj()) @ seen / (_WEIGHTS @ np.abs(usual) ** 2)
         shift = seen_mean - turn * usual_mean
@@ -85,7 +86,8 @@ class Framing:
     def crop(self, picture: Image, face: Face) -> Image:
         motion = self.to_picture(face)
         while np.hypot(*motion[:2, 0]) > 2.4:
-            picture, motion = cv2.pyrDown(picture), np.diag([0.5, 0.5, 1]) @ motion
+            picture = cv2.pyrDown(picture)
+            motion = np.diag([0.5, 0.5, 1]) @ motion
         if (step := np.hypot(*motion[:2, 0])) > 1.1:  # or it would alias
             picture = cv2.GaussianBlur(picture, (0, 0), 0.45 * np.sqrt(step**2 - 1))
         return warp(picture, motion, (self.side_px, self.side_px))

@@ -79,7 +79,8 @@ def read_points(heads: Heads, tokens: Vector) -> tuple[Points, Vector]:
 
     # In a blurred face one eye looks like the other. So each pair of peaks proposes a whole face, and the
     # points are sought near those of the face that most heat agrees with.
-    usual, peaks = USUAL_POINTS @ [1, 1j], places[logits.argmax(axis=1)]
+    usual = USUAL_POINTS @ [1, 1j]
+    peaks = places[logits.argmax(axis=1)]
     one, other = np.triu_indices(5, 1)
     turns = (peaks[one] - peaks[other]) / (usual[one] - usual[other])
     proposals = peaks[one, None] + turns[:, None] * (usual - usual[one, None])

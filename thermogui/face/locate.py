@@ -50,7 +50,8 @@ class Locator:
     """Pictures are grey float32 in any unit. Safe to call from any thread."""
 
     def __init__(self, backbone: Backbone, heads: Path = SHIPPED) -> None:
-        self.backbone, self._heads = backbone, load_file(heads)
+        self.backbone = backbone
+        self._heads = load_file(heads)
 
     def locate(self, picture: Image, *, thorough: bool = True) -> FaceSighting:
         """A live view is not thorough: it looks for no tiny faces, and places the points once."""
@@ -113,7 +114,8 @@ class Locator:
 
     def _both_ways(self, picture: Image, face: Face) -> Found:
         """The heads lean to one side by a little, which a mirrored pass cancels."""
-        one, other = self._close_up(picture, face), self._close_up(picture, face, mirrored=True)
+        one = self._close_up(picture, face)
+        other = self._close_up(picture, face, mirrored=True)
         points = (one.face.points + other.face.points) / 2
         return Found(Face(points), (one.confidence + other.confidence) / 2, (one.covered + other.covered) / 2)
 

@@ -13,15 +13,18 @@ def pls_responses(examples: Vector, targets: Vector, probes: Vector, components:
     mean, levels = examples.mean(axis=0), targets.mean(axis=0)
     gram = ((examples - mean) @ (examples - mean).T).astype(np.float64)
     to_probes = (probes - mean) @ (examples - mean).T
-    residuals, predictions = targets - levels, np.tile(levels, (len(probes), 1))
+    residuals = targets - levels
+    predictions = np.tile(levels, (len(probes), 1))
     found: list[tuple[Vector, Vector]] = []
     for _ in range(min(components, len(examples) - 1)):
         ours, theirs = gram @ residuals, to_probes @ residuals
         for earlier, earlier_theirs in found:
             overlap = (earlier * ours).sum(axis=0)
-            ours, theirs = ours - overlap * earlier, theirs - overlap * earlier_theirs
+            ours = ours - overlap * earlier
+            theirs = theirs - overlap * earlier_theirs
         length = np.linalg.norm(ours, axis=0) + 1e-9
         found.append((ours := ours / length, theirs := theirs / length))
         loading = (ours * residuals).sum(axis=0)
-        residuals, predictions = residuals - loading * ours, predictions + loading * theirs
+        residuals = residuals - loading * ours
+        predictions = predictions + loading * theirs
     return predictions

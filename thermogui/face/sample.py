@@ -63,7 +63,8 @@ def sample_face(
     if rejection or face is None:
         return rejection or Rejection.NO_FACE
 
-    aligned, size = [reference], (reference.shape[2], reference.shape[1])
+    aligned = [reference]
+    size = (reference.shape[2], reference.shape[1])
     for side in (frames[: len(frames) // 2][::-1], frames[len(frames) // 2 + 1 :]):
         shift_px = np.zeros(2)
         for planes in side:
@@ -88,7 +89,6 @@ def paired(
     if len(pairs) < fewest:
         raise ThermoguiError(
             f"{purpose} must be trained on at least {fewest} people who each have a photo and a "
-            "thermal face, "
-            f"with `thermogui train`. It was given {len(pairs)}."
+            f"thermal face, with `thermogui train`. It was given {len(pairs)}."
         )
     return pairs

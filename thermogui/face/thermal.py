@@ -65,15 +65,11 @@ class ThermalMatcher:
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
         likeness, closeness = np.zeros((2, len(probes), len(references)), np.float32)
         for part, weight in _WEIGHTS.items():
-            asking, known = (
-                self._placed(probes, part),
-                np.stack([reference[part] for reference in references]),
-            )
-            products, ours, theirs = (
-                asking @ known.T,
-                (asking**2).sum(axis=1)[:, None],
-                np.einsum("ij,ij->i", known, known),
-            )
+            asking = self._placed(probes, part)
+            known = np.stack([reference[part] for reference in references])
+            products = asking @ known.T
+            ours = (asking**2).sum(axis=1)[:, None]
+            theirs = np.einsum("ij,ij->i", known, known)
             spread = self.model.get(f"{part}.spread")
             apart = (ours + theirs - 2 * products) / 2
             near = 1 - apart / (_CAUTIOUS_SPREADS[part] if spread is None else _LEEWAY * spread + 1e-9)

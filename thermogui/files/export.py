@@ -48,7 +48,7 @@ def _npy(path: Path, frames: Iterator[Image], shape: tuple[int, ...], _: Origin)
 def _tiff(path: Path, frames: Iterator[Image], shape: tuple[int, ...], origin: Origin) -> None:
     import tifffile  # slow to load
 
-    description = "Units = C" + f"\n{SIMULATED_MARK}" * (origin is Origin.SIMULATED)
+    description = "Units = C" + (f"\n{SIMULATED_MARK}" if origin is Origin.SIMULATED else "")
     with tifffile.TiffWriter(path, bigtiff=4 * int(np.prod(shape)) > _LARGEST_PLAIN_TIFF) as file:
         for frame in frames:
             file.write(frame, photometric="minisblack", description=description, metadata=None)

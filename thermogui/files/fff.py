@@ -107,7 +107,8 @@ def read_record(stream: BinaryIO, start: int, size: int) -> FrameRecord:
 
 def read_counts(stream: BinaryIO, record: FrameRecord) -> Counts:
     stream.seek(record.start)
-    payload, (height, width) = stream.read(record.length), record.shape
+    payload = stream.read(record.length)
+    height, width = record.shape
     if record.is_lossy:
         return _from_jpeg_ls(payload, record.shape)
     if payload.startswith(_PNG):
@@ -130,7 +131,8 @@ def _order_of(record: bytes) -> str:
 def _calibration(order: str, first: bytes, second: bytes) -> PlanckCalibration:
     values = struct.unpack(f"{order}25f", first)
     emissivity, distance_m, reflected_k, air_k, window_k, window, _, humidity = values[:8]
-    (r1, b, f), (alpha1, alpha2, beta1, beta2, x) = values[14:17], values[20:25]
+    r1, b, f = values[14:17]
+    alpha1, alpha2, beta1, beta2, x = values[20:25]
     o, r2 = struct.unpack(f"{order}if", second)
     humidity = humidity / 100 if humidity > 2 else min(humidity, 1.0)
     objects = ObjectParameters(emissivity, distance_m, reflected_k, air_k, humidity, window_k, window or 1.0)

@@ -38,7 +38,8 @@ def open_jpeg(path: Path) -> Recording | None:
                 break
             segment = stream.read(length - 2)
             if marker == _APP1 and segment.startswith(_FLIR_SEGMENT) and len(segment) > 8:
-                parts[segment[6]], expected = segment[8:], max(expected, segment[7] + 1)
+                parts[segment[6]] = segment[8:]
+                expected = max(expected, segment[7] + 1)
             is_dji |= marker == _APP1 and b"DJI" in segment
             has_app3 |= marker == _APP3
     if not parts:
@@ -55,7 +56,10 @@ def open_jpeg(path: Path) -> Recording | None:
 
 def _indexed(path: Path, opener: Callable[[], BinaryIO], size: int, *, is_single: bool = False) -> Recording:
     """Visit every frame's directory, and keep only where it starts and when it was taken."""
-    starts, times_s, changes, notes = [0], [0.0], [], []
+    starts = [0]
+    times_s = [0.0]
+    changes = []
+    notes = []
     with opener() as stream:
         first = last = fff.read_record(stream, 0, size)
         while last.end < size and not is_single:

@@ -29,9 +29,8 @@ _Loader = Callable[[Sequence[str]], Mapping[str, Counts]]
 
 def open_npy(path: Path, reading: Reading) -> Stack:
     def mapped() -> Counts:
-        values: Counts = np.lib.format.open_memmap(
-            path, "r"
-        )  # anew for each part, so that none stays resident
+        # Anew for each part, so that none stays resident.
+        values: Counts = np.lib.format.open_memmap(path, "r")
         is_picture = values.ndim == 2 or (values.ndim == 3 and values.shape[2] <= 4)
         return values[None] if is_picture else values
 

@@ -24,10 +24,8 @@ _GREY_WITHIN = 3  # JPEG leaves a trace of colour in a grey picture
 def open_picture(path: Path, reading: Reading) -> Stack:
     with opened(path, _FORMATS) as picture:
         frames = getattr(picture, "n_frames", 1) if picture.format == "PNG" else 1
-        shape, origin = (
-            (frames, picture.height, picture.width),
-            stated_origin([picture.info.get("Comment", "")]),
-        )
+        shape = (frames, picture.height, picture.width)
+        origin = stated_origin([picture.info.get("Comment", "")])
         require_within_limits(shape)
 
     def read(start: int, stop: int) -> Counts:

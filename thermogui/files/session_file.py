@@ -106,7 +106,8 @@ def read_headers(path: Path) -> dict[int, BurstHeader]:
 def read_burst(path: Path, number: int) -> Burst:
     with hdf5.reading(path, _FORMAT) as file:
         group = file[f"bursts/{number:04d}"]
-        header, counts = _header(group), hdf5.read_images(group["counts"])
+        header = _header(group)
+        counts = hdf5.read_images(group["counts"])
         polarimetry = _read_polarimetry(group["polarimetry"]) if "polarimetry" in group else None
         if counts.ndim != (4 if polarimetry and polarimetry.layout is not Layout.MOSAIC else 3):
             raise ValueError("its counts have the wrong shape")

@@ -60,7 +60,8 @@ def as_recording(path: Path, stack: Stack, reading: Reading) -> Recording:
     require_within_limits(stack.shape)
     first = pages(0, 1)
     calibration, notes = _meaning(path, first, stack.unit, reading)
-    source, frames = Source(reading.camera or stack.kind, stack.origin, calibration), stack.shape[0]
+    source = Source(reading.camera or stack.kind, stack.origin, calibration)
+    frames = stack.shape[0]
     # Most such files have no times. A zero interval says so.
     times_s = np.zeros(frames) if stack.timestamps_s is None else stack.timestamps_s
 

@@ -74,7 +74,8 @@ def _inert(text: str) -> str:
 
 
 def _rows(text: str, separator: str) -> dict[int, list[str]]:
-    reader, rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t"), {}
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
+    rows = {}
     for row in reader:
         cells = [cell.replace("\N{NO-BREAK SPACE}", " ").strip() for cell in row]
         while cells and not cells[-1]:

@@ -18,7 +18,8 @@ logging.getLogger("tifffile").addHandler(logging.NullHandler())  # we say oursel
 def open_tiff(path: Path, reading: Reading) -> Stack:
     with tifffile.TiffFile(path) as file:
         first, size = file.pages.first, path.stat().st_size
-        shape, lines = (first.imagelength, first.imagewidth), first.description.splitlines()
+        shape = (first.imagelength, first.imagewidth)
+        lines = first.description.splitlines()
         require_within_limits((1, *shape))
         if first.imagedepth > 1 or first.samplesperpixel > 4:
             raise ValueError("it holds a volume or many channels. Save it with one frame a page")

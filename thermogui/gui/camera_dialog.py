@@ -17,7 +17,8 @@ class CameraDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Connect a camera")
         self.setMinimumWidth(640)
-        self._switchboard, self._notices = switchboard, notices
+        self._switchboard = switchboard
+        self._notices = notices
         self._listings: list[Listing] = []
         self.search = button("&Find cameras", self._find)
         self.found = QListWidget()

@@ -15,7 +15,9 @@ from thermogui.station.station import Station
 class CameraWorkspace(QWidget):
     def __init__(self, station: Station, feed: Feed, notices: Notices) -> None:
         super().__init__()
-        self._station, self._feed, self._notices = station, feed, notices
+        self._station = station
+        self._feed = feed
+        self._notices = notices
         self._shown: CameraInfo | None = None
         self.editors: dict[str, QWidget] = {}
         self.live = LivePane(station)
@@ -35,7 +37,8 @@ class CameraWorkspace(QWidget):
 
     def _show(self, info: CameraInfo) -> None:
         """Always the values that the camera read back, not those that were asked for."""
-        self._shown, calibration = info, info.source.calibration
+        self._shown = info
+        calibration = info.source.calibration
         scale = str(calibration or "Uncalibrated: counts, not degrees")
         scale = "Behind a polariser: see the Polarisation workspace" if info.source.polarimetry else scale
         self.about.setText("\n".join([info.source.camera, scale, *info.notes]))

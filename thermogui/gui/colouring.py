@@ -58,7 +58,8 @@ def pixmap_of(colours: Image) -> QPixmap:
 
 def icon_of(picture: Image) -> QIcon:
     """Of heat, or of a photo's own colours."""
-    pixmap, icon = pixmap_of(picture if picture.ndim == 3 else coloured(picture, *scale_of(picture))), QIcon()
+    pixmap = pixmap_of(picture if picture.ndim == 3 else coloured(picture, *scale_of(picture)))
+    icon = QIcon()
     for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # or Qt tints the selected one
         icon.addPixmap(pixmap, mode)
     return icon

@@ -40,7 +40,9 @@ class Question(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(460)
-        self.fields, self.body, self._is_open = fields, body, True
+        self.fields = fields
+        self.body = body
+        self._is_open = True
         form = QFormLayout(verticalSpacing=10)
         for name, field in fields.items():
             form.addRow(name, field)

@@ -84,7 +84,8 @@ class EnrolWorkspace(QWidget):
             self.add_photos(list(map(Path, files)))
 
     def _confirm_photo(self, intake: Intake, draft: PhotoDraft, others: list[Path] | list[str]) -> None:
-        size, rejection = np.array(draft.photo.pixels.shape[1::-1]), draft.sighting.rejection
+        size = np.array(draft.photo.pixels.shape[1::-1])
+        rejection = draft.sighting.rejection
         found = (draft.sighting.face or Face.at(size / 2, size.min() / 5)).points
         editor = PointsEditor(found, rejection)
         editor.setMinimumSize(560, 420)
@@ -118,9 +119,9 @@ class EnrolWorkspace(QWidget):
     def _started(self, visit: GuidedVisit) -> None:
         session = visit.enrolment.session
         who = "  ·  ".join(dict.fromkeys([self._station.label(visit.code), visit.code, session.name]))
-        self.visit, self.panel = (
-            visit,
-            VisitPanel(visit, who + "  ·  resumed" * bool(visit.shots), self._notices, self._finish),
+        self.visit = visit
+        self.panel = VisitPanel(
+            visit, who + ("  ·  resumed" if visit.shots else ""), self._notices, self._finish
         )
         self._notices.hide()
         self._pages.setCurrentIndex(self._pages.addWidget(self.panel))

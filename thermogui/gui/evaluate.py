@@ -49,7 +49,8 @@ class EvaluateWorkspace(QWidget):
         self.single_frame = QCheckBox("One frame of each burst")
         self.start = button("Evaluate", self._evaluate, "primary")
         self.cancel = button("Cancel", lambda: self.job.cancel() if self.job else None)
-        self.progress, self.stage = QProgressBar(textVisible=False), label(style="muted")
+        self.progress = QProgressBar(textVisible=False)
+        self.stage = label(style="muted")
         self._saves = [
             button("Report…", lambda: self._save("html")),
             button("Scores…", lambda: self._save("csv")),
@@ -58,15 +59,19 @@ class EvaluateWorkspace(QWidget):
         self.train = button("Train, calibrate and use", self._train)
         self.desk_state = label(style="muted", wrap=True)
         side = panel(
-            *(label("METHODS", "heading"), self.methods, self.veins, row(*self.stage_buttons.values())),
-            *(self.single_frame, row(self.start, self.cancel, grow=self.start), self.progress, self.stage),
-            *(
-                row(*self._saves),
-                label("AT THE DESK", "heading"),
-                self.desk_method,
-                self.train,
-                self.desk_state,
-            ),
+            label("METHODS", "heading"),
+            self.methods,
+            self.veins,
+            row(*self.stage_buttons.values()),
+            self.single_frame,
+            row(self.start, self.cancel, grow=self.start),
+            self.progress,
+            self.stage,
+            row(*self._saves),
+            label("AT THE DESK", "heading"),
+            self.desk_method,
+            self.train,
+            self.desk_state,
             width=310,
             spacing=6,
             grow=self.methods,
@@ -92,7 +97,8 @@ class EvaluateWorkspace(QWidget):
             self.results.show_losses(job.losses)
 
     def _offer(self, trait: Trait) -> None:
-        self._trait, chosen = trait, self._station.study.manifest.recognition
+        self._trait = trait
+        chosen = self._station.study.manifest.recognition
         self._list_methods(None)
         self.veins.setVisible(trait is Trait.PALM)
         for stage, action in self.stage_buttons.items():
@@ -108,7 +114,7 @@ class EvaluateWorkspace(QWidget):
         self.stages.pop(stage, None)
         if folder := QFileDialog.getExistingDirectory(self, f"Choose the study for cpdcnn's {stage} stage"):
             self.stages[stage] = Path(folder)
-        self.stage_buttons[stage].setText(f"{'✓ ' * bool(folder)}{stage.capitalize()} study…")
+        self.stage_buttons[stage].setText(f"{'✓ ' if folder else ''}{stage.capitalize()} study…")
 
     def _stages_for(self, *methods: str) -> dict[Stage, Path]:
         return dict(self.stages) if any(method.startswith("cpdcnn") for method in methods) else {}

@@ -155,7 +155,8 @@ class IdentifyWorkspace(QWidget):
         cues.beep(cues.GOOD if verdict.decision.subject else cues.AMISS)
         decision = verdict.decision
         for rank, candidate in (*enumerate(decision.candidates, 1), *enumerate(decision.others[:2], 1)):
-            name, code = self._station.label(candidate.subject), candidate.subject
+            name = self._station.label(candidate.subject)
+            code = candidate.subject
             who = name if name == code else f"{name}  ({code})"
             if candidate in decision.others:
                 who += ", by thermal face" if decision.is_against_photos else ", by photo"
@@ -169,7 +170,8 @@ class IdentifyWorkspace(QWidget):
 
     def _override(self) -> None:
         if verdict := self._explained:
-            who, reason = people_choice(self._station.catalogue), QLineEdit()
+            who = people_choice(self._station.catalogue)
+            reason = QLineEdit()
             who.insertItem(0, "Nobody in the study", "")
             Question(
                 self,
@@ -185,7 +187,8 @@ class IdentifyWorkspace(QWidget):
 
     def _add_template(self) -> None:
         if verdict := self._explained:
-            who, reason = people_choice(self._station.catalogue, first=verdict.decision.subject), QLineEdit()
+            who = people_choice(self._station.catalogue, first=verdict.decision.subject)
+            reason = QLineEdit()
             Question(
                 self,
                 self._notices,

@@ -44,15 +44,12 @@ class ImportWizard(QDialog):
         self._running: Future[None] | None = None
         self._found: list[Imported] = []
         self._is_dry_run = False
-        self.folder, self.metadata = (
-            QLineEdit(str(folder or "")),
-            QLineEdit(placeholderText="Optional: a CSV table with a column headed subject"),
-        )
-        self.pattern, self.consent = (
-            QLineEdit("{subject}/{session}/*"),
-            QLineEdit(placeholderText="How it was given"),
-        )
-        self.kind, self.values = QComboBox(), ReadingFields()
+        self.folder = QLineEdit(str(folder or ""))
+        self.metadata = QLineEdit(placeholderText="Optional: a CSV table with a column headed subject")
+        self.pattern = QLineEdit("{subject}/{session}/*")
+        self.consent = QLineEdit(placeholderText="How it was given")
+        self.kind = QComboBox()
+        self.values = ReadingFields()
         self.kind.addItems(_KINDS)
         self.kind.setCurrentIndex(station.trait is Trait.FACE)
         form = QFormLayout(verticalSpacing=6)
@@ -75,11 +72,10 @@ class ImportWizard(QDialog):
         self.table = table("File", "Subject", "Session", "")
         self.table.setUniformRowHeights(True)
         self.table.setColumnWidth(0, 330)
-        self.summary, self.progress = label(wrap=True), QProgressBar(textVisible=False)
-        self.dry_run, self.start = (
-            button("&Dry run", lambda: self._begin(True)),
-            button("&Import", lambda: self._begin(False), "primary"),
-        )
+        self.summary = label(wrap=True)
+        self.progress = QProgressBar(textVisible=False)
+        self.dry_run = button("&Dry run", lambda: self._begin(True))
+        self.start = button("&Import", lambda: self._begin(False), "primary")
         self.stop = button("Close", self._stop)
         ending = row(self.summary, self.stop, self.dry_run, self.start, grow=self.summary)
         self.setLayout(column(form, self.table, self.progress, ending, margin=16, grow=self.table))
@@ -113,7 +109,8 @@ class ImportWizard(QDialog):
         except ThermoguiError as error:
             self.summary.setText(f"✗ {error}")
             return
-        kind, table_path = self.kind.currentIndex(), self.metadata.text().strip()
+        kind = self.kind.currentIndex()
+        table_path = self.metadata.text().strip()
         plan = replace(
             plan,
             trait=Trait.FACE if kind else Trait.PALM,
@@ -121,7 +118,10 @@ class ImportWizard(QDialog):
             metadata=Path(table_path) if table_path else None,
             is_dry_run=is_dry_run,
         )
-        self._job, self._found, self._is_dry_run, self._previewing = Job(), [], is_dry_run, None
+        self._job = Job()
+        self._found = []
+        self._is_dry_run = is_dry_run
+        self._previewing = None
         self.table.clear()
         self._running = self._station.registry.import_folder(plan, self._job, self._found)
 

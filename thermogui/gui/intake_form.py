@@ -34,7 +34,8 @@ class IntakeForm(QWidget):
         self.operator = QLineEdit(last_operator())
         self.room = QDoubleSpinBox(minimum=0, maximum=50, decimals=1, suffix=" °C")
         self.room.setSpecialValueText("Not measured")
-        self.known, self.purpose = label(style="muted", wrap=True), label(style="muted", wrap=True)
+        self.known = label(style="muted", wrap=True)
+        self.purpose = label(style="muted", wrap=True)
         self.answers: dict[str, QLineEdit | QComboBox] = {}
         self.start = button("Start visit   (Enter)", start, "primary")
         self.photo = button("Add a p&hoto…", lambda: add_photo(False))
@@ -115,16 +116,19 @@ class IntakeForm(QWidget):
 
     def _recall(self) -> None:
         """A returning person's consent still stands, and some answers do."""
-        study, person = self._station.study, self._station.catalogue.people.get(self.code.text().strip())
+        study = self._station.study
+        person = self._station.catalogue.people.get(self.code.text().strip())
         if self._filled_for:
             self._clear_details()
-        self._filled_for, end = person.code if person else "", usual_consent_end(study)
+        self._filled_for = person.code if person else ""
+        end = usual_consent_end(study)
         self.known.setText("")
         if person:
-            standing, end = standing_of(person, study.manifest.protocol), person.subject.consent_until or end
-            resumes = f" {standing.unfinished} was interrupted." * bool(standing.unfinished)
+            standing = standing_of(person, study.manifest.protocol)
+            end = person.subject.consent_until or end
+            resumes = f" {standing.unfinished} was interrupted." if standing.unfinished else ""
             due = f" Due from {standing.due_at:%Y-%m-%d %H:%M}." if standing.due_at else ""
-            ended = " Their consent has ended: give a new date." * person.subject.has_expired
+            ended = " Their consent has ended: give a new date." if person.subject.has_expired else ""
             self.known.setText(f"{person.label}: {standing.visits} complete visit(s).{resumes}{due}{ended}")
             if person.subject.consents and not person.subject.has_expired:
                 self.consent.setText(person.subject.consents[-1].note)
@@ -149,7 +153,8 @@ class IntakeForm(QWidget):
                 field.addItems(["", *question.choices])
                 field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             self._form.addRow(
-                label(question.label + " *" * question.required, wrap=len(question.label) > 16), field
+                label(question.label + (" *" if question.required else ""), wrap=len(question.label) > 16),
+                field,
             )
             QWidget.setTabOrder(before, before := field)
         QWidget.setTabOrder(before, self.start)

@@ -74,7 +74,8 @@ class MainWindow(QMainWindow):
             self.bench.open(paths)
 
     def _add_menus(self) -> None:
-        study, camera = self.menuBar().addMenu("S&tudy"), self.menuBar().addMenu("C&amera")
+        study = self.menuBar().addMenu("S&tudy")
+        camera = self.menuBar().addMenu("C&amera")
         whole = self._study_menu = StudyMenu(self, self.switchboard, self.notices, self.switch)
         study.addAction("&Open or create…", QKeySequence.StandardKey.Open, whole.open)
         study.addAction("&Protocol…", whole.choose_protocol)

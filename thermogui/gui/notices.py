@@ -37,7 +37,9 @@ class Notices(QFrame):
 
     def list_damage(self, problems: list[str]) -> None:
         if problems:
-            self.complain(problems[0] + f" ({len(problems) - 1} more like it.)" * (len(problems) > 1))
+            self.complain(
+                problems[0] + (f" ({len(problems) - 1} more like it.)" if len(problems) > 1 else "")
+            )
 
     def follow(
         self,

@@ -31,10 +31,13 @@ _STATUSES = (
 class PeopleWorkspace(QWidget):
     def __init__(self, station: Station, notices: Notices, enrol: Callable[[str, str], None]) -> None:
         super().__init__()
-        self._station, self._notices, self._enrol = station, notices, enrol
+        self._station = station
+        self._notices = notices
+        self._enrol = enrol
         self._catalogue: Catalogue | None = None
         self._standings: dict[str, Standing] = {}
-        self.search, self.status = QLineEdit(placeholderText="Code or name"), QComboBox()
+        self.search = QLineEdit(placeholderText="Code or name")
+        self.status = QComboBox()
         self.status.addItems(_STATUSES)
         self.search.textChanged.connect(self._fill)
         self.status.currentTextChanged.connect(self._fill)
@@ -69,25 +72,22 @@ class PeopleWorkspace(QWidget):
 
     def refresh(self) -> None:
         if self._catalogue is not self._station.catalogue:
-            self._catalogue, protocol = self._station.catalogue, self._station.study.manifest.protocol
+            self._catalogue = self._station.catalogue
+            protocol = self._station.study.manifest.protocol
             self._standings = {one.person.code: one for one in roster(self._catalogue, protocol)}
             self._fill()
         for action in (self.visit, self.renew, self.export, self.merge, self.erase):
             action.setEnabled(bool(self.chosen))
 
     def _fill(self) -> None:
-        chosen, words, protocol = (
-            self.chosen,
-            self.search.text().casefold(),
-            self._station.study.manifest.protocol,
-        )
+        chosen = self.chosen
+        words = self.search.text().casefold()
+        protocol = self._station.study.manifest.protocol
         self.table.clear()
         for code, one in self._standings.items():
             subject = one.person.subject
-            if words in f"{code} {subject.name}".casefold() and self.status.currentText() in (
-                _EVERYONE,
-                one.status,
-            ):
+            has_status = self.status.currentText() in (_EVERYONE, one.status)
+            if has_status and words in f"{code} {subject.name}".casefold():
                 due = f"{one.due_at.astimezone():%Y-%m-%d %H:%M}" if one.due_at else ""
                 counts = f"{one.visits} of {protocol.visits}", str(len(one.person.photos) or "")
                 item = QTreeWidgetItem(
@@ -105,11 +105,9 @@ class PeopleWorkspace(QWidget):
         self._enrol(self.chosen, self._standings[self.chosen].unfinished or "")
 
     def _renew(self) -> None:
-        code, note, until = (
-            self.chosen,
-            QLineEdit(placeholderText="How it was given"),
-            QLineEdit(placeholderText="Such as 2028-12-31"),
-        )
+        code = self.chosen
+        note = QLineEdit(placeholderText="How it was given")
+        until = QLineEdit(placeholderText="Such as 2028-12-31")
 
         def renew() -> Future[None]:
             if (day := day_in(until.text())) is None:
@@ -128,7 +126,8 @@ class PeopleWorkspace(QWidget):
             )
 
     def _merge(self) -> None:
-        code, into = self.chosen, people_choice(self._station.catalogue, but=self.chosen)
+        code = self.chosen
+        into = people_choice(self._station.catalogue, but=self.chosen)
         text = f"All that is held on {code} goes to another code, and {code} ceases to exist."
         Question(
             self,
@@ -158,5 +157,5 @@ class PeopleWorkspace(QWidget):
     def _changed(self, _: None) -> None:
         missing = self._station.study.manifest.recognition.missing
         self._notices.tell(
-            "Done." + f" Missing until they are trained again: {', '.join(missing)}." * bool(missing)
+            "Done." + (f" Missing until they are trained again: {', '.join(missing)}." if missing else "")
         )

@@ -10,7 +10,8 @@ from thermogui.study.protocol import as_number
 
 class ReadingFields:
     def __init__(self) -> None:
-        self.unit, self.scale = QComboBox(), QComboBox(editable=True)
+        self.unit = QComboBox()
+        self.scale = QComboBox(editable=True)
         self.unit.addItem("As the file says", "")
         for unit in Unit:
             self.unit.addItem(unit.name.capitalize(), unit.value)
@@ -18,7 +19,8 @@ class ReadingFields:
         self.rows: dict[str, QWidget] = {"&Unit": self.unit, "&Degrees a count": self.scale}
 
     def reading(self) -> Reading:
-        unit, text = self.unit.currentData(), self.scale.currentText().strip()
+        unit = self.unit.currentData()
+        text = self.scale.currentText().strip()
         if (scale := as_number(text)) is None and text:
             raise ThermoguiError(f"{text[:20]!r} is no number.")
         return Reading(Unit(unit) if unit else None, scale)

@@ -50,11 +50,14 @@ class ResultsView(QWidget):
         self.setLayout(column(panel(self.heading, self.table, self.detail), below, grow=below))
 
     def display(self, evaluation: Evaluation) -> None:
-        self.evaluation, methods, scenarios = evaluation, evaluation.methods, evaluation.scenarios
+        self.evaluation = evaluation
+        methods = evaluation.methods
+        scenarios = evaluation.scenarios
         is_face = evaluation.trait is Trait.FACE
         figure, title = ("rank1", "RANK-1") if is_face else ("eer", "EQUAL ERROR RATES")
         self.heading.setText(
-            f"{title} IN %, ON {evaluation.origin.upper()} DATA" + ", WITH 95 % INTERVALS" * (not is_face)
+            f"{title} IN %, ON {evaluation.origin.upper()} DATA"
+            + (", WITH 95 % INTERVALS" if not is_face else "")
         )
         self.table.setRowCount(0)
         self.table.setRowCount(len(methods))
@@ -103,7 +106,9 @@ class ResultsView(QWidget):
         self._draw()
 
     def _draw(self) -> None:
-        title, evaluation, result = _TABS[self.tabs.currentIndex()], self.evaluation, self._result
+        title = _TABS[self.tabs.currentIndex()]
+        evaluation = self.evaluation
+        result = self._result
         if title == "Loss":
             curve = np.arange(1.0, len(self._losses) + 1), np.array(self._losses)
             self.chart.draw(Chart(title, "Epoch", "Loss", {"training": curve}, has_points=True))

@@ -25,10 +25,14 @@ class SimulatorBar(QFrame):
     def __init__(self, station: Station, director: Director, notices: Notices) -> None:
         super().__init__()
         self.setObjectName("header")
-        self._station, self._director, self._notices = station, director, notices
+        self._station = station
+        self._director = director
+        self._notices = notices
         self._shown: tuple[Catalogue, Shown, Trait] | None = None
         self._stranger = new_stranger()
-        self.person, self.step, self.trouble = QComboBox(), QComboBox(), QComboBox()
+        self.person = QComboBox()
+        self.step = QComboBox()
+        self.trouble = QComboBox()
         self.person.setMinimumWidth(220)
         self.trouble.setMinimumWidth(140)
         self.person.activated.connect(self._next_person)

@@ -47,7 +47,8 @@ class StokesView(QWidget):
         )
         set_tone(self.mark, Tone.SIMULATED)
         self.absent = label(style="instruction", wrap=True, centred=True)
-        self.noise, self.cursor_readout = label(style="muted"), label(wrap=True)
+        self.noise = label(style="muted")
+        self.cursor_readout = label(wrap=True)
         self._pages = QStackedLayout()
         self._pages.addWidget(self.absent)
         self._pages.addWidget(self.canvas)
@@ -94,7 +95,8 @@ class StokesView(QWidget):
         cut = np.s_[::step, ::step]
         valid = shown.stokes.valid[cut]
         for name in self._visible:
-            tile, (plane, factor, unit) = self.tiles[name], _plane(shown, name)
+            tile = self.tiles[name]
+            plane, factor, unit = _plane(shown, name)
             values = plane[cut] * factor
             low, high = _scale(name, values[::3, ::3][valid[::3, ::3]], shown)
             picture = tile.colours[np.clip((values - low) * (255 / (high - low)), 0, 255).astype(np.uint8)]

@@ -24,7 +24,10 @@ class StudyMenu:
         notices: Notices,
         switch: Callable[[Future[None]], None],
     ) -> None:
-        self._parent, self._switchboard, self._notices, self._switch = parent, switchboard, notices, switch
+        self._parent = parent
+        self._switchboard = switchboard
+        self._notices = notices
+        self._switch = switch
 
     @property
     def _station(self) -> Station:

@@ -98,7 +98,8 @@ QPushButton#primary:focus {{ border: 2px solid {c.text}; }}
 
 
 def apply_theme(application: QApplication, *, is_light: bool = False) -> None:
-    colours, role = _LIGHT if is_light else _DARK, QPalette.ColorRole
+    colours = _LIGHT if is_light else _DARK
+    role = QPalette.ColorRole
     palette = QPalette(QColor(colours.raised), QColor(colours.backdrop))
     for part in (role.WindowText, role.Text, role.ButtonText, role.HighlightedText):
         palette.setColor(part, QColor(colours.text))

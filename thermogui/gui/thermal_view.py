@@ -30,7 +30,8 @@ class ThermalView(QWidget):
             lockAspect=True, invertY=True, enableMouse=is_zoomable, enableMenu=False
         )
         self.box.invertX(is_for_the_person)
-        self.image, self.isotherm = pg.ImageItem(axisOrder="row-major"), pg.ImageItem(axisOrder="row-major")
+        self.image = pg.ImageItem(axisOrder="row-major")
+        self.isotherm = pg.ImageItem(axisOrder="row-major")
         self.photo = pg.ImageItem(axisOrder="row-major")
         self.outline = pg.PlotCurveItem(pen=pg.mkPen(theme.OUTLINE, width=2), antialias=True)
         self.circle = pg.PlotCurveItem(pen=pg.mkPen(theme.CIRCLE, width=2), antialias=True)
@@ -45,7 +46,8 @@ class ThermalView(QWidget):
         self.bar.axis.setWidth(58)
         self.bar.axis.enableAutoSIPrefix(False)
         self.absent = label(absent_text, "instruction", wrap=True, centred=True)
-        self.readout, self.cursor_readout = label(style="muted"), label()
+        self.readout = label(style="muted")
+        self.cursor_readout = label()
         self._pages = QStackedLayout()
         self._pages.addWidget(self.absent)
         self._pages.addWidget(self.canvas)
@@ -106,13 +108,15 @@ class ThermalView(QWidget):
             self.photo.hide()
             self._pages.setCurrentWidget(self.absent)
         else:
-            values, is_calibrated = values_of(view.frame), view.frame.source.calibration is not None
+            values = values_of(view.frame)
+            is_calibrated = view.frame.source.calibration is not None
             levels = np.array(colouring.fixed) if colouring.fixed else scale_of(values)
             self._levels = levels if self._levels is None else 0.5 * self._levels + 0.5 * levels
             self.image.setImage(colouring.shown(values, is_calibrated), autoLevels=False)
             self.bar.setLevels(tuple(colouring.shown(self._levels, is_calibrated)))
             self.bar.axis.setLabel(
-                colouring.unit(is_calibrated) + " (uncalibrated)" * (not is_calibrated), color=theme.TEXT
+                colouring.unit(is_calibrated) + (" (uncalibrated)" if not is_calibrated else ""),
+                color=theme.TEXT,
             )
             if band := colouring.isotherm:
                 self.isotherm.setImage(
@@ -139,7 +143,8 @@ class ThermalView(QWidget):
         self.readout.setText("")
         # A pixel's centre is half a unit from its corner.
         if palm:
-            (x, y), radius_px = palm.circle.centre + 0.5, palm.circle.radius
+            x, y = palm.circle.centre + 0.5
+            radius_px = palm.circle.radius
             self.outline.setData(*(np.vstack([palm.outline[::3], palm.outline[:1]]) + 0.5).T)
             self.circle.setData(x + radius_px * np.cos(_TURN), y + radius_px * np.sin(_TURN))
             self.points.setData(pos=palm.valleys + 0.5)
@@ -158,13 +163,12 @@ class ThermalView(QWidget):
     def _read_cursor(self) -> None:
         text = ""
         if self.view and self._cursor is not None:
-            point, values = self.box.mapSceneToView(self._cursor), self.image.image
+            point = self.box.mapSceneToView(self._cursor)
+            values = self.image.image
             if 0 <= point.x() < values.shape[1] and 0 <= point.y() < values.shape[0]:
-                x, y, is_calibrated = (
-                    int(point.x()),
-                    int(point.y()),
-                    self.view.frame.source.calibration is not None,
-                )
+                x = int(point.x())
+                y = int(point.y())
+                is_calibrated = self.view.frame.source.calibration is not None
                 text = (
                     f"{values[y, x]:.{2 * is_calibrated}f} {self.colouring.unit(is_calibrated)}   at "
                     f"x {x}, y {y}"

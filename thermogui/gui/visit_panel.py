@@ -27,9 +27,12 @@ _NEXT = {
 class VisitPanel(QWidget):
     def __init__(self, visit: GuidedVisit, who: str, notices: Notices, finish: Callable[[], None]) -> None:
         super().__init__()
-        self._visit, self._notices, self._finish = visit, notices, finish
+        self._visit = visit
+        self._notices = notices
+        self._finish = finish
         self._shots: tuple[Shot, ...] = ()
-        self._phase, self._problem = visit.phase, visit.problem
+        self._phase = visit.phase
+        self._problem = visit.problem
         self.instruction = label(style="instruction", wrap=True)
         self.warning = label(style="notice", wrap=True)
         set_tone(self.warning, Tone.CAUTION)
@@ -81,11 +84,8 @@ class VisitPanel(QWidget):
         self.warning.setText(f"! {visit.warning} If the code is wrong, undo and end the visit.")
         self.warning.setVisible(visit.warning is not None)
         for step, widget in self.steps.items():
-            widget.setText(
-                f"{str(step).removeprefix('Face at ')[:19]}  {visit.accepted(step)}/{visit.wanted}".replace(
-                    "&", "&&"
-                )
-            )
+            title = str(step).removeprefix("Face at ")[:19].replace("&", "&&")
+            widget.setText(f"{title}  {visit.accepted(step)}/{visit.wanted}")
             widget.setChecked(step == visit.step)
         self.next.setText(f"{_NEXT[phase]}   (Space)")
         # Ending and retaking wait for a burst that is under way. An undo would hit that burst instead.

@@ -57,7 +57,9 @@ def undo_motion(exposures: Image, usable: Mask, motion: Motion) -> tuple[Image, 
     """Move the subject back in each exposure, and leave the background where it is."""
     if motion.subject is None:
         return exposures, usable
-    aligned, spoilt, size = exposures.copy(), ~usable, usable.shape[::-1]
+    aligned = exposures.copy()
+    spoilt = ~usable
+    size = usable.shape[::-1]
     for exposure, to_exposure in zip(aligned, motion.to_exposure, strict=True):
         if to_exposure is not None:
             flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP

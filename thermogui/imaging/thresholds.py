@@ -36,8 +36,10 @@ class Histogram:
 
 def quantile(values: Image, share: float) -> float:
     """numpy's, without an overhead that outweighs the work on a few hundred values."""
-    ordered, place = np.sort(values, axis=None), share * (values.size - 1)
-    low, high = float(ordered[math.floor(place)]), float(ordered[math.ceil(place)])
+    ordered = np.sort(values, axis=None)
+    place = share * (values.size - 1)
+    low = float(ordered[math.floor(place)])
+    high = float(ordered[math.ceil(place)])
     return low + (high - low) * (place % 1)
 
 

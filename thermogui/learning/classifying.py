@@ -31,15 +31,14 @@ def fit_classifier(
 ) -> Weights:
     """`images` are 8-bit."""
     torch.manual_seed(seed)
-    network, device = (
-        _BUILDERS[recipe.architecture](int(labels.max()) + 1, recipe.width, recipe.side_px),
-        best_device(),
-    )
+    network = _BUILDERS[recipe.architecture](int(labels.max()) + 1, recipe.width, recipe.side_px)
+    device = best_device()
     if recipe.pretrained:
         job.report("Loading ImageNet weights", 0, 1)
         networks.start_from(network, networks.imagenet_weights(recipe.pretrained, job))
     network.to(device)
-    inputs, targets = torch.from_numpy(images), torch.from_numpy(labels)
+    inputs = torch.from_numpy(images)
+    targets = torch.from_numpy(labels)
 
     def loss_of(indices: Tensor) -> Tensor:
         return torch.nn.functional.cross_entropy(

@@ -33,9 +33,8 @@ class Trunk(nn.Module):
         self.size = self.convolutions[-1].out_channels
         for layer in self.convolutions:
             nn.init.kaiming_normal_(layer.weight)
-            if (
-                layer.in_channels == layer.out_channels
-            ):  # near the identity, or so deep a network hardly learns
+            # Near the identity, or so deep a network hardly learns.
+            if layer.in_channels == layer.out_channels:
                 layer.weight.data.mul_(0.2).add_(nn.init.dirac_(torch.empty_like(layer.weight)))
             assert layer.bias is not None
             nn.init.zeros_(layer.bias)
@@ -49,12 +48,14 @@ class Trunk(nn.Module):
 class Coupled(nn.Module):
     def __init__(self, width: float) -> None:
         super().__init__()
-        self.visible, self.thermal = Trunk(width), Trunk(width)
+        self.visible = Trunk(width)
+        self.thermal = Trunk(width)
 
 
 def contrastive_loss(distances: Tensor, is_impostor: Tensor, margin: float = MARGIN) -> Tensor:
     """Equations 6 to 9, with as much weight on the genuine pairs as on the many impostor ones."""
-    genuine, impostor = distances[~is_impostor], (margin - distances[is_impostor]).clamp(min=0)
+    genuine = distances[~is_impostor]
+    impostor = (margin - distances[is_impostor]).clamp(min=0)
     return (genuine.square().mean() / 2 + impostor.square().mean() / 2) / 2
 
 
@@ -71,8 +72,12 @@ class CoupledTrainer:
         self, width: float, pretrained: str | None, steps: int, seed: int, job: Job, checkpoints: Path | None
     ) -> None:
         torch.manual_seed(0)  # the early stages are the same in every split, so only the last one has `seed`
-        self.network, self._device = Coupled(width), best_device()
-        self._steps, self._seed, self._job, self._checkpoints = steps, seed, job, checkpoints
+        self.network = Coupled(width)
+        self._device = best_device()
+        self._steps = steps
+        self._seed = seed
+        self._job = job
+        self._checkpoints = checkpoints
         self._rate = 1e-4 if pretrained else 1e-3
         if pretrained:
             networks.load_convolutions(self.network.visible, networks.imagenet_weights(pretrained, job))
@@ -128,17 +133,16 @@ class CoupledTrainer:
         def loss_of(_: Tensor) -> Tensor:
             drawn = []
             for _place_number in range(_PLACES):
-                place, is_mirrored = _place(faces[0][0]), bool(torch.rand(()) < 0.5)
+                place = _place(faces[0][0])
+                is_mirrored = bool(torch.rand(()) < 0.5)
                 for person in torch.randperm(len(faces))[:count].tolist():
                     drawn.append(torch.stack([_patch(own, place, is_mirrored) for own in faces[person]]))
             photos, frames = vary(torch.stack(drawn, dim=1)).to(self._device)
             visible = for_photos(photos).view(_PLACES, count, 1, -1)
             thermal = for_frames(frames).view(_PLACES, 1, count, -1)
             # Or the trunks would first settle for a constant offset between them, and leave it only slowly.
-            visible, thermal = (
-                visible - visible.mean(1, keepdim=True),
-                thermal - thermal.mean(2, keepdim=True),
-            )
+            visible = visible - visible.mean(1, keepdim=True)
+            thermal = thermal - thermal.mean(2, keepdim=True)
             return contrastive_loss(((visible - thermal).square().sum(3) + 1e-9).sqrt(), is_impostor)
 
         return loss_of
@@ -210,6 +214,5 @@ def _patch(faces: Tensor, place: Sequence[int], is_mirrored: bool) -> Tensor:
     if not is_mirrored:
         return patch
     is_polar = not torch.equal(patch[0], patch[2])
-    return (
-        patch.flip(2) * patch.new_tensor([1, 1, -1 if is_polar else 1])[:, None, None]
-    )  # a mirror negates S2
+    # A mirror negates S2.
+    return patch.flip(2) * patch.new_tensor([1, 1, -1 if is_polar else 1])[:, None, None]

@@ -60,9 +60,8 @@ class Backbone:
         kernel = kernel / _IMAGENET_DEVIATION[:, None]  # a grey picture has the same value in each colour
         self._embed = _dense(kernel.sum(axis=1), bias - kernel.sum(axis=2) @ _IMAGENET_MEAN)
         self._positions = positions[1:].reshape(_POSITIONS, _POSITIONS, WIDTH)
-        self._positions_for = lru_cache(maxsize=8)(
-            self._resized_positions
-        )  # few sizes recur, frame after frame
+        # Few sizes recur, frame after frame.
+        self._positions_for = lru_cache(maxsize=8)(self._resized_positions)
 
     def tokens(self, picture: Image) -> Vector:
         """From grey values in 0 to 1, with sides that are multiples of 14, to rows x columns x 384."""

@@ -19,7 +19,8 @@ def fit_perceptual_mapping(
 ) -> dict[str, Vector]:
     """DPM (Sarfraz and Stiefelhagen): two tanh layers regress the thermal descriptor from the visible one."""
     torch.manual_seed(seed)
-    inputs, targets = torch.tensor(photos), torch.tensor(thermal[:, :-_PLACES])
+    inputs = torch.tensor(photos)
+    targets = torch.tensor(thermal[:, :-_PLACES])
     hidden = (
         nn.Linear(inputs.shape[1], _DPM_HIDDEN),
         nn.Tanh(),
@@ -41,7 +42,8 @@ def fit_coupled_autoencoders(
 ) -> dict[str, Vector]:
     """CpNN (Riggan and others): each modality rebuilds itself from a hidden layer, and the two agree."""
     torch.manual_seed(seed)
-    inputs, size = (torch.tensor(photos), torch.tensor(thermal)), photos.shape[1]
+    inputs = (torch.tensor(photos), torch.tensor(thermal))
+    size = photos.shape[1]
     encoders = [nn.Sequential(nn.Linear(size, _CPNN_HIDDEN), nn.Tanh()) for _ in inputs]
     decoders = [nn.Linear(_CPNN_HIDDEN, size) for _ in inputs]
     checkpoint = checkpoint_for(checkpoints, "cpnn", epochs, seed, photos, thermal)

@@ -27,7 +27,9 @@ class Classifier(nn.Module):
 
     def __init__(self, features: nn.Sequential, hidden: nn.Sequential, width: int, classes: int) -> None:
         super().__init__()
-        self.features, self.hidden, self.head = features, hidden, nn.Linear(width, classes)
+        self.features = features
+        self.hidden = hidden
+        self.head = nn.Linear(width, classes)
         for layer in (*features, *hidden):
             if isinstance(layer, nn.Conv2d | nn.Linear) and layer.bias is not None:
                 nn.init.kaiming_normal_(layer.weight)
@@ -68,7 +70,8 @@ def vgg16_trunk(width: float) -> nn.Sequential:
 
 
 def vgg16(classes: int, width: float, side_px: int) -> Classifier:
-    inputs, hidden = max(1, round(512 * width)) * (side_px // 32) ** 2, max(1, round(4096 * width))
+    inputs = max(1, round(512 * width)) * (side_px // 32) ** 2
+    hidden = max(1, round(4096 * width))
     dropout = nn.Dropout(0.5 * width)  # a narrow network has little to spare
     dense = nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), dropout, nn.Linear(hidden, hidden))
     return Classifier(vgg16_trunk(width), dense, hidden, classes)

@@ -69,7 +69,8 @@ def train(
     with torch.backends.cudnn.flags(enabled=True, deterministic=True):
         for epoch in range(len(job.losses), schedule.epochs):
             torch.manual_seed(seed * 100_003 + epoch)  # by epoch, so that a resumed run draws the same
-            optimiser.param_groups[0]["lr"], total = schedule.rate(epoch), 0.0
+            optimiser.param_groups[0]["lr"] = schedule.rate(epoch)
+            total = 0.0
             for step, indices in enumerate(torch.split(torch.randperm(examples), schedule.batch)):
                 job.report("Training", epoch * steps + step, schedule.epochs * steps)
                 optimiser.zero_grad()

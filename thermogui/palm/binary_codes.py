@@ -68,13 +68,15 @@ class BinaryCodeMatcher:
         chosen = np.random.default_rng(training.seed).permutation(len(hands))[:_CHOOSING_HANDS]
         templates = [template for index in chosen for template in hands[index]]
         labels = np.array([index for index in chosen for _ in hands[index]])
-        is_same, is_pair = labels[:, None] == labels, ~np.eye(len(labels), dtype=bool)
+        is_same = labels[:, None] == labels
+        is_pair = ~np.eye(len(labels), dtype=bool)
         shares = np.full((len(labels), len(_COMPARED)), 1 / len(_COMPARED), np.float32)
 
         def separation(bank: Image) -> float:
             bits = np.stack([replace(self, kernels=bank)._bits(template["region"]) for template in templates])
             scores = _compare_bits(bits, bits, shares)
-            genuine, impostor = scores[is_same & is_pair], scores[~is_same]
+            genuine = scores[is_same & is_pair]
+            impostor = scores[~is_same]
             # Not the training EER, which is zero for most banks. This margin is what drift has to use up.
             return float((genuine.mean() - impostor.mean()) / (impostor.std() + 1e-6))
 

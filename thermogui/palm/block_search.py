@@ -76,7 +76,8 @@ def outline_term(probe: Template, measures: Image) -> Vector:
 
 def block_agreement(probe: Template, reference: Template) -> Vector:
     """3 x 3 cosines, in the better region and near its best shift."""
-    shifted, known = shifted_blocks(probe), known_blocks(reference).astype(np.float32)
+    shifted = shifted_blocks(probe)
+    known = known_blocks(reference).astype(np.float32)
     known /= np.linalg.norm(known, axis=(1, 2), keepdims=True) + 1e-6
     products = np.vecdot(shifted, known[:, :, None])
     region, shift = np.unravel_index(products.sum(axis=1).argmax(), (len(products), _SHIFTS**2))

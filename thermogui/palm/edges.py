@@ -55,5 +55,6 @@ def _profiles(temperature_k: Image, outline: Points, reach_px: int, where: Mask 
     behind, here, ahead = outline.take(chosen + np.array([[-4], [0], [4]]), axis=0, mode="wrap") @ [1, 1j]
     outwards = 1j * (ahead - behind) / (np.abs(ahead - behind) + 1e-6)
     lines = here[:, None] + outwards[:, None] * np.arange(-reach_px, reach_px + 1)
-    x, y = lines.real.astype(np.float32), lines.imag.astype(np.float32)
+    x = lines.real.astype(np.float32)
+    y = lines.imag.astype(np.float32)
     return cv2.remap(temperature_k, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -83,7 +83,8 @@ def side_by_side(digits: list[Digit], circle: Circle) -> int:
     gaps = _gaps_rad([digit.tip for digit in digits], circle)
     longest = run = 1
     for index in range(2 * len(digits)):
-        first, second = digits[index % len(digits)], digits[(index + 1) % len(digits)]
+        first = digits[index % len(digits)]
+        second = digits[(index + 1) % len(digits)]
         is_alike = 0.65 < first.width / second.width < 1.55 and first.length / second.length < 2.2
         run = run + 1 if is_alike and gaps[index % len(digits)] < np.radians(42) else 1
         longest = max(longest, run)

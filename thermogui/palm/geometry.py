@@ -25,13 +25,15 @@ _FEWEST = 9
 
 def measure_hand(sample: PalmSample) -> Vector:
     """Logarithms of lengths, and so free of scale up to a constant. NaN for what cannot be seen."""
-    palm, measures = sample.palm, np.full(MEASURES, np.nan, np.float32)
+    palm = sample.palm
+    measures = np.full(MEASURES, np.nan, np.float32)
     if not palm.fingers.whole or palm.fingers.thumb_valley is None:
         return measures
     mask = filled(palm.outline, sample.temperature_k.shape).astype(np.float32)
     radius = palm.circle.radius
     order = 1 if palm.side is Side.LEFT else -1
-    digits, valleys = palm.fingers.digits[::order], palm.valleys[::-order]
+    digits = palm.fingers.digits[::order]
+    valleys = palm.valleys[::-order]
     beside: list[Sequence[Points] | Points] = [
         [valleys[0]],
         valleys[:2],
@@ -54,7 +56,8 @@ def measure_hand(sample: PalmSample) -> Vector:
 def misfit(probe: Vector, references: Vector) -> Vector:
     """Mean squared difference, in tolerances, for each reference. NaN where nothing can be compared."""
     known = ~np.isnan(probe) & ~np.isnan(references)
-    differences, weights = np.where(known, probe - references, 0), known / _TOLERANCES**2
+    differences = np.where(known, probe - references, 0)
+    weights = known / _TOLERANCES**2
     # Distance from the camera moves every measure. Bent fingers and swelling each move a whole group.
     for part, share in ((slice(None), 1.0), (LENGTHS, 0.6), (WIDTHS, 0.6)):
         total = np.maximum(weights[:, part].sum(axis=1, keepdims=True), 1)

@@ -45,7 +45,8 @@ class CoarseToFine:
     def scores(self, probe: Template, rows: Rows, surely: Rows) -> tuple[Rows, Vector]:
         """The roughly best first, and then those that could still come near the best of them."""
         parts = {name: values[: rows.max() + 1] for name, values in self._parts.items()}
-        shifted, outline = block_search.shifted_blocks(probe), outline_term(probe, parts["measures"])
+        shifted = block_search.shifted_blocks(probe)
+        outline = outline_term(probe, parts["measures"])
 
         def true_scores(chosen: Rows) -> Vector:
             correlation = block_search.correlations(shifted, parts["blocks"][chosen])

@@ -59,7 +59,8 @@ class NetworkMatcher:
     @property
     def remark(self) -> str:
         recipe = self._recipe()
-        breadth, start = sizing.width_in_words(recipe.width), sizing.start_in_words(recipe.pretrained)
+        breadth = sizing.width_in_words(recipe.width)
+        start = sizing.start_in_words(recipe.pretrained)
         return f"{breadth}, {recipe.side_px} px, one image a burst, {start}, {self.epochs} epochs"
 
     def template(self, sample: PalmSample) -> Template:
@@ -102,7 +103,9 @@ class NetworkMatcher:
         from thermogui.learning.classifying import Embedder
 
         # As trained, which may have been on another machine with another `auto`.
-        width, side_px, mean = float(model["shape"][0]), int(model["shape"][1]), model["mean"]
+        width = float(model["shape"][0])
+        side_px = int(model["shape"][1])
+        mean = model["mean"]
         embedder = Embedder(self.architecture, width, side_px, model)
         return replace(self, width=width, size=side_px, embed=lambda images: embedder(images) - mean)
 

@@ -16,7 +16,8 @@ _NOISE_IN_BAND = 0.21  # what the band-pass leaves of white noise
 
 def is_plausibly_alive(sample: PalmSample) -> bool:
     """As warm as skin, unevenly so from palm to fingers, and mottled more than noise explains."""
-    circle, scale = sample.palm.circle, min(1, _WORKING_RADIUS_PX / sample.palm.circle.radius)
+    circle = sample.palm.circle
+    scale = min(1, _WORKING_RADIUS_PX / sample.palm.circle.radius)
     mask = filled(sample.palm.outline, sample.temperature_k.shape).astype(np.float32)
     heat_k, cover = (
         cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)

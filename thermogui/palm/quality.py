@@ -57,7 +57,8 @@ def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
     """Say why a blob that is not a whole hand may yet be one."""
     fingers = [digit for digit in finger_like(blob.digits) if digit.length > 1.2 * digit.width]
     single_widths = [digit.width for digit in fingers if digit.width < ONE_FINGER_WIDTH]
-    level_k, edge = quantile(_core(temperature_k, blob), 0.5), _edge(temperature_k, blob)
+    level_k = quantile(_core(temperature_k, blob), 0.5)
+    edge = _edge(temperature_k, blob)
     cut_off = _is_cut_off(temperature_k, blob)
     if level_k > _HOTTEST_PALM_K:
         return Rejection.NO_HAND
@@ -102,7 +103,9 @@ def is_moving(palms: Sequence[Palm], times_s: Vector | Sequence[float]) -> bool:
 
 
 def _core(temperature_k: Image, blob: Blob, half_side: float = 0.55) -> Image:
-    x, y, reach = round(blob.circle.x), round(blob.circle.y), round(half_side * blob.circle.radius)
+    x = round(blob.circle.x)
+    y = round(blob.circle.y)
+    reach = round(half_side * blob.circle.radius)
     return temperature_k[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1]
 
 

@@ -92,7 +92,8 @@ class _Edges:
     def __init__(self, temperature_k: Image, wall_k: float) -> None:
         reach_px = max(2, max(temperature_k.shape) // 128)
         window = np.ones((2 * reach_px + 1,) * 2, np.uint8)
-        warmest, coolest = cv2.dilate(temperature_k, window), cv2.erode(temperature_k, window)
+        warmest = cv2.dilate(temperature_k, window)
+        coolest = cv2.erode(temperature_k, window)
         self._step_k = warmest - coolest
         self._upper_half = temperature_k >= cv2.addWeighted(warmest, 0.5, coolest, 0.5, 0)
         self._excess_k = warmest - wall_k

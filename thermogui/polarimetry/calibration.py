@@ -45,7 +45,8 @@ def calibrate(cold: Burst, cold_c: float, hot: Burst, hot_c: float) -> Blackbody
     rig = rig_of(cold.source, cold.counts.shape[1:])
     if rig != rig_of(hot.source, hot.counts.shape[1:]):
         raise ThermoguiError("The two blackbodies were seen with different cameras, angles or settings.")
-    (low, low_noise), (high, high_noise) = _mean_and_noise(cold), _mean_and_noise(hot)
+    low, low_noise = _mean_and_noise(cold)
+    high, high_noise = _mean_and_noise(hot)
     rise, noise = high - low, np.hypot(low_noise, high_noise)
     typical = np.median(rise, axis=(-2, -1), keepdims=True)
     if typical.min() <= 5 * np.median(noise):

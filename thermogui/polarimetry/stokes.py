@@ -30,7 +30,8 @@ class Stokes:
     @property
     def noise(self) -> float:
         """The deviation of S1 and of S2, from the differences between pixels."""
-        lag, valid = min(_NOISE_LAG_PX, self.s0.shape[1] - 1), self.valid[::4]
+        lag = min(_NOISE_LAG_PX, self.s0.shape[1] - 1)
+        valid = self.valid[::4]
         both = valid[:, lag:] & valid[:, :-lag]
         if not both.any():
             return 0.0

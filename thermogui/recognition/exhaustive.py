@@ -34,7 +34,8 @@ class Exhaustive:
         if self._adapts and len(self._owners) > self._fitted_on * _GROWTH_BEFORE_REFITTING:
             classes = [list(own.values()) for own in self._templates.values() if own]
             self.matcher = self.matcher.using(self.matcher.fit(Training(classes)))
-            self._fitted_on, self._references = len(self._owners), {}
+            self._fitted_on = len(self._owners)
+            self._references = {}
         wanted = set(rows.tolist())
         for owner in {self._owners[row] for row in wanted - self._references.keys()}:
             own = {row: template for row, template in self._templates[owner].items() if row in wanted}

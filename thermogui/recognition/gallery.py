@@ -72,7 +72,8 @@ class Gallery:
             is_searched[self._rows_of(question.without_people)] = False
             if question.without_keys:
                 is_searched &= np.array([key not in question.without_keys for _, key in self._entries], bool)
-            rows, claimed = np.flatnonzero(is_searched), self._rows_of([question.claimed or ""])
+            rows = np.flatnonzero(is_searched)
+            claimed = self._rows_of([question.claimed or ""])
             claimed = claimed[is_searched[claimed]]
             if not len(claimed if question.claimed else rows):
                 return Decision(Outcome.NO_MATCH)

@@ -58,7 +58,8 @@ class Anatomy:
 @lru_cache(maxsize=8)
 def anatomy_of(person: str, side: Side) -> Anatomy:
     """A person's hands are near mirror images in shape, and unrelated in their vessels."""
-    both, own = seeded("build", person), seeded("hand", person, side)
+    both = seeded("build", person)
+    own = seeded("hand", person, side)
     breadth = both.normal(1, 0.04)
     table = _DIGITS + _DIGIT_SPREAD * (both.normal(size=(5, 5)) * 0.9 + own.normal(size=(5, 5)) * 0.3)
     table[:, [0, 3]] *= breadth
@@ -80,7 +81,8 @@ def flexed(anatomy: Anatomy, amounts: Points) -> Anatomy:
 
     Fingers bend and so look shorter, they swell and shrink with blood flow, and the knuckles give.
     """
-    (bend, swelling, heel), each = amounts[:3], amounts[3:].reshape(5, 4)
+    bend, swelling, heel = amounts[:3]
+    each = amounts[3:].reshape(5, 4)
     digits = tuple(
         Digit(
             digit.base_mm + own[:2] * [0.5, 1.3],
@@ -114,7 +116,8 @@ def _creases(rng: np.random.Generator, digits: tuple[Digit, ...]) -> Image:
     for crease in _PRINCIPAL_CREASES:
         canvas.stroke(lines, _bezier(crease + rng.normal(0, 4, (4, 2))), rng.uniform(0.4, 1.1))
     for _ in range(rng.integers(4, 10)):
-        start, run = rng.uniform(-38, 38, 2), canvas.heading(rng.uniform(0, 360)) * rng.uniform(10, 28)
+        start = rng.uniform(-38, 38, 2)
+        run = canvas.heading(rng.uniform(0, 360)) * rng.uniform(10, 28)
         minor = np.linspace(start, start + run, 4) + rng.normal(0, 1.5, (4, 2))
         canvas.stroke(lines, _bezier(minor), rng.uniform(0.2, 0.6))
     for digit in digits:

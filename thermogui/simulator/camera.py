@@ -39,7 +39,8 @@ class SimulatedCamera:
     def adjust(self, control: str, value: object) -> CameraInfo:
         if control != PRESENTATION or not isinstance(value, Shown):
             raise ThermoguiError(f"The simulator has no control {control!r}.")
-        self._scene, self._empty_frames = scene_of(value), 0
+        self._scene = scene_of(value)
+        self._empty_frames = 0
         if isinstance(value.person, str):  # as at a real desk, one person leaves before the next appears
             self._empty_room = Scene(Presentation(None, visit=value.visit, number=value.number))
             self._empty_frames = max(3, round(self.withdrawn_s / self._info.interval_s))

@@ -13,7 +13,8 @@ _RIM_SHARE = 0.25
 
 
 def _emissivities(slant: Image) -> tuple[Image, Image]:
-    cosine, inside = np.sqrt(1 - slant**2), np.sqrt(_WATER_INDEX**2 - slant**2)
+    cosine = np.sqrt(1 - slant**2)
+    inside = np.sqrt(_WATER_INDEX**2 - slant**2)
     in_plane = (_WATER_INDEX**2 * cosine - inside) / (_WATER_INDEX**2 * cosine + inside)
     across = (cosine - inside) / (cosine + inside)
     return 1 - np.abs(in_plane) ** 2, 1 - np.abs(across) ** 2
@@ -31,7 +32,9 @@ def emissivity(normals: Image) -> Image:
 
 def polarised(apparent_k: Image, normals: Image, room_k: float) -> Image:
     """S0, S1 and S2. What a surface does not emit it reflects, so only its excess over the room counts."""
-    s0, index, (right, up) = radiance(apparent_k), _index(normals), normals
+    s0 = radiance(apparent_k)
+    index = _index(normals)
+    right, up = normals
     share = ((_IN_PLANE - _ACROSS) / (_IN_PLANE + _ACROSS))[index]
     amount = (s0 - radiance(np.array(room_k, np.float32))) * share / (right**2 + up**2 + 1e-9)
     return np.stack([s0, amount * (right**2 - up**2), amount * 2 * right * up])

@@ -28,7 +28,8 @@ class Visit:
 
 
 def room_k(person: str, visit: Visit) -> float:
-    daily, momentary = seeded("room", person, visit.day), seeded("room", person, visit.day, visit.session)
+    daily = seeded("room", person, visit.day)
+    momentary = seeded("room", person, visit.day, visit.session)
     return ZERO_CELSIUS_K + 22.5 + daily.uniform(-1.5, 1.5) + momentary.normal(0, 0.15)
 
 
@@ -37,7 +38,8 @@ def skin_k(person: str, side: Side, visit: Visit) -> Image:
     """The skin's temperature over the whole canvas, with the fingers at rest."""
     anatomy = anatomy_of(person, side)
     preset = PRESETS[visit.drift]
-    daily, momentary = preset.renewed_daily, preset.renewed_each_session
+    daily = preset.renewed_daily
+    momentary = preset.renewed_each_session
     sources = (
         (np.sqrt(1 - daily - momentary), seeded("skin", person, side)),
         (np.sqrt(daily), seeded("skin", person, side, visit.day)),

@@ -38,7 +38,9 @@ class SimulatedStage:
         pass
 
     def go_to(self, angle_deg: float) -> None:
-        self._from_deg, self._to_deg, self._started_s = self.angle_deg, angle_deg, time.monotonic()
+        self._from_deg = self.angle_deg
+        self._to_deg = angle_deg
+        self._started_s = time.monotonic()
 
     def has_arrived(self) -> bool:
         return self.angle_deg == self._to_deg
@@ -76,7 +78,8 @@ def render_polarised(
     presentation: Shown, polarimetry: Polarimetry, frames: int, step_s: float = 0.2
 ) -> Burst:
     """A whole burst at once, with `step_s` from one exposure to the next."""
-    scene, angles_deg = scene_of(presentation), polarimetry.angles_deg
+    scene = scene_of(presentation)
+    angles_deg = polarimetry.angles_deg
     source = _source(replace(polarimetry, camera_scale=sensor.CALIBRATION))
     if polarimetry.layout is Layout.MOSAIC:
         return Burst.of(

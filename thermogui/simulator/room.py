@@ -23,7 +23,8 @@ def with_head(
 ) -> Image:
     """Add a head and shoulders: a distraction for the palm's sake, with no identity of its own."""
     room_k = float(background_k.mean())
-    clothes_k, hair_k = room_k + 0.35 * (face_k - room_k), room_k + 0.5 * (face_k - room_k)
+    clothes_k = room_k + 0.35 * (face_k - room_k)
+    hair_k = room_k + 0.5 * (face_k - room_k)
     parts = (
         ((0, 290), (230, 160), clothes_k),
         ((0, 100), (52, 70), face_k),

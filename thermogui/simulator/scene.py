@@ -45,7 +45,9 @@ class Presentation:
 
 class Scene(sensor.Exposed):
     def __init__(self, presentation: Presentation) -> None:
-        person, side, trouble = presentation.person, presentation.side, presentation.trouble
+        person = presentation.person
+        side = presentation.side
+        trouble = presentation.trouble
         visit = presentation.visit
         rng = seeded("presentation", person, side, visit.day, visit.session, presentation.number)
         super().__init__(rng, 7.0 if trouble is Trouble.OUT_OF_FOCUS else 0.0)
@@ -104,10 +106,8 @@ class Scene(sensor.Exposed):
     def temperature_k(self, time_s: float) -> Image:
         if self._hand is None:
             return self._background_k
-        cover, hand_k = (
-            self._project(self._hand.cover, time_s),
-            self._project(self._hand.temperature_k, time_s),
-        )
+        cover = self._project(self._hand.cover, time_s)
+        hand_k = self._project(self._hand.temperature_k, time_s)
         scene_k: Image = self._background_k + cover * (hand_k - self._background_k)
         return scene_k
 

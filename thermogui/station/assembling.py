@@ -35,9 +35,8 @@ def open_group(group: Group, reading: Reading) -> Recording:
     bursts = [recording.take().load() for recording in recordings]
     if len(set(map(len, bursts))) > 1:
         raise ThermoguiError(f"has more frames at some of {', '.join(names)} than at others.")
-    if (
-        is_stokes and bursts[1].counts.dtype.kind == "u"
-    ):  # a picture cannot be negative, so zero lies elsewhere
+    # A picture cannot be negative, so zero lies elsewhere.
+    if is_stokes and bursts[1].counts.dtype.kind == "u":
         given = replace(given, zero_count=float(np.median(bursts[1].counts[0])))
     frames = [replace(frame, frame_id=number) for number, frame in enumerate(assembled(bursts, given), 1)]
     return replace(recordings[0], takes=(take_of(Burst.of(frames, bursts[0].started_at)),))
@@ -62,7 +61,9 @@ def _joined(paths: list[Path], reading: Reading) -> Recording:
             raise ThermoguiError(f"{path.name} differs from the files before it in size, depth or origin.")
         if before and burst.source != before[1]:
             changes.append(number)
-        before, notes, dates = (kind, burst.source), [*notes, *recording.notes], [*dates, burst.started_at]
+        before = (kind, burst.source)
+        notes = [*notes, *recording.notes]
+        dates = [*dates, burst.started_at]
         kept[path] = burst if len(paths) <= MAX_FRAMES // 10 else None
     first = dates[0]
     times_s = np.array(

@@ -18,7 +18,10 @@ class Calibrating:
     """Call `measure` with the cold blackbody in view, then with the hot one. Both calls block."""
 
     def __init__(self, feed: Feed, path: Path | None, director: Director | None, frames: int) -> None:
-        self._feed, self._path, self._director, self._frames = feed, path, director, frames
+        self._feed = feed
+        self._path = path
+        self._director = director
+        self._frames = frames
         self.cold: tuple[Burst, float] | None = None
 
     def measure(self, temperature_c: float) -> BlackbodyCalibration | None:

@@ -98,10 +98,8 @@ def _from_rig(spec: str, rig: RigFile, acquisition: Acquisition, calibration: Pa
         return replace(_CAMERAS[kind](argument, rig, acquisition), spec=spec)
     stage = make_stage(section)
     # Each of these would put angles on frames that were not taken at them.
-    if (stage and kind == "replay") or (section.kind, kind == SIMULATOR) in (
-        ("simulated", False),
-        ("stokes", True),
-    ):
+    is_mismatched = section.kind == ("stokes" if kind == SIMULATOR else "simulated")
+    if is_mismatched or (stage and kind == "replay"):
         raise ThermoguiError(f"{spec}: a {section.kind} polarimeter cannot use the camera {kind}.")
     fps = section.camera_fps if stage else acquisition.fps
     acquisition = replace(acquisition, fps=fps, reading=replace(acquisition.reading, takes_counts=True))

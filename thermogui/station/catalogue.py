@@ -66,14 +66,13 @@ def read_catalogue(study: Study) -> Catalogue:
 def read_person(study: Study, code: str, *, keep_index: bool = True) -> Person:
     person, index = Person(code), HeaderIndex(study.root, code)
     with _noting(person.problems):
-        person.subject, person.is_consent_known = study.subject(code), True
+        person.subject = study.subject(code)
+        person.is_consent_known = True
     with _noting(person.problems):
         for session in study.sessions(code):
             with _noting(person.problems):
-                person.sessions[session.name], person.notes[session.name] = (
-                    session.bursts(index),
-                    session.notes(),
-                )
+                bursts, notes = session.bursts(index), session.notes()  # both or neither
+                person.sessions[session.name], person.notes[session.name] = bursts, notes
         for record in photo_records(study.subject_folder(code)):
             with _noting(person.problems):
                 person.photos.append(stored_photo(record))

@@ -50,7 +50,9 @@ class Claims:
 
     def recall(self, log: DeskLog) -> None:
         """Count the tries that were logged before this start, so that restarting lifts no lock."""
-        rules, started_at, started_s = self._rules(), now(), time.monotonic()
+        rules = self._rules()
+        started_at = now()
+        started_s = time.monotonic()
         for entry in log.since(started_at - timedelta(minutes=rules.tries * rules.lock_min)):
             if entry.claimed and (age_s := (started_at - entry.at).total_seconds()) >= 0:
                 self._note(entry.claimed, entry.subject is not None, started_s - age_s)

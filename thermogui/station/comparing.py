@@ -48,7 +48,8 @@ def compare(study: Study, catalogue: Catalogue, first: StoredBurst, second: Stor
         raise ThermoguiError("Choose two bursts of the same hand, or two of a face.")
     one, other = (_sample(stored) for stored in (first, second))
     is_calibrated = all(Film.of_stored(stored).source.calibration for stored in (first, second))
-    (before, skin), (after, other_skin) = _upright(one), _upright(other)
+    before, skin = _upright(one)
+    after, other_skin = _upright(other)
     middle = np.array([_SIDE_PX / 2, 165 if isinstance(one, FaceSample) else _PALM_LEVEL_PX - 20])
     if (motion := motion_between(after, before, middle, 85, np.zeros(2))) is not None:
         after, other_skin = (warp(image, motion, (_SIDE_PX, _SIDE_PX)) for image in (after, other_skin))
@@ -85,7 +86,8 @@ def _upright(sample: Sample) -> tuple[Image, Image]:
     if isinstance(sample, FaceSample):
         crop = _FACE.crop(sample.planes[0], sample.face)
         return crop, (_FACE.normalised(crop) > 0.03).astype(np.float32)
-    circle, place = sample.palm.circle, np.array([_SIDE_PX / 2, _PALM_LEVEL_PX])
+    circle = sample.palm.circle
+    place = np.array([_SIDE_PX / 2, _PALM_LEVEL_PX])
     motion = upright_motion(circle.centre, sample.palm.right * circle.radius / _PALM_RADIUS_PX, place)
     mask = filled(sample.palm.outline, sample.temperature_k.shape).astype(np.float32)
     return warp(sample.temperature_k, motion, (_SIDE_PX, _SIDE_PX)), warp(mask, motion, (_SIDE_PX, _SIDE_PX))

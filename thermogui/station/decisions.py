@@ -25,9 +25,8 @@ def record(study: Study, catalogue: Catalogue, verdict: Verdict) -> None:
     study.require_present()
     if any(code not in catalogue.people for code, _ in entry.candidates):
         return  # erased while the desk was deciding
-    if (
-        entry.claimed and entry.claimed not in catalogue.people
-    ):  # what was typed may be anything, such as a name
+    # What was typed may be anything, such as a name.
+    if entry.claimed and entry.claimed not in catalogue.people:
         entry = entry.model_copy(update={"claimed": _UNKNOWN})
     log.append(entry)
     if study.manifest.desk.keep_probes:

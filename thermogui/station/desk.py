@@ -46,7 +46,10 @@ class Desk:
         self.problem: str | None = None
         self.last: Verdict | None = None
         self.claims = claims
-        self._rig, self._recogniser, self._ready, self._record = rig, recogniser, ready, record
+        self._rig = rig
+        self._recogniser = recogniser
+        self._ready = ready
+        self._record = record
         self._era = 0
         self._shown: Verdict | None = None
         self._open, self._closing = Event(), Event()
@@ -102,7 +105,9 @@ class Desk:
         return view.is_ready and is_due and self.claims.allows_a_try
 
     def _attend(self, view: View) -> None:
-        era, claimed, sightings = self._era, self.claims.code, dict[tuple[int, float], Sighting]()
+        era = self._era
+        claimed = self.claims.code
+        sightings = dict[tuple[int, float], Sighting]()
 
         def as_it_comes(frame: Frame) -> None:
             if view.trait is Trait.PALM and not frame.source.polarimetry:
@@ -110,11 +115,14 @@ class Desk:
 
         burst = self._rig.feed.take_burst(self._rig.frames, as_it_comes)
         seen = [sightings[key] for key in zip(burst.frame_ids, burst.timestamps_s, strict=True) if sightings]
-        probe, wants = self._recogniser.examine(burst, view.trait, seen), None
+        probe = self._recogniser.examine(burst, view.trait, seen)
+        wants = None
         if isinstance(probe, Rejection):
-            decision, examined = Decision(Outcome.REJECTED, rejection=probe), None
+            decision = Decision(Outcome.REJECTED, rejection=probe)
+            examined = None
         else:
-            (decision, wants), examined = self._decide(probe, claimed), probe
+            decision, wants = self._decide(probe, claimed)
+            examined = probe
         entry = Entry(
             event="verification" if claimed else "identification",
             trait=view.trait,
@@ -140,7 +148,8 @@ class Desk:
 
     def _decide(self, probe: Probe, claimed: str | None) -> tuple[Decision, Side | None]:
         """All the searches of one person's turn share the false alarms that one search would be allowed."""
-        rate, first = FALSE_ALARM_RATE / (self.claims.tries if claimed else 1), self._shown
+        rate = FALSE_ALARM_RATE / (self.claims.tries if claimed else 1)
+        first = self._shown
         if probe.side is None:
             return self._recogniser.search(probe, Question(rate, claimed)), None
         if first and self.wanted_hand is probe.side and first.entry.claimed == claimed:

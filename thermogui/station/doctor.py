@@ -31,7 +31,8 @@ def _report(camera: str | None, acquisition: Acquisition) -> Iterator[str]:
     yield from _packages()
     yield f"{PRODUCER_PATH} = {os.environ.get(PRODUCER_PATH, '(not set)')}"
     if camera:
-        listings, problems = [Listing(camera, "The chosen camera", acquisition.producer)], []
+        listings = [Listing(camera, "The chosen camera", acquisition.producer)]
+        problems = []
     else:
         discovery = find_cameras(acquisition.producer)
         listings, problems = discovery.cameras, discovery.problems
@@ -63,7 +64,8 @@ def _try_camera(spec: str, acquisition: Acquisition, problems: list[str]) -> Ite
         yield from (f"  {line}" for line in in_child(partial(survey.list_nodes, choice.device)))
     with Feed(choice.camera) as feed:
         feed.wait_until_live()
-        burst, status = feed.take_burst(acquisition.frames), feed.status
+        burst = feed.take_burst(acquisition.frames)
+        status = feed.status
     count, *_, height, width = burst.counts.shape
     found_c = range_c(burst)
     scene = f"{found_c[0]:.2f} to {found_c[2]:.2f} C" if found_c else "uncalibrated"

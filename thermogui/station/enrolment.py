@@ -53,7 +53,9 @@ class Enrolment:
     """Use it inside `study.writing()`. Nothing is written until something is saved, or `begin` is called."""
 
     def __init__(self, study: Study, recogniser: Recogniser, intake: Intake) -> None:
-        self._study, self._recogniser, self.intake = study, recogniser, intake
+        self._study = study
+        self._recogniser = recogniser
+        self.intake = intake
         self.session = study.session(intake.code, intake.session)
         self._consent = consent_for(study, intake)
         known = (
@@ -124,7 +126,8 @@ class Enrolment:
 
 
 def consent_for(study: Study, intake: Intake) -> Consent:
-    subject, terms = study.known_subject(intake.code, intake.name.strip()), study.manifest.protocol.consent
+    subject = study.known_subject(intake.code, intake.name.strip())
+    terms = study.manifest.protocol.consent
     if subject.has_expired and not intake.consent_until:
         raise ThermoguiError(
             f"The consent of {intake.code} ended on {subject.consent_until}. Give a new end date."

@@ -89,7 +89,7 @@ def evaluate(study: Study, plan: Plan, job: Job) -> Iterator[Evaluation]:
         raise ThermoguiError(
             f"The study is too small: it has accepted {plan.trait} bursts of {people} person(s). "
             f"It needs {need} "
-            f"with two bursts or two sessions. {splitter.note * is_face}".strip()
+            f"with two bursts or two sessions. {splitter.note if is_face else ''}".strip()
         )
 
     checkpoints = checkpoint_folder(study.root)

@@ -70,17 +70,18 @@ def reasons_in_words(decision: Decision) -> str:
         return ""
     best, *others = decision.candidates
     lead = f" It leads the next person by {best.score - others[0].score:.2g}." if others else ""
-    against = "Against photos. " * decision.is_against_photos
+    against = "Against photos. " if decision.is_against_photos else ""
     if decision.threshold is None:
         return f"{against}These are candidates, not a name.{lead} {decision.basis}"
     margin = best.score - decision.threshold
-    note = " The two hands together were enough." * decision.is_combined
-    note += " That lead is too small for a name." * (decision.outcome is Outcome.UNSURE and margin >= 0)
+    note = " The two hands together were enough." if decision.is_combined else ""
+    note += (
+        " That lead is too small for a name." if decision.outcome is Outcome.UNSURE and margin >= 0 else ""
+    )
+    side = "above" if margin >= 0 else "below"
     return (
-        f"{against}The best score is {abs(margin):.2g} {'above' if margin >= 0 else 'below'} the "
-        "threshold of "
-        f"{decision.threshold:.3g}, which is set so that at most 1 stranger in 100 gets a "
-        f"name.{lead}{note} {decision.basis}"
+        f"{against}The best score is {abs(margin):.2g} {side} the threshold of {decision.threshold:.3g}, "
+        f"which is set so that at most 1 stranger in 100 gets a name.{lead}{note} {decision.basis}"
     )
 
 
@@ -97,12 +98,12 @@ def method_in_words(recogniser: Recogniser, trait: Trait, catalogue: Catalogue) 
         newer = len(
             pairs - {*search.trained.people, *(search.calibration.people if search.calibration else ())}
         )
-        learnt = f"trained on {len(search.trained.people)} people" + f"; {newer} pair(s) are newer" * bool(
-            newer
+        learnt = f"trained on {len(search.trained.people)} people" + (
+            f"; {newer} pair(s) are newer" if newer else ""
         )
     else:
         learnt = f"adapted to {len(pairs)} pair(s) of a photo and a thermal face"
-    advice = f" Training on {FEWEST_PAIRS} or more pairs calibrates it." * (not search.calibration)
+    advice = f" Training on {FEWEST_PAIRS} or more pairs calibrates it." if not search.calibration else ""
     return f"Against photos: {search.method}, {learnt}. {basis}{advice}"
 
 

@@ -50,7 +50,8 @@ def earlier_stages(
     marks: set[str] = set()
     for stage, root in roots.items():
         other = open_study(root)
-        maker, people = TemplateMaker(other, coupled), read_catalogue(other).consenting()
+        maker = TemplateMaker(other, coupled)
+        people = read_catalogue(other).consenting()
         items = [s for p in people for s in (p.photos if stage is Stage.VISIBLE else p.enrolled(Trait.FACE))]
         own: dict[str, list[Template]] = {}
         for stored, templates in zip(items, maker.each(items, job), strict=True):

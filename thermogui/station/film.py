@@ -48,12 +48,14 @@ class Film:
     @classmethod
     def of(cls, title: str, take: Take, notes: tuple[str, ...] = ()) -> "Film":
         first = take.opening()
-        source, interval_s = plain_frame(first.frame(0)).source, take.interval_s or first.interval_s
+        source = plain_frame(first.frame(0)).source
+        interval_s = take.interval_s or first.interval_s
         return cls(title, take, source, float(first.timestamps_s[0]), interval_s, notes=notes)
 
     @classmethod
     def of_stored(cls, stored: StoredBurst) -> "Film":
-        notes, title = stored.session.notes(), f"{stored.subject} / {stored.session.name} / {stored.number}"
+        notes = stored.session.notes()
+        title = f"{stored.subject} / {stored.session.name} / {stored.number}"
         return replace(
             cls.of(title, take_of(stored.load())),
             stored=stored,
@@ -126,7 +128,8 @@ def measured(
 
 def export_measurements(film: Film, out: Path, job: Job) -> None:
     times_s, table = measured(film, film.measurements, job)
-    unit, origin = "C" if film.source.calibration else "counts", film.source.origin
+    unit = "C" if film.source.calibration else "counts"
+    origin = film.source.origin
     rows = (
         [
             frame,

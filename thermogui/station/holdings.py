@@ -24,7 +24,8 @@ _Result = TypeVar("_Result")
 
 class Holdings:
     def __init__(self, study: Study, why_read_only: str | None, demo: Acquisition | None) -> None:
-        self.study, self.why_read_only = study, why_read_only
+        self.study = study
+        self.why_read_only = why_read_only
         self.recogniser = Recogniser(study)
         self.catalogue = Catalogue()
         """Replaced, never changed, whenever the study does."""

@@ -114,7 +114,9 @@ class _Importer:
     """Creates the study, and takes its lock, only once there is something to put in it."""
 
     def __init__(self, target: Path | Study, plan: ImportPlan, tell: Tell, stack: ExitStack) -> None:
-        self._plan, self._tell, self._stack = plan, tell, stack
+        self._plan = plan
+        self._tell = tell
+        self._stack = stack
         self._is_held = isinstance(target, Study)
         self._root, self._study = (
             (target.root, target) if isinstance(target, Study) else (target, existing_study(target, None))
@@ -177,12 +179,16 @@ class _Importer:
         self, recording: Recording, take: Take, intake: Intake, circumstances: Circumstances, facts: Facts
     ) -> tuple[Fate, str]:
         """A long recording is stored in parts. The first good one is enrolled, so that it counts once."""
-        known, is_new, verdicts = self._known_of(intake.code), False, []
+        known = self._known_of(intake.code)
+        is_new = False
+        verdicts = []
         for burst in take.parts():
             if (header := known.get(burst.digest)) is None:
-                burst, is_new = replace(burst, started_at=burst.started_at or facts.taken_at), True
+                burst = replace(burst, started_at=burst.started_at or facts.taken_at)
+                is_new = True
                 if None in verdicts:
-                    header, sample = describe(burst, circumstances, Rejection.CONTINUATION), None
+                    header = describe(burst, circumstances, Rejection.CONTINUATION)
+                    sample = None
                 else:
                     header, sample = judge(burst, circumstances)
                 known[burst.digest] = header
@@ -201,7 +207,8 @@ class _Importer:
 
     def _circumstances(self, take: Take, group: Group, facts: Facts) -> Circumstances:
         known = take.circumstances or Circumstances(trait=self._plan.trait)
-        side, range_text = group.fields.get("side"), group.fields.get("range", "").lower()
+        side = group.fields.get("side")
+        range_text = group.fields.get("range", "").lower()
         given = {
             "trait": Trait.FACE if self._plan.trait is Trait.FACE else None,
             "side": side and (Side.LEFT if side[0] in "lL" else Side.RIGHT),

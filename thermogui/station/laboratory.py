@@ -16,7 +16,8 @@ from thermogui.station.training import train_method
 
 class Laboratory:
     def __init__(self, holdings: Holdings) -> None:
-        self._holdings, self._study = holdings, holdings.study
+        self._holdings = holdings
+        self._study = holdings.study
         self._running: Future[Any] | None = None
         self.reloading: Future[list[str]] | None = None
         self._worker = ThreadPoolExecutor(1, "laboratory")

@@ -74,19 +74,24 @@ def _simulated(number: int, picture: Image, people: int, rng: np.random.Generato
         picture = picture * (0 if look == "cut out" else rng.choice([0.05, 0.2, 0.5, 0.9]))
     faces, covered = [], []
     for place in range(people):
-        person, extent = f"locator/{number}/{place}", np.array(picture.shape[::-1])
-        hair, glasses = anatomy.hair_of(person, 0), list(Glasses)[rng.choice(3, p=[0.74, 0.14, 0.12])]
+        person = f"locator/{number}/{place}"
+        extent = np.array(picture.shape[::-1])
+        hair = anatomy.hair_of(person, 0)
+        glasses = list(Glasses)[rng.choice(3, p=[0.74, 0.14, 0.12])]
         expression = anatomy.speaking(rng) if rng.random() < 0.5 else anatomy.Expression()
-        yaw_deg, pitch_deg = rng.normal(0, 30 if rng.random() < 0.35 else 7), rng.normal(-2, 9)
+        yaw_deg = rng.normal(0, 30 if rng.random() < 0.35 else 7)
+        pitch_deg = rng.normal(-2, 9)
         figure = posing.pose(
             anatomy.head_of(person), hair, expression, np.clip(yaw_deg, -60, 60), pitch_deg, glasses, rng
         )
         if look == "photo":
-            shades, cover = (photo.lit(figure, hair, glasses, rng) @ [0.3, 0.59, 0.11]) ** 0.45, figure.cover
+            shades = (photo.lit(figure, hair, glasses, rng) @ [0.3, 0.59, 0.11]) ** 0.45
+            cover = figure.cover
         else:
             kelvin = heat.warm(figure, hair, Visit(), 295.0, rng)
             skin_k = float(np.percentile(kelvin[150:250, 200:300], 95))
-            shades, cover = np.clip(1 + (kelvin - skin_k - 0.5) / rng.uniform(6, 16), 0, 1), figure.cover
+            shades = np.clip(1 + (kelvin - skin_k - 0.5) / rng.uniform(6, 16), 0, 1)
+            cover = figure.cover
             if look == "cut out":  # as public sets often are
                 cover = cover * (blur(figure.hair + figure.clothes, 3) < 0.4)
                 cover[round(170 + figure.head.chin + rng.uniform(0, 35)) :] = 0
@@ -106,7 +111,8 @@ def _simulated(number: int, picture: Image, people: int, rng: np.random.Generato
 
 def _real_face(scenes: Path, shape: tuple[int, int], rng: np.random.Generator) -> Example:
     name, left, points = _REAL_FACES[rng.choice(3, p=[0.4, 0.35, 0.25])]
-    picture, face = _grey(scenes / name)[:, left : left + _SCENE_WIDTH_PX], Face(np.array(points, float))
+    picture = _grey(scenes / name)[:, left : left + _SCENE_WIDTH_PX]
+    face = Face(np.array(points, float))
     scale = np.exp(rng.uniform(np.log(0.25), np.log(1.7)))
     motion = cv2.getRotationMatrix2D(tuple(face.middle), rng.normal(0, 10), scale)
     motion[:, 2] += np.array(shape[::-1]) * rng.uniform(0.35, 0.65, 2) - face.middle
@@ -149,7 +155,8 @@ def _backgrounds(scenes: Path) -> Iterator[Image]:
 
 def _spoilt(clean: Example, rng: np.random.Generator) -> Example:
     """By another camera: softer, noisier, with another tone curve, black-hot or mirrored."""
-    picture, faces = np.clip(clean.picture, 0, 1).astype(np.float32), clean.faces
+    picture = np.clip(clean.picture, 0, 1).astype(np.float32)
+    faces = clean.faces
     size_px = faces[0].size_px if faces else 40
     picture = blur(
         picture ** np.exp(rng.normal(0, 0.35)), 0.3 + size_px * rng.choice([0, 0.01, 0.025, 0.05, 0.075])

@@ -13,7 +13,8 @@ class Lookalikes:
     """Each warning is given once in a visit."""
 
     def __init__(self, recogniser: Recogniser, person: Person, session: str) -> None:
-        self._recogniser, self._code = recogniser, person.code
+        self._recogniser = recogniser
+        self._code = person.code
         self._earlier = [
             s for name, own in person.sessions.items() if name != session for s in own if s.is_enrolled
         ]
@@ -37,7 +38,8 @@ class Lookalikes:
         if score is None or bar == float("inf"):
             return None
         # Heat patterns drift. One good likeness settles it, and one poor one does not.
-        self._is_confirmed, self._doubts = score >= bar, self._doubts + 1
+        self._is_confirmed = score >= bar
+        self._doubts = self._doubts + 1
         if self._is_confirmed or self._doubts < _DOUBTS_BEFORE_A_WARNING:
             return None
         return self._once("This does not look like the earlier visits of {}.", self._code)

@@ -100,7 +100,7 @@ def read_metadata(path: Path) -> Metadata:
             cell["operator"],
             room_c,
             {
-                heading + "_c" * bool(_unit(table.headings[column])): _value(table, line, column)
+                heading + ("_c" if _unit(table.headings[column]) else ""): _value(table, line, column)
                 for column, heading in enumerate(headings)
                 if heading and row[column] and column not in known.values()
             },
@@ -121,15 +121,15 @@ def _unit(heading: str) -> Unit | None:
 
 
 def _value(table: Table, line: int, column: int) -> Answer:
-    text, unit = table.rows[line][column], _unit(table.headings[column])
+    text = table.rows[line][column]
+    unit = _unit(table.headings[column])
     if (
         number := as_number(text.removesuffix("C").rstrip(" °") if unit in (None, Unit.CELSIUS) else text)
     ) is None:
         return text
     if unit is None:
-        return (
-            text if re.match(r"0\d|\+", text) else number
-        )  # a postcode or a telephone number is no quantity
+        # A postcode or a telephone number is no quantity.
+        return text if re.match(r"0\d|\+", text) else number
     scale = Calibration.for_unit(unit)
     return round(
         number * scale.kelvin_per_count + scale.offset_k - Calibration.for_unit(Unit.CELSIUS).offset_k, 3

@@ -59,8 +59,8 @@ def find_groups(folder: Path, pattern: str) -> tuple[list[Group], list[Path]]:
         group = groups.setdefault(tuple(fields.items()) if is_grouped else path, Group(fields, {}))
         group.planes.setdefault(plane, []).append(path)
     if not groups:
-        example = f" There is, for example, {others[0].relative_to(folder).as_posix()}" if others else ""
-        raise ThermoguiError(f"{folder}: no file matches the pattern {pattern}{'.' * bool(others)}{example}")
+        example = f". There is, for example, {others[0].relative_to(folder).as_posix()}" if others else ""
+        raise ThermoguiError(f"{folder}: no file matches the pattern {pattern}{example}")
     return list(groups.values()), others
 
 

@@ -41,7 +41,9 @@ def reduce_frame(frame: Frame, *, register: bool = True) -> Reduced:
     polarimetry = frame.source.polarimetry
     assert polarimetry
     measured = intensities(frame.counts, polarimetry)
-    planes, usable, has_moved = measured.planes, measured.usable, False
+    planes = measured.planes
+    usable = measured.usable
+    has_moved = False
     if register and polarimetry.layout is Layout.SWEEP:
         # On the raw counts, as the polarimeter did when it let this sweep through.
         motion = follow_subject(frame.counts, len(planes) // 2)
@@ -71,7 +73,8 @@ def as_thermal(burst: Burst) -> Burst:
 def display_of(reduced: Reduced, polarimetry: Polarimetry, *, is_synthetic: bool = False) -> StokesDisplay:
     stokes = smoothed(reduced.stokes, _SMOOTHING_PX)
     noise = stokes.noise
-    dolp, floor = stokes.debiased_dolp(noise), stokes.dolp_floor(noise)
+    dolp = stokes.debiased_dolp(noise)
+    floor = stokes.dolp_floor(noise)
     return StokesDisplay(stokes, dolp, floor, polarimetry, is_synthetic, reduced.has_moved)
 
 
@@ -91,12 +94,7 @@ def calibration_in_words(polarimetry: Polarimetry, burst: Burst | None = None) -
     minutes = max(
         0, int((((burst and burst.started_at) or now()) - blackbodies.made_at).total_seconds() // 60)
     )
-    age = (
-        f"{minutes} min"
-        if minutes < 120
-        else f"{minutes // 60} hours"
-        if minutes < 2880
-        else f"{minutes // 1440} days"
-    )
+    hours, days = minutes // 60, minutes // 1440
+    age = f"{days} days" if days >= 2 else f"{hours} hours" if hours >= 2 else f"{minutes} min"
     when = "before this burst" if burst and burst.started_at else "ago"
     return f"Calibrated {age} {when}, on blackbodies at {blackbodies.cold_c:g} and {blackbodies.hot_c:g} °C."

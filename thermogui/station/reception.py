@@ -49,7 +49,8 @@ class Reception:
         if self._rig is None:
             raise ThermoguiError("There is no camera. Choose one in the Camera menu.")
         self._end(is_finished=False)
-        holdings, protocol = self._holdings, self._holdings.study.manifest.protocol
+        holdings = self._holdings
+        protocol = self._holdings.study.manifest.protocol
         self._require_room(self._rig, protocol.presentations * len(protocol.steps(circumstances.trait)))
         for trait in protocol.traits or [circumstances.trait]:
             holdings.loaded(trait).result()
@@ -70,7 +71,8 @@ class Reception:
         enrolment = Enrolment(study, self._holdings.recogniser, intake)
         enrolment.begin()
         with enrolment.session.changing_notes() as notes:
-            notes.began_at, notes.is_unfinished = notes.began_at or now(), True
+            notes.began_at = notes.began_at or now()
+            notes.is_unfinished = True
         person = read_person(study, enrolment.session.subject)
         bursts = [
             stored for stored in person.sessions.get(enrolment.session.name, ()) if not stored.exclusion
@@ -81,7 +83,9 @@ class Reception:
         if (visit := self.visit) is None:
             return ""
         visit.close()
-        self.visit, session, study = None, visit.enrolment.session, self._holdings.study
+        self.visit = None
+        session = visit.enrolment.session
+        study = self._holdings.study
         if self._rig:
             self._rig.watcher.trait = self._holdings.trait
         if visit.unsaved:

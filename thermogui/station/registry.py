@@ -50,7 +50,10 @@ class Registry:
         self._laboratory = laboratory
         self.job = Job()
         """Of the last import."""
-        self._holdings, self._study, self._reception, self._desk = holdings, holdings.study, reception, desk
+        self._holdings = holdings
+        self._study = holdings.study
+        self._reception = reception
+        self._desk = desk
 
     def draft_photo(self, source: Path | str) -> Future[PhotoDraft]:
         """From a file, or of the simulated person with this code."""

@@ -44,8 +44,10 @@ class Reviewer:
     """What the user is waiting to see never queues behind thumbnails or exports."""
 
     def __init__(self, holdings: Holdings) -> None:
-        self._holdings, self._study = holdings, holdings.study
-        self._quick, self._slow = ThreadPoolExecutor(1, "review"), ThreadPoolExecutor(1, "review, slow")
+        self._holdings = holdings
+        self._study = holdings.study
+        self._quick = ThreadPoolExecutor(1, "review")
+        self._slow = ThreadPoolExecutor(1, "review, slow")
         self._job = Job()
 
     def open_stored(self, stored: StoredBurst) -> Future[Film]:
@@ -55,7 +57,11 @@ class Reviewer:
         def open_all() -> list[Film]:
             recording = open_recording(path, reading)
             return [
-                Film.of(path.name + f" / {take.number}" * (len(recording.takes) > 1), take, recording.notes)
+                Film.of(
+                    path.name + (f" / {take.number}" if len(recording.takes) > 1 else ""),
+                    take,
+                    recording.notes,
+                )
                 for take in recording.takes
             ]
 
@@ -137,7 +143,8 @@ class Reviewer:
         if isinstance(sample, Rejection):
             raise ThermoguiError(f"Recognition stops at the quality check. {sample.advice}")
         if stored and stored.header.side and (person := self._holdings.catalogue.people.get(stored.subject)):
-            maker, hand = TemplateMaker(self._study, [BsifMatcher()]), stored.header.side
+            maker = TemplateMaker(self._study, [BsifMatcher()])
+            hand = stored.header.side
             made = (
                 maker.of(other)
                 for other in person.bursts()

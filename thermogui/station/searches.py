@@ -55,7 +55,8 @@ class Search:
 
 def searches_for(study: Study, trait: Trait, method: str) -> list[Search]:
     """Empty as yet. A face is sought among thermal faces, and by `method` among photos."""
-    matcher, name = matcher_for(trait, method), stored_as(trait, method)
+    matcher = matcher_for(trait, method)
+    name = stored_as(trait, method)
     path = model_path(study.root, name)
     stored = load_model(path) if path.exists() else None
     stored = stored if stored and stored.facts.version == matcher.version else None

@@ -43,19 +43,19 @@ class Station:
         self._calibrating: Calibrating | None = None
         with ExitStack() as stack:
             try:
-                self.study, why_read_only = (
-                    stack.enter_context(adding_to(setup.root, setup.origin, self.notices.append)),
-                    None,
-                )
+                self.study = stack.enter_context(adding_to(setup.root, setup.origin, self.notices.append))
+                why_read_only = None
             except (HeldError, OSError) as error:
                 if not is_study(setup.root):
                     raise
-                self.study, why_read_only = Study(setup.root), explain(error)
+                self.study = Study(setup.root)
+                why_read_only = explain(error)
             self.holdings = holdings = Holdings(
                 self.study, why_read_only, setup.acquisition if setup.is_demo else None
             )
             stack.callback(holdings.close)
-            self.laboratory, self.reviewer = Laboratory(holdings), Reviewer(holdings)
+            self.laboratory = Laboratory(holdings)
+            self.reviewer = Reviewer(holdings)
             stack.callback(self.reviewer.close)
             stack.callback(self.laboratory.close)
             if setup.camera and not why_read_only:
@@ -65,9 +65,8 @@ class Station:
                     feed, Watcher(feed), director, setup.acquisition.frames, setup.camera.replays is not None
                 )
                 claims = Claims(lambda: self.study.manifest.desk, lambda: self.catalogue.people)
-                holdings.storage.submit(
-                    claims.recall, DeskLog(self.study.root)
-                )  # before the gallery is ready
+                # Queued before the gallery, and so done before the desk first decides.
+                holdings.storage.submit(claims.recall, DeskLog(self.study.root))
                 self.desk = Desk(self.rig, holdings.recogniser, claims, holdings.ready, self._record)
             self.reception = Reception(holdings, self.rig)
             self.registry = Registry(holdings, self.reception, self.desk, self.laboratory)
@@ -104,7 +103,8 @@ class Station:
         loading = self.holdings.loaded(trait)
 
         def switch() -> list[str]:
-            problems, self.holdings.trait = loading.result(), trait
+            problems = loading.result()
+            self.holdings.trait = trait
             remember(trait=trait)
             if self.rig and not self.reception.visit:
                 self.rig.watcher.trait = trait

@@ -43,7 +43,8 @@ def stokes_from_files(
             raise ThermoguiError(
                 "A polarimeter's recording states its own angles. Give it alone, without them."
             )
-        frames, register = [bursts[0].frame(index) for index in range(len(bursts[0]))], True
+        frames = [bursts[0].frame(index) for index in range(len(bursts[0]))]
+        register = True
     elif given:
         frames = assembled(bursts, given)
     else:

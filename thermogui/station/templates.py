@@ -29,7 +29,8 @@ class TemplateMaker:
     def __init__(self, study: Study, matchers: Sequence[Matcher[Any]], *, single_frame: bool = False) -> None:
         self._matchers = {matcher.template_kind: matcher for matcher in matchers}
         self._caches = {
-            kind: ArrayCache(study.root, kind + "-single" * single_frame) for kind in self._matchers
+            kind: ArrayCache(study.root, kind + ("-single" if single_frame else ""))
+            for kind in self._matchers
         }
         self._single_frame = single_frame
         self.problems: list[str] = []
@@ -61,7 +62,8 @@ class TemplateMaker:
 
     def each(self, items: Sequence[Stored], job: Job) -> Iterator[Templates | None]:
         """In order, with only a few in memory at a time."""
-        pool, waiting = ThreadPoolExecutor(2, "templates"), iter(items)
+        pool = ThreadPoolExecutor(2, "templates")
+        waiting = iter(items)
         try:
             ahead: deque[Future[Templates | None]] = deque()
             for _ in job.each("Templates", items):
@@ -74,7 +76,8 @@ class TemplateMaker:
 def sample_stored(stored: Stored, *, single_frame: bool = False) -> Sample | Rejection:
     if isinstance(stored, StoredPhoto):
         return sample_photo(stored.load(), np.array(stored.facts.points))
-    burst, points = stored.load(), None if stored.points is None else np.array(stored.points)
+    burst = stored.load()
+    points = None if stored.points is None else np.array(stored.points)
     if single_frame:  # at random, and the same every time; but an operator's points are on the middle one
         burst = Burst.of(
             [burst.frame(int(burst.digest, 16) % len(burst) if points is None else len(burst) // 2)]

@@ -44,7 +44,8 @@ def train_method(
     stages: Mapping[Stage, Path] | None = None,
 ) -> list[str]:
     """Call it inside `study.writing()`. Returns what was done, in lines for the user."""
-    matcher, name = matcher_for(trait, method), stored_as(trait, method)
+    matcher = matcher_for(trait, method)
+    name = stored_as(trait, method)
     earlier = face_training.earlier_stages(study, stages or {}, [matcher], job)
     classes = _enrolled(study, trait, matcher, job)
     people = sorted({subject for subject, _ in classes})
@@ -77,7 +78,8 @@ def train_method(
         how = f" ({remark})" if (remark := "; ".join(filter(None, [matcher.remark, earlier.remark]))) else ""
         lines.append(f"Trained {method} on {len(saw)} people{how}: {model_path(study.root, name)}")
 
-    strangers, fitted = held_out if matcher.is_network else set(unseen), matcher.using(model)
+    strangers = held_out if matcher.is_network else set(unseen)
+    fitted = matcher.using(model)
     templates = sum(map(len, classes.values()))
     try:
         if trait is Trait.PALM:

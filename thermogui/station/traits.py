@@ -84,7 +84,7 @@ def face_picture(frame: Frame) -> Image:
 
 def face_camera(source: Source) -> str:
     """Faces score otherwise through a polariser, so that counts as another camera."""
-    return source.camera + " (polarimetric)" * bool(source.polarimetry)
+    return source.camera + (" (polarimetric)" if source.polarimetry else "")
 
 
 def portrait_of(sample: Sample) -> Image:

@@ -68,11 +68,9 @@ class GuidedVisit:
         around: Surroundings,
     ) -> None:
         """`shots` are those of an interrupted visit that this one resumes."""
-        self.enrolment, self.wanted, self.steps = (
-            enrolment,
-            protocol.presentations,
-            protocol.steps(circumstances.trait),
-        )
+        self.enrolment = enrolment
+        self.wanted = protocol.presentations
+        self.steps = protocol.steps(circumstances.trait)
         self.shots = tuple(shots)
         self.is_hands_free = not around.rig.is_replay
         self.is_attended = False
@@ -80,7 +78,9 @@ class GuidedVisit:
         self.warning: str | None = None
         self.problem: str | None = None
         self.unsaved: tuple[Burst, Step] | None = None
-        self._circumstances, self._around, self._first = circumstances, around, self.steps[0]
+        self._circumstances = circumstances
+        self._around = around
+        self._first = self.steps[0]
         self._lookalikes = Lookalikes(around.recogniser, person, enrolment.session.name)
         self._undoing: list[tuple[Shot, bool]] = [(shot, True) for shot in shots]
         self._used: int | None = None
@@ -88,7 +88,8 @@ class GuidedVisit:
         began_at = enrolment.session.notes().began_at or now()
         waited_s = float("inf") if shots else max(0.0, (now() - began_at).total_seconds())
         self._acclimatised_s = time.monotonic() + 60 * protocol.acclimatisation_min - waited_s
-        self._closing, self._worker = Event(), ThreadPoolExecutor(1, "visit")
+        self._closing = Event()
+        self._worker = ThreadPoolExecutor(1, "visit")
         self._cue()
         self._thread = Thread(target=self._watch, name="hands-free")
         self._thread.start()
@@ -247,7 +248,8 @@ class GuidedVisit:
         shot = Shot(self.enrolment.store(burst, header, sample), thumbnail_of(burst))
         self.shots += (shot,)
         self._undoing.append((shot, True))
-        recogniser, keys = self._around.recogniser, {other.stored.key for other in self.shots}
+        recogniser = self._around.recogniser
+        keys = {other.stored.key for other in self.shots}
         if sample and (warning := self._lookalikes.check(recogniser.probe_of(sample, header.camera), keys)):
             self.warning = warning[0].format(self._around.label(warning[1] or ""))
 

@@ -23,9 +23,8 @@ def back_up(study: Study, out: Path, job: Job) -> int:
     require_outside(study, out)
     files = {name: path for name, path in files_under(study.root) if not name.startswith(f"{cache.FOLDER}/")}
     with replacing(out) as partial:
-        with zipfile.ZipFile(
-            partial, "w", strict_timestamps=False
-        ) as archive:  # sessions are compressed already
+        # Sessions are compressed already.
+        with zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
             for name in job.each("Copying", list(files)):
                 archive.write(files[name], name)
             archive.writestr(

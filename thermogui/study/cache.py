@@ -30,7 +30,8 @@ class ArrayCache:
     """Templates or thumbnails, by a key that follows the content, so that none outlives a change."""
 
     def __init__(self, root: Path, kind: str) -> None:
-        self._root, self._folder = root, root / FOLDER / kind
+        self._root = root
+        self._folder = root / FOLDER / kind
 
     def get(self, code: str, key: str) -> dict[str, NDArray[Any]] | None:
         try:
@@ -48,7 +49,8 @@ class HeaderIndex:
     """One person's burst headers, so that listing a study opens no session file twice."""
 
     def __init__(self, root: Path, code: str) -> None:
-        self._root, self._path = root, root / FOLDER / "index" / code / "headers.json"
+        self._root = root
+        self._path = root / FOLDER / "index" / code / "headers.json"
         self._known: dict[str, _Headers] = {}
         self._used: dict[str, _Headers] = {}
         with suppress(OSError, ThermoguiError):

@@ -139,7 +139,8 @@ class Study:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Hold the study against other writers, and finish what a killed one left."""
-        lock, holder = FileLock(self.root / ".lock", mode=0o600, thread_local=False), self.root / ".holder"
+        lock = FileLock(self.root / ".lock", mode=0o600, thread_local=False)
+        holder = self.root / ".holder"
         try:
             lock.acquire(blocking=False)
         except Timeout:
@@ -163,7 +164,8 @@ class Study:
         if self.require_subject(to) == self.subject_folder(code):
             raise ThermoguiError(f"That is {code} already. Name another person.")
         self.subject(to)
-        taken, after = [session.name for session in self.sessions(to)], {}
+        taken = [session.name for session in self.sessions(to)]
+        after = {}
         for name in sessions:
             after[name] = _next_visit(taken) if name.casefold() in map(str.casefold, taken) else name
             taken.append(after[name])

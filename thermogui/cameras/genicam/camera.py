@@ -153,7 +153,8 @@ class GenICamCamera:
             self._ready.append(arrival.gap)
         if not arrival.is_wanted:
             return
-        counts, source = decode(buffer, self._family.sensor_rows), self._source
+        counts = decode(buffer, self._family.sensor_rows)
+        source = self._source
         if self._known and counts.itemsize == 1:  # converted on the way, so no longer temperatures
             source = replace(source, calibration=None)
         elif self._known and self._known.kelvin_per_count in (0.01, 0.1):

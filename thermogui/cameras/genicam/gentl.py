@@ -138,7 +138,8 @@ class GenTLDevice:
         return self._acquirer.remote_device.node_map
 
     def _copy(self, raw: Any) -> Buffer:
-        nanoseconds, ticks = _optional(raw, "timestamp_ns"), _optional(raw, "timestamp")
+        nanoseconds = _optional(raw, "timestamp_ns")
+        ticks = _optional(raw, "timestamp")
         return Buffer(
             # It looks like immutable bytes, but the producer fills the same object again.
             memoryview(raw.raw_buffer)[_optional(raw, "image_offset") or 0 :].tobytes(),

@@ -12,7 +12,8 @@ _MOST_METADATA_ROWS = 8
 
 def decode(buffer: Buffer, sensor_rows: tuple[int, ...]) -> Counts:
     # A pixel format's code holds a colour flag and the bits a pixel, so makers' own formats work too.
-    is_colour, bits = buffer.pixel_format & 0x02000000, buffer.pixel_format >> 16 & 0xFF
+    is_colour = buffer.pixel_format & 0x02000000
+    bits = buffer.pixel_format >> 16 & 0xFF
     if is_colour or bits not in (8, 16):
         raise ThermoguiError(
             f"The camera sends colour or packed pixels (format {buffer.pixel_format:#010x}). "

@@ -63,13 +63,12 @@ class Timeline:
 
         period_s = median(self._periods_s)
         if period_s > _NEAR_ENOUGH * self._interval_s:
-            is_wanted, is_late = True, step > 1 or incomplete > 0 or time_s - last[1] > 1.9 * period_s
+            is_wanted = True
+            is_late = step > 1 or incomplete > 0 or time_s - last[1] > 1.9 * period_s
         else:
             due_s = time_s if self._due_s is None else self._due_s
-            is_wanted, is_late = (
-                time_s > due_s - period_s / 2,
-                time_s > due_s + max(period_s, self._interval_s / 4),
-            )
+            is_wanted = time_s > due_s - period_s / 2
+            is_late = time_s > due_s + max(period_s, self._interval_s / 4)
             if is_wanted:
                 self._due_s = (time_s if is_late else due_s) + self._interval_s
         gap = Gap(lost, breach="frames were lost" if is_late else None) if lost or is_late else None
@@ -88,6 +87,9 @@ class Timeline:
             self._stale_since_s = host_s
         elif host_s - self._stale_since_s > _BACKLOG_S:
             # A backlog drains at once, so it is the camera's clock that is wrong.
-            self._trusts_clock, self._last, self._quickest, self._due_s = False, None, None, None
+            self._trusts_clock = False
+            self._last = None
+            self._quickest = None
+            self._due_s = None
             self._periods_s.clear()
         return True

@@ -18,7 +18,9 @@ class Ell14:
 
     def __init__(self, port: str, address: str, zero_deg: float, is_reversed: bool) -> None:
         self._line = SerialLine(self.name, port, 9600, b"\r\n")
-        self._address, self._zero_deg, self._sign = address.upper(), zero_deg, -1 if is_reversed else 1
+        self._address = address.upper()
+        self._zero_deg = zero_deg
+        self._sign = -1 if is_reversed else 1
 
     def open(self) -> None:
         self._line.open()
@@ -54,7 +56,8 @@ class Ell14:
         self._line.close()
 
     def _move(self, command: str, mount_deg: float) -> None:
-        self._target_deg, self._deadline_s = mount_deg, time.monotonic() + _MOVE_S
+        self._target_deg = mount_deg
+        self._deadline_s = time.monotonic() + _MOVE_S
         self._line.send(self._address + command, _MOVE_S)
 
     def _is_in_place(self, reply: str) -> bool:

@@ -24,7 +24,9 @@ class Fw102c:
             raise ThermoguiError(f"The rig file names slot {last}, and this FW102C has {count}.")
 
     def go_to(self, angle_deg: float) -> None:
-        self.angle_deg, self._slot, self._is_acknowledged = angle_deg, self._slots[angle_deg], False
+        self.angle_deg = angle_deg
+        self._slot = self._slots[angle_deg]
+        self._is_acknowledged = False
         self._deadline_s = time.monotonic() + _MOVE_S
         self._line.send(f"pos={self._slot}\r", _MOVE_S)
 

@@ -13,7 +13,9 @@ from thermogui.core.polarisation import Layout, Polarimetry
 class SnapshotPolarimeter:
     def __init__(self, camera: Camera, polarimetry: Polarimetry, *, is_side_by_side: bool = False) -> None:
         """Ready-made images come as one picture: one above the other, or side by side."""
-        self._camera, self._polarimetry, self._axis = camera, polarimetry, int(is_side_by_side)
+        self._camera = camera
+        self._polarimetry = polarimetry
+        self._axis = int(is_side_by_side)
 
     def open(self, previous: CameraInfo | None) -> CameraInfo:
         info = self._camera.open(previous)

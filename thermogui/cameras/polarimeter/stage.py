@@ -71,7 +71,10 @@ class SerialLine:
     """Commands and their replies, with every failure of the port put in a user's words."""
 
     def __init__(self, device: str, port: str, baud: int, ending: bytes) -> None:
-        self._device, self._port, self._baud, self._ending = device, port, baud, ending
+        self._device = device
+        self._port = port
+        self._baud = baud
+        self._ending = ending
         self._serial: serial.Serial | None = None
         self._heard = b""
         self._deadline_s = 0.0
@@ -89,7 +92,8 @@ class SerialLine:
         with self._connected() as port:
             port.read(4096)  # a late answer to an earlier command must not pass for this one's
             port.write(command.encode("ascii"))
-        self._heard, self._deadline_s = b"", time.monotonic() + patience_s
+        self._heard = b""
+        self._deadline_s = time.monotonic() + patience_s
 
     def reply(self) -> str | None:
         """The next whole reply, if it has come."""

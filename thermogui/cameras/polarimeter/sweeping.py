@@ -19,7 +19,10 @@ _SWEEP_SHOWN_S = 1.0
 class SweepingPolarimeter:
     def __init__(self, camera: Camera, stage: Stage, angles_deg: tuple[float, ...], settle_s: float) -> None:
         """`settle_s` covers the stage's ringing, the bolometer's lag, and a frame's quickest way here."""
-        self._camera, self._stage, self._angles_deg, self._settle_s = camera, stage, angles_deg, settle_s
+        self._camera = camera
+        self._stage = stage
+        self._angles_deg = angles_deg
+        self._settle_s = settle_s
         self._ready: deque[Frame | Gap | Prompt] = deque()
         self._exposures: dict[int, Frame] = {}
         self._order = list(range(len(angles_deg)))
@@ -73,7 +76,9 @@ class SweepingPolarimeter:
         return replace(source, calibration=None, polarimetry=polarimetry, settings=settings)
 
     def _consider(self, frame: Frame) -> None:
-        now_s, last, is_suspect = time.monotonic(), self._last, self._is_suspect
+        now_s = time.monotonic()
+        last = self._last
+        is_suspect = self._is_suspect
         self._last, self._is_suspect = frame, False
         if last and frame.timestamp_s <= last.timestamp_s:
             self._clock_offset_s = np.inf
@@ -97,7 +102,8 @@ class SweepingPolarimeter:
         finished = self._exposures if len(self._exposures) == len(self._order) else None
         if finished:
             # There and back again: no long way home, and a drift fakes opposite signs in turn.
-            self._exposures, self._order = {}, self._order[::-1]
+            self._exposures = {}
+            self._order = self._order[::-1]
         target = next(index for index in self._order if index not in self._exposures)
         if target != self._target:
             self._target, self._arrived_s = target, None
@@ -106,7 +112,8 @@ class SweepingPolarimeter:
             self._deliver([finished[index] for index in sorted(finished)])
 
     def _deliver(self, exposures: list[Frame]) -> None:
-        self._sweeps, self._swept_s = self._sweeps + 1, time.monotonic()
+        self._sweeps = self._sweeps + 1
+        self._swept_s = time.monotonic()
         times_s = tuple(frame.timestamp_s for frame in exposures)
         counts = np.stack([frame.counts for frame in exposures])
         source = self._polarised(exposures[0].source)

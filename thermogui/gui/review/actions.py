@@ -35,11 +35,15 @@ _FRAME_KINDS = "TIFF (*.tif);;CSV (*.csv);;MATLAB (*.mat);;NumPy (*.npy)"
 class Actions(QMenu):
     def __init__(self, parent: QWidget, station: Station, notices: Notices, player: Player) -> None:
         super().__init__(parent)
-        self._parent, self._station, self._notices, self._player = parent, station, notices, player
+        self._parent = parent
+        self._station = station
+        self._notices = notices
+        self._player = player
 
     def offer(self, film: Film | None, photo: StoredPhoto | None) -> None:
         self.clear()
-        stored, registry = film.stored if film else None, self._station.registry
+        stored = film.stored if film else None
+        registry = self._station.registry
         entries: dict[str, Callable[[], object]] = {}
         if photo:
             entries = {
@@ -64,15 +68,17 @@ class Actions(QMenu):
             self.addAction(text, action)
 
     def _exclude(self, stored: StoredBurst) -> None:
-        reason, text = (
-            QLineEdit(),
-            "The burst stays on record, and no longer counts at the desk or in evaluations.",
-        )
-        act = lambda: self._station.registry.exclude(stored, reason.text())  # noqa: E731
+        reason = QLineEdit()
+        text = "The burst stays on record, and no longer counts at the desk or in evaluations."
+
+        def act() -> Future[None]:
+            return self._station.registry.exclude(stored, reason.text())
+
         Question(self._parent, self._notices, "Exclude", text, {"&Reason": reason}, act)
 
     def _move(self, stored: StoredBurst) -> None:
-        to, session = people_choice(self._station.catalogue, but=stored.subject), stored.session
+        to = people_choice(self._station.catalogue, but=stored.subject)
+        session = stored.session
         Question(
             self._parent,
             self._notices,
@@ -96,8 +102,10 @@ class Actions(QMenu):
         )
 
     def _compare(self, stored: StoredBurst) -> None:
-        people, kind = self._station.catalogue.people, (stored.header.trait, stored.header.side)
-        who, which = people_choice(self._station.catalogue, first=stored.subject), QComboBox()
+        people = self._station.catalogue.people
+        kind = (stored.header.trait, stored.header.side)
+        who = people_choice(self._station.catalogue, first=stored.subject)
+        which = QComboBox()
         offered: list[StoredBurst] = []
 
         def list_bursts() -> None:
@@ -152,7 +160,8 @@ class Actions(QMenu):
         self._notices.follow(self._station.reviewer.view(film, film.take.frames // 2, Trait.FACE), edit)
 
     def _edit(self, stored: Stored, points: Points, rejection: Rejection | None) -> PointsEditor:
-        editor, text = PointsEditor(points, rejection), f"{points_editor.HOW} {points_editor.BY_KEYS}"
+        editor = PointsEditor(points, rejection)
+        text = f"{points_editor.HOW} {points_editor.BY_KEYS}"
         editor.setMinimumSize(640, 440)
         Question(
             self._parent,

@@ -35,7 +35,9 @@ class Browser(QWidget):
         self, station: Station, notices: Notices, show: Callable[[Stored | Film | None], None]
     ) -> None:
         super().__init__()
-        self._station, self._notices, self._show = station, notices, show
+        self._station = station
+        self._notices = notices
+        self._show = show
         self._listed: tuple[Catalogue, Filter] | None = None
         self._finding: Future[list[Hit]] | None = None
         self._hits: dict[str, Hit] = {}
@@ -47,10 +49,8 @@ class Browser(QWidget):
             choice(name, [name, *kind])
             for name, kind in (("Trait", Trait), ("Side", Side), ("Quality", Quality))
         )
-        self.first_day, self.last_day = (
-            QLineEdit(placeholderText="From 2026-01-31"),
-            QLineEdit(placeholderText="To 2026-12-31"),
-        )
+        self.first_day = QLineEdit(placeholderText="From 2026-01-31")
+        self.last_day = QLineEdit(placeholderText="To 2026-12-31")
         self.count = label(style="muted")
         self.tree = table("")
         self.tree.setRootIsDecorated(True)
@@ -76,7 +76,8 @@ class Browser(QWidget):
         if self._finding is None and not (
             self._listed and self._listed[0] is catalogue and self._listed[1] == wanted
         ):
-            self._listed, self._finding = (catalogue, wanted), self._station.reviewer.find(catalogue, wanted)
+            self._listed = (catalogue, wanted)
+            self._finding = self._station.reviewer.find(catalogue, wanted)
             self._notices.follow(self._finding, self._fill, lambda: setattr(self, "_finding", None))
 
     def add_files(self, films: list[Film]) -> None:
@@ -110,7 +111,7 @@ class Browser(QWidget):
 
     def _filter(self) -> Filter:
         trait, side, quality = (
-            combo.currentText() * bool(combo.currentIndex())
+            combo.currentText() if combo.currentIndex() else ""
             for combo in (self.trait, self.side, self.quality)
         )
         wanted = Filter(
@@ -130,7 +131,9 @@ class Browser(QWidget):
         chosen: Address = tuple(current.data(0, _ADDRESS)) if current else ()
         self.tree.blockSignals(True)
         self.tree.clear()
-        self._hits, self._items, self._leaves = {hit.person.code: hit for hit in hits}, {}, {}
+        self._hits = {hit.person.code: hit for hit in hits}
+        self._items = {}
+        self._leaves = {}
         if self._files:
             self._add(("",), "Open files")
         for number, film in enumerate(self._files):

@@ -18,10 +18,12 @@ class DisplayPanel(QWidget):
         super().__init__()
         self._apply, self._is_calibrated = apply, True
         self.colouring = Colouring()
-        self.palettes, self.unit = QComboBox(), QComboBox()
+        self.palettes = QComboBox()
+        self.unit = QComboBox()
         self.palettes.addItems(PALETTES)
         self.unit.addItems(["°C", "°F"])
-        self.is_fixed, self.has_isotherm = QCheckBox("Fixed scale"), QCheckBox("Isotherm")
+        self.is_fixed = QCheckBox("Fixed scale")
+        self.has_isotherm = QCheckBox("Isotherm")
         self.scale, self.band = (
             [number(end, -1e6, 1e6, 1) for end in ("Lowest", "Highest")] for _ in range(2)
         )
@@ -40,7 +42,8 @@ class DisplayPanel(QWidget):
         self.setLayout(column(form, self.histogram, grow=self.histogram))
 
     def show_frame(self, view: View) -> None:
-        is_calibrated, values = view.frame.source.calibration is not None, values_of(view.frame)
+        is_calibrated = view.frame.source.calibration is not None
+        values = values_of(view.frame)
         if is_calibrated != self._is_calibrated:  # degrees mean nothing for counts
             self._is_calibrated = is_calibrated
             self.is_fixed.setChecked(False)
@@ -79,7 +82,8 @@ class DisplayPanel(QWidget):
             )
             return (low, max(high, low + 0.01)) if switch.isChecked() else None
 
-        fixed, isotherm = in_celsius(self.is_fixed, self.scale), in_celsius(self.has_isotherm, self.band)
+        fixed = in_celsius(self.is_fixed, self.scale)
+        isotherm = in_celsius(self.has_isotherm, self.band)
         self.colouring = Colouring(self.palettes.currentText(), fixed, isotherm, is_fahrenheit)
         self._apply(self.colouring)
 

@@ -16,21 +16,13 @@ from thermogui.study.sessions import StoredBurst
 def facts_of(film: Film, person: Person | None) -> dict[str, str]:
     first, facts = film.take.read(0, 1), {"File": film.title}
     if (stored := film.stored) and person:
-        header, room_c = stored.header, stored.header.room_temperature_c
+        header = stored.header
+        room_c = stored.header.room_temperature_c
         answers = person.notes[stored.session.name].answers if stored.session.name in person.notes else {}
+        range_m = f"{header.range_m:g} m" if header.range_m else ""
         facts = _about(person) | {
             "Session": f"{stored.session.name}, burst {stored.number}",
-            "Shows": ", ".join(
-                filter(
-                    None,
-                    [
-                        header.side,
-                        header.trait,
-                        f"{header.range_m:g} m" if header.range_m else "",
-                        header.expression,
-                    ],
-                )
-            ),
+            "Shows": ", ".join(filter(None, [header.side, header.trait, range_m, header.expression])),
             "Quality": verdict_of(stored),
             "Saved": _time(header.saved_at),
             "Operator": header.operator,

@@ -34,7 +34,10 @@ class MeasurePanel(QWidget):
         change: Callable[[tuple[Measurement, ...]], None],
     ) -> None:
         super().__init__()
-        self._station, self._notices, self._picture, self._change = station, notices, picture, change
+        self._station = station
+        self._notices = notices
+        self._picture = picture
+        self._change = change
         self._film: Film | None = None
         self._job = Job()
         self._plotted: tuple[object, ...] = ()
@@ -87,12 +90,15 @@ class MeasurePanel(QWidget):
         self._select(chosen)
 
     def show_frame(self) -> None:
-        view, film, colouring = self._picture.view, self._film, self._picture.colouring
+        view = self._picture.view
+        film = self._film
+        colouring = self._picture.colouring
         if view is None or film is None:
             self.chart.draw(Chart("", "", "", {}))
             return
         is_calibrated = view.frame.source.calibration is not None
-        values, unit = colouring.shown(values_of(view.frame), is_calibrated), colouring.unit(is_calibrated)
+        values = colouring.shown(values_of(view.frame), is_calibrated)
+        unit = colouring.unit(is_calibrated)
         each = [values_in(values, one.shape, one.corners) for one in film.measurements]
         self.table.headerItem().setText(0, unit)
         for index, found in enumerate(map(Statistics.of, each)):
@@ -160,11 +166,9 @@ class MeasurePanel(QWidget):
     def _add(self, shape: Shape) -> None:
         """In the middle of what is in view."""
         (left, right), (top, bottom) = self._picture.box.viewRange()
-        x, y, reach = (
-            round((left + right) / 2),
-            round((top + bottom) / 2),
-            max(1, round(min(right - left, bottom - top) / 10)),
-        )
+        x = round((left + right) / 2)
+        y = round((top + bottom) / 2)
+        reach = max(1, round(min(right - left, bottom - top) / 10))
         corners = (x, y, x, y) if shape is Shape.SPOT else (x - reach, y - reach, x + reach, y + reach)
         self._change((*self._measurements, Measurement(shape=shape, corners=corners)))
         self._select(len(self.handles) - 1)
@@ -183,6 +187,5 @@ class MeasurePanel(QWidget):
             Measurement(shape=one.shape, corners=handle.corners)
             for one, handle in zip(self._measurements, self.handles, strict=True)
         )
-        QTimer.singleShot(
-            0, self, lambda: self._change(moved)
-        )  # the handle is replaced, so not inside its own signal
+        # The handle is replaced, so not inside its own signal.
+        QTimer.singleShot(0, self, lambda: self._change(moved))

@@ -37,13 +37,15 @@ class ObjectsPanel(QWidget):
             field.setSingleStep(0.01 if high == 1 else 1)
             field.valueChanged.connect(lambda value, name=name: self._changed(name, value))
             form.addRow(title, field)
-        self._sheet, self.state = frame(form), label(style="muted", wrap=True)
+        self._sheet = frame(form)
+        self.state = label(style="muted", wrap=True)
         self.declare = button("It already includes these", self._declare)
         self.reset = button("Back to as recorded", lambda: correct(None))
         self.setLayout(column(self._sheet, self.state, self.declare, self.reset, STRETCH))
 
     def load(self, film: Film | None) -> None:
-        self._film, correction = film, film.correction if film else None
+        self._film = film
+        correction = film.correction if film else None
         self.setEnabled(bool(film and film.source.calibration))
         self._values = (
             correction.objects if correction else (film and film.recorded_with) or ObjectParameters()

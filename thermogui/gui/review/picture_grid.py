@@ -27,7 +27,8 @@ class PictureGrid(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def show_comparison(self, comparison: Comparison, titles: list[str], colouring: Colouring) -> None:
         self.blank()
-        is_calibrated, unit = comparison.is_calibrated, colouring.unit(comparison.is_calibrated)
+        is_calibrated = comparison.is_calibrated
+        unit = colouring.unit(comparison.is_calibrated)
         both = np.stack([comparison.first, comparison.second])
         skin = both[:, np.isfinite(comparison.difference)]
         scale = colouring.fixed or np.percentile(skin if skin.size else both, [1, 99.8])

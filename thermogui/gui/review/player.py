@@ -26,17 +26,23 @@ PICTURE, STEPS, POLARISATION, COMPARISON = "Picture", "Steps of recognition", "P
 class Player(QWidget):
     def __init__(self, station: Station, notices: Notices, on_frame: Callable[[], None]) -> None:
         super().__init__()
-        self._station, self._notices, self._on_frame = station, notices, on_frame
+        self._station = station
+        self._notices = notices
+        self._on_frame = on_frame
         self.film: Film | None = None
         self._asked: tuple[object, ...] = ()
         self._work: Future[Any] | None = None
         self._played_from: tuple[int, float] | None = None
-        self.picture, self.other = ThermalView("", is_zoomable=True), ThermalView("")
+        self.picture = ThermalView("", is_zoomable=True)
+        self.other = ThermalView("")
         self.other_caption = label(style="muted", wrap=True)
-        self.steps, self.stokes, self.comparison = PictureGrid(), StokesView(), PictureGrid()
+        self.steps = PictureGrid()
+        self.stokes = StokesView()
+        self.comparison = PictureGrid()
         both = column(self.picture, self.other_caption, self.other, grow=self.picture)
         both.setStretchFactor(self.other, 1)
-        self._pages, self.mode = QStackedWidget(), choice("What is shown")
+        self._pages = QStackedWidget()
+        self.mode = choice("What is shown")
         for title, page in (
             (PICTURE, frame(both)),
             (STEPS, self.steps),
@@ -109,7 +115,9 @@ class Player(QWidget):
             first, since_s = self._played_from
             passed = int((time.monotonic() - since_s) / (film.interval_s or 1 / DEFAULT_FPS))
             self.slider.setValue((first + passed) % film.take.frames)
-        mode, index, reviewer = self.mode.currentText(), self.slider.value(), self._station.reviewer
+        mode = self.mode.currentText()
+        index = self.slider.value()
+        reviewer = self._station.reviewer
         # Finding a face takes longer than a frame lasts.
         is_overlaid = self.overlay.isChecked() and not (self._played_from and self.trait is Trait.FACE)
         points = film.stored and film.stored.points
@@ -135,7 +143,8 @@ class Player(QWidget):
             self.position.setText(f"Frame {index + 1} of {film.take.frames}")
 
     def _ask(self, work: Future[Any], show: Callable[[Any], None]) -> None:
-        self._work, take = work, self.film and self.film.take
+        self._work = work
+        take = self.film and self.film.take
         self._notices.follow(
             work, lambda result: show(result) if self.film and self.film.take is take else None
         )

@@ -52,7 +52,8 @@ class ReviewWorkspace(QWidget):
         self._menu_button = QPushButton("Actio&ns")
         self._menu_button.setMenu(self.menu)
         self.player.tools.addWidget(self._menu_button)
-        self._sheet, self.tabs = scrolling(QWidget()), QTabWidget(documentMode=True)
+        self._sheet = scrolling(QWidget())
+        self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setObjectName("small")
         self.tabs.tabBar().setDrawBase(False)
         for title, page in (
@@ -103,10 +104,8 @@ class ReviewWorkspace(QWidget):
     def open_file(self, path: Path) -> None:
         def opened(work: Future[list[Film]]) -> None:
             if isinstance(error := work.exception(), AmbiguousError):
-                fields, text = (
-                    ReadingFields(),
-                    f"{str(error).partition(' Give --')[0]} What do its values mean?",
-                )
+                fields = ReadingFields()
+                text = f"{str(error).partition(' Give --')[0]} What do its values mean?"
                 Question(
                     self,
                     self._notices,
@@ -129,9 +128,12 @@ class ReviewWorkspace(QWidget):
         probe, reference = (
             (item.subject, item.session_name, str(item.number)) for item in (pair.probe, pair.reference)
         )
-        other, reviewer, below = self.browser.leaf(reference), self._station.reviewer, self.player.other
+        other = self.browser.leaf(reference)
+        reviewer = self._station.reviewer
+        below = self.player.other
         self.browser.select(probe)
-        kind, wanted = "A genuine" if pair.is_genuine else "An impostor", self._wanted
+        kind = "A genuine" if pair.is_genuine else "An impostor"
+        wanted = self._wanted
         self.player.mode.setCurrentText(PICTURE)
         self.player.show_other(
             f"{kind} pair, scoring {pair.score:.3g}. Above: {pair.probe}. Below: {pair.reference}."
@@ -162,9 +164,8 @@ class ReviewWorkspace(QWidget):
         self.player.comparison.blank()
         if self.player.mode.currentText() == COMPARISON or isinstance(chosen, StoredPhoto):
             self.player.mode.setCurrentText(PICTURE)
-        self._load(
-            chosen if isinstance(chosen, Film) else None
-        )  # never one person's picture beside another's name
+        # Never one person's picture beside another's name.
+        self._load(chosen if isinstance(chosen, Film) else None)
         self.player.picture.absent.setText("" if chosen else "Nothing to show. Drop a file here to open it.")
         if isinstance(chosen, StoredBurst):
             self._notices.follow(

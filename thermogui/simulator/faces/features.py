@@ -55,7 +55,8 @@ def features_of(head: Head, expression: Expression) -> Features:
     eyes, irises, lashes, brows, eye_relief = _eyes(head, expression)
     nose, nostrils, nose_relief = _nose(head)
     lips, mouth, teeth, corner, mouth_relief = _mouth(head, expression)
-    (cheek_x, cheek_y, cheek), smile = head.cheek, max(0, expression.smile)
+    cheek_x, cheek_y, cheek = head.cheek
+    smile = max(0, expression.smile)
     along = (Y - head.nose_y) / (head.mouth_y + 6 - head.nose_y)
     fold_x = head.nose_half_width + 4 + (corner[0] + 5 - head.nose_half_width) * np.sqrt(np.clip(along, 0, 2))
     lumps = seeded("lumps", head.person)
@@ -84,7 +85,8 @@ def features_of(head: Head, expression: Expression) -> Features:
 def _eyes(head: Head, expression: Expression) -> tuple[Image, ...]:
     half_width, half_height = head.eye_size
     across = _OUT - head.eye_x
-    down, almond = Y + head.eye_slant * across, 1 - (across / half_width) ** 2
+    down = Y + head.eye_slant * across
+    almond = 1 - (across / half_width) ** 2
     opening = half_height * (1 - 0.55 * expression.squint) * almond
     eyes = inside(np.minimum(down + 1.1 * opening, 0.85 * opening - down))
     lashes = _bell((down + 1.1 * opening + 0.5) / 1.0) * inside(almond + 0.1, 0.3)
@@ -115,7 +117,8 @@ def _nose(head: Head) -> tuple[Image, ...]:
 
 def _mouth(head: Head, expression: Expression) -> tuple[Image, Image, Image, tuple[float, float], Image]:
     half_width = head.mouth_half_width * (1 + 0.17 * expression.smile)
-    lift_mm, gap_mm = 5 * expression.smile, 11 * expression.opening
+    lift_mm = 5 * expression.smile
+    gap_mm = 11 * expression.opening
     bow = 1 - (X / half_width) ** 2
     fullness = np.sign(bow) * np.abs(bow) ** 0.7
     upper = head.mouth_y - lift_mm * np.minimum(1 - bow, 1.5) - 0.2 * gap_mm * fullness

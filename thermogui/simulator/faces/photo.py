@@ -16,7 +16,8 @@ _FAIR, _BLACK = np.array([0.42, 0.29, 0.14]), np.array([0.018, 0.015, 0.014])
 
 def lit(figure: Figure, hair: Hair, glasses: Glasses, rng: np.random.Generator) -> Image:
     """Rows x columns x RGB, linear, under a lamp that is somewhere else each time."""
-    own, face = seeded("colours", figure.head.person), figure.features
+    own = seeded("colours", figure.head.person)
+    face = figure.features
     skin = _PALE + (_DARK - _PALE) * own.random() ** 1.3
     locks = _BLACK + (_FAIR - _BLACK) * own.random() ** 3 if own.random() < 0.9 else np.full(3, 0.4)
     iris = own.uniform(0.02, 0.13) * np.array([1, own.uniform(0.6, 1.2), own.uniform(0.4, 1.5)])

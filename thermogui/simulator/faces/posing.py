@@ -22,10 +22,8 @@ _WINDOW_SHAPE, _WINDOW_EYES_PX = (320, 280), (140, 160)
 _AROUND = np.radians(np.linspace(-150, 150, 400, dtype=np.float32))[None, :]
 _RINGS = 320
 _INDEX_BITS = 17
-_X, _Y = (
-    np.arange(SHAPE[1], dtype=np.float32)[None] - 250,
-    np.arange(SHAPE[0], dtype=np.float32)[:, None] - 170,
-)
+_X = np.arange(SHAPE[1], dtype=np.float32)[None] - 250
+_Y = np.arange(SHAPE[0], dtype=np.float32)[:, None] - 170
 
 
 class Glasses(StrEnum):
@@ -147,7 +145,9 @@ def _surface(
     half_width = dome * tip * profile([-20, 20, head.mouth_y + 8, chin - 8], list(head.half_widths))
     fore = dome * profile([-25, 5, head.mouth_y, chin], list(head.depths))
     back = dome * profile([0, 55, head.mouth_y + 15, chin], [-98, -65, -5, 45])
-    middle, half_depth, cosine = (fore + back) / 2, tip * (fore - back) / 2, np.cos(_AROUND)
+    middle = (fore + back) / 2
+    half_depth = tip * (fore - back) / 2
+    cosine = np.cos(_AROUND)
     x = half_width * np.sin(_AROUND)
     y = np.broadcast_to(y, x.shape)
     on_front = np.stack([x, y]).astype(np.float32) - features.CORNER_MM[:, None, None]
@@ -200,16 +200,21 @@ def _nearest(points: Image) -> tuple[Image, Image]:
 
 
 def _normals(points: Image) -> tuple[Image, Image]:
-    (ax, ay, az), (bx, by, bz) = np.gradient(points, axis=2), np.gradient(points, axis=1)
-    right, down, forward = ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
+    ax, ay, az = np.gradient(points, axis=2)
+    bx, by, bz = np.gradient(points, axis=1)
+    right = ay * bz - az * by
+    down = az * bx - ax * bz
+    forward = ax * by - ay * bx
     length = np.sqrt(right**2 + down**2 + forward**2) + 1e-6
     return right / length, -down / length
 
 
 def _ears(head: Head, turn: Image, yaw_deg: float) -> tuple[Image, Image]:
     """Both, and the one that a turn has brought in front of the head."""
-    (half_height, jut), slant = head.ear, np.sin(np.radians(yaw_deg))
-    both, near = np.zeros(SHAPE, np.float32), np.zeros(SHAPE, np.float32)
+    half_height, jut = head.ear
+    slant = np.sin(np.radians(yaw_deg))
+    both = np.zeros(SHAPE, np.float32)
+    near = np.zeros(SHAPE, np.float32)
     for side in (-1, 1):
         x, y, _ = turn @ [side * (head.half_widths[0] - 2), 17, -8]
         half_width = max(4, jut - side * slant * 10)
@@ -234,8 +239,10 @@ def _body(head: Head, hair: Hair, rng: np.random.Generator) -> tuple[Image, Imag
 
 
 def _glasses(landmarks_px: Points, yaw_deg: float, rng: np.random.Generator) -> tuple[Image, Image]:
-    half_width, half_height = rng.uniform(23, 28) * np.cos(np.radians(yaw_deg)), rng.uniform(14, 22)
-    squareness, rim_mm = rng.uniform(2, 4.5), rng.uniform(0.6, 2.5)
+    half_width = rng.uniform(23, 28) * np.cos(np.radians(yaw_deg))
+    half_height = rng.uniform(14, 22)
+    squareness = rng.uniform(2, 4.5)
+    rim_mm = rng.uniform(0.6, 2.5)
     centres = landmarks_px[:2] - EYES_PX + [16 * np.sin(np.radians(yaw_deg)), 3]
     radius = np.minimum(
         *(

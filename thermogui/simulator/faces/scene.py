@@ -51,7 +51,8 @@ class FaceScene(sensor.Exposed):
         range_m = _TOO_FAR_M if trouble is FaceTrouble.TOO_FAR else sitting.range_m
         people = {sitting.person: 0.0}
         if trouble is FaceTrouble.TWO_PEOPLE:
-            range_m, people = max(range_m, 4.5), {sitting.person: -0.5, f"companion/{sitting.person}": 0.5}
+            range_m = max(range_m, 4.5)
+            people = {sitting.person: -0.5, f"companion/{sitting.person}": 0.5}
         self._px_per_mm = _FOCAL_PX / (1000 * range_m)
         self._layers: list[tuple[Image, Points]] = []
         self._landmarks_px = []
@@ -62,7 +63,8 @@ class FaceScene(sensor.Exposed):
             pose = rng.normal([0, place * _SECOND_FACE_MM, -25], [3.5, 14, 7])
             self._layers.append((_for_scale(np.dstack(planes), self._px_per_mm), pose))
             self._landmarks_px.append(figure.landmarks_px)
-        self._sway_hz, self._sway_phase = rng.uniform(0.15, 0.4, 3), rng.uniform(0, 2 * np.pi, 3)
+        self._sway_hz = rng.uniform(0.15, 0.4, 3)
+        self._sway_phase = rng.uniform(0, 2 * np.pi, 3)
 
     def temperature_k(self, time_s: float) -> Image:
         return self._seen(time_s)[0]
@@ -72,13 +74,13 @@ class FaceScene(sensor.Exposed):
 
     def landmarks_px(self, time_s: float) -> Points:
         """The truth about the first person, for tests of the locator."""
-        points: Points = cv2.transform(self._landmarks_px[0][None], self._placed(self._layers[0][1], time_s))[
-            0
-        ]
+        motion = self._placed(self._layers[0][1], time_s)
+        points: Points = cv2.transform(self._landmarks_px[0][None], motion)[0]
         return points
 
     def _seen(self, time_s: float) -> tuple[Image, Image]:
-        scene_k, normals = self._wall_k, np.zeros((2, *sensor.SHAPE), np.float32)
+        scene_k = self._wall_k
+        normals = np.zeros((2, *sensor.SHAPE), np.float32)
         for planes, pose in self._layers:
             cover, figure_k, *slant = cv2.split(_warped(planes, self._placed(pose, time_s), sensor.SHAPE))
             scene_k = scene_k + cover * (figure_k - scene_k)
