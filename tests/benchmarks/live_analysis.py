@@ -18,12 +18,14 @@ def usual_script(frame):
 
 
 def main():
-    for title, trouble in (("a good hand", Trouble.NONE), ("a face behind it", Trouble.FACE_BEHIND)):
-        frames = [render_burst(Presentation(f"timed-{n}", trouble=trouble), 1).frame(0) for n in range(8)]
-        ours_s, theirs_s = race(find_palm, usual_script, frames)
+    print("Simulated 640x480, against GaussianMixture and distance_transform_edt:")
+    scenes = {f"trouble: {t}": [Presentation(f"timed-{n}", trouble=t) for n in range(8)] for t in Trouble}
+    scenes["an empty room"] = [Presentation(None, number=n) for n in range(8)]
+    for title, shown in scenes.items():
+        ours_s, theirs_s = race(find_palm, usual_script, [render_burst(one, 1).frame(0) for one in shown], 2)
         print(
-            f"Simulated 640x480, {title}: {ours_s * 1e3:.1f} ms against {theirs_s * 1e3:.0f} ms "
-            f"for GaussianMixture and distance_transform_edt, {theirs_s / ours_s:.0f} times faster."
+            f"  {title}: {ours_s * 1e3:.1f} ms against {theirs_s * 1e3:.0f} ms, "
+            f"{theirs_s / ours_s:.0f} times faster"
         )
 
 
