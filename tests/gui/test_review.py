@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from tests.files.fff_writer import counts_for, fff
 from tests.gui.driver import count_of, running
-from tests.support import celsius, hand, snapshot
+from tests.support import celsius, hand, save_csv, snapshot
 from thermogui import api
 from thermogui.core.frames import Origin, Side, Trait
 from thermogui.files.session_file import Circumstances
@@ -234,6 +234,24 @@ def test_every_workspace_fits_a_small_screen_and_is_reached_by_keyboard(qtbot, q
             assert window.minimumSizeHint().height() <= 690  # what a title bar and a task bar leave of 768
             if is_light:
                 operator.look(f"light-{tabs.tabText(index)}")
+
+
+def test_the_import_wizard_says_what_it_assumed_and_whom_the_table_lacks(qtbot, qapp, tmp_path):
+    save_csv(tmp_path / "in/A1/day0/palm.csv", celsius(hand()))
+    (tmp_path / "people.csv").write_text("subject,age\nB2,30")
+    with running(qtbot, qapp, tmp_path / "s") as operator:
+        operator.drop(tmp_path / "in")
+        wizard = operator.dialog(ImportWizard)
+        wizard.folder.insert(" ")  # as when it is pasted
+        wizard.consent.setText("on file")
+        wizard.metadata.setText(str(tmp_path / "people.csv"))
+        operator.click(wizard.dry_run)
+        operator.until(lambda: wizard.summary.text().startswith("Dry run, nothing written: 1 enrolled"))
+        qtbot.wait(400)  # a preview that was still to come must not wipe it
+        assert "read as degrees C" in wizard.notes.text()
+        assert "has no row for A1" in wizard.notes.text()
+        operator.look("wizard-notes")
+        wizard.reject()
 
 
 def test_the_window_comes_back_as_it_was_left(qtbot, qapp, tmp_path):

@@ -28,7 +28,7 @@ from thermogui.station.patterns import FIELDS, Group, find_groups
 from thermogui.station.station import Station
 
 _KINDS = ("Thermal palms", "Thermal faces", "Photos of faces")
-_PREVIEWED = 300
+_PREVIEWED, _NOTES_SHOWN = 300, 6
 
 
 class ImportWizard(QDialog):
@@ -43,6 +43,7 @@ class ImportWizard(QDialog):
         self._previewing: Future[tuple[list[Group], list[Path]]] | None = None
         self._running: Future[None] | None = None
         self._found: list[Imported] = []
+        self._told: list[str] = []
         self._is_dry_run = False
         self.folder = QLineEdit(str(folder or ""))
         self.metadata = QLineEdit(placeholderText="Optional: a CSV table with a column headed subject")
@@ -72,17 +73,24 @@ class ImportWizard(QDialog):
         self.table = table("File", "Subject", "Session", "")
         self.table.setUniformRowHeights(True)
         self.table.setColumnWidth(0, 330)
+        self.notes = label(style="muted", wrap=True)
         self.summary = label(wrap=True)
         self.progress = QProgressBar(textVisible=False)
         self.dry_run = button("&Dry run", lambda: self._begin(True))
         self.start = button("&Import", lambda: self._begin(False), "primary")
         self.stop = button("Close", self._stop)
         ending = row(self.summary, self.stop, self.dry_run, self.start, grow=self.summary)
-        self.setLayout(column(form, self.table, self.progress, ending, margin=16, grow=self.table))
+        self.setLayout(
+            column(form, self.table, self.notes, self.progress, ending, margin=16, grow=self.table)
+        )
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
         self.open()
+
+    @property
+    def _asked(self) -> tuple[str, str]:
+        return self.folder.text().strip(), self.pattern.text()
 
     def done(self, result: int) -> None:
         self._job.cancel()
@@ -104,7 +112,10 @@ class ImportWizard(QDialog):
     def _begin(self, is_dry_run: bool) -> None:
         try:
             plan = ImportPlan(
-                Path(self.folder.text()), self.pattern.text(), self.consent.text(), self.values.reading()
+                Path(self.folder.text().strip()),
+                self.pattern.text(),
+                self.consent.text(),
+                self.values.reading(),
             )
         except ThermoguiError as error:
             self.summary.setText(f"✗ {error}")
@@ -120,13 +131,14 @@ class ImportWizard(QDialog):
         )
         self._job = Job()
         self._found = []
+        self._told = []
         self._is_dry_run = is_dry_run
-        self._previewing = None
+        self._previewing, self._previewed = None, self._asked  # or a late preview would wipe the outcome
         self.table.clear()
-        self._running = self._station.registry.import_folder(plan, self._job, self._found)
+        self._running = self._station.registry.import_folder(plan, self._job, self._found, self._told.append)
 
     def _tick(self) -> None:
-        asked = self.folder.text().strip(), self.pattern.text()
+        asked = self._asked
         if self._running:
             self._follow(self._running)
         elif self._previewing and self._previewing.done():
@@ -141,6 +153,7 @@ class ImportWizard(QDialog):
     def _preview(self, work: Future[tuple[list[Group], list[Path]]]) -> None:
         self._previewing = None
         self.table.clear()
+        self.notes.clear()
         if error := work.exception():
             self.summary.setText(f"✗ {reported(error)}")
             return
@@ -161,6 +174,7 @@ class ImportWizard(QDialog):
         is_done, now = work.done(), self._job.progress
         for item in self._found[self.table.topLevelItemCount() :]:
             self._add(item.path, item.subject, item.session, f"{item.fate}. {item.detail}")
+        self.notes.setText("\n".join(self._told[-_NOTES_SHOWN:]))
         self.progress.setValue(100 if is_done else 100 * now.done // max(now.total, 1))
         counts = ", ".join(
             f"{count} {fate}" for fate, count in Counter(item.fate for item in self._found).items()

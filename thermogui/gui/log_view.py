@@ -67,7 +67,7 @@ class LogWorkspace(QWidget):
                 self.table, [f"{entry.at:%Y-%m-%d %H:%M:%S}", *map(str, log_row(entry)[1 : len(_COLUMNS)])]
             )
         self.count.setText(
-            f"{len(entries)} entries"
+            f"Entries: {len(entries)}"
             + (f", the last {_MOST_SHOWN} shown" if len(entries) > _MOST_SHOWN else "")
         )
 

@@ -23,6 +23,7 @@ from thermogui.station.importing import Imported, ImportPlan, import_folder
 from thermogui.station.laboratory import Laboratory
 from thermogui.station.reception import Reception
 from thermogui.station.simulation import simulated_photo
+from thermogui.station.studies import Tell
 from thermogui.station.traits import sample_burst, sample_photo
 from thermogui.station.weights import face_locator
 from thermogui.study import backup, exports
@@ -108,13 +109,13 @@ class Registry:
     def erase(self, code: str) -> Future[None]:
         return self._upheaval([code], lambda: corrections.erase(self._study, code))
 
-    def import_folder(self, plan: ImportPlan, job: Job, found: list[Imported]) -> Future[None]:
-        """`found` fills as it goes."""
+    def import_folder(self, plan: ImportPlan, job: Job, found: list[Imported], tell: Tell) -> Future[None]:
+        """`found` fills as it goes. `tell` is called on the storage thread."""
         holdings, self.job = self._holdings, job
 
         def run() -> None:
             try:
-                for imported in import_folder(self._study, plan, job, lambda _: None):
+                for imported in import_folder(self._study, plan, job, tell):
                     found.append(imported)
             finally:
                 if not plan.is_dry_run:
