@@ -8,7 +8,7 @@ import pytest
 import tifffile
 from PIL import Image
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from tests.files.fff_writer import counts_for, fff
 from tests.gui.driver import count_of, running
@@ -252,6 +252,24 @@ def test_the_import_wizard_says_what_it_assumed_and_whom_the_table_lacks(qtbot, 
         assert "has no row for A1" in wizard.notes.text()
         operator.look("wizard-notes")
         wizard.reject()
+
+
+def test_the_study_menu_tells_of_changed_codes_and_of_damage_that_it_backed_up(
+    qtbot, qapp, tmp_path, monkeypatch
+):
+    study = Study.create(tmp_path / "study", Origin.SIMULATED)
+    with closing(Enrolment(study, Recogniser(study), Intake("quill", "signed"))) as enrolment:
+        enrolment.save(hand(), Circumstances())
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "copy"))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "copy.zip"), ""))
+    with running(qtbot, qapp, study.root) as operator:
+        menu, said = operator.window._study_menu, operator.window.notices.text.text
+        menu.export()
+        operator.until(lambda: "quill is X0001 there" in said())
+        with (study.root / "subjects/quill/visit1.h5").open("ab") as file:
+            file.write(b"!")
+        menu.back_up()
+        operator.until(lambda: said().startswith("Copied as it is, damaged"))
 
 
 def test_the_window_comes_back_as_it_was_left(qtbot, qapp, tmp_path):

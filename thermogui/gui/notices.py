@@ -27,9 +27,9 @@ class Notices(QFrame):
         self._fade.timeout.connect(self.hide)
         self._pending: list[tuple[Future[Any], Callable[[Future[Any]], object]]] = []
 
-    def tell(self, news: str) -> None:
+    def tell(self, news: str, *, stays: bool = False) -> None:
         self._show(news, Tone.NEUTRAL)
-        self._fade.start()
+        (self._fade.stop if stays else self._fade.start)()
 
     def complain(self, cause: str) -> None:
         self._show(cause, Tone.BAD)

@@ -14,6 +14,7 @@ from thermogui.study.protocol import SHIPPED
 from thermogui.study.verification import Findings
 
 _A_FILE = "A file…"
+_CODES_SHOWN = 20
 
 
 class StudyMenu:
@@ -71,13 +72,16 @@ class StudyMenu:
         self._notices.follow(self._station.registry.check(), report)
 
     def back_up(self) -> None:
-        if out := file_to_save(
-            self._parent, f"{self._station.study.root.resolve().name}.zip", "*.zip", may_replace=False
-        ):
-            self._notices.follow(
-                self._station.registry.back_up(out),
-                lambda n: self._notices.tell(f"Saved and verified {n} files in {out}."),
+        def report(copied: tuple[int, Findings]) -> None:
+            count, found = copied
+            self._notices.tell(f"Saved and verified {count} files in {out}.")
+            self._notices.list_damage(
+                [f"Copied as it is, damaged: {cause}" for cause in found.damaged.values()]
             )
+
+        name = f"{self._station.study.root.resolve().name}.zip"
+        if out := file_to_save(self._parent, name, "*.zip", may_replace=False):
+            self._notices.follow(self._station.registry.back_up(out), report)
 
     def restore(self) -> None:
         file = QFileDialog.getOpenFileName(self._parent, "Choose a backup", "", "*.zip")[0]
@@ -85,11 +89,16 @@ class StudyMenu:
             self._switch(self._switchboard.restore(Path(file), folder))
 
     def export(self) -> None:
-        if folder := self._folder("Choose an empty folder for the copy"):
-            exporting = self._station.registry.export_without_names(folder)
-            self._notices.follow(
-                exporting, lambda codes: self._notices.tell(f"Exported {len(codes)} people to {folder}.")
+        def report(codes: dict[str, str]) -> None:
+            changed = [f"{before} is {after} there." for before, after in codes.items() if before != after]
+            if len(changed) > _CODES_SHOWN:
+                changed[_CODES_SHOWN:] = ["And more: `thermogui export` lists all that it changes."]
+            self._notices.tell(
+                " ".join([f"Exported {len(codes)} people to {folder}.", *changed]), stays=bool(changed)
             )
+
+        if folder := self._folder("Choose an empty folder for the copy"):
+            self._notices.follow(self._station.registry.export_without_names(folder), report)
 
     def choose_weights(self) -> None:
         if folder := self._folder("Choose the folder that holds the face network's model.safetensors"):

@@ -161,8 +161,11 @@ class Registry:
             exports.export_without_names, self._study, out, self._holdings.job, recode=False
         )
 
-    def back_up(self, out: Path) -> Future[int]:
-        return self._holdings.changing(None, lambda: backup.back_up(self._study, out, self._holdings.job))
+    def back_up(self, out: Path) -> Future[tuple[int, Findings]]:
+        """Ends with how many files were copied, and which of them were damaged already."""
+        return self._holdings.changing(
+            None, lambda: (backup.back_up(self._study, out, self._holdings.job), verify(self._study))
+        )
 
     def check(self) -> Future[Findings]:
         return self._holdings.storage.submit(verify, self._study)
