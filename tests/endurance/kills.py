@@ -48,15 +48,18 @@ def _held(study):
     return dict(found)
 
 
-def _work(root, image_c, round_number, pipe):
+def _work(root, image_c, round_number, target, pipe):
     """Says what it is about to do, and acknowledges each burst and each change once it is made."""
     rng, serials, study = random.Random(round_number), count(1000 * round_number), Study(root)
+    kind = None
     with study.writing():
         while True:
             codes = [code for code in study.codes() if study.sessions(code)]
-            kind = rng.choice(
-                _KINDS[:2] if len(codes) < 3 else _KINDS[2:] * 2 + _KINDS[: 2 * (len(codes) < 6)]
-            )
+            # Adding goes on once it is the target, so that the kill meets it on a machine of any speed.
+            if not (kind == target and kind in _KINDS[:2]):
+                kind = rng.choice(
+                    _KINDS[:2] if len(codes) < 3 else _KINDS[2:] * 2 + _KINDS[: 2 * (len(codes) < 6)]
+                )
             if kind in _KINDS[:2]:
                 code, new = rng.choice([*codes, *[f"P{next(serials)}"] * 6]), [next(serials), next(serials)]
                 pipe.send((kind, None))
@@ -110,11 +113,12 @@ def survive(folder, kills):
     rng, during = random.Random(0), Counter()
     places = _held(Study.create(root, Origin.REAL))
     for round_number in range(1, kills + 1):
+        target = _KINDS[round_number % len(_KINDS)]
         reader, writer = context.Pipe(duplex=False)
-        (worker := context.Process(target=_work, args=(root, image_c, round_number, writer))).start()
+        (worker := context.Process(target=_work, args=(root, image_c, round_number, target, writer))).start()
         writer.close()
         # Changes take milliseconds, so a kill at an evenly random time would seldom meet one.
-        target, said = _KINDS[round_number % len(_KINDS)], [reader.recv()]
+        said = [reader.recv()]
         while said[-1][0] != target:
             said.append(reader.recv())
         time.sleep(rng.uniform(0, 0.1 if target in _KINDS[:2] else 0.006))
