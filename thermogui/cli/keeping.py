@@ -104,7 +104,7 @@ def log(
     csv: Annotated[Path | None, Option(metavar="OUT.csv", help="Write it there.")] = None,
     json: options.Json = False,
 ) -> None:
-    """Show the desk's log_table."""
+    """Show the desk's decisions."""
     opened = open_study(study)
     entries = log_table.search_log(opened, read_catalogue(opened), search)
     if csv:
