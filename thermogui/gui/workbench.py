@@ -43,6 +43,7 @@ class Workbench(QWidget):
         has_controls = station.rig and station.setup.camera and station.setup.camera.device
         self._titles = [name for name in _TITLES if name != "Camera" or has_controls]
         self._pages = QStackedWidget()
+        self._person_window: PersonWindow | None = None
         self.tabs = QTabBar(drawBase=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         for index, name in enumerate(self._titles):
@@ -111,9 +112,11 @@ class Workbench(QWidget):
     def log(self) -> LogWorkspace:
         return self._added(LogWorkspace(self.station, self._notices))
 
-    @cached_property
+    @property
     def person_window(self) -> PersonWindow:
-        return PersonWindow(self, self.station, self._press_pedal)
+        if self._person_window is None:
+            self._person_window = PersonWindow(self, self.station, self._press_pedal)
+        return self._person_window
 
     @property
     def title(self) -> str:
@@ -124,8 +127,8 @@ class Workbench(QWidget):
         self.trait.setEnabled(self.station.loading.done() and self.station.reception.visit is None)
         if self.station.loading.done() and not self.trait.view().isVisible():
             self.trait.setCurrentIndex(list(Trait).index(self.station.trait))
-        if (window := self.findChild(PersonWindow)) and window.isVisible():
-            self._inform(window)
+        if self._person_window and self._person_window.isVisible():
+            self._inform(self._person_window)
         if self.prompt:
             self.prompt.refresh()
         if self.simulator:
@@ -133,8 +136,8 @@ class Workbench(QWidget):
             self.simulator.refresh()
 
     def hide_person_window(self) -> None:
-        if window := self.findChild(PersonWindow):
-            window.hide()
+        if self._person_window:
+            self._person_window.hide()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._turn()
