@@ -39,7 +39,7 @@ class Lookalikes:
             return None
         # Heat patterns drift. One good likeness settles it, and one poor one does not.
         self._is_confirmed = score >= bar
-        self._doubts = self._doubts + 1
+        self._doubts += 1
         if self._is_confirmed or self._doubts < _DOUBTS_BEFORE_A_WARNING:
             return None
         return self._once("This does not look like the earlier visits of {}.", self._code)

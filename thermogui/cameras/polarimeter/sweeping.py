@@ -112,7 +112,7 @@ class SweepingPolarimeter:
             self._deliver([finished[index] for index in sorted(finished)])
 
     def _deliver(self, exposures: list[Frame]) -> None:
-        self._sweeps = self._sweeps + 1
+        self._sweeps += 1
         self._swept_s = time.monotonic()
         times_s = tuple(frame.timestamp_s for frame in exposures)
         counts = np.stack([frame.counts for frame in exposures])
