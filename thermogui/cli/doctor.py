@@ -1,5 +1,6 @@
 """The command that says what to fix."""
 
+from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from typer import Option
 
 from thermogui.cli import options
 from thermogui.cli.output import say
+from thermogui.cli.replacing import Overwrite, confirm_output
 from thermogui.files.atomic import replacing
 from thermogui.station.cameras import Acquisition
 from thermogui.station.doctor import examine
@@ -15,11 +17,19 @@ from thermogui.station.doctor import examine
 def doctor(
     camera: Annotated[str | None, Option(help="Try only this one. [default: look on every network]")] = None,
     producer: options.Producer = None,
-    report: Annotated[Path, Option(help="Where to write the report.")] = Path("thermogui-doctor.txt"),
+    report: Annotated[Path | None, Option(help="Where to write it. [default: a new file here]")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Say what is installed, which cameras answer, and what to fix."""
+    report = report or _unused_name()
+    confirm_output(report, overwrite)
     with replacing(report) as partial, partial.open("w", encoding="utf-8") as file:
         for line in examine(camera, Acquisition(producer=producer)):
             say(line)
             print(line, file=file)
     say(f"This report is in {report}. Attach it to a bug report.")
+
+
+def _unused_name() -> Path:
+    endings = ("" if number == 1 else f"-{number}" for number in count(1))
+    return next(path for ending in endings if not (path := Path(f"thermogui-doctor{ending}.txt")).exists())

@@ -138,9 +138,7 @@ def convert(
 ) -> None:
     """Write a file's frames in degrees C. Further frames of a .csv go into OUT_2.csv and so on."""
     recording = open_recording(file, Reading(unit, scale))
-    if out.exists() and out.samefile(file):
-        raise ThermoguiError(f"{out}: is the file that is being read.")
-    film = Film.of(str(file), recording.take(burst))
+    film = Film.of(str(file), recording.take(burst), path=file)
     with watched_job() as job:
         paths = export_frames(film, out, job, only=frame and frame - 1, overwrite=overwrite)
     for note in recording.notes:

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from thermogui.cli.output import say
 from thermogui.cli.progress import watched_job
-from thermogui.files.atomic import require_new
+from thermogui.files.outputs import require_output
 from thermogui.learning.availability import require_torch
 from thermogui.station.weights import face_locator, use_folder, weights_file
 
@@ -32,7 +32,7 @@ def fit_locator(
 ) -> None:
     """Refit the face locator's heads. It takes about six minutes."""
     require_torch("Refitting")
-    require_new(out)
+    require_output(out)
     from thermogui.station.locator_fitting import refit_locator
 
     with watched_job() as job:

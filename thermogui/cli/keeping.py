@@ -9,7 +9,6 @@ from thermogui.cli import options
 from thermogui.cli.output import answer, complain, say, tell
 from thermogui.cli.progress import watched_job
 from thermogui.core.frames import Origin, Trait
-from thermogui.files.atomic import require_new
 from thermogui.station import log_table
 from thermogui.station.catalogue import read_catalogue
 from thermogui.station.studies import adding_to, existing_study
@@ -108,7 +107,6 @@ def log(
     opened = open_study(study)
     entries = log_table.search_log(opened, read_catalogue(opened), search)
     if csv:
-        require_new(csv)
         log_table.export_log(csv, entries)
         say(f"Saved {csv}.")
     for entry in entries:

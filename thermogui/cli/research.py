@@ -8,6 +8,7 @@ from typer import Option
 from thermogui.cli import options
 from thermogui.cli.output import answer, say, tell
 from thermogui.cli.progress import watched_job
+from thermogui.cli.replacing import Overwrite, confirm_output
 from thermogui.core.errors import ThermoguiError
 from thermogui.evaluation.results import Result
 from thermogui.evaluation.scenarios import PhotoScenario
@@ -47,6 +48,7 @@ def evaluate(
     thermal_study: ThermalStudy = None,
     report: Annotated[Path | None, Option(metavar="OUT.html", help="Write a self-contained report.")] = None,
     scores: Annotated[Path | None, Option(metavar="OUT.csv", help="Write every score.")] = None,
+    overwrite: Overwrite = False,
     json: options.Json = False,
 ) -> None:
     """Measure error rates on a study, as in the papers' tables."""
@@ -55,6 +57,8 @@ def evaluate(
     for path, suffixes in ((report, (".html", ".htm")), (scores, (".csv",))):
         if path and (path.is_dir() or not path.parent.is_dir() or path.suffix.lower() not in suffixes):
             raise ThermoguiError(f"{path}: name a {suffixes[0]} file in a folder that exists.")
+        if path:
+            confirm_output(path, overwrite)
     trait = trait or trait_implied(method or ())
     methods = table_rows(trait, veins, with_networks=False) if method is None else []
     for name in method or ():

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from thermogui.core.errors import ThermoguiError
-
 PARTIAL_SUFFIX = ".partial"
 
 
@@ -55,10 +53,3 @@ def sync_folder(path: Path) -> None:
             os.fsync(handle)
         finally:
             os.close(handle)
-
-
-def require_new(path: Path) -> None:
-    if path.exists() or path.is_symlink():
-        raise ThermoguiError(f"{path}: already exists. Choose another name, or delete it first.")
-    if not path.parent.is_dir():
-        raise ThermoguiError(f"{path.parent}: no such folder.")

@@ -7,8 +7,8 @@ from pathlib import Path
 from thermogui.core.errors import ThermoguiError, blaming
 from thermogui.core.frames import Burst
 from thermogui.files import flir, session_file
-from thermogui.files.atomic import require_new
 from thermogui.files.matrices import open_mat, open_npy
+from thermogui.files.outputs import require_output
 from thermogui.files.pictures import open_picture
 from thermogui.files.reading import AmbiguousError, Reading
 from thermogui.files.stacks import Stack, as_recording
@@ -39,7 +39,7 @@ def require_new_hdf5(path: Path) -> None:
     """Checked before the work starts, so that none is wasted."""
     if OPENERS.get(path.suffix.lower()) is not _open_session:
         raise ThermoguiError(f"{path}: the name must end in .h5.")
-    require_new(path)
+    require_output(path)
 
 
 def _open_session(path: Path, _: Reading) -> Recording:

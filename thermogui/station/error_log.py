@@ -5,11 +5,10 @@ import traceback
 from pathlib import Path
 from queue import SimpleQueue
 
-import platformdirs
-
 from thermogui import __version__
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import now
+from thermogui.files.user_folder import user_folder
 
 _MOST_BYTES = 2**20
 unseen = SimpleQueue[str]()
@@ -50,7 +49,7 @@ def log_error(error: BaseException) -> Path | None:
             lines.append(f"  {'/'.join(Path(place.filename).parts[-2:])}:{place.lineno} in {place.name}")
         lines.append(type(cause).__qualname__)
         cause = cause.__cause__
-    path = platformdirs.user_data_path("thermogui", appauthor=False) / "errors.log"
+    path = user_folder() / "errors.log"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open(

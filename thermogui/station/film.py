@@ -11,8 +11,9 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Frame, Source
 from thermogui.core.jobs import Job
 from thermogui.core.planck import ObjectParameters, PlanckCalibration, Response
-from thermogui.files.atomic import require_new
+from thermogui.files.atomic import replacing
 from thermogui.files.export import export_celsius, export_paths
+from thermogui.files.outputs import require_output
 from thermogui.files.tables import write_table
 from thermogui.files.takes import Take, take_of
 from thermogui.imaging.measuring import Statistics, values_in
@@ -44,13 +45,15 @@ class Film:
     correction: Correction | None = None
     measurements: tuple[Measurement, ...] = ()
     notes: tuple[str, ...] = ()
+    path: Path | None = None
+    """The file that it is read from, where that is no study's."""
 
     @classmethod
-    def of(cls, title: str, take: Take, notes: tuple[str, ...] = ()) -> "Film":
+    def of(cls, title: str, take: Take, notes: tuple[str, ...] = (), path: Path | None = None) -> "Film":
         first = take.opening()
         source = plain_frame(first.frame(0)).source
         interval_s = take.interval_s or first.interval_s
-        return cls(title, take, source, float(first.timestamps_s[0]), interval_s, notes=notes)
+        return cls(title, take, source, float(first.timestamps_s[0]), interval_s, notes=notes, path=path)
 
     @classmethod
     def of_stored(cls, stored: StoredBurst) -> "Film":
@@ -127,6 +130,7 @@ def measured(
 
 
 def export_measurements(film: Film, out: Path, job: Job) -> None:
+    require_output(out, may_replace=True, source=film.path)
     times_s, table = measured(film, film.measurements, job)
     unit = "C" if film.source.calibration else "counts"
     origin = film.source.origin
@@ -148,6 +152,12 @@ def export_measurements(film: Film, out: Path, job: Job) -> None:
     write_table(out, headings.split(), rows)
 
 
+def export_picture(film: Film, png: bytes, out: Path, job: Job) -> None:
+    require_output(out, may_replace=True, source=film.path)
+    with replacing(out) as partial:
+        partial.write_bytes(png)
+
+
 def export_frames(
     film: Film, out: Path, job: Job, *, only: int | None = None, overwrite: bool = False
 ) -> list[Path]:
@@ -160,8 +170,9 @@ def export_frames(
         raise ThermoguiError(
             f"{film.title}: is uncalibrated. It has contrast, and no temperatures to export."
         )
-    for path in paths[overwrite:]:
-        require_new(path)
+    for path in paths:
+        # The user has agreed to replace only the file that they named.
+        require_output(path, may_replace=overwrite and path == out, source=film.path)
 
     def frames() -> Iterator[Image]:
         for done, frame in enumerate(film.frames() if only is None else [film.frame(only)]):

@@ -8,6 +8,7 @@ from typing import Any
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.results import Evaluation
+from thermogui.files.outputs import require_output
 from thermogui.recognition.matcher import Stage
 from thermogui.station.evaluating import Plan, evaluate
 from thermogui.station.holdings import Holdings
@@ -55,4 +56,5 @@ class Laboratory:
 def _save(evaluation: Evaluation, path: Path, as_scores: bool) -> None:
     from thermogui.evaluation.report import write_report, write_scores  # matplotlib is slow to load
 
+    require_output(path, may_replace=True)
     (write_scores if as_scores else write_report)(path, evaluation)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from thermogui.files.outputs import require_output
 from thermogui.files.tables import write_table
 from thermogui.station.catalogue import Catalogue
 from thermogui.study.desk_log import DeskLog, Entry
@@ -35,5 +36,6 @@ def log_row(entry: Entry) -> list[object]:
     return ["" if cell is None else cell for cell in (*cells, *rest)]
 
 
-def export_log(path: Path, entries: Iterable[Entry]) -> None:
+def export_log(path: Path, entries: Iterable[Entry], *, may_replace: bool = False) -> None:
+    require_output(path, may_replace=may_replace)
     write_table(path, _COLUMNS.split(), map(log_row, entries))

@@ -9,10 +9,9 @@ from pydantic import BaseModel, Field
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, MAX_FRAMES, Origin, Trait
+from thermogui.files.user_folder import user_folder
 from thermogui.station.cameras import FASTEST_FPS, SLOWEST_FPS
 from thermogui.study.records import read_json, write_json
-
-_APPLICATION = "thermogui"
 
 
 class Preferences(BaseModel):
@@ -47,11 +46,11 @@ def remember(**changes: object) -> None:
 def own_study(origin: Origin) -> Path:
     """Where frames go when the user has named no study."""
     name = "demo-study" if origin is Origin.SIMULATED else "study"
-    return platformdirs.user_data_path(_APPLICATION, appauthor=False) / name
+    return user_folder() / name
 
 
 def _path() -> Path:
-    return platformdirs.user_config_path(_APPLICATION, appauthor=False) / "preferences.json"
+    return platformdirs.user_config_path("thermogui", appauthor=False) / "preferences.json"
 
 
 def last_operator() -> str:

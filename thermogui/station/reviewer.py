@@ -61,6 +61,7 @@ class Reviewer:
                     path.name + (f" / {take.number}" if len(recording.takes) > 1 else ""),
                     take,
                     recording.notes,
+                    path,
                 )
                 for take in recording.takes
             ]
@@ -118,7 +119,9 @@ class Reviewer:
 
     def export_log(self, words: str, out: Path) -> Future[None]:
         return self._slow.submit(
-            lambda: export_log(out, search_log(self._study, self._holdings.catalogue, words))
+            lambda: export_log(
+                out, search_log(self._study, self._holdings.catalogue, words), may_replace=True
+            )
         )
 
     def run(self, work: Callable[[Job], _Result], job: Job | None = None) -> Future[_Result]:

@@ -7,11 +7,12 @@ from pathlib import Path, PurePosixPath
 
 from thermogui.core.errors import ThermoguiError, blaming
 from thermogui.core.jobs import Job
-from thermogui.files.atomic import make_private_folder, replacing, require_new
+from thermogui.files.atomic import make_private_folder, replacing
 from thermogui.study import cache
-from thermogui.study.copies import building, files_under, require_outside
-from thermogui.study.folder import Study, is_study
+from thermogui.study.contents import files_under, require_no_link
+from thermogui.study.folder import Study, is_study, require_room_for_study
 from thermogui.study.sessions import file_sha256
+from thermogui.study.staging import staged_file, staged_folder
 
 CHECKSUMS = "SHA256SUMS"
 _BLOCK_BYTES = 2**20
@@ -19,10 +20,11 @@ _BLOCK_BYTES = 2**20
 
 def back_up(study: Study, out: Path, job: Job) -> int:
     """Call it inside `study.writing()`. The copy is read back before it counts. Returns how many files."""
-    require_new(out)
-    require_outside(study, out)
-    files = {name: path for name, path in files_under(study.root) if not name.startswith(f"{cache.FOLDER}/")}
-    with replacing(out) as partial:
+    files = {path.relative_to(study.root).as_posix(): path for path in files_under(study.root)}
+    files = {name: path for name, path in files.items() if name.partition("/")[0] != cache.FOLDER}
+    for path in files.values():
+        require_no_link(path)
+    with staged_file(out) as partial:
         # Sessions are compressed already.
         with zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
             for name in job.each("Copying", list(files)):
@@ -38,7 +40,8 @@ def restore(backup: Path, root: Path, job: Job) -> Study:
     """The study appears only once all of it has matched its checksums."""
     if is_study(root):
         raise ThermoguiError(f"{root}: is a study already. Restore into a new folder.")
-    with building(root) as folder, blaming(backup):
+    require_room_for_study(root)
+    with staged_folder(root) as folder, blaming(backup):
         _unpack(backup, folder, job)
         Study(folder)
     return Study(root)

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from thermogui.core.jobs import Job
 from thermogui.files import session_file
-from thermogui.files.atomic import make_private_folder, replacing, require_new
+from thermogui.files.atomic import make_private_folder
 from thermogui.study import records
-from thermogui.study.copies import building, files_under, require_outside
+from thermogui.study.contents import files_under
 from thermogui.study.desk_log import DeskLog
-from thermogui.study.folder import Study
+from thermogui.study.folder import Study, require_room_for_study
 from thermogui.study.mentions import name_words, scrubber
 from thermogui.study.models import models_that_saw
 from thermogui.study.records import Consent, Recognition, Subject
 from thermogui.study.sessions import Session, file_sha256
+from thermogui.study.staging import staged_file, staged_folder
 
 _READ_ME = """This is everything that one thermogui study holds on you.
 
@@ -32,8 +33,6 @@ Templates are computed from these frames and photos, and hold nothing more.
 
 def export_person(study: Study, code: str, out: Path) -> None:
     folder, log = study.require_subject(code), DeskLog(study.root)
-    require_new(out)
-    require_outside(study, out)
     entries = [
         entry for entry in log.entries() if code in (entry.subject, entry.claimed, *dict(entry.candidates))
     ]
@@ -51,9 +50,9 @@ def export_person(study: Study, code: str, out: Path) -> None:
         }
         for entry in entries
     ]
-    with replacing(out) as partial, zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
-        for name, path in files_under(folder):
-            archive.write(path, name)
+    with staged_file(out) as partial, zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
+        for path in files_under(folder):
+            archive.write(path, path.relative_to(folder))
         # Only where it was surely them: a probe that merely resembled them is someone else's picture.
         for decision in {entry.about or entry.id for entry in entries if entry.subject == code} - overruled:
             for probe in (path for path in log.probes() if path.stem == decision):
@@ -70,7 +69,7 @@ def export_without_names(study: Study, root: Path, job: Job, *, recode: bool) ->
 
     Left out are names, consent notes, operators, free text, photos, the desk's log and models.
     """
-    require_outside(study, root)
+    require_room_for_study(root)
     people = {code: subject for code in study.codes() if not (subject := study.subject(code)).has_expired}
     scrub = scrubber(*(word for code in study.codes() for word in name_words(study.subject(code).name)))
     free = (code for number in range(1, 2 * len(people) + 1) if (code := f"X{number:04d}") not in people)
@@ -81,7 +80,7 @@ def export_without_names(study: Study, root: Path, job: Job, *, recode: bool) ->
         for code in shuffled
     }
     listed = {question.key for question in study.manifest.protocol.questions if question.choices}
-    with building(root) as folder:
+    with staged_folder(root) as folder:
         manifest = study.manifest.model_copy(update={"recognition": Recognition()})
         records.write_manifest(folder / records.MANIFEST, manifest)
         make_private_folder(folder / "subjects")

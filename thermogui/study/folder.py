@@ -12,12 +12,15 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, now
 from thermogui.core.ordering import natural
 from thermogui.files.atomic import PARTIAL_SUFFIX, make_private_folder, write_text
+from thermogui.files.litter import entries_of
+from thermogui.files.outputs import require_outside_studies
 from thermogui.study import cache, changes, names, records
 from thermogui.study.changes import Change
 from thermogui.study.models import drop_models
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.records import MANIFEST, SUBJECT_FILE, Consent, Manifest, Subject
 from thermogui.study.sessions import Session, sessions_in
+from thermogui.study.staging import clear_abandoned
 
 
 class HeldError(ThermoguiError):
@@ -176,6 +179,7 @@ class Study:
         self.manifest = records.read_manifest(self.root / MANIFEST)
 
     def _recover(self) -> None:
+        clear_abandoned()
         changes.finish(self.root)
         self.manifest = records.read_manifest(self.root / MANIFEST)
         for folder, inner, files in os.walk(self.root / "subjects"):
@@ -192,6 +196,7 @@ class Study:
 def open_study(root: Path) -> Study:
     """For reading. An interrupted erasure or correction is finished first, where that can be done."""
     study = Study(root)
+    clear_abandoned()
     if changes.unfinished(root):
         with suppress(HeldError, OSError), study.writing():
             pass
@@ -208,5 +213,6 @@ def is_study(root: Path) -> bool:
 
 
 def require_room_for_study(root: Path) -> None:
-    if root.exists() and (not root.is_dir() or any(root.glob("[!.]*"))):
+    require_outside_studies(root)
+    if root.exists() and (not root.is_dir() or entries_of(root)):
         raise ThermoguiError(f"{root}: exists and is not a study. Name a study, or a new or empty folder.")

@@ -14,11 +14,11 @@ from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Origin, now
 from thermogui.core.planck import ObjectParameters
 from thermogui.files.atomic import write_text
+from thermogui.files.outputs import MANIFEST as MANIFEST
 from thermogui.imaging.measuring import Shape
 from thermogui.study.protocol import Answer, Protocol
 
 FORMAT_VERSION = 1
-MANIFEST = "study.toml"
 SUBJECT_FILE = "subject.json"
 _Record = TypeVar("_Record", bound=BaseModel)
 

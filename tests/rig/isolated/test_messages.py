@@ -59,7 +59,8 @@ def test_doctor_lists_nodes_and_says_what_works_and_what_to_fix(thermogui, camer
     assert "To fix: No camera answers" in thermogui.ok("doctor", "--report", report).out
     camera.power_on()
     monkeypatch.setenv("RIG_PRODUCER_FAULT", "crash")
-    printed = thermogui.ok("doctor", "--report", report).out
+    assert thermogui("doctor", "--report", report).failed_with("--overwrite")
+    printed = thermogui.ok("doctor", "--report", report, "--overwrite").out
     assert printed.startswith(report.read_text())
     assert "IRFormat = 'Radiometric'  # Radiometric, TemperatureLinear100mK" in printed
     assert "Works: Emulated SC645 as --camera gige:127.0.0.1" in printed

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QWidget
 
@@ -23,7 +24,7 @@ from thermogui.gui.review.player import COMPARISON, Player
 from thermogui.gui.theme import Tone
 from thermogui.station.catalogue import Stored
 from thermogui.station.comparing import Comparison
-from thermogui.station.film import Film, export_frames, export_measurements
+from thermogui.station.film import Film, export_frames, export_measurements, export_picture
 from thermogui.station.station import Station
 from thermogui.station.tracking import View
 from thermogui.study.photos import StoredPhoto
@@ -194,10 +195,8 @@ class Actions(QMenu):
                 with QPainter(picture) as painter:
                     painter.setPen(QColor(Tone.SIMULATED))
                     painter.drawText(8, 20, "SIMULATED")
-            if picture.save(str(out), "PNG"):
-                self._notices.tell(f"Saved {out}.")
-            else:
-                self._notices.complain(f"{out}: could not be written.")
+            picture.save(png := QBuffer(), "PNG")
+            self._saving(out, partial(export_picture, film, bytes(png.data().data()), out))
 
     def _saving(self, out: Path, work: Callable[[Job], object]) -> None:
         self._notices.follow(self._station.reviewer.run(work), lambda _: self._notices.tell(f"Saved {out}."))

@@ -1,0 +1,22 @@
+"""The files under a folder, for copying them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.files.litter import is_litter
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """Yield every file but litter, at any depth and in order. A link is yielded, and not followed.
+
+    A folder that cannot be listed is an error, since a copy would otherwise lack it without a word.
+    """
+    for path in sorted(folder.iterdir()):
+        if not is_litter(path.name):
+            yield from files_under(path) if path.is_dir() and not path.is_symlink() else [path]
+
+
+def require_no_link(path: Path) -> None:
+    if path.is_symlink():
+        raise ThermoguiError(f"{path}: is a link, which a copy would leave out. Put what it leads to there.")
