@@ -14,11 +14,13 @@ analysis = Analysis(
         for path in (ROOT / "thermogui").rglob(pattern)
     ]
     + collect_data_files("skimage.data")
+    + collect_data_files("anyascii")
     + copy_metadata("thermogui", recursive=True),  # the versions that `doctor` reports
     binaries=collect_dynamic_libs("genicam", search_patterns=["*.dll", "*.so", "*.so.*"]),
     # These are imported by name, when a file or a chart first needs them.
     hiddenimports=[
         *collect_submodules("imagecodecs"),
+        "anyascii._data",
         "matplotlib.backends.backend_agg",
         "matplotlib.backends.backend_svg",
     ],

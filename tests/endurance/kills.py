@@ -21,7 +21,7 @@ from thermogui.station.enrolment import Enrolment, Intake
 from thermogui.station.importing import ImportPlan, import_folder
 from thermogui.station.recogniser import Recogniser
 from thermogui.study.folder import Study, open_study
-from thermogui.study.verification import verify
+from thermogui.study.integrity import verify
 
 _KINDS = ("capture", "import", "move", "merge", "erase")
 _MARKS = np.s_[0, :24]

@@ -24,7 +24,7 @@ from thermogui.station.simulation import Population, populate
 from thermogui.station.station import Station
 from thermogui.station.visit import Phase
 from thermogui.study.folder import Study
-from thermogui.study.verification import verify
+from thermogui.study.integrity import verify
 
 BRISK = Acquisition(frames=2, fps=15)
 

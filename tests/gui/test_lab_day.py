@@ -139,12 +139,12 @@ def test_three_visits_a_kill_a_mix_up_a_stranger_and_an_erasure(qtbot, qapp, the
         operator.answer("P-alpha", f"it was {PEOPLE['P-alpha']} with a burn")
         operator.go_to("Log")
         operator.until(lambda: bench.log.table.topLevelItemCount() >= 3)
-        assert bench.log.table.topLevelItem(0).text(10) == "it was P-alpha with a burn"
+        assert bench.log.table.topLevelItem(0).text(10) == "it was [P-alpha] with a burn"
         assert not (study / "desk/probes").exists()
         operator.look("log")
 
         traces = Traces(study, "P-alpha", "Quill", "Vexworth")
-        assert {name.split("/")[0] for name in traces.found()} == {"subjects", "cache", "desk"}
+        assert {name.split("/")[0] for name in traces.found()} == {"subjects", "cache", "desk", "inventory"}
         statuses(operator)
         bench.people.table.setCurrentItem(bench.people.table.topLevelItem(0))
         operator.click(bench.people.erase)

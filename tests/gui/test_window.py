@@ -8,7 +8,7 @@ from thermogui.core.frames import Origin
 from thermogui.gui import theme
 from thermogui.gui.theme import Tone
 from thermogui.study.folder import Study
-from thermogui.study.verification import verify
+from thermogui.study.integrity import verify
 
 NAME = "<b>Test</b> & co"
 

@@ -23,7 +23,7 @@ from thermogui.station.polarised import as_thermal, reduce_frame, stokes_display
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.tracking import look
 from thermogui.study.folder import Study
-from thermogui.study.verification import verify
+from thermogui.study.integrity import verify
 
 SWEEP, MOSAIC = Polarimetry(Layout.SWEEP, SWEEP_DEG), Polarimetry(Layout.MOSAIC, MOSAIC_DEG)
 both_rigs = pytest.mark.parametrize("rig", [SWEEP, MOSAIC], ids=["sweep", "mosaic"])

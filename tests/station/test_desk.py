@@ -28,6 +28,7 @@ from thermogui.station.station import Station
 from thermogui.station.visit import Phase
 from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.folder import Study
+from thermogui.study.integrity import verify
 from thermogui.study.protocol import Step
 from thermogui.study.records import DeskRules
 
@@ -170,7 +171,12 @@ def test_undo_takes_back_a_capture_or_a_retake(station):
     ):
         action().result()
         assert ("C3" in station.holdings.recogniser.subjects(Trait.PALM)) == bool(visit.shots) == counts
-    assert [stored.exclusion for stored in station.catalogue.people["C3"].bursts()] == ["undone"]
+    assert not [
+        path
+        for path in station.study.root.rglob("*")
+        if "C3" in path.parts and path.suffix in (".h5", ".npz")
+    ]
+    assert not verify(station.study).damaged
 
 
 def test_a_returning_person_who_shows_a_strangers_hands_gets_a_warning(station, monkeypatch):

@@ -53,7 +53,7 @@ def test_format_1_can_be_added_to_and_erased_from(thermogui, study):
 )
 def test_a_study_from_a_newer_version_is_refused_untouched(thermogui, study, command):
     manifest = study / "study.toml"
-    manifest.write_text(manifest.read_text().replace("format_version = 1", "format_version = 2"))
+    manifest.write_text(manifest.read_text().replace("format_version = 1", "format_version = 3"))
     before = snapshot(study), sorted(study.rglob("*"))
     assert thermogui(command[0], study, *command[1:]).failed_with("needs a newer thermogui")
     assert (snapshot(study), sorted(study.rglob("*"))) == before

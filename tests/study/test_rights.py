@@ -10,15 +10,14 @@ from tests.support import hand, snapshot
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, Side, Trait, now
 from thermogui.core.jobs import Job
-from thermogui.files import session_file
 from thermogui.files.session_file import Circumstances, describe
 from thermogui.station.enrolment import Enrolment, Intake
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.training import train_method
 from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.folder import Study, open_study
-from thermogui.study.mentions import without_names
 from thermogui.study.protocol import SHIPPED, read_protocol
+from thermogui.study.redaction import without_names
 
 NAMES = {"K-one1": "Quill Vexworth", "K-two2": "Second Zzyzx", "K-three3": ""}
 
@@ -35,7 +34,7 @@ def made(tmp_path_factory):
             for number in range(2):
                 stored = enrolment.save(hand(code, number=number, frames=1), Circumstances(operator="Ossory"))
             enrolment.close()
-        enrolment.exclude(stored, "was Vexworth's hand, K-one1")
+        enrolment.exclude(stored, "was VEXWORTH, Quill's hand")
         train_method(study, Trait.PALM, "bsif:size=5", Job())
     log, scores = DeskLog(study.root), [("K-one1", 15.0), ("K-two2", 5.0)]
     for subject, order in (("K-one1", 1), ("K-two2", -1)):
@@ -48,13 +47,14 @@ def made(tmp_path_factory):
                 candidates=scores[::order],
             )
         )
-        log.probe_path(entry).parent.mkdir(exist_ok=True)
-        session_file.write_burst(
-            log.probe_path(entry), 1, burst := hand(subject, frames=1), describe(burst, Circumstances(), None)
-        )
+        log.keep_probe(entry, burst := hand(subject, frames=1), describe(burst, Circumstances(), None))
     log.append(
         Entry(
-            event="override", trait="palm", outcome="no_match", reason="=not Quill after all", about=entry.id
+            event="override",
+            trait="palm",
+            outcome="no_match",
+            reason="=not [K-one1] after all",
+            about=entry.id,
         )
     )
     return study.root
@@ -73,7 +73,13 @@ def named(study, person):
 
 def test_erasure_leaves_nothing_of_them_and_all_of_the_others(thermogui, study):
     traces = Traces(study, "K-one1", "Quill", "Vexworth")
-    assert {name.split("/")[0] for name in traces.found()} == {"subjects", "cache", "desk", "models"}
+    assert {name.split("/")[0] for name in traces.found()} == {
+        "subjects",
+        "cache",
+        "desk",
+        "models",
+        "inventory",
+    }
     assert thermogui("erase", study, "K-one1").failed_with("--yes")
     assert thermogui("erase", study, "k-one1", "--yes").failed_with("nobody with the code")
     assert "marked as missing" in thermogui.ok("erase", study, "K-one1", "--yes").out
@@ -89,7 +95,7 @@ def test_erasure_leaves_nothing_of_them_and_all_of_the_others(thermogui, study):
 
 
 @pytest.mark.parametrize(
-    "step", ["changes.drop_models", "mentions._scrub_notes", "changes.shutil.rmtree", "cache.forget"]
+    "step", ["journal.drop_models", "mentions._redact_notes", "journal.shutil.rmtree", "cache.forget"]
 )
 def test_an_interrupted_erasure_hides_them_at_once_and_finishes_at_the_next_start(
     thermogui, study, monkeypatch, step
@@ -172,7 +178,7 @@ def test_a_persons_export_holds_all_of_theirs_and_nothing_of_others(thermogui, s
 
 def test_an_export_without_names_is_a_working_study_without_them(thermogui, study, tmp_path):
     (study / "subjects/K-two2").rename(study / "subjects/zzyzx-2")
-    assert "zzyzx-2 is X0001" in thermogui.ok("export", study, tmp_path / "out").out
+    assert "zzyzx-2 is X0001" in thermogui.ok("export", study, tmp_path / "out", "--share", "age").out
     everything = b"".join(bytes(path) + data for path, data in snapshot(tmp_path / "out").items()).lower()
     assert not [word for word in (b"quill", b"vexworth", b"zzyzx", b"ossory") if word in everything]
     assert thermogui.ok("check", tmp_path / "out", "--json").records[0]["bursts"] == 6
@@ -263,10 +269,10 @@ def test_a_faulty_protocol_is_refused_and_changes_nothing(thermogui, tmp_path, t
 @pytest.mark.parametrize(
     ("typed", "logged"),
     [
-        ("it was anna van Dijk", "it was P1"),
-        ("Anna van Dijk-Okafor, by her pass", "P2, by her pass"),
+        ("it was anna van Dijk", "it was [P1]"),
+        ("Anna van Dijk-Okafor, by her pass", "[P2], by her pass"),
         ("Mrs DIJK came with anna", "Mrs [name] came with [name]"),
-        ("came by van, said Lee Park", "came by van, said lee-1"),
+        ("came by van, said Lee Park", "came by van, said [lee-1]"),
         ("no annal of it", "no annal of it"),
     ],
 )

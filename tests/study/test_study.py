@@ -15,7 +15,7 @@ from thermogui.station.enrolment import Enrolment, Intake
 from thermogui.station.recogniser import Recogniser
 from thermogui.study import names
 from thermogui.study.folder import Study
-from thermogui.study.verification import verify
+from thermogui.study.integrity import verify
 
 
 @pytest.fixture

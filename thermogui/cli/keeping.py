@@ -13,10 +13,11 @@ from thermogui.station import log_table
 from thermogui.station.catalogue import read_catalogue
 from thermogui.station.studies import adding_to, existing_study
 from thermogui.study import backup as backups
-from thermogui.study import exports
+from thermogui.study import exports, restoring
+from thermogui.study.accepting import accept_changes
 from thermogui.study.folder import Study, open_study
+from thermogui.study.integrity import verify
 from thermogui.study.protocol import SHIPPED, read_protocol
-from thermogui.study.verification import verify
 
 
 def protocol(
@@ -40,9 +41,18 @@ def protocol(
     )
 
 
-def check(study: options.StudyPath, json: options.Json = False) -> None:
-    """Verify every file of a study. Exits non-zero where one is damaged."""
-    opened = open_study(study)
+def check(
+    study: options.StudyPath,
+    accept: Annotated[
+        bool, Option("--accept", help="The changes made outside thermogui were meant.")
+    ] = False,
+    json: options.Json = False,
+) -> None:
+    """Verify every file of a study. Exits non-zero where one is damaged, missing, changed or copied."""
+    opened = open_study(study, migrates=True)
+    if accept:
+        with opened.writing():
+            tell(f"Accepted {accept_changes(opened)} change(s).")
     found = verify(opened)
     counts = {"subjects": found.subjects, "sessions": found.sessions, "bursts": found.bursts}
     summary = ", ".join(f"{count} {name}" for name, count in counts.items()) + (
@@ -52,8 +62,8 @@ def check(study: options.StudyPath, json: options.Json = False) -> None:
     if missing := opened.manifest.recognition.missing:
         verdict += f". Missing until `thermogui train`: {', '.join(missing)}"
     answer(json, {**counts, "damaged": list(map(str, found.damaged))}, f"{summary}: {verdict}.")
-    for cause in found.damaged.values():
-        complain(cause)
+    for path, cause in found.damaged.items():
+        complain(cause + (" If that was meant, give --accept." if path in found.changed else ""))
     if found.damaged:
         raise Exit(1)
 
@@ -74,25 +84,33 @@ def backup(study: options.StudyPath, out: Annotated[Path, Argument(metavar="OUT.
 def restore(
     file: Annotated[Path, Argument(metavar="BACKUP.zip")],
     study: Annotated[Path, Argument(metavar="STUDY", help="A new or empty folder.")],
+    bring_back: options.BringBack = False,
 ) -> None:
     """Make a study from a backup, if every file matches its checksum."""
     with watched_job() as job:
-        people = len(backups.restore(file, study, job).codes())
-    say(f"Restored {people} people to {study}. Anyone erased since the backup must be erased again.")
+        restored = restoring.restore(file, study, job, bring_back=bring_back)
+    say(f"Restored {restored.people} people to {study}.")
+    if restored.left_out:
+        say(f"{restored.left_out} To have them back, restore with --bring-back.")
 
 
 def export(
     study: options.StudyPath,
     out: Annotated[Path, Argument(metavar="FOLDER", help="A new or empty folder.")],
     recode: Annotated[bool, Option("--recode", help="Give everyone a new code.")] = False,
+    share: Annotated[
+        list[str] | None, Option(metavar="KEY", help="An answer to include, beside the protocol's.")
+    ] = None,
 ) -> None:
-    """Copy a study without names, photos, free text or the desk's log."""
+    """Copy a study without names, photos or the desk's log, and with only the answers that are shared."""
     with watched_job() as job:
-        codes = exports.export_without_names(open_study(study), out, job, recode=recode)
-    for before, after in codes.items():
+        exported = exports.export_without_names(open_study(study), out, job, recode=recode, share=share or ())
+    for before, after in exported.codes.items():
         if before != after:
             say(f"{before} is {after} there.")
-    say(f"Exported {len(codes)} people to {out}.")
+    say(f"Exported {len(exported.codes)} people to {out}.")
+    if exported.withheld:
+        say(f"Answers left out: {', '.join(exported.withheld)}. --share KEY includes one.")
 
 
 def log(

@@ -41,3 +41,4 @@ BurstNumber = Annotated[int | None, Option(help="Which burst of a session file. 
 Operator = Annotated[str | None, Option(help="Who runs the camera. [default: the login name]")]
 RoomTemperature = Annotated[float | None, Option(min=-30, max=60, help="In degrees C.")]
 Wait = Annotated[float, Option(min=0, help="Seconds to wait for each good presentation.")]
+BringBack = Annotated[bool, Option("--bring-back", help="Include what was erased from the study.")]

@@ -10,12 +10,11 @@ from typer import Argument, Option
 
 from thermogui.cli import options
 from thermogui.cli.output import answer, confirm, say
-from thermogui.core.errors import ThermoguiError
 from thermogui.station import corrections
 from thermogui.station.catalogue import read_catalogue
 from thermogui.station.enrolment import Intake, consent_for
 from thermogui.station.roster import roster as standings
-from thermogui.study import exports
+from thermogui.study import personal_export
 from thermogui.study.folder import Study, open_study
 
 Code = Annotated[str, Argument(metavar="CODE", help="The person's code.")]
@@ -73,11 +72,7 @@ def exclude(
 ) -> None:
     """Keep a burst on record, and stop it from counting."""
     with _changing(study) as opened:
-        opened.require_subject(code)
-        bursts = (stored for one in opened.sessions(code) if one.name == session for stored in one.bursts())
-        if (found := next((stored for stored in bursts if stored.number == burst), None)) is None:
-            raise ThermoguiError(f"{code} has no burst {burst} in a session {session!r}.")
-        corrections.exclude(found, None if undo else reason)
+        corrections.exclude(corrections.find_burst(opened, code, session, burst), None if undo else reason)
     say(f"{code}, {session}, burst {burst}: {'counts again' if undo else 'excluded'}.")
 
 
@@ -86,10 +81,30 @@ def move(
     code: Code,
     session: SessionName,
     to: Annotated[str, Option(metavar="CODE", help="Whose it really is.")],
+    burst: Annotated[int | None, Option(help="Only this one. [default: all]")] = None,
 ) -> None:
-    """Give a session to the right person."""
+    """Give a session, or one burst of it, to the right person."""
     with _changing(study) as opened:
-        say(f"{code}, {session} is now {to}, {opened.move_session(code, session, to).name}.")
+        if burst is None:
+            say(f"{code}, {session} is now {to}, {opened.move_session(code, session, to).name}.")
+        else:
+            joined = opened.move_burst(corrections.find_burst(opened, code, session, burst), to)
+            say(f"{code}, {session}, burst {burst} is now in {to}, {joined.name}.")
+
+
+def delete_burst(
+    study: options.StudyPath,
+    code: Code,
+    session: SessionName,
+    burst: Annotated[int, Argument(metavar="BURST")],
+    yes: Yes = False,
+) -> None:
+    """Remove one burst for good, such as one that shows somebody else."""
+    with _changing(study) as opened:
+        stored = corrections.find_burst(opened, code, session, burst)
+        confirm(f"Delete burst {burst} of {code}, {session}?", yes)
+        opened.delete_burst(stored)
+        say(f"Deleted {code}, {session}, burst {burst}.")
 
 
 def merge(
@@ -111,15 +126,19 @@ def erase(study: options.StudyPath, code: Code, yes: Yes = False) -> None:
     with _changing(study) as opened:
         corrections.require_erasable(opened, code)
         confirm(f"Erase {code} for good?", yes)
-        corrections.erase(opened, code)
+        mentions = corrections.erase(opened, code)
         say(f"Erased {code}. Backups and exports that were made earlier still hold them.")
+        if mentions:
+            say("These were left as they are, and may still mention them:")
+        for line in mentions:
+            say(f"  {line}")
 
 
 def export_person(
     study: options.StudyPath, code: Code, out: Annotated[Path, Argument(metavar="OUT.zip")]
 ) -> None:
     """Write everything that a study holds on one person."""
-    exports.export_person(open_study(study), code, out)
+    personal_export.export_person(open_study(study), code, out)
     say(f"Saved {out}.")
 
 

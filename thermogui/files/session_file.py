@@ -1,7 +1,7 @@
 """Our own format: bursts in HDF5, laid out as docs/file-format.md describes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import h5py
@@ -65,12 +65,13 @@ def write_burst(path: Path, number: int, burst: Burst, header: BurstHeader) -> N
         _write_group(file, number, burst, header)
 
 
-def write_without_operator(path: Path, parts: Sequence[Path]) -> None:
-    """Written afresh, since HDF5 keeps the bytes of an attribute that is changed."""
-    bursts = {number: (part, header) for part in parts for number, header in read_headers(part).items()}
+def write_without_operator(path: Path, bursts: Mapping[int, Path]) -> None:
+    """Copy bursts, each from its file. Afresh, since HDF5 keeps the bytes of an attribute that is changed."""
+    headers = {part: read_headers(part) for part in set(bursts.values())}
     with hdf5.creating(path, _FORMAT) as file:
-        for number, (part, header) in bursts.items():
-            _write_group(file, number, read_burst(part, number), header.model_copy(update={"operator": ""}))
+        for number, part in bursts.items():
+            header = headers[part][number].model_copy(update={"operator": ""})
+            _write_group(file, number, read_burst(part, number), header)
 
 
 def _write_group(file: h5py.File, number: int, burst: Burst, header: BurstHeader) -> None:
@@ -86,14 +87,18 @@ def _write_group(file: h5py.File, number: int, burst: Burst, header: BurstHeader
         _write_polarimetry(group.create_group("polarimetry"), burst.source.polarimetry, burst)
 
 
-def pack(path: Path, parts: Sequence[Path]) -> None:
-    """Write one file that holds the bursts of several, without decoding them, and each calibration once."""
+def pack(path: Path, parts: Sequence[Path], *, without: Collection[int] = ()) -> None:
+    """Write one file that holds the bursts of several, without decoding them, and each calibration once.
+
+    Of two bursts with one number, the first counts.
+    """
+    left_out = {f"{number:04d}" for number in without}
     with hdf5.creating(path, _FORMAT) as packed:
         for part in parts:
             with hdf5.reading(part, _FORMAT) as source:
                 for name, group in source.items():
                     target = packed.require_group(name)
-                    for member in group.keys() - target.keys():
+                    for member in group.keys() - target.keys() - left_out:
                         group.copy(member, target)
 
 

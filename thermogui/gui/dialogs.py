@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QPlainTextEdit, QWidget
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.gui.notices import Notices
@@ -86,6 +86,25 @@ class Question(QDialog):
         self.fault.setText(reported(error))
         self.fault.show()
         self.confirm.setEnabled(True)
+
+
+class ListDialog(QDialog):
+    """Lines that the operator should read, too many or too important for the notice bar."""
+
+    def __init__(self, parent: QWidget, title: str, text: str, lines: list[str]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.lines = line_list(lines)
+        ending = row(STRETCH, button("Close", self.accept, "primary"))
+        self.setLayout(column(label(text, wrap=True), self.lines, ending, margin=16, grow=self.lines))
+        self.open()
+
+
+def line_list(lines: list[str]) -> QPlainTextEdit:
+    made = QPlainTextEdit("\n".join(lines), readOnly=True)
+    made.setMinimumSize(640, 200)
+    return made
 
 
 def people_choice(catalogue: Catalogue, *, but: str | None = None, first: str | None = None) -> QComboBox:

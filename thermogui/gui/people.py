@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTreeWidgetItem, QWidget
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.gui.dialogs import Question, chosen_code, day_in, file_to_save, people_choice
+from thermogui.gui.dialogs import ListDialog, Question, chosen_code, day_in, file_to_save, people_choice
 from thermogui.gui.notices import Notices
 from thermogui.gui.widgets import STRETCH, button, column, label, panel, row, table
 from thermogui.station.catalogue import Catalogue
@@ -142,7 +142,7 @@ class PeopleWorkspace(QWidget):
     def _erase(self) -> None:
         code, typed = self.chosen, QLineEdit()
 
-        def erase() -> Future[None]:
+        def erase() -> Future[list[str]]:
             if typed.text().strip() != code:
                 raise ThermoguiError(f"Type {code} to erase this person.")
             return self._station.registry.erase(code)
@@ -152,7 +152,13 @@ class PeopleWorkspace(QWidget):
             "frames, photos, templates, log entries, and every "
             "model that saw them. It cannot be undone, and it does not reach backups."
         )
-        Question(self, self._notices, "Erase", text, {"&Type their code": typed}, erase, self._changed)
+        Question(self, self._notices, "Erase", text, {"&Type their code": typed}, erase, self._erased)
+
+    def _erased(self, mentions: list[str]) -> None:
+        self._changed(None)
+        if mentions:
+            text = "The person is erased. These were left as they are, and may still mention them:"
+            ListDialog(self, "Still to look at", text, mentions)
 
     def _changed(self, _: None) -> None:
         missing = self._station.study.manifest.recognition.missing

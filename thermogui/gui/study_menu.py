@@ -6,15 +6,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
-from thermogui.gui.dialogs import Question, file_to_save
+from thermogui.gui.dialogs import ListDialog, Question, file_to_save, line_list
+from thermogui.gui.export_dialog import ExportDialog
 from thermogui.gui.notices import Notices
 from thermogui.station.station import Station
 from thermogui.station.switchboard import Switchboard
+from thermogui.study.integrity import IntegrityReport
 from thermogui.study.protocol import SHIPPED
-from thermogui.study.verification import Findings
 
 _A_FILE = "A file…"
-_CODES_SHOWN = 20
 
 
 class StudyMenu:
@@ -60,9 +60,23 @@ class StudyMenu:
         )
 
     def check(self) -> None:
-        def report(found: Findings) -> None:
-            if damaged := list(found.damaged.values()):
-                self._notices.complain(f"{len(damaged)} damaged: {'  '.join(damaged[:3])}")
+        def report(found: IntegrityReport) -> None:
+            self._notices.hide()
+            lines = list(found.damaged.values())
+            if found.changed:
+                Question(
+                    self._parent,
+                    self._notices,
+                    "Accept the changes",
+                    f"{len(lines)} file(s) are not as thermogui left them. Accept only what was meant, and "
+                    "otherwise restore a backup. Damaged frames cannot be accepted.",
+                    {},
+                    self._station.registry.accept_changes,
+                    lambda _: self.check(),
+                    line_list(lines),
+                )
+            elif lines:
+                ListDialog(self._parent, "Check", f"{len(lines)} file(s) need your attention.", lines)
             else:
                 self._notices.tell(
                     f"{found.subjects} people, {found.sessions} sessions, {found.bursts} bursts: all sound."
@@ -72,7 +86,7 @@ class StudyMenu:
         self._notices.follow(self._station.registry.check(), report)
 
     def back_up(self) -> None:
-        def report(copied: tuple[int, Findings]) -> None:
+        def report(copied: tuple[int, IntegrityReport]) -> None:
             count, found = copied
             self._notices.tell(f"Saved and verified {count} files in {out}.")
             self._notices.list_damage(
@@ -89,16 +103,8 @@ class StudyMenu:
             self._switch(self._switchboard.restore(Path(file), folder))
 
     def export(self) -> None:
-        def report(codes: dict[str, str]) -> None:
-            changed = [f"{before} is {after} there." for before, after in codes.items() if before != after]
-            if len(changed) > _CODES_SHOWN:
-                changed[_CODES_SHOWN:] = ["And more: `thermogui export` lists all that it changes."]
-            self._notices.tell(
-                " ".join([f"Exported {len(codes)} people to {folder}.", *changed]), stays=bool(changed)
-            )
-
         if folder := self._folder("Choose an empty folder for the copy"):
-            self._notices.follow(self._station.registry.export_without_names(folder), report)
+            ExportDialog(self._parent, self._station, self._notices, folder)
 
     def choose_weights(self) -> None:
         if folder := self._folder("Choose the folder that holds the face network's model.safetensors"):

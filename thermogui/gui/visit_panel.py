@@ -81,7 +81,7 @@ class VisitPanel(QWidget):
     def refresh(self) -> None:
         visit, phase = self._visit, self._visit.phase
         self.instruction.setText(visit.instruction)
-        self.warning.setText(f"! {visit.warning} If the code is wrong, undo and end the visit.")
+        self.warning.setText(f"! {visit.warning} If the code is wrong, Undo deletes the burst.")
         self.warning.setVisible(visit.warning is not None)
         for step, widget in self.steps.items():
             title = str(step).removeprefix("Face at ")[:19].replace("&", "&&")

@@ -93,7 +93,7 @@ def capture(
                     tell(str(error))
                 except (ThermoguiError, OSError) as error:
                     raise ThermoguiError(
-                        f"{explain(error)} {rescue(root, intake.code, burst, circumstances)}"
+                        f"{explain(error)} {rescue(study, intake.code, burst, circumstances)}"
                     ) from error
                 else:
                     yield stored

@@ -55,6 +55,11 @@ class Catalogue:
     def problems(self) -> list[str]:
         return [problem for person in self.people.values() for problem in person.problems]
 
+    @property
+    def answer_keys(self) -> list[str]:
+        notes = (one for person in self.people.values() for one in person.notes.values())
+        return sorted({key for one in notes for key in one.answers})
+
     def consenting(self) -> list[Person]:
         return [person for person in self.people.values() if person.may_be_used]
 

@@ -4,8 +4,6 @@ from contextlib import closing
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import now
-from thermogui.files import session_file
-from thermogui.files.atomic import make_private_folder
 from thermogui.files.session_file import Circumstances, describe
 from thermogui.station.catalogue import Catalogue
 from thermogui.station.desk import Verdict
@@ -13,10 +11,9 @@ from thermogui.station.enrolment import Enrolment, Intake
 from thermogui.station.recogniser import Recogniser
 from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.folder import Study
-from thermogui.study.mentions import without_names
+from thermogui.study.redaction import without_names
+from thermogui.study.sessions import DESK_SESSION
 
-DESK_SESSION = "desk "
-"""Starts the name of a session of probes that were added as templates. Such a session is no visit."""
 _UNKNOWN = "[unknown code]"
 
 
@@ -30,11 +27,10 @@ def record(study: Study, catalogue: Catalogue, verdict: Verdict) -> None:
         entry = entry.model_copy(update={"claimed": _UNKNOWN})
     log.append(entry)
     if study.manifest.desk.keep_probes:
-        make_private_folder((path := log.probe_path(entry)).parent)
         header = describe(
             verdict.burst, Circumstances(trait=entry.trait, side=entry.side), verdict.decision.rejection
         )
-        session_file.write_burst(path, 1, verdict.burst, header)
+        log.keep_probe(entry, verdict.burst, header)
 
 
 def override(
@@ -60,7 +56,7 @@ def add_as_template(
         raise ThermoguiError(
             "Only a burst that passed the checks can be added, for someone who has consented."
         )
-    intake = Intake(code, consents[-1].note, session=f"{DESK_SESSION}{now():%Y-%m-%d}")
+    intake = Intake(code, consents[-1].note, session=DESK_SESSION.format(now()))
     with closing(Enrolment(study, recogniser, intake)) as enrolment:
         enrolment.save(verdict.burst, Circumstances(trait=verdict.probe.trait, operator=operator))
     _log_action(study, catalogue, verdict, "template added", code, reason, operator)

@@ -1,7 +1,8 @@
 """One person's session: checking bursts and photos, saving them and enrolling the good ones."""
 
 import calendar
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -77,8 +78,9 @@ class Enrolment:
 
     def store(self, burst: Burst, header: BurstHeader, sample: Sample | None) -> StoredBurst:
         self._require_new(burst)
-        self.begin()
-        stored = self.session.add(burst, header)
+        with self._all_or_nothing():
+            self.begin()
+            stored = self.session.add(burst, header)
         if _is_final(stored):
             self.stored[burst.digest] = header
         if sample:
@@ -94,14 +96,21 @@ class Enrolment:
             raise AlreadyStoredError(f"This photo is already stored for {self.intake.code}.")
         if isinstance(sample := sample_photo(photo, points), Rejection):
             return sample
-        self._record_consent()
-        stored = photos.add_photo(self.session.folder, photo, sample.face.points, expression)
+        with self._all_or_nothing():
+            self._record_consent()
+            stored = photos.add_photo(self.session.folder, photo, sample.face.points, expression)
         self._recogniser.enrol(stored, sample)
         return stored
 
     def exclude(self, stored: StoredBurst, reason: str) -> None:
         """The frames stay on record, and stop counting."""
         self.session.exclude(stored.number, reason)
+        self._recogniser.forget(stored.subject, stored.key)
+        self.stored.pop(stored.header.sha256, None)
+
+    def delete(self, stored: StoredBurst) -> None:
+        """Remove frames that may be somebody else's, and so must not stay under this code."""
+        self._study.delete_burst(stored)
         self._recogniser.forget(stored.subject, stored.key)
         self.stored.pop(stored.header.sha256, None)
 
@@ -112,6 +121,20 @@ class Enrolment:
 
     def close(self) -> None:
         self.session.close()
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """Leave no new person or session behind if what was to go into it cannot be stored."""
+        is_new_person, is_new_session = not self.session.folder.exists(), not self.session.files()
+        try:
+            yield
+        except BaseException:
+            with suppress(OSError, ThermoguiError):
+                if is_new_person:
+                    self._study.discard_if_empty(self.intake.code)
+                elif is_new_session:
+                    self.session.discard_if_empty()
+            raise
 
     def _require_new(self, burst: Burst) -> None:
         self._study.require_origin(burst.source.origin)

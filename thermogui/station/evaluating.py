@@ -141,7 +141,7 @@ def _distinct(catalogue: Catalogue, trait: Trait) -> list[tuple[Stored, int]]:
         counted = [
             b
             for b in person.bursts(trait)
-            if not b.exclusion and b.header.rejection is not Rejection.CONTINUATION
+            if b.session.is_visit and not b.exclusion and b.header.rejection is not Rejection.CONTINUATION
         ]
         sessions = [
             kept for name in person.sessions if (kept := [b for b in counted if b.session.name == name])

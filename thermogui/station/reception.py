@@ -19,6 +19,7 @@ from thermogui.station.roster import standing_of
 from thermogui.station.thumbnails import stored_thumbnail
 from thermogui.station.visit import GuidedVisit, Shot, Surroundings
 from thermogui.study.protocol import Answer
+from thermogui.study.sessions import Session
 
 _RESUMED_WITHIN = timedelta(hours=12)
 _SPARE_BYTES = 100 * 2**20
@@ -68,10 +69,11 @@ class Reception:
         if known and not intake.session and (name := standing_of(known, study.manifest.protocol).unfinished):
             is_recent = abs(now() - (known.notes[name].began_at or now())) < _RESUMED_WITHIN
             intake = replace(intake, session=name if is_recent else None)
+        began_at = now()  # before the consent, so that `_discard` can tell a newcomer
         enrolment = Enrolment(study, self._holdings.recogniser, intake)
         enrolment.begin()
         with enrolment.session.changing_notes() as notes:
-            notes.began_at = notes.began_at or now()
+            notes.began_at = notes.began_at or began_at
             notes.is_unfinished = True
         person = read_person(study, enrolment.session.subject)
         bursts = [
@@ -90,7 +92,7 @@ class Reception:
             self._rig.watcher.trait = self._holdings.trait
         if visit.unsaved:
             burst, step = visit.unsaved
-            self.rescued = rescue(study.root, visit.code, burst, Circumstances(**vars(step)))
+            self.rescued = rescue(study, visit.code, burst, Circumstances(**vars(step)))
             if is_finished:
                 raise ThermoguiError(self.rescued)  # a fault stays on screen, where news would fade
             return self.rescued
@@ -98,14 +100,7 @@ class Reception:
         def close() -> None:
             visit.enrolment.close()
             if is_finished and not session.bursts():  # a visit in which nothing was taken did not happen
-                session.notes_path.unlink(missing_ok=True)
-                person = read_person(study, visit.code)
-                if not (
-                    study.sessions(visit.code)
-                    or person.photos
-                    or rescue_folder(study.root, visit.code).exists()
-                ):
-                    study.erase(visit.code)
+                self._discard(session)
             elif is_finished:
                 with session.changing_notes() as notes:
                     notes.is_unfinished = False
@@ -116,6 +111,15 @@ class Reception:
         return (
             f"{visit.code}: {sum(shot.stored.is_enrolled for shot in visit.shots)} presentation(s) enrolled."
         )
+
+    def _discard(self, session: Session) -> None:
+        """Remove an empty visit, and with it a person whom only this visit brought into the study."""
+        study, code = self._holdings.study, session.subject
+        began_at = session.notes().began_at or now()
+        session.discard_if_empty()
+        is_newcomer = all(consent.recorded_at >= began_at for consent in study.subject(code).consents)
+        if is_newcomer and not (study.sessions(code) or rescue_folder(study, code).exists()):
+            study.discard_if_empty(code)
 
     def _require_room(self, rig: Rig, bursts: int) -> None:
         """For the visit with some retakes, uncompressed, and once more while it is packed."""

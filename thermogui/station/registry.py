@@ -27,11 +27,14 @@ from thermogui.station.studies import Tell
 from thermogui.station.traits import sample_burst, sample_photo
 from thermogui.station.weights import face_locator
 from thermogui.study import backup, exports
+from thermogui.study.accepting import accept_changes
+from thermogui.study.exports import Exported
+from thermogui.study.integrity import IntegrityReport, verify
+from thermogui.study.personal_export import export_person
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.protocol import read_protocol
 from thermogui.study.records import five_points
 from thermogui.study.sessions import StoredBurst
-from thermogui.study.verification import Findings, verify
 
 _Result = TypeVar("_Result")
 
@@ -106,7 +109,18 @@ class Registry:
     def merge(self, code: str, into: str) -> Future[None]:
         return self._upheaval([code, into], lambda: corrections.merge(self._study, code, into))
 
-    def erase(self, code: str) -> Future[None]:
+    def move_burst(self, stored: StoredBurst, to: str) -> Future[str]:
+        """Ends with the name of the session that it has joined."""
+        return self._upheaval([stored.subject, to], lambda: self._study.move_burst(stored, to).name)
+
+    def delete_burst(self, stored: StoredBurst) -> Future[None]:
+        return self._upheaval([stored.subject], lambda: self._study.delete_burst(stored))
+
+    def accept_changes(self) -> Future[int]:
+        return self._upheaval([], lambda: accept_changes(self._study))
+
+    def erase(self, code: str) -> Future[list[str]]:
+        """Ends with a line for each place that may still mention them."""
         return self._upheaval([code], lambda: corrections.erase(self._study, code))
 
     def import_folder(self, plan: ImportPlan, job: Job, found: list[Imported], tell: Tell) -> Future[None]:
@@ -154,20 +168,20 @@ class Registry:
         )
 
     def export_person(self, code: str, out: Path) -> Future[None]:
-        return self._holdings.storage.submit(exports.export_person, self._study, code, out)
+        return self._holdings.storage.submit(export_person, self._study, code, out)
 
-    def export_without_names(self, out: Path) -> Future[dict[str, str]]:
+    def export_without_names(self, out: Path, share: list[str], *, recode: bool) -> Future[Exported]:
         return self._holdings.storage.submit(
-            exports.export_without_names, self._study, out, self._holdings.job, recode=False
+            exports.export_without_names, self._study, out, self._holdings.job, recode=recode, share=share
         )
 
-    def back_up(self, out: Path) -> Future[tuple[int, Findings]]:
+    def back_up(self, out: Path) -> Future[tuple[int, IntegrityReport]]:
         """Ends with how many files were copied, and which of them were damaged already."""
         return self._holdings.changing(
             None, lambda: (backup.back_up(self._study, out, self._holdings.job), verify(self._study))
         )
 
-    def check(self) -> Future[Findings]:
+    def check(self) -> Future[IntegrityReport]:
         return self._holdings.storage.submit(verify, self._study)
 
     def _correcting(self, code: str, work: Callable[[], object]) -> Future[None]:
@@ -188,7 +202,8 @@ class Registry:
                 self._require_no_visit(code)
             self._laboratory.stop()
             holdings.ready.clear()
-            holdings.recogniser.forget(codes[0])
+            for code in codes[:1]:
+                holdings.recogniser.forget(code)
             try:
                 return work()
             finally:

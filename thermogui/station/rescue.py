@@ -1,20 +1,20 @@
 """A last place for a burst that its study could not take: rescued/<study>/<code>/<day>/."""
 
-import hashlib
 from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import Burst, Origin, now
+from thermogui.core.frames import Burst, now
 from thermogui.files import session_file
 from thermogui.files.atomic import make_private_folder
 from thermogui.files.session_file import Circumstances, describe
-from thermogui.station.preferences import own_study
+from thermogui.files.user_folder import user_folder
 from thermogui.study import names
+from thermogui.study.folder import Study
 
 
-def rescue(root: Path, code: str, burst: Burst, circumstances: Circumstances) -> str:
+def rescue(study: Study, code: str, burst: Burst, circumstances: Circumstances) -> str:
     """Returns a line that tells the user where it is."""
-    folder = rescue_folder(root, code)
+    folder = rescue_folder(study, code)
     path = folder / f"{now():%Y-%m-%d}" / f"{burst.digest[:12]}.h5"
     try:
         path.parents[4].mkdir(parents=True, exist_ok=True)
@@ -29,7 +29,6 @@ def rescue(root: Path, code: str, burst: Burst, circumstances: Circumstances) ->
     )
 
 
-def rescue_folder(root: Path, code: str) -> Path:
-    """By the study's path, since the same code is someone else in another study."""
-    study = hashlib.sha256(bytes(root.resolve())).hexdigest()[:8]
-    return own_study(Origin.REAL).with_name("rescued") / study / names.subject_code(code)
+def rescue_folder(study: Study, code: str) -> Path:
+    """By the study's id, which follows it when it is moved. The same code is someone else in another."""
+    return user_folder() / "rescued" / study.id[:8] / names.subject_code(code)

@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 
 from thermogui.core.frames import Trait, now
 from thermogui.station.catalogue import Catalogue, Person
-from thermogui.station.decisions import DESK_SESSION
 from thermogui.study.protocol import Protocol, Step
 from thermogui.study.sessions import StoredBurst
 
@@ -26,7 +25,7 @@ def roster(catalogue: Catalogue, protocol: Protocol) -> list[Standing]:
 
 
 def standing_of(person: Person, protocol: Protocol) -> Standing:
-    complete = [name for name, bursts in person.sessions.items() if _is_complete(name, bursts, protocol)]
+    complete = [name for name, bursts in person.sessions.items() if _is_complete(bursts, protocol)]
     unfinished = next((name for name, notes in reversed(person.notes.items()) if notes.is_unfinished), None)
     dates = [stored.header.started_at for name in complete for stored in person.sessions[name]]
     last, due_at = max(filter(None, dates), default=None), None
@@ -54,8 +53,8 @@ def counts_for(stored: StoredBurst, step: Step) -> bool:
     return stored.is_enrolled and is_step and step.expression in ("", header.expression)
 
 
-def _is_complete(name: str, bursts: list[StoredBurst], protocol: Protocol) -> bool:
-    return not name.startswith(DESK_SESSION) and any(
+def _is_complete(bursts: list[StoredBurst], protocol: Protocol) -> bool:
+    return all(stored.session.is_visit for stored in bursts) and any(
         all(
             sum(counts_for(stored, step) for stored in bursts) >= protocol.presentations
             for step in protocol.steps(trait)

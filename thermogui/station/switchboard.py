@@ -14,7 +14,7 @@ from thermogui.station.preferences import remember
 from thermogui.station.setup import Setup, plan
 from thermogui.station.station import Station
 from thermogui.station.studies import existing_study
-from thermogui.study.backup import restore
+from thermogui.study.restoring import restore
 
 
 class Switchboard:

@@ -160,10 +160,11 @@ class GuidedVisit:
         return self._act(self._capture)
 
     def retake(self, shot: Shot) -> Future[None]:
-        return self._act(lambda: self._storing(lambda: self._withdraw(shot, "retaken")))
+        """Stop a burst from counting. While the person is in doubt, delete it."""
+        return self._act(lambda: self._storing(lambda: self._retake(shot)))
 
     def undo(self) -> Future[None]:
-        """Take back the last capture, or the last retake."""
+        """Delete the last capture, or take back the last retake."""
         return self._act(lambda: self._storing(self._undo))
 
     def close(self) -> None:
@@ -253,10 +254,13 @@ class GuidedVisit:
         if sample and (warning := self._lookalikes.check(recogniser.probe_of(sample, header.camera), keys)):
             self.warning = warning[0].format(self._around.label(warning[1] or ""))
 
-    def _withdraw(self, shot: Shot, reason: str) -> None:
+    def _retake(self, shot: Shot) -> None:
         if not any(other is shot for other in self.shots):  # the key was pressed twice
             return
-        self.enrolment.exclude(shot.stored, reason)
+        if self.warning:
+            self._delete(shot)
+            return
+        self.enrolment.exclude(shot.stored, "retaken")
         self.shots = tuple(other for other in self.shots if other is not shot)
         self._undoing.append((shot, False))
 
@@ -265,13 +269,17 @@ class GuidedVisit:
             return
         shot, was_taken = self._undoing[-1]
         if was_taken:
-            self._withdraw(shot, "undone")
-            self._undoing.pop()
+            self._delete(shot)
         else:
             self.enrolment.include(replace(shot.stored, exclusion=None))
             self.shots = tuple(sorted((*self.shots, shot), key=lambda other: other.stored.number))
-        self._undoing.pop()
+            self._undoing.pop()
         self.warning = None
+
+    def _delete(self, shot: Shot) -> None:
+        self.enrolment.delete(shot.stored)
+        self.shots = tuple(other for other in self.shots if other is not shot)
+        self._undoing = [step for step in self._undoing if step[0] is not shot]
 
     def _cue(self) -> None:
         """A simulated person follows the operator's instructions."""

@@ -5,14 +5,13 @@ import shutil
 import zipfile
 from pathlib import Path, PurePosixPath
 
-from thermogui.core.errors import ThermoguiError, blaming
 from thermogui.core.jobs import Job
 from thermogui.files.atomic import make_private_folder, replacing
 from thermogui.study import cache
 from thermogui.study.contents import files_under, require_no_link
-from thermogui.study.folder import Study, is_study, require_room_for_study
-from thermogui.study.sessions import file_sha256
-from thermogui.study.staging import staged_file, staged_folder
+from thermogui.study.folder import Study
+from thermogui.study.inventory import file_sha256
+from thermogui.study.staging import staged_file
 
 CHECKSUMS = "SHA256SUMS"
 _BLOCK_BYTES = 2**20
@@ -32,22 +31,12 @@ def back_up(study: Study, out: Path, job: Job) -> int:
             archive.writestr(
                 CHECKSUMS, "".join(f"{file_sha256(path)}  {name}\n" for name, path in files.items())
             )
-        _unpack(partial, None, job)
+        unpack(partial, None, job)
     return len(files)
 
 
-def restore(backup: Path, root: Path, job: Job) -> Study:
-    """The study appears only once all of it has matched its checksums."""
-    if is_study(root):
-        raise ThermoguiError(f"{root}: is a study already. Restore into a new folder.")
-    require_room_for_study(root)
-    with staged_folder(root) as folder, blaming(backup):
-        _unpack(backup, folder, job)
-        Study(folder)
-    return Study(root)
-
-
-def _unpack(backup: Path, folder: Path | None, job: Job) -> None:
+def unpack(backup: Path, folder: Path | None, job: Job) -> None:
+    """Verify every file, and unless `folder` is None write it there."""
     with zipfile.ZipFile(backup) as archive:
         if CHECKSUMS not in archive.namelist():
             raise ValueError("not a backup of a study")

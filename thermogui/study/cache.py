@@ -7,6 +7,7 @@ import io
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.files import session_file
 from thermogui.files.atomic import make_private_folder, replacing
 from thermogui.files.session_file import BurstHeader
+from thermogui.study.contents import is_newer
 from thermogui.study.records import read_json
 
 FOLDER = "cache"
@@ -77,9 +79,29 @@ def checkpoint_folder(root: Path) -> Path:
 
 def forget(root: Path, code: str) -> None:
     """Checkpoints do not say whose data they saw, so all of them go."""
+    forget_person(root, code)
+    if (checkpoints := root / FOLDER / _CHECKPOINTS).is_dir():
+        shutil.rmtree(checkpoints)
+
+
+def forget_person(root: Path, code: str) -> None:
     for kind in (root / FOLDER).glob("*"):
-        if (folder := kind if kind.name == _CHECKPOINTS else kind / code).is_dir():
-            shutil.rmtree(folder)
+        if (kind / code).is_dir():
+            shutil.rmtree(kind / code)
+
+
+def forget_burst(root: Path, code: str, sha256: str, saved_at: datetime) -> None:
+    """Delete what was made from one burst, and the checkpoints that may have seen it."""
+    for kind in (root / FOLDER).glob("*"):
+        for path in (*(kind / code).glob(f"{sha256}*"), *(kind / code).glob("headers.json")):
+            path.unlink()
+    for path in list((root / FOLDER / _CHECKPOINTS).rglob("*")):
+        if path.is_file() and is_newer(path, saved_at):
+            path.unlink()
+
+
+def clear(root: Path) -> None:
+    shutil.rmtree(root / FOLDER, ignore_errors=True)
 
 
 def _keep(root: Path, path: Path, data: bytes) -> None:

@@ -1,6 +1,7 @@
-"""The files under a folder, for copying them."""
+"""The files under a folder."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
@@ -20,3 +21,8 @@ def files_under(folder: Path) -> Iterator[Path]:
 def require_no_link(path: Path) -> None:
     if path.is_symlink():
         raise ThermoguiError(f"{path}: is a link, which a copy would leave out. Put what it leads to there.")
+
+
+def is_newer(path: Path, moment: datetime) -> bool:
+    """Say whether a file may have been written after that moment. FAT rounds its times by two seconds."""
+    return path.stat().st_mtime > moment.timestamp() - 2

@@ -1,18 +1,24 @@
 """The desk's decisions: desk/<year>-<month>.jsonl, one line each. It holds codes, and never names."""
 
 import os
+import re
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
-from thermogui.core.frames import Side, Trait, now
+from thermogui.core.frames import Burst, Side, Trait, now
+from thermogui.files import session_file
 from thermogui.files.atomic import make_private_folder, write_text
+from thermogui.files.session_file import BurstHeader
+from thermogui.study.inventory import Inventory
+from thermogui.study.redaction import ERASED, marked
 
 FOLDER = "desk"
+_PROBES = "probes"
 
 
 class Entry(BaseModel):
@@ -36,45 +42,82 @@ class Entry(BaseModel):
         """Whether the person at the desk was, or may well have been, this one."""
         return code in (self.subject, self.claimed, *(subject for subject, _ in self.candidates[:1]))
 
+    def recoded(self, code: str, new: str) -> "Entry":
+        """Return it with another code wherever thermogui put this one."""
+
+        def renamed(other: str | None) -> str | None:
+            return new if other == code else other
+
+        return self.model_copy(
+            update={
+                "subject": renamed(self.subject),
+                "claimed": renamed(self.claimed),
+                "candidates": [(renamed(other), score) for other, score in self.candidates],
+                "reason": self.reason.replace(marked(code), new if new == ERASED else marked(new)),
+            }
+        )
+
 
 class DeskLog:
     def __init__(self, root: Path) -> None:
-        self._folder = root / FOLDER
+        self.folder = root / FOLDER
+        self._inventory = Inventory.of_desk(root)
 
     def append(self, entry: Entry) -> None:
-        make_private_folder(self._folder)
-        path = self._folder / f"{entry.at:%Y-%m}.jsonl"
-        with open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        make_private_folder(self.folder)
+        path = self.folder / f"{entry.at:%Y-%m}.jsonl"
+        with (
+            self._inventory.changing(path),
+            open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,
+        ):
             file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
-            after_a_torn_line = file.read() not in (b"", b"\n")
-            file.write(b"\n" * after_a_torn_line + entry.model_dump_json().encode() + b"\n")
+            if file.read() not in (b"", b"\n"):  # a torn line
+                file.write(b"\n")
+            file.write(entry.model_dump_json().encode() + b"\n")
             file.flush()
             os.fsync(file.fileno())
 
     def entries(self) -> Iterator[Entry]:
         """Oldest first."""
-        for path in self._files():
+        for path in self._months():
             yield from _read(path)
 
     def since(self, moment: datetime) -> Iterator[Entry]:
-        for path in self._files():
+        for path in self._months():
             if path.stem >= f"{moment:%Y-%m}":
                 yield from (entry for entry in _read(path) if entry.at >= moment)
 
     def rewrite(self, change: Callable[[Entry], Entry]) -> None:
-        """Lines that cannot be read are dropped, since nobody can say whom they name."""
-        for path in self._files():
-            write_text(path, "".join(change(entry).model_dump_json() + "\n" for entry in _read(path)))
+        """Change entries, in conflict copies too. A torn line goes, since nobody can say whom it names."""
+        months = self._months()
+        for path in sorted(self.folder.glob("[!.]*.jsonl")):
+            before = list(_read(path))
+            after = list(map(change, before))
+            if after != before or len(before) != len(path.read_bytes().splitlines()):
+                with self._inventory.changing(*{path}.intersection(months)):
+                    write_text(path, "".join(entry.model_dump_json() + "\n" for entry in after))
 
-    def probe_path(self, entry: Entry) -> Path:
-        """Where its frames are, if the study keeps probes."""
-        return self._folder / "probes" / f"{entry.id}.h5"
+    def keep_probe(self, entry: Entry, burst: Burst, header: BurstHeader) -> None:
+        path = self.folder / _PROBES / f"{entry.id}.h5"
+        with self._inventory.changing(path):
+            make_private_folder(path.parent)
+            session_file.write_burst(path, 1, burst, header)
+
+    def keep_only_probes(self, ids: Collection[str]) -> None:
+        """Delete the frames of all other decisions, and every conflict copy of a probe."""
+        if doomed := {path for path in (self.folder / _PROBES).glob("*.h5") if path.stem not in ids}:
+            with self._inventory.changing(*doomed.intersection(self.probes())):
+                for path in doomed:
+                    path.unlink()
 
     def probes(self) -> list[Path]:
-        return sorted((self._folder / "probes").glob("*.h5"))
+        return sorted(p for p in (self.folder / _PROBES).glob("*.h5") if re.fullmatch("[0-9a-f]+", p.stem))
 
-    def _files(self) -> list[Path]:
-        return sorted(self._folder.glob("[!.]*.jsonl"))
+    def files(self) -> list[Path]:
+        return self._months() + self.probes()
+
+    def _months(self) -> list[Path]:
+        return sorted(p for p in self.folder.glob("*.jsonl") if re.fullmatch(r"\d{4}-\d\d", p.stem))
 
 
 def _read(path: Path) -> Iterator[Entry]:

@@ -1,118 +1,121 @@
-"""What leaves a study: all that it holds on one person, or the whole of it without names."""
+"""A copy of a study for other researchers: without names, and with only the answers that may be shared."""
 
-import json
-import zipfile
+import secrets
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
 
+from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
 from thermogui.files import session_file
 from thermogui.files.atomic import make_private_folder
-from thermogui.study import records
-from thermogui.study.contents import files_under
-from thermogui.study.desk_log import DeskLog
+from thermogui.study import records, redaction, subjects
+from thermogui.study.contents import require_no_link
 from thermogui.study.folder import Study, require_room_for_study
-from thermogui.study.mentions import name_words, scrubber
-from thermogui.study.models import models_that_saw
+from thermogui.study.inventory import file_sha256
+from thermogui.study.migration import migrate
 from thermogui.study.records import Consent, Recognition, Subject
-from thermogui.study.sessions import Session, file_sha256
-from thermogui.study.staging import staged_file, staged_folder
-
-_READ_ME = """This is everything that one thermogui study holds on you.
-
-subject.json   your name and your consent
-*.h5           the thermal frames of each visit, in HDF5
-*.json         your answers at each visit, and notes on its frames
-photos/        your photos
-desk.json      the desk's decisions that concern you, without other people's codes
-probes/        frames that the desk kept when it recognised you
-models.txt     the trained models and thresholds that have seen your data
-
-Templates are computed from these frames and photos, and hold nothing more.
-"""
+from thermogui.study.sessions import UNDONE, Session
+from thermogui.study.staging import staged_folder
 
 
-def export_person(study: Study, code: str, out: Path) -> None:
-    folder, log = study.require_subject(code), DeskLog(study.root)
-    entries = [
-        entry for entry in log.entries() if code in (entry.subject, entry.claimed, *dict(entry.candidates))
-    ]
-    overruled = {entry.about for entry in log.entries() if entry.about and entry.subject != code}
-    desk = [
-        {
-            **entry.model_dump(mode="json", include={"at", "event", "trait", "side", "threshold"}),
-            **(
-                entry.model_dump(include={"outcome", "reason"})
-                if code in (entry.subject, entry.claimed)
-                else {}
-            ),
-            "named_you": entry.subject == code,
-            "your_score": dict(entry.candidates).get(code),
-        }
-        for entry in entries
-    ]
-    with staged_file(out) as partial, zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
-        for path in files_under(folder):
-            archive.write(path, path.relative_to(folder))
-        # Only where it was surely them: a probe that merely resembled them is someone else's picture.
-        for decision in {entry.about or entry.id for entry in entries if entry.subject == code} - overruled:
-            for probe in (path for path in log.probes() if path.stem == decision):
-                archive.write(probe, f"probes/{probe.name}")
-        archive.writestr("desk.json", json.dumps(desk, indent=2, ensure_ascii=False))
-        archive.writestr(
-            "models.txt", "".join(f"{path.name}\n" for path in models_that_saw(study.root, code))
-        )
-        archive.writestr("README.txt", _READ_ME)
+@dataclass(frozen=True)
+class Exported:
+    """What an export did."""
+
+    codes: dict[str, str]
+    """The new code of each person, by their old one."""
+    withheld: list[str]
+    """The keys of the answers that were left out."""
 
 
-def export_without_names(study: Study, root: Path, job: Job, *, recode: bool) -> dict[str, str]:
-    """A study of its own, of those whose consent holds. Returns the new code of each, by their old one.
+def answer_keys(study: Study) -> list[str]:
+    notes = (session.notes() for code in study.codes() for session in study.sessions(code))
+    return sorted({key for one in notes for key in one.answers})
 
-    Left out are names, consent notes, operators, free text, photos, the desk's log and models.
+
+def export_without_names(
+    study: Study, root: Path, job: Job, *, recode: bool = False, share: Collection[str] = ()
+) -> Exported:
+    """Write a study of those whose consent holds. `share` adds answers to those that the protocol shares.
+
+    Left out are names, consent notes, operators, photos, the desk's log and models.
     """
     require_room_for_study(root)
-    people = {code: subject for code in study.codes() if not (subject := study.subject(code)).has_expired}
-    scrub = scrubber(*(word for code in study.codes() for word in name_words(study.subject(code).name)))
-    free = (code for number in range(1, 2 * len(people) + 1) if (code := f"X{number:04d}") not in people)
-    # In the order of a hash, since the alphabet would hint at the names.
-    shuffled = sorted(people, key=lambda code: hash((code, root.name)))
-    codes = {
-        code: next(free) if recode or _betrays(code, people[code]) or scrub(code) != code else code
-        for code in shuffled
-    }
-    listed = {question.key for question in study.manifest.protocol.questions if question.choices}
+    for folder in (study.root / subjects.FOLDER).glob("*"):
+        require_no_link(folder)
+    keys, protocol = answer_keys(study), study.manifest.protocol
+    if unknown := set(share) - {*keys, *(question.key for question in protocol.questions)}:
+        raise ThermoguiError(f"No answer is called {min(unknown)!r}. There are: {', '.join(keys) or 'none'}.")
+    shared = {*share, *protocol.shared_keys}
+    everyone = {code: study.subject(code) for code in study.codes()}
+    people = {code: subject for code, subject in everyone.items() if not subject.has_expired}
+    names = {one for subject in everyone.values() for one in _telling_words(subject.name)}
+    codes = _new_codes(people, names, recode)
+    hidden = names | redaction.code_spellings(code for code in everyone if codes.get(code) != code)
+
+    def scrub(text: str) -> str:
+        return redaction.replaced(text, redaction.find_any(text, hidden), lambda _: redaction.ERASED)
+
+    choices = {choice for question in protocol.questions for choice in question.choices}
     with staged_folder(root) as folder:
-        manifest = study.manifest.model_copy(update={"recognition": Recognition()})
-        records.write_manifest(folder / records.MANIFEST, manifest)
-        make_private_folder(folder / "subjects")
+        blank = {"format_version": 1, "id": None, "recognition": Recognition()}
+        records.write_manifest(folder / records.MANIFEST, study.manifest.model_copy(update=blank))
+        make_private_folder(folder / subjects.FOLDER)
         for code in job.each("Exporting", list(people)):
-            make_private_folder(target := folder / "subjects" / codes[code])
-            consents = [
-                Consent(note="on record", recorded_at=c.recorded_at, purpose=scrub(c.purpose), until=c.until)
-                for c in people[code].consents
-            ]
-            subject = Subject(consents=consents, consent_until=people[code].consent_until)
-            records.write_json(target / records.SUBJECT_FILE, subject)
+            target = folder / subjects.FOLDER / codes[code]
+            subjects.write_subject(target, _without_name(people[code], scrub))
             sessions = study.sessions(code)
             is_telling = any(
                 scrub(s.name) != s.name or (codes[code] != code and code in s.name) for s in sessions
             )
             for number, session in enumerate(sessions, 1):
-                _copy(session, Session(target, f"visit{number}" if is_telling else session.name), listed)
-    return codes
+                copy = Session(target, f"visit{number}" if is_telling and session.is_visit else session.name)
+                _copy(session, copy, shared, lambda answer: answer if answer in choices else scrub(answer))
+        migrate(folder, secrets.token_hex(16))  # which gives it an inventory and an id of its own
+    return Exported(codes, [key for key in keys if key not in shared])
+
+
+def _telling_words(name: str) -> set[str]:
+    return redaction.spellings_of(name) | redaction.parts_of(name)
+
+
+def _new_codes(people: dict[str, Subject], names: set[str], recode: bool) -> dict[str, str]:
+    free = (code for number in range(1, 2 * len(people) + 1) if (code := f"X{number:04d}") not in people)
+    shuffled = secrets.SystemRandom().sample(list(people), len(people))  # the alphabet would hint at names
+    return {
+        code: next(free)
+        if recode or _betrays(code, people[code]) or redaction.find_any(code, names)
+        else code
+        for code in shuffled
+    }
 
 
 def _betrays(code: str, subject: Subject) -> bool:
     """A code without a digit is most likely a name, from the folder that it was imported from."""
-    has_name = any(word.casefold() in code.casefold() for word in name_words(subject.name) if word)
-    return has_name or not any(letter.isdigit() for letter in code)
+    plain = " ".join(word.spelling for word in redaction.words_in(code))
+    return any(word in plain for word in _telling_words(subject.name)) or not any(map(str.isdigit, code))
 
 
-def _copy(session: Session, copy: Session, listed: set[str]) -> None:
-    if not (parts := [*session.packed_files(), *session.loose_files()]):
+def _without_name(subject: Subject, scrub: Callable[[str], str]) -> Subject:
+    consents = [
+        Consent(note="on record", recorded_at=one.recorded_at, purpose=scrub(one.purpose), until=one.until)
+        for one in subject.consents
+    ]
+    return Subject(consents=consents, consent_until=subject.consent_until)
+
+
+def _copy(session: Session, copy: Session, shared: set[str], scrub: Callable[[str], str]) -> None:
+    bursts = {stored.number: stored.path for stored in session.bursts() if stored.exclusion != UNDONE}
+    if not bursts:
         return
-    session_file.write_without_operator(copy.packed_path(1), parts)
+    session_file.write_without_operator(copy.packed_path(1), bursts)
     notes = session.notes()
     notes.sha256 = [file_sha256(copy.packed_path(1))]
-    notes.excluded = dict.fromkeys(notes.excluded, "excluded")
-    notes.answers = {key: a for key, a in notes.answers.items() if key in listed or not isinstance(a, str)}
+    notes.excluded = {number: "excluded" for number in notes.excluded if number in bursts}
+    notes.answers = {
+        key: scrub(answer) if isinstance(answer, str) else answer
+        for key, answer in notes.answers.items()
+        if key in shared
+    }
     records.write_json(copy.notes_path, notes)

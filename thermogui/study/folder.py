@@ -2,25 +2,32 @@
 
 import os
 import platform
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Origin, now
-from thermogui.core.ordering import natural
+from thermogui.core.frames import Burst, Origin, now
 from thermogui.files.atomic import PARTIAL_SUFFIX, make_private_folder, write_text
 from thermogui.files.litter import entries_of
 from thermogui.files.outputs import require_outside_studies
-from thermogui.study import cache, changes, names, records
-from thermogui.study.changes import Change
+from thermogui.files.session_file import BurstHeader
+from thermogui.study import cache, erasures, inventory, journal, names, records, subjects
+from thermogui.study.erasures import Erasures
+from thermogui.study.journal import BurstAddress, Change
+from thermogui.study.migration import migrate
 from thermogui.study.models import drop_models
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.records import MANIFEST, SUBJECT_FILE, Consent, Manifest, Subject
-from thermogui.study.sessions import Session, sessions_in
+from thermogui.study.sessions import Session, StoredBurst, sessions_in
 from thermogui.study.staging import clear_abandoned
+
+_SAME_VISIT = timedelta(hours=1)
 
 
 class HeldError(ThermoguiError):
@@ -41,10 +48,14 @@ class Study:
         root.parent.mkdir(parents=True, exist_ok=True)
         make_private_folder(root)
         root.chmod(0o700)
-        records.write_manifest(
-            root / MANIFEST, Manifest(format_version=records.FORMAT_VERSION, origin=origin)
-        )
+        # As format 1, which the migration completes, so that a kill never leaves half a study.
+        records.write_manifest(root / MANIFEST, Manifest(format_version=1, origin=origin))
+        migrate(root, secrets.token_hex(16))
         return cls(root)
+
+    @property
+    def id(self) -> str:
+        return self.manifest.id or records.read_study_id(self.root)
 
     @property
     def origin(self) -> Origin:
@@ -62,11 +73,18 @@ class Study:
     def save_manifest(self) -> None:
         records.write_manifest(self.root / MANIFEST, self.manifest)
 
+    def reload_manifest(self) -> None:
+        self.manifest = records.read_manifest(self.root / MANIFEST)
+
+    def erasures(self) -> Erasures:
+        """Return this study's, with any made on this computer in a copy of it."""
+        elsewhere = (erasure for erasure in erasures.on_this_computer() if erasure.study == self.id)
+        return Erasures([*erasures.in_study(self.root), *elsewhere])
+
     def codes(self) -> list[str]:
         """Without anyone whose erasure has begun."""
-        going = change.code if (change := changes.unfinished(self.root)) and change.kind == "erase" else None
-        folders = (folder for folder in (self.root / "subjects").glob("[!.]*") if folder.name != going)
-        return sorted((f.name for f in folders if f.is_dir() and not f.is_symlink()), key=natural)
+        going = change.code if (change := journal.unfinished(self.root)) and change.kind == "erase" else None
+        return [code for code in subjects.codes_in(self.root) if code != going]
 
     def require_subject(self, code: str) -> Path:
         if code not in self.codes():  # exactly, even where the file system ignores case
@@ -87,10 +105,11 @@ class Study:
 
     def session(self, code: str, name: str | None) -> Session:
         """A session to add to, new or not. Without a name it is the person's next visit."""
-        others = os.listdir(subjects) if (subjects := self.root / "subjects").is_dir() else []  # noqa: PTH208
+        people = self.root / subjects.FOLDER
+        others = os.listdir(people) if people.is_dir() else []  # noqa: PTH208
         folder = self.subject_folder(names.subject_code(code, others))
-        taken = [session.name for session in sessions_in(folder)]
-        return Session(folder, names.session_name(name or _next_visit(taken), taken))
+        taken = sessions_in(folder)
+        return Session(folder, names.session_name(name or _next_visit(taken), (s.name for s in taken)))
 
     def known_subject(self, code: str, name: str) -> Subject:
         """The person's record, or a new one. Another name under a known code is likely another person."""
@@ -108,21 +127,55 @@ class Study:
         if (consent.note, consent.until) not in ((other.note, other.until) for other in subject.consents):
             subject.consents.append(consent)
         if subject != before:
-            folder = self.subject_folder(code)
-            make_private_folder(folder.parent)
-            make_private_folder(folder)
-            records.write_json(folder / SUBJECT_FILE, subject)
+            subjects.write_subject(self.subject_folder(code), subject)
 
     def erase(self, code: str) -> None:
-        self.require_subject(code)
-        self._carry_out(Change(kind="erase", code=code))
+        """Remove a person for good. Their folder may have been deleted by hand already."""
+        self.subject_folder(code)
+        self._carry_out(Change(kind="erase", code=code, erasure=journal.erasure_of_person(self.root, code)))
+
+    def is_on_record(self, code: str) -> bool:
+        return code in self.codes() or code in inventory.listed_codes(self.root)
+
+    def discard_if_empty(self, code: str) -> None:
+        """Remove a newcomer of whom nothing was stored. That is no erasure, and touches nothing else."""
+        folder = self.subject_folder(code)
+        if all(path.suffix == ".json" for path in subjects.data_files(folder)):
+            journal.remove_folder(self.root, code)
+            cache.forget_person(self.root, code)
 
     def remove_photo(self, photo: StoredPhoto) -> None:
         """With all that was made from it."""
         drop_models(self.root, photo.subject)
         photo.remove()
         cache.forget(self.root, photo.subject)
-        self.manifest = records.read_manifest(self.root / MANIFEST)
+        erasures.record(self.root, erasures.erasure_of(self.id, [photo.path.stem]))
+        self.reload_manifest()
+
+    def delete_burst(self, stored: StoredBurst) -> None:
+        """Remove one burst for good, with all that was made from it."""
+        erasure = erasures.erasure_of(self.id, [stored.header.sha256])
+        address = self._address_of(stored)
+        self._carry_out(Change(kind="delete burst", code=stored.subject, burst=address, erasure=erasure))
+
+    def move_burst(self, stored: StoredBurst, to: str) -> Session:
+        """Give one burst to its owner. It joins their session of the same hour, if they have one."""
+        address, source = self._address_of(stored), stored.session
+        sessions = self._names_after_move(stored.subject, [source.name], to)
+        for session in self.sessions(to):
+            if session.is_visit == source.is_visit and any(_same_visit(stored, b) for b in session.bursts()):
+                sessions = {source.name: session.name}
+        self._carry_out(
+            Change(kind="move burst", code=stored.subject, to=to, sessions=sessions, burst=address)
+        )
+        return Session(self.subject_folder(to), sessions[source.name])
+
+    def replace_burst(self, stored: StoredBurst, burst: Burst, header: BurstHeader) -> None:
+        """Store the same counts with another scale or verdict, under the same number."""
+        address = self._address_of(stored)
+        stored.session.close()
+        stored.session.stage_replacement(stored.number, burst, header)
+        self._carry_out(Change(kind="replace burst", code=stored.subject, burst=address))
 
     def move_session(self, code: str, name: str, to: str) -> Session:
         """Where the other person has a session of that name, it becomes their next visit."""
@@ -163,49 +216,87 @@ class Study:
                 holder.unlink()
             lock.release()
 
+    def _address_of(self, stored: StoredBurst) -> BurstAddress:
+        session, header = stored.session, stored.header
+        self._require_no_copies(stored.subject)
+        if not any((b.number, b.header.sha256) == (stored.number, header.sha256) for b in session.bursts()):
+            raise ThermoguiError(f"{stored.subject} no longer has that burst.")
+        session.require_sound()
+        return BurstAddress(
+            session=session.name, number=stored.number, sha256=header.sha256, saved_at=header.saved_at
+        )
+
+    def _require_no_copies(self, code: str) -> None:
+        """A copy that stayed behind would keep frames under the wrong code, out of erasure's reach."""
+        folder = self.require_subject(code)
+        copies = subjects.copied_files(folder, subjects.data_files(folder))
+        if copies := copies + subjects.copied_folders(self.root, code):
+            raise ThermoguiError(f"{copies[0]}: is a conflict copy. Delete it first.")
+
     def _names_after_move(self, code: str, sessions: list[str], to: str) -> dict[str, str]:
         if self.require_subject(to) == self.subject_folder(code):
             raise ThermoguiError(f"That is {code} already. Name another person.")
+        self._require_no_copies(code)
+        self._require_no_copies(to)
         self.subject(to)
-        taken = [session.name for session in self.sessions(to)]
-        after = {}
+        taken, after = self.sessions(to), {}
         for name in sessions:
-            after[name] = _next_visit(taken) if name.casefold() in map(str.casefold, taken) else name
-            taken.append(after[name])
+            taken.append(_with_free_name(Session(self.subject_folder(to), name), taken))
+            after[name] = taken[-1].name
         return after
 
     def _carry_out(self, change: Change) -> None:
-        changes.carry_out(self.root, change)
-        self.manifest = records.read_manifest(self.root / MANIFEST)
+        journal.finish(self.root)  # one that failed earlier, whose record this one would overwrite
+        journal.carry_out(self.root, change)
+        self.reload_manifest()
 
     def _recover(self) -> None:
         clear_abandoned()
-        changes.finish(self.root)
-        self.manifest = records.read_manifest(self.root / MANIFEST)
-        for folder, inner, files in os.walk(self.root / "subjects"):
+        inventory.settle_all(self.root)
+        journal.finish(self.root)
+        with suppress(OSError):  # a full disk must not stand in the way of an erasure
+            migrate(self.root, self.id + secrets.token_hex(12))  # rescued bursts keep their folder
+        self.reload_manifest()
+        erasures.copy_to_this_computer(self.root)
+        for folder, inner, files in os.walk(self.root / subjects.FOLDER):
             for partial in (name for name in files if name.endswith(PARTIAL_SUFFIX)):
                 Path(folder, partial).unlink(missing_ok=True)
-            for name in (
-                name for name in inner if name.endswith(".open") and Path(folder).name != "subjects"
-            ):
-                # A damaged burst stays where it is, for `check` to report, and so do all on a full disk.
-                with suppress(ThermoguiError, OSError):
-                    Session(self.subject_folder(Path(folder).name), name.removesuffix(".open")).close()
+            if any(name.endswith(".open") for name in inner) and Path(folder).name in self.codes():
+                for session in sessions_in(Path(folder)):
+                    # A damaged burst stays where it is, for `check` to report, and so do all on a full disk.
+                    with suppress(ThermoguiError, OSError):
+                        session.close()
 
 
-def open_study(root: Path) -> Study:
+def open_study(root: Path, *, migrates: bool = False) -> Study:
     """For reading. An interrupted erasure or correction is finished first, where that can be done."""
     study = Study(root)
     clear_abandoned()
-    if changes.unfinished(root):
+    if journal.unfinished(root) or (migrates and study.manifest.format_version < records.FORMAT_VERSION):
         with suppress(HeldError, OSError), study.writing():
             pass
     return study
 
 
-def _next_visit(taken: list[str]) -> str:
-    used = {other.casefold() for other in taken}
-    return next(name for k in range(len(taken) + 1, 2 * len(taken) + 2) if (name := f"visit{k}") not in used)
+def _next_visit(taken: list[Session]) -> str:
+    used = {session.name.casefold() for session in taken}
+    first = 1 + sum(session.is_visit for session in taken)
+    return next(name for number in count(first) if (name := f"visit{number}") not in used)
+
+
+def _with_free_name(session: Session, taken: list[Session]) -> Session:
+    used = {other.name.casefold() for other in taken}
+    if session.name.casefold() not in used:
+        return session
+    if session.is_visit:
+        return Session(session.folder, _next_visit(taken))
+    day = session.name.partition(" (")[0]
+    return Session(session.folder, next(name for n in count(2) if (name := f"{day} ({n})") not in used))
+
+
+def _same_visit(one: StoredBurst, other: StoredBurst) -> bool:
+    first, second = one.header.started_at, other.header.started_at
+    return abs(first - second) < _SAME_VISIT if first and second else one.session.name == other.session.name
 
 
 def is_study(root: Path) -> bool:

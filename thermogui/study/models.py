@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from safetensors.numpy import save
 
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.files.atomic import make_private_folder, replacing
+from thermogui.files.litter import entries_of
+from thermogui.study.contents import is_newer
 from thermogui.study.records import MANIFEST, read_json, read_manifest, write_manifest
 
 FOLDER = "models"
@@ -82,18 +85,21 @@ class _Saw(BaseModel):
     people: list[str]
 
 
+def model_files(root: Path) -> list[Path]:
+    return [path for path in entries_of(root / FOLDER) if path.suffix in (".safetensors", ".json")]
+
+
 def models_that_saw(root: Path, code: str) -> list[Path]:
     """With any whose list of people cannot be read."""
-    return [
-        path
-        for path in sorted((root / FOLDER).glob("[!.]*"))
-        if path.is_file() and _may_have_seen(path, code)
-    ]
+    return [path for path in model_files(root) if _may_have_seen(path, code)]
 
 
-def drop_models(root: Path, code: str) -> None:
-    """Marks them as missing first, so that a kill cannot lose one without a word."""
-    if doomed := models_that_saw(root, code):
+def drop_models(root: Path, code: str, *, since: datetime | None = None) -> None:
+    """Delete those that saw this person, or with `since` those of them that were made after it.
+
+    They are marked as missing first, so that a kill cannot lose one without a word.
+    """
+    if doomed := [path for path in models_that_saw(root, code) if not since or is_newer(path, since)]:
         manifest = read_manifest(root / MANIFEST)
         manifest.recognition.missing = sorted(
             {*manifest.recognition.missing, *(path.name for path in doomed)}

@@ -1,6 +1,7 @@
 """A person's visible photos: photos/<checksum>.png, and beside it what is known of it."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +12,11 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, now
 from thermogui.files.atomic import make_private_folder, replacing
 from thermogui.files.photos import Photo, as_png, read_photo
+from thermogui.study.inventory import Inventory
 from thermogui.study.records import FivePoints, five_points, points_tag, read_json, write_json
 
 FOLDER = "photos"
+_PHOTO_FILE = re.compile(r"[0-9a-f]{32}\.(png|json)")
 
 
 class PhotoFacts(BaseModel):
@@ -45,16 +48,32 @@ class StoredPhoto:
 
     def with_points(self, points: Points) -> "StoredPhoto":
         facts = self.facts.model_copy(update={"points": five_points(points)})
-        write_json(self.path.with_suffix(".json"), facts)
+        with Inventory.of_subject(self.path.parent.parent).changing(record := self.path.with_suffix(".json")):
+            write_json(record, facts)
         return StoredPhoto(self.path, facts)
 
     def remove(self) -> None:
-        self.path.with_suffix(".json").unlink()
-        self.path.unlink(missing_ok=True)
+        record = self.path.with_suffix(".json")
+        with Inventory.of_subject(self.path.parent.parent).changing(record, self.path):
+            record.unlink()
+            self.path.unlink(missing_ok=True)
 
 
 def photo_records(subject_folder: Path) -> list[Path]:
-    return sorted((subject_folder / FOLDER).glob("[!.]*.json"))
+    return [path for path in photo_files(subject_folder) if path.suffix == ".json"]
+
+
+def photo_files(subject_folder: Path) -> list[Path]:
+    return sorted(path for path in (subject_folder / FOLDER).glob("*") if _PHOTO_FILE.fullmatch(path.name))
+
+
+def move_photos(source: Path, target: Path) -> None:
+    """Give one person's photos to another. Records go last, so a kill leaves none without its picture."""
+    files = sorted(photo_files(source), key=lambda file: file.suffix == ".json")
+    with Inventory.of_subject(target).changing(*(target / FOLDER / file.name for file in files)):
+        for file in files:
+            make_private_folder(target / FOLDER)
+            file.replace(target / FOLDER / file.name)
 
 
 def stored_photo(record: Path) -> StoredPhoto:
@@ -68,9 +87,6 @@ def has_photo(subject_folder: Path, photo: Photo) -> bool:
 def add_photo(subject_folder: Path, photo: Photo, points: Points, expression: str = "") -> StoredPhoto:
     """The record comes last, so a kill leaves no record without its picture."""
     record, data = _record(subject_folder, photo), as_png(photo)
-    make_private_folder(record.parent)
-    with replacing(record.with_suffix(".png")) as partial:
-        partial.write_bytes(data)
     facts = PhotoFacts(
         origin=photo.origin,
         sha256=hashlib.sha256(data).hexdigest(),
@@ -78,7 +94,11 @@ def add_photo(subject_folder: Path, photo: Photo, points: Points, expression: st
         points=five_points(points),
         expression=expression,
     )
-    write_json(record, facts)
+    with Inventory.of_subject(subject_folder).changing(record, record.with_suffix(".png")):
+        make_private_folder(record.parent)
+        with replacing(record.with_suffix(".png")) as partial:
+            partial.write_bytes(data)
+        write_json(record, facts)
     return StoredPhoto(record.with_suffix(".png"), facts)
 
 

@@ -27,6 +27,8 @@ class Question(BaseModel, extra="forbid"):
     required: bool = False
     once: bool = False
     """Later visits start from the last answer."""
+    share: bool = False
+    """The answers go into an export without names."""
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -108,6 +110,10 @@ class Protocol(BaseModel, extra="forbid"):
     @property
     def name(self) -> str:
         return self.title or ("No protocol chosen" if self == Protocol() else "An untitled protocol")
+
+    @property
+    def shared_keys(self) -> list[str]:
+        return [question.key for question in self.questions if question.share]
 
     def steps(self, otherwise: Trait) -> list[Step]:
         palms = [Step(Trait.PALM, side) for side in self.sides]

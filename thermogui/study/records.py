@@ -1,10 +1,11 @@
 """The small text files of a study, checked as they are read."""
 
+import hashlib
 import tomllib
 import zlib
 from datetime import date
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import tomli_w
 from pydantic import AwareDatetime, BaseModel, Field, FiniteFloat
@@ -18,7 +19,7 @@ from thermogui.files.outputs import MANIFEST as MANIFEST
 from thermogui.imaging.measuring import Shape
 from thermogui.study.protocol import Answer, Protocol
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SUBJECT_FILE = "subject.json"
 _Record = TypeVar("_Record", bound=BaseModel)
 
@@ -43,10 +44,12 @@ class DeskRules(BaseModel, extra="forbid"):
     lock_min: float = Field(default=5, gt=0, le=1440)
 
 
-class Manifest(BaseModel):
+class Manifest(BaseModel, extra="forbid"):
     """study.toml"""
 
     format_version: int
+    id: str | None = Field(default=None, pattern="^[0-9a-f]{32}$")
+    """What this computer knows the study by, wherever it is moved. Format 1 has none."""
     origin: Origin
     protocol: Protocol = Protocol()
     recognition: Recognition = Recognition()
@@ -103,6 +106,12 @@ class SessionNotes(BaseModel):
     """Of a face, as an operator placed them."""
     measurements: dict[int, list[Measurement]] = {}
     corrections: dict[int, Correction] = {}
+    superseded: dict[int, list[str]] = {}
+    """How imports read a burst before they were put right, so that running one again does not undo that."""
+
+    @property
+    def by_burst(self) -> list[dict[int, Any]]:
+        return [self.excluded, self.points, self.measurements, self.corrections, self.superseded]
 
 
 def five_points(points: Points) -> FivePoints:
@@ -123,6 +132,11 @@ def read_manifest(path: Path) -> Manifest:
         return Manifest.model_validate(table)
     except ValueError as error:
         raise ThermoguiError(f"{path}: {explain(error)}.") from error
+
+
+def read_study_id(root: Path) -> str:
+    """Return the study's id. Until it has one, it is known by its path."""
+    return read_manifest(root / MANIFEST).id or hashlib.sha256(bytes(root.resolve())).hexdigest()[:8]
 
 
 def write_manifest(path: Path, manifest: Manifest) -> None:

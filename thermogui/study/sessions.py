@@ -1,17 +1,17 @@
 """One session's files in a subject's folder.
 
-<name>.h5           packed when the session closed, and never changed
+<name>.h5           packed when the session closed, and changed only by a correction to one burst
 <name>+2.h5, ...    bursts added after that
 <name>.open/        while it is open, each burst is a finished file of its own, named with its checksum
 <name>.json         what is said about it later
 """
 
-import hashlib
 import re
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
 
@@ -19,11 +19,19 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst
 from thermogui.core.ordering import natural
 from thermogui.files import session_file
-from thermogui.files.atomic import make_private_folder, sync_folder
+from thermogui.files.atomic import PARTIAL_SUFFIX, make_private_folder, sync_folder
 from thermogui.files.session_file import BurstHeader
+from thermogui.study.conflicts import conflict_copies
+from thermogui.study.inventory import Inventory, file_sha256
 from thermogui.study.records import FivePoints, SessionNotes, points_tag, read_json, write_json
 
-_SESSION_ENTRY = re.compile(r"(?!subject\.json$)([^.+][^+]*)(?:\+\d+)?\.(?:h5|open|json)")
+DESK_SESSION = "desk {:%Y-%m-%d}"
+"""Names the session of the probes that were added as templates on one day."""
+UNDONE = "undone"
+"""The exclusion that format 1 gave a burst which may well be somebody else's."""
+_DESK_NAME = re.compile(r"desk \d{4}-\d\d-\d\d( \(\d+\))?")
+_SESSION_ENTRY = re.compile(r"(?P<name>[^.+][^+]*)(?:\+(?P<part>\d+))?\.(?:h5|open|json)")
+_LOOSE_FILE = re.compile(r"\d+(-[0-9a-f]{16})?\.h5")
 
 
 @dataclass(frozen=True)
@@ -69,6 +77,10 @@ class Session:
         return self.folder.name
 
     @property
+    def is_visit(self) -> bool:
+        return not _DESK_NAME.fullmatch(self.name)
+
+    @property
     def notes_path(self) -> Path:
         return self.folder / f"{self.name}.json"
 
@@ -79,7 +91,13 @@ class Session:
         return list(takewhile(Path.exists, map(self.packed_path, count(1))))
 
     def loose_files(self) -> list[Path]:
-        return sorted(self._open_folder.glob("[0-9]*.h5"), key=natural)
+        files = self._open_folder.glob("*.h5")
+        return sorted((path for path in files if _LOOSE_FILE.fullmatch(path.name)), key=natural)
+
+    def files(self) -> list[Path]:
+        """Return all that exist, with any part that a missing one has cut off."""
+        paths = [*map(self.packed_path, self._parts()), *self.loose_files(), self.notes_path]
+        return [path for path in paths if path.exists()]
 
     def notes(self) -> SessionNotes:
         return read_json(self.notes_path, SessionNotes) if self.notes_path.exists() else SessionNotes()
@@ -89,7 +107,8 @@ class Session:
         before = self.notes()
         yield (notes := before.model_copy(deep=True))
         if notes != before:
-            write_json(self.notes_path, notes)
+            with self._inventory.changing(self.notes_path):
+                write_json(self.notes_path, notes)
 
     def bursts(
         self, read_headers: Callable[[Path], dict[int, BurstHeader]] = session_file.read_headers
@@ -109,12 +128,14 @@ class Session:
         """Once this returns, the burst survives a kill."""
         newest = (self.loose_files() or self.packed_files())[-1:]
         number = 1 + max((number for path in newest for number in session_file.read_headers(path)), default=0)
-        make_private_folder(self._open_folder)
-        path = self._open_folder / f"{number:04d}.h5"
-        session_file.write_burst(path, number, burst, header)
-        return StoredBurst(
-            self, number, header, path.rename(path.with_stem(f"{path.stem}-{_short_sha256(path)}"))
-        )
+        unnamed = self.folder / f".burst{PARTIAL_SUFFIX}"
+        session_file.write_burst(unnamed, number, burst, header)
+        path = self._open_folder / f"{number:04d}-{_short_sha256(unnamed)}.h5"
+        with self._inventory.changing(path):
+            make_private_folder(self._open_folder)
+            unnamed.rename(path)
+            sync_folder(self._open_folder)
+        return StoredBurst(self, number, header, path)
 
     def exclude(self, number: int, reason: str | None) -> None:
         """None lets the burst count again."""
@@ -123,27 +144,34 @@ class Session:
             if reason is not None:
                 notes.excluded[number] = reason
 
+    def require_sound(self) -> None:
+        """Refuse a damaged session, since rewriting it would give the damage a checksum of its own."""
+        for path in self.loose_files():
+            require_unchanged(path)
+        for part, sha256 in enumerate(self.notes().sha256, 1):
+            if file_sha256(self.packed_path(part)) != sha256:
+                raise ThermoguiError(f"{self.packed_path(part)}: has changed since it was saved.")
+
+    def stage_replacement(self, number: int, burst: Burst, header: BurstHeader) -> None:
+        session_file.write_burst(self._replacement_path, number, burst, header)
+
+    # The rest is safe to repeat after a kill at any point.
+
     def move_to(self, other: "Session") -> None:
-        """Safe to repeat after a kill at any point. The first part goes last, as the others hang on it."""
-        parts = [
-            int(path.stem.rpartition("+")[2])
-            for path in self.folder.glob("*+*.h5")
-            if path.stem.startswith(f"{self.name}+")
-        ]
-        moves = [(self.packed_path(part), other.packed_path(part)) for part in (*parts, 1)]
-        for before, after in (
-            *moves,
-            (self._open_folder, other._open_folder),
-            (self.notes_path, other.notes_path),
-        ):
-            if before.exists():
-                before.rename(after)
-        for folder in (other.folder, self.folder):
-            if folder.exists():
-                sync_folder(folder)
+        moves = [(self.packed_path(part), other.packed_path(part)) for part in reversed(self._parts())]
+        moves += [(self._open_folder, other._open_folder), (self.notes_path, other.notes_path)]
+        arriving = [after for _, after in moves if after != other._open_folder]
+        arriving += [other._open_folder / path.name for path in self.loose_files()]
+        with self._inventory.changing(*self.files()), other._inventory.changing(*arriving):
+            for before, after in moves:
+                if before.exists():
+                    before.rename(after)
+            for folder in (other.folder, self.folder):
+                if folder.exists():
+                    sync_folder(folder)
 
     def close(self) -> None:
-        """Pack the loose bursts. Safe to repeat after a kill at any point."""
+        """Pack the loose bursts."""
         if not self._open_folder.exists():
             return
         packed, loose = self.packed_files(), set(self.loose_files())
@@ -151,19 +179,97 @@ class Session:
             for path in waiting:  # or the damage would get a checksum of its own
                 require_unchanged(path)
             packed.append(self.packed_path(len(packed) + 1))
-            session_file.pack(packed[-1], waiting)
+            with self._inventory.changing(packed[-1]):
+                session_file.pack(packed[-1], waiting)
         with self.changing_notes() as notes:
             notes.sha256 += map(file_sha256, packed[len(notes.sha256) :])
-        shutil.rmtree(self._open_folder)
+        with self._inventory.changing(*loose):
+            shutil.rmtree(self._open_folder)
+
+    def copy_burst(self, number: int, other: "Session") -> None:
+        """Add one burst to another session, with its notes, unless it has left this one already."""
+        for stored in (stored for stored in self.bursts() if stored.number == number):
+            copies = (copy for copy in other.bursts() if copy.header == stored.header)
+            copy = next(copies, None) or other.add(stored.load(), stored.header)
+            with other.changing_notes() as notes:
+                for theirs, ours in zip(notes.by_burst, self.notes().by_burst, strict=True):
+                    if number in ours and ours[number] != UNDONE:
+                        theirs[copy.number] = ours[number]
+            other.close()
+
+    def remove_burst(self, number: int) -> None:
+        """Delete one burst. Notes that then say nothing go too."""
+        loose = [path for path in self.loose_files() if number in session_file.read_headers(path)]
+        with self._inventory.changing(*loose):
+            for path in loose:
+                path.unlink()
+        self._repack(self.packed_files(), without=[number])
+        with self.changing_notes() as notes:
+            for by_number in notes.by_burst:
+                by_number.pop(number, None)
+        if not (self.bursts() or notes.answers or notes.is_unfinished):
+            self.discard_if_empty()
+
+    def apply_replacement(self) -> None:
+        """Put the staged burst in the place of the one with its number. The session must be closed."""
+        if self._replacement_path.exists():
+            self._repack([self._replacement_path, *self.packed_files()], without=[])
+            self._replacement_path.unlink()
+
+    def discard_if_empty(self) -> None:
+        """Remove a session that holds no burst, with its answers."""
+        if not (self.packed_files() or self.loose_files()):
+            shutil.rmtree(self._open_folder, ignore_errors=True)
+            with self._inventory.changing(self.notes_path):
+                self.notes_path.unlink(missing_ok=True)
+
+    def _repack(self, sources: list[Path], without: list[int]) -> None:
+        """Make one packed file of the bursts in `sources`, or none if none stays."""
+        stays = any(session_file.read_headers(path).keys() - set(without) for path in sources)
+        packed = self.packed_files()
+        with self._inventory.changing(*packed):
+            if stays:
+                session_file.pack(self.packed_path(1), sources, without=without)
+            for path in reversed(packed[1:] if stays else packed):
+                path.unlink()
+        with self.changing_notes() as notes:
+            notes.sha256 = list(map(file_sha256, self.packed_files()))
+
+    def _parts(self) -> list[int]:
+        matches = (_SESSION_ENTRY.fullmatch(path.name) for path in self.folder.glob("*+*.h5"))
+        return sorted({1, *(int(m["part"]) for m in matches if m and m["name"] == self.name)})
+
+    @property
+    def _inventory(self) -> Inventory:
+        return Inventory.of_subject(self.folder)
 
     @property
     def _open_folder(self) -> Path:
         return self.folder / f"{self.name}.open"
 
+    @property
+    def _replacement_path(self) -> Path:
+        return self.folder / f".replacement{PARTIAL_SUFFIX}"
+
 
 def sessions_in(folder: Path) -> list[Session]:
-    names = {match[1] for entry in folder.glob("*") if (match := _SESSION_ENTRY.fullmatch(entry.name))}
+    """List a person's sessions, without a sync program's copies of them or of subject.json."""
+    names = _session_names(entry.name for entry in folder.glob("*"))
+
+    @cache
+    def listed() -> set[str]:
+        inventory = Inventory.of_subject(folder)
+        with suppress(ThermoguiError):
+            paths = (*inventory.pending(), *inventory.checksums())
+            return _session_names(path.relative_to(folder).parts[0] for path in paths)
+        return set()
+
+    names -= {"subject", *conflict_copies(names, lambda name: name in listed())}
     return [Session(folder, name) for name in sorted(names, key=natural)]
+
+
+def _session_names(entries: Iterable[str]) -> set[str]:
+    return {match["name"] for entry in entries if (match := _SESSION_ENTRY.fullmatch(entry))}
 
 
 def require_unchanged(loose: Path) -> None:
@@ -173,8 +279,3 @@ def require_unchanged(loose: Path) -> None:
 
 def _short_sha256(path: Path) -> str:
     return file_sha256(path)[:16]
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -59,6 +59,8 @@ class Actions(QMenu):
                 entries["Let it count &again"] = lambda: self._notices.follow(registry.exclude(stored, None))
             else:
                 entries["E&xclude…"] = partial(self._exclude, stored)
+            entries["Move the &burst…"] = partial(self._move_burst, stored)
+            entries["&Delete the burst…"] = partial(self._delete, stored)
             entries["&Move the session…"] = partial(self._move, stored)
         if film:
             entries["Export &frames…"] = partial(self._export_frames, film, is_one=False)
@@ -89,6 +91,29 @@ class Actions(QMenu):
             {"&To": to},
             lambda: self._station.registry.move_session(stored.subject, session.name, chosen_code(to)),
             lambda name: self._notices.tell(f"Moved. It is now called {name}."),
+        )
+
+    def _move_burst(self, stored: StoredBurst) -> None:
+        to = people_choice(self._station.catalogue, but=stored.subject)
+        Question(
+            self._parent,
+            self._notices,
+            "Move burst",
+            f"Burst {stored.number} leaves {stored.subject}. If its owner is not in the study, delete it.",
+            {"&To": to},
+            lambda: self._station.registry.move_burst(stored, chosen_code(to)),
+            lambda name: self._notices.tell(f"Moved. It is now in {name}."),
+        )
+
+    def _delete(self, stored: StoredBurst) -> None:
+        Question(
+            self._parent,
+            self._notices,
+            "Delete burst",
+            f"This deletes burst {stored.number} of {stored.subject}, {stored.session.name} for good, "
+            "and any model that was trained on it.",
+            {},
+            lambda: self._station.registry.delete_burst(stored),
         )
 
     def _remove(self, photo: StoredPhoto) -> None:

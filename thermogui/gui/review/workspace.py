@@ -157,6 +157,7 @@ class ReviewWorkspace(QWidget):
             and isinstance(chosen, StoredBurst)
             and self.film.stored
             and (chosen.session, chosen.number) == (self.film.stored.session, self.film.stored.number)
+            and chosen.header == self.film.stored.header
         ):
             self._load(replace(self.film, stored=chosen))
             return

@@ -1,0 +1,23 @@
+"""Telling a sync program's conflict copies from people and sessions. Every program names them differently."""
+
+import re
+from collections.abc import Callable, Collection
+
+_SEPARATOR = re.compile(r"[\W_]")
+_SAYS_SO = re.compile(r"conflicted copy|sync-conflict|sfconflict", re.IGNORECASE)
+
+
+def originals_of(name: str, names: Collection[str]) -> list[str]:
+    """Return those of `names` that this one adds an ending to, as `P1 (1)` and `P1-LAPTOP` do to `P1`."""
+    beginnings = (name[: match.start()] for match in _SEPARATOR.finditer(name))
+    return [beginning for beginning in beginnings if beginning in names]
+
+
+def conflict_copies(names: Collection[str], is_listed: Callable[[str], bool]) -> set[str]:
+    """Return the names that thermogui did not write, and that look like a copy's."""
+    copies = set()
+    for name in names:
+        originals, says_so = originals_of(name, names), _SAYS_SO.search(name)
+        if (originals or says_so) and not is_listed(name) and (says_so or any(map(is_listed, originals))):
+            copies.add(name)
+    return copies

@@ -1,0 +1,147 @@
+"""What thermogui last wrote into a folder, so that `check` notices what was changed by anything else.
+
+inventory/subjects/<code>.json   the checksum of each of a person's files
+inventory/desk.json              the same for the desk's log and probes
+
+Files that are about to change are first named in <same name>.changing, so a kill raises no false alarm.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import RootModel
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.files.atomic import make_private_folder
+from thermogui.study.records import read_json, write_json
+
+FOLDER = "inventory"
+_Checksums = RootModel[dict[str, str]]
+_Names = RootModel[list[str]]
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """The checksums of one folder's files. `home` is the study's folder of inventories."""
+
+    folder: Path
+    home: Path
+    name: str
+
+    @classmethod
+    def of_subject(cls, folder: Path) -> "Inventory":
+        return cls(folder, folder.parent.parent / FOLDER, f"subjects/{folder.name}")
+
+    @classmethod
+    def of_desk(cls, root: Path) -> "Inventory":
+        return cls(root / "desk", root / FOLDER, "desk")
+
+    @property
+    def path(self) -> Path:
+        return self.home / f"{self.name}.json"
+
+    @property
+    def exists(self) -> bool:
+        return self.path.exists() or self._pending_path.exists()
+
+    def checksums(self) -> dict[Path, str]:
+        try:
+            return {self.folder / name: sha for name, sha in read_json(self.path, _Checksums).root.items()}
+        except FileNotFoundError:
+            return {}
+
+    def pending(self) -> set[Path]:
+        """Return the files that are being changed, or were when a station was killed."""
+        try:
+            return {self.folder / name for name in read_json(self._pending_path, _Names).root}
+        except FileNotFoundError:
+            return set()
+
+    def differences(self, files: Iterable[Path]) -> list[Path]:
+        """Return those of `files`, and of the listed ones, that are not as thermogui left them."""
+        listed = self.checksums()
+        suspects = [path for path in sorted({*files, *listed}) if _checksum(path) != listed.get(path)]
+        # A station may be writing meanwhile, so each is looked at again.
+        return [
+            path
+            for path in suspects
+            if path not in self.pending() and _checksum(path) != self.checksums().get(path)
+        ]
+
+    @contextmanager
+    def changing(self, *paths: Path) -> Iterator[None]:
+        """List these files as they are afterwards. One that differed before stays for `check` to report."""
+        try:
+            listed, pending = self.checksums(), self.pending()
+            is_kept = self.home.is_dir()
+        except ThermoguiError:  # a damaged inventory is for `check` to report, and must not cost a burst
+            is_kept = False
+        if not is_kept:
+            yield
+            return
+        pending |= {path for path in paths if _checksum(path) == listed.get(path)}
+        make_private_folder(self.path.parent)
+        write_json(self._pending_path, _Names(sorted(map(self._name_of, pending))))
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # the change is made, and the next writer will list it
+                self.settle()
+
+    def settle(self) -> None:
+        """List the pending files as they are now."""
+        checksums = self.checksums() | {path: _checksum(path) for path in self.pending()}
+        self._write({path: sha for path, sha in checksums.items() if sha})
+
+    def take_stock(self, files: Iterable[Path]) -> None:
+        """List exactly these files, as they are now."""
+        make_private_folder(self.path.parent)
+        self._write({path: sha for path in files if (sha := _checksum(path))})
+
+    def remove(self) -> None:
+        self.path.unlink(missing_ok=True)
+        self._pending_path.unlink(missing_ok=True)
+
+    @property
+    def _pending_path(self) -> Path:
+        return self.home / f"{self.name}.changing"
+
+    def _name_of(self, path: Path) -> str:
+        return path.relative_to(self.folder).as_posix()
+
+    def _write(self, checksums: dict[Path, str]) -> None:
+        if checksums or self.name == "desk":
+            write_json(self.path, _Checksums({self._name_of(p): checksums[p] for p in sorted(checksums)}))
+        else:
+            self.path.unlink(missing_ok=True)
+        self._pending_path.unlink(missing_ok=True)
+
+
+def listed_codes(root: Path) -> set[str]:
+    return {path.stem for path in (root / FOLDER / "subjects").glob("[!.]*.json")}
+
+
+def settle_all(root: Path) -> None:
+    """Finish the listing that a killed station had begun."""
+    for pending in list((root / FOLDER).rglob("[!.]*.changing")):
+        is_desk = pending.parent == root / FOLDER
+        inventory = (
+            Inventory.of_desk(root) if is_desk else Inventory.of_subject(root / "subjects" / pending.stem)
+        )
+        with suppress(OSError, ThermoguiError):
+            inventory.settle()
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _checksum(path: Path) -> str | None:
+    try:
+        return file_sha256(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None

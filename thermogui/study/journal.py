@@ -1,0 +1,179 @@
+"""Changes that touch many files: erasing, moving and merging people, sessions and bursts.
+
+Each is written down before it starts, and every step can be repeated. So whoever next writes to the study
+finishes one that was interrupted.
+"""
+
+import errno
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.files.atomic import PARTIAL_SUFFIX, make_private_folder, sync_folder
+from thermogui.study import cache, erasures, names, photos, subjects
+from thermogui.study.conflicts import originals_of
+from thermogui.study.contents import files_under
+from thermogui.study.desk_log import DeskLog
+from thermogui.study.erasures import Erasure
+from thermogui.study.inventory import Inventory, listed_codes
+from thermogui.study.mentions import erase_mentions, erase_probes
+from thermogui.study.models import drop_models
+from thermogui.study.records import SUBJECT_FILE, Subject, read_json, read_study_id, write_json
+from thermogui.study.sessions import Session
+
+JOURNAL = ".unfinished.json"
+
+
+class BurstAddress(BaseModel):
+    """One burst of the person whom a change is about."""
+
+    session: str
+    number: int
+    sha256: str
+    saved_at: AwareDatetime
+
+
+class Change(BaseModel):
+    """What is to be done to the person with this code."""
+
+    kind: Literal["erase", "move", "merge", "delete burst", "move burst", "replace burst"]
+    code: str
+    to: str = ""
+    sessions: dict[str, str] = {}
+    """Each one's name after the move, by its name before."""
+    burst: BurstAddress | None = None
+    erasure: Erasure | None = None
+
+
+def carry_out(root: Path, change: Change) -> None:
+    def make_room() -> None:
+        cache.clear(root)
+        if change.kind == "erase":  # their record goes only once the journal can stand in for it
+            folder = root / subjects.FOLDER / change.code
+            for path in (*folder.rglob("*.h5"), *folder.rglob("*.png")):
+                path.unlink()
+
+    _despite_a_full_disk(lambda: write_json(root / JOURNAL, change), make_room)
+    finish(root)
+
+
+def unfinished(root: Path) -> Change | None:
+    try:
+        return read_json(root / JOURNAL, Change)
+    except FileNotFoundError:
+        return None
+
+
+def finish(root: Path) -> None:
+    if (change := unfinished(root)) is None:
+        return
+    _despite_a_full_disk(lambda: _STEPS[change.kind](root, change), lambda: cache.clear(root))
+    swept = _folder(root, change.code) if change.burst else root
+    for partial in list(swept.rglob(f".*{PARTIAL_SUFFIX}")):
+        partial.unlink(missing_ok=True)
+    (root / JOURNAL).unlink()
+    sync_folder(root)
+
+
+def erasure_of_person(root: Path, code: str) -> Erasure:
+    folder = _folder(root, code)
+    contents = subjects.content_checksums(folder)
+    return erasures.erasure_of(read_study_id(root), contents, code, subjects.readable_subject(folder))
+
+
+def remove_folder(root: Path, code: str) -> None:
+    """Delete a person's files, with their inventory and any conflict copies of either."""
+    for folder in (*subjects.copied_folders(root, code), _folder(root, code)):
+        if folder.exists():
+            shutil.rmtree(folder)
+            sync_folder(folder.parent)
+    people = {code, *subjects.codes_in(root)}
+    copies = (name for name in listed_codes(root) - people if originals_of(name, people)[-1:] == [code])
+    for name in (*copies, code):
+        Inventory.of_subject(root / subjects.FOLDER / name).remove()
+
+
+def _erase(root: Path, change: Change) -> None:
+    """What frees room comes before what needs some."""
+    if change.erasure is None:  # as format 1 wrote it
+        change.erasure = erasure_of_person(root, change.code)
+        write_json(root / JOURNAL, change)
+    remove_folder(root, change.code)
+    cache.forget(root, change.code)
+    erase_probes(root, change.code)
+    erasures.record(root, change.erasure)
+    drop_models(root, change.code)
+    erase_mentions(root, change.code, change.erasure)
+
+
+def _move(root: Path, change: Change) -> None:
+    drop_models(root, change.code)
+    for before, after in change.sessions.items():
+        Session(_folder(root, change.code), before).move_to(Session(_folder(root, change.to), after))
+    cache.forget(root, change.code)
+
+
+def _merge(root: Path, change: Change) -> None:
+    _move(root, change)
+    source, target = _folder(root, change.code), _folder(root, change.to)
+    photos.move_photos(source, target)
+    if (source / SUBJECT_FILE).exists():
+        duplicate, kept = (read_json(folder / SUBJECT_FILE, Subject) for folder in (source, target))
+        kept.name = kept.name or duplicate.name
+        kept.consents += [consent for consent in duplicate.consents if consent not in kept.consents]
+        # The frames of each were given for only so long, so the earlier end holds for all.
+        kept.consent_until = min(filter(None, (kept.consent_until, duplicate.consent_until)), default=None)
+        subjects.write_subject(target, kept)
+        for own_file in set(files_under(source)) - {source / SUBJECT_FILE}:  # such as a scanned form
+            make_private_folder(target / change.code)
+            own_file.rename(target / change.code / "-".join(own_file.relative_to(source).parts))
+    DeskLog(root).rewrite(lambda entry: entry.recoded(change.code, change.to))
+    remove_folder(root, change.code)
+
+
+def _change_burst(root: Path, change: Change) -> None:
+    assert change.burst
+    address = change.burst
+    session = Session(_folder(root, change.code), names.session_name(address.session))
+    cache.forget_burst(root, change.code, address.sha256, address.saved_at)
+    drop_models(root, change.code, since=address.saved_at)
+    if change.kind == "replace burst":
+        session.apply_replacement()
+        return
+    if change.kind == "move burst":
+        target = Session(_folder(root, change.to), names.session_name(change.sessions[address.session]))
+        session.copy_burst(address.number, target)
+    session.remove_burst(address.number)
+    if change.erasure:
+        erasures.record(root, change.erasure)
+
+
+_STEPS: dict[str, Callable[[Path, Change], None]] = {
+    "erase": _erase,
+    "move": _move,
+    "merge": _merge,
+    "delete burst": _change_burst,
+    "move burst": _change_burst,
+    "replace burst": _change_burst,
+}
+
+
+def _folder(root: Path, code: str) -> Path:
+    folder = root / subjects.FOLDER / code
+    if folder.resolve().parent != (root / subjects.FOLDER).resolve():
+        raise ThermoguiError(f"{root / JOURNAL}: names a folder outside the study.")
+    return folder
+
+
+def _despite_a_full_disk(work: Callable[[], None], make_room: Callable[[], None]) -> None:
+    try:
+        work()
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        make_room()
+        work()

@@ -1,0 +1,53 @@
+"""Bringing a study of an earlier format up to date. Call it while holding the study for writing."""
+
+import filecmp
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from thermogui.files.atomic import make_private_folder, sync_folder
+from thermogui.study import inventory, subjects
+from thermogui.study.conflicts import originals_of
+from thermogui.study.desk_log import DeskLog
+from thermogui.study.inventory import Inventory
+from thermogui.study.records import FORMAT_VERSION, MANIFEST, read_manifest, write_manifest
+
+
+def migrate(root: Path, study_id: str) -> None:
+    """Format 2 adds the inventory and an id. The manifest changes last, so a kill leaves format 1 whole."""
+    manifest = read_manifest(root / MANIFEST)
+    if manifest.format_version < FORMAT_VERSION:
+        rebuild_inventory(root)
+        manifest.id = study_id
+        manifest.format_version = FORMAT_VERSION
+        write_manifest(root / MANIFEST, manifest)
+
+
+def rebuild_inventory(root: Path) -> None:
+    """List the study as it stands. The inventory appears whole, since half of one would hide people."""
+    hidden = root / f".{inventory.FOLDER}"
+    shutil.rmtree(hidden, ignore_errors=True)
+    if (root / inventory.FOLDER).exists():
+        shutil.rmtree((root / inventory.FOLDER).rename(hidden))
+    try:
+        make_private_folder(hidden)
+        replace(Inventory.of_desk(root), home=hidden).take_stock(DeskLog(root).files())
+        for code in subjects.codes_in(root):
+            folder = root / subjects.FOLDER / code
+            replace(Inventory.of_subject(folder), home=hidden).take_stock(_without_twins(folder))
+        hidden.rename(root / inventory.FOLDER)
+        sync_folder(root)
+    finally:
+        shutil.rmtree(hidden, ignore_errors=True)
+
+
+def _without_twins(folder: Path) -> list[Path]:
+    """Leave out a session such as `visit1 (1)` where its frames are those of `visit1`, byte for byte."""
+    files = subjects.data_files(folder)
+    packed = {path.stem: path for path in files if path.suffix == ".h5"}
+    twins = {
+        name
+        for name, path in packed.items()
+        if any(filecmp.cmp(path, packed[other], shallow=False) for other in originals_of(name, packed))
+    }
+    return [path for path in files if path.stem not in twins]

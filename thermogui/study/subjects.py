@@ -1,0 +1,73 @@
+"""The people's folders in a study, and the files in each that are data."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.ordering import natural
+from thermogui.files.atomic import make_private_folder
+from thermogui.files.litter import entries_of
+from thermogui.study import photos
+from thermogui.study.conflicts import conflict_copies, originals_of
+from thermogui.study.contents import files_under
+from thermogui.study.inventory import Inventory
+from thermogui.study.records import SUBJECT_FILE, Subject, read_json, write_json
+from thermogui.study.sessions import sessions_in
+
+FOLDER = "subjects"
+OUR_SUFFIXES = (".h5", ".json", ".jsonl", ".png")
+
+
+def codes_in(root: Path) -> list[str]:
+    names = _folder_names(root)
+    return sorted(names - _copies_among(root, names), key=natural)
+
+
+def copied_folders(root: Path, code: str | None = None) -> list[Path]:
+    """Return the conflict copies of one person's folder, or of anyone's."""
+    names = _folder_names(root)
+    copies = sorted(_copies_among(root, names))
+    people = {code or "", *names} - set(copies)
+    return [root / FOLDER / name for name in copies if code in (None, *originals_of(name, people)[-1:])]
+
+
+def data_files(folder: Path) -> list[Path]:
+    files = [folder / SUBJECT_FILE, *(path for session in sessions_in(folder) for path in session.files())]
+    return [path for path in (*files, *photos.photo_files(folder)) if path.exists()]
+
+
+def copied_files(folder: Path, data: list[Path]) -> list[Path]:
+    """Return the files of our kinds that are not among `data`. A scanned form, say, is the user's own."""
+    files = files_under(folder) if folder.is_dir() else ()
+    return sorted({path for path in files if path.suffix in OUR_SUFFIXES} - set(data))
+
+
+def readable_subject(folder: Path) -> Subject:
+    """Return the person's record, or an empty one where it is missing or damaged."""
+    with suppress(ThermoguiError, OSError):
+        return read_json(folder / SUBJECT_FILE, Subject)
+    return Subject()
+
+
+def write_subject(folder: Path, subject: Subject) -> None:
+    with Inventory.of_subject(folder).changing(folder / SUBJECT_FILE):
+        make_private_folder(folder.parent)
+        make_private_folder(folder)
+        write_json(folder / SUBJECT_FILE, subject)
+
+
+def content_checksums(folder: Path) -> list[str]:
+    """Return the checksums of the person's bursts and photos, as far as they can be read."""
+    checksums = [record.stem for record in photos.photo_records(folder)]
+    for session in sessions_in(folder):
+        with suppress(ThermoguiError, OSError):
+            checksums += [stored.header.sha256 for stored in session.bursts()]
+    return checksums
+
+
+def _folder_names(root: Path) -> set[str]:
+    return {entry.name for entry in entries_of(root / FOLDER) if entry.is_dir() and not entry.is_symlink()}
+
+
+def _copies_among(root: Path, names: set[str]) -> set[str]:
+    return conflict_copies(names, lambda name: Inventory.of_subject(root / FOLDER / name).exists)
