@@ -7,8 +7,9 @@ from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.ordering import natural
+from thermogui.files.litter import is_litter
 
-_ANY = "[^/]+?"
+_ANY = "[^/]+"
 FIELDS = {
     "subject": _ANY,
     "session": _ANY,
@@ -40,11 +41,11 @@ class Group:
 
 
 def find_groups(folder: Path, pattern: str) -> tuple[list[Group], list[Path]]:
-    """In natural order, and then the files that do not match.
+    """Return the presentations in natural order, and then the files that do not match.
 
-    Hidden ones, such as macOS leaves, are not data.
+    Hidden files and what file managers leave behind are not data.
     """
-    expression = _compile(pattern)
+    expression, greedy = _compile(pattern, is_greedy=False), _compile(pattern, is_greedy=True)
     if not folder.is_dir():
         raise ThermoguiError(f"{folder}: no such folder.")
     is_grouped = bool({"burst", *PLANE_FIELDS} & expression.groupindex.keys())
@@ -54,6 +55,7 @@ def find_groups(folder: Path, pattern: str) -> tuple[list[Group], list[Path]]:
         if not (match := expression.fullmatch(path.relative_to(folder).as_posix())):
             others.append(path)
             continue
+        _require_one_reading(pattern, match, greedy.fullmatch(match.string) or match)
         fields = {name: value for name, value in match.groupdict().items() if name not in PLANE_FIELDS}
         plane = "".join(match.groupdict().get(name, "") for name in PLANE_FIELDS).lower()
         group = groups.setdefault(tuple(fields.items()) if is_grouped else path, Group(fields, {}))
@@ -64,14 +66,27 @@ def find_groups(folder: Path, pattern: str) -> tuple[list[Group], list[Path]]:
     return list(groups.values()), others
 
 
+def _require_one_reading(pattern: str, shortest: re.Match[str], longest: re.Match[str]) -> None:
+    """Refuse a path that splits in two ways. Any other split lies between these two."""
+    for name in shortest.groupdict():
+        if shortest.span(name) != longest.span(name):
+            raise ThermoguiError(
+                f"The pattern {pattern} is ambiguous: in {shortest.string}, {{{name}}} could be "
+                f"{shortest[name]!r} or {longest[name]!r}. Spell out what stands around it, as in "
+                "{subject}_*_*.npy for P01_a_1.npy, with ? for a single character."
+            )
+
+
 def _visible_files(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
     if (real := folder.resolve()) not in ancestors:  # linked folders are followed, but not in circles
         for entry in folder.iterdir():
-            if not entry.name.startswith("."):
+            if not is_litter(entry.name):
                 yield from _visible_files(entry, ancestors | {real}) if entry.is_dir() else [entry]
 
 
-def _compile(pattern: str) -> re.Pattern[str]:
+def _compile(pattern: str, is_greedy: bool) -> re.Pattern[str]:
+    """Translate a pattern. Its wildcards and free fields take as much as they can, or as little."""
+    lazy = "" if is_greedy else "?"
     parts, seen = [], set()
     tokens = _TOKEN.split(pattern.replace("\\", "/").removeprefix("./"))
     if len(tokens) > 2 * _MOST_TOKENS + 1:
@@ -81,12 +96,13 @@ def _compile(pattern: str) -> re.Pattern[str]:
         if index % 2 == 0:
             parts.append(re.escape(token))
         elif token in _WILDCARDS:
-            parts.append(_WILDCARDS[token])
+            parts.append(_WILDCARDS[token] + (lazy if "*" in token else ""))
         elif name not in FIELDS:
             known = ", ".join(f"{{{field}}}" for field in FIELDS)
             raise ThermoguiError(f"The pattern has an unknown field {token}. Use {known}.")
         else:
-            parts.append(f"(?P={name})" if name in seen else f"(?P<{name}>{FIELDS[name]})")
+            matches = _ANY + lazy if FIELDS[name] == _ANY else FIELDS[name]
+            parts.append(f"(?P={name})" if name in seen else f"(?P<{name}>{matches})")
             seen.add(name)
     if "subject" not in seen:
         raise ThermoguiError("The pattern needs {subject}, to say whose each file is.")
