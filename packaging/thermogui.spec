@@ -15,12 +15,14 @@ analysis = Analysis(
     ]
     + collect_data_files("skimage.data")
     + collect_data_files("anyascii")
+    + collect_data_files("chardet")
     + copy_metadata("thermogui", recursive=True),  # the versions that `doctor` reports
     binaries=collect_dynamic_libs("genicam", search_patterns=["*.dll", "*.so", "*.so.*"]),
     # These are imported by name, when a file or a chart first needs them.
     hiddenimports=[
         *collect_submodules("imagecodecs"),
         "anyascii._data",
+        *collect_submodules("chardet"),
         "matplotlib.backends.backend_agg",
         "matplotlib.backends.backend_svg",
     ],

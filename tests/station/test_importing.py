@@ -50,10 +50,10 @@ def test_a_metadata_table_reads_the_same_however_it_was_saved(tmp_path, form):
     [
         (b"who,age\nA,3\n", "no column headed subject"),
         (b"subject,date\nA,01/02/2024\n", "line 2: '01/02/2024' is no clear date"),
-        (b"subject,room\nA,295\n", "no room temperature"),
+        (b"subject,room temperature\nA,295\n", "no room temperature"),
         (b"subject,age\nA,3\na,4\n", "lines 2 and 3"),
         (b"subject,age\nA,31,5\n", "3 cells under 2 headings"),
-        ("subject,name\nA,Zoë\n".encode("cp1252"), "CSV UTF-8"),
+        (bytes(range(9)) * 9, "not text"),
     ],
 )
 def test_an_unclear_table_is_refused(tmp_path, table, cause):

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from thermogui.core.errors import ThermoguiError
 
@@ -22,6 +22,16 @@ def ask(request: str) -> None:
     tell(f"{request} Then press Enter.")
     if not sys.stdin.readline():
         raise ThermoguiError("The terminal was closed.")
+
+
+def choose(question: str, choices: Sequence[str]) -> str:
+    """Ask at the terminal until one of the choices is typed."""
+    while True:
+        tell(f"{question} Type one of: {', '.join(choices)}.")
+        if not (line := sys.stdin.readline()):
+            raise ThermoguiError("The terminal was closed.")
+        if (typed := line.strip().lower()) in choices:
+            return typed
 
 
 def confirm(question: str, is_confirmed: bool) -> None:

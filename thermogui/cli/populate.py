@@ -1,5 +1,6 @@
 """Commands that fill a study from files, or from the simulator."""
 
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -8,12 +9,14 @@ from typer import Argument, Exit, Option
 
 from thermogui.cli import options
 from thermogui.cli.examine import in_words
-from thermogui.cli.output import answer, complain, say, tell
+from thermogui.cli.output import answer, choose, complain, say, tell
 from thermogui.cli.progress import load_weights_for, watched_job
+from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Origin, Trait
 from thermogui.files.reading import Reading
 from thermogui.simulator.presets import Drift
 from thermogui.station.cameras import Acquisition
+from thermogui.station.columns import Role, read_columns
 from thermogui.station.demo import Trial, run_demo
 from thermogui.station.importing import Fate, ImportPlan, import_folder
 from thermogui.station.patterns import FIELDS
@@ -81,7 +84,11 @@ def import_(
     trait: options.TraitChoice = Trait.PALM,
     photos: Annotated[bool, Option("--photos", help="The files are visible photos of faces.")] = False,
     metadata: Annotated[
-        Path | None, Option(metavar="TABLE.csv", help="Names, dates and answers, by subject.")
+        Path | None, Option(metavar="TABLE", help="Names, consent and answers, by subject: CSV or .xlsx.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="HEADING=ROLE", help=f"What a column of the table holds: {', '.join(Role)}."),
     ] = None,
     consent_until: options.ConsentUntil = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would happen, and write nothing.")] = False,
@@ -94,7 +101,12 @@ def import_(
     """Bring files into a study, and enrol those that pass the quality check."""
     reading = Reading(unit, scale, takes_colour=false_colour, camera=taken_with)
     until = consent_until and consent_until.date()
-    plan = ImportPlan(folder, pattern, consent, reading, trait, photos, metadata, until, dry_run)
+    if column and not metadata:
+        raise ThermoguiError("--column is about a table. Give one with --metadata.")
+    roles = _settle_columns(metadata, dict(map(_heading_and_role, column or ()))) if metadata else {}
+    plan = ImportPlan(
+        folder, pattern, consent, reading, trait, photos, metadata, until, dry_run, columns=roles
+    )
     fates = Counter[Fate]()
     with watched_job() as job:
         for item in import_folder(study, plan, job, tell):
@@ -117,3 +129,25 @@ def import_(
         say(f"Dry run, nothing written: {summary}." if dry_run else f"{summary}.")
     if fates[Fate.REFUSED]:
         raise Exit(1)
+
+
+def _heading_and_role(option: str) -> tuple[str, Role]:
+    heading, _, role = option.rpartition("=")
+    role = role.strip().lower().replace("_", "-").replace(" ", "-")
+    if not heading or role not in list(Role):
+        raise ThermoguiError(f"--column takes HEADING=ROLE, not {option!r}. The roles are {', '.join(Role)}.")
+    return heading, Role(role)
+
+
+def _settle_columns(table: Path, chosen: dict[str, Role]) -> dict[str, Role]:
+    """Ask for the role of each column that is unclear."""
+    while (columns := read_columns(table, chosen)).doubt:
+        if not columns.unclear or not sys.stdin.isatty():
+            raise ThermoguiError(
+                f"{table}: {columns.doubt} Say which is what with --column 'HEADING=ROLE'. "
+                f"The roles are {', '.join(Role)}."
+            )
+        heading = columns.unclear[0]
+        role = Role(choose(f"{table}: {columns.doubt} What is {heading!r}?", list(Role)))
+        chosen = chosen | {heading: role}
+    return chosen

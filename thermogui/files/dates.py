@@ -3,51 +3,55 @@
 import re
 from datetime import datetime
 
+from dateutil import parser
+
 from thermogui.core.errors import ThermoguiError
 from thermogui.files.tables import Table, is_blank
 
-_DATE = re.compile(
-    r"(\d{1,4})([-./]) ?(\d{1,2})\2 ?(\d{1,4})\.?(?:[ T,]+(\d{1,2}):(\d\d)(?::(\d\d))? ?([ap]m)?)?",
-    re.IGNORECASE,
-)
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_NAMED_MONTH = re.compile(rf"^(\d\d?)\.?[- ]({'|'.join(_MONTHS)})[a-z]*\.?[- ](\d{{4}})", re.IGNORECASE)
+_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?) ?([-./ ]) ?(\d\d?) ?\2 ?\d{4}\b")
+_FULL_YEAR = re.compile(r"(?<![\d:])(19|2\d)\d\d(?!\d)|^(19|20)\d{6}(?!\d)")
+_NAMED_OFFSET = re.compile(r"[A-Z]{3} ?[-+]\d+(:\d\d)?$")  # dateutil takes GMT+1 for an hour behind
+_DEFAULTS = datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-02")
+_MAX_LENGTH = 60
 
 
 def dates_in(table: Table, column: int | None) -> dict[int, datetime]:
-    """By line, on this computer's clock unless they state a zone.
+    """Read a column's dates by line, on this computer's clock unless they state a zone.
 
     01/02/2024 needs another date to show the order.
     """
     cells = {} if column is None else {line: row[column] for line, row in table.rows.items()}
-    texts = {line: _NAMED_MONTH.sub(_in_numbers, text) for line, text in cells.items() if not is_blank(text)}
-    matches = [match for text in texts.values() if (match := _DATE.fullmatch(text)) and len(match[1]) < 4]
-    is_day_first = any(int(match[1]) > 12 or match[2] == "." for match in matches)
-    is_month_first = any(int(match[3]) > 12 for match in matches)
+    texts = {line: text for line, text in cells.items() if not is_blank(text)}
+    matches = {line: match for line, text in texts.items() if (match := _YEAR_LAST.search(text))}
+    is_day_first = any(int(match[1]) > 12 or match[2] == "." for match in matches.values())
+    is_month_first = any(int(match[3]) > 12 for match in matches.values())
     dates = {}
     for line, text in texts.items():
-        try:
-            if (match := _DATE.fullmatch(text)) is None:
-                dates[line] = datetime.fromisoformat(text).astimezone()
-                continue
-            first, second, third, hour, minute, seconds = (int(match[n] or 0) for n in (1, 3, 4, 5, 6, 7))
-            if len(match[1]) < 4 and (
-                len(match[4]) < 4 or (is_day_first == is_month_first and first != second)
-            ):
-                raise ValueError
-            ordered = (
-                (first, second, third)
-                if len(match[1]) == 4
-                else (third, *(first, second)[:: -1 if is_day_first else 1])
-            )
-            hour = hour % 12 + 12 * (match[8].lower() == "pm") if match[8] else hour
-            dates[line] = datetime(ordered[0], ordered[1], ordered[2], hour, minute, seconds).astimezone()
-        except (ValueError, OverflowError, OSError):
+        match = matches.get(line)
+        is_ambiguous = match and is_day_first == is_month_first and int(match[1]) != int(match[3])
+        if is_ambiguous or (moment := _parse(text, is_day_first and match is not None)) is None:
             raise ThermoguiError(
                 f"{table.path}: line {line}: {text[:30]!r} is no clear date. Write it as 2026-03-01."
-            ) from None
+            )
+        dates[line] = moment
     return dates
 
 
-def _in_numbers(date: re.Match[str]) -> str:
-    return f"{date[3]}-{_MONTHS.index(date[2].lower()) + 1}-{date[1]}"
+def _parse(text: str, is_day_first: bool) -> datetime | None:
+    if len(text) > _MAX_LENGTH or not _FULL_YEAR.search(text) or _NAMED_OFFSET.search(text):
+        return None
+    try:
+        # dateutil fills in what a date lacks, which two different defaults bring to light.
+        first, second = (
+            parser.parse(text, default=default, dayfirst=is_day_first, tzinfos=_offset_s)
+            for default in _DEFAULTS
+        )
+        return first.astimezone() if first == second else None
+    except (ValueError, ArithmeticError, OSError):
+        return None
+
+
+def _offset_s(zone: str | None, offset_s: int | None) -> int | None:
+    if zone and offset_s is None:
+        raise ValueError(f"{zone} may stand for several zones")
+    return offset_s

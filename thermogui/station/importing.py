@@ -1,7 +1,7 @@
 """Bringing a folder of recordings or photos into a study."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -18,6 +18,7 @@ from thermogui.files.session_file import BurstHeader, Circumstances, describe
 from thermogui.files.takes import Recording, Take
 from thermogui.station.assembling import open_group
 from thermogui.station.catalogue import read_person
+from thermogui.station.columns import Role
 from thermogui.station.enrolment import Enrolment, Intake, consent_for, judge
 from thermogui.station.metadata import Facts, Metadata, read_metadata
 from thermogui.station.patterns import Group, find_groups
@@ -56,6 +57,8 @@ class ImportPlan:
     is_dry_run: bool = False
     unmatched: list[Path] = field(default_factory=list)
     """The import fills it with the files that the pattern leaves out."""
+    columns: Mapping[str, Role] = field(default_factory=dict)
+    """The roles that the user chose for the metadata table's columns, by heading."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,9 @@ def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) 
     """
     Intake("anyone", plan.consent, consent_until=plan.consent_until)
     groups, others = find_groups(plan.folder, plan.pattern)
-    metadata = read_metadata(plan.metadata) if plan.metadata else Metadata()
+    metadata = read_metadata(plan.metadata, plan.columns) if plan.metadata else Metadata()
+    if metadata.columns:
+        tell(metadata.columns.describe())
     plan.unmatched[:] = others
     if plan.is_photos or plan.trait is Trait.FACE:
         face_locator(job)
@@ -84,6 +89,9 @@ def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) 
         for group in job.each("Importing", groups):
             subject, session = place_of(group)
             used.add(subject)
+            if reason := metadata.lack_of_consent(subject):
+                yield Imported(group.paths[0], Fate.SKIPPED, subject, session, reason)
+                continue
             try:
                 facts = metadata.about(subject, session)
                 importer.check(intake := importer.intake_for(subject, session, facts))
@@ -99,6 +107,9 @@ def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) 
                     )
         for line in metadata.mismatches(used):
             tell(line)
+        for code in importer.codes():
+            if reason := metadata.refusal(code):
+                tell(f"{code} is already in the study, and needs erasing unless they consent: {reason}.")
 
 
 def place_of(group: Group) -> tuple[str, str]:
@@ -126,6 +137,9 @@ class _Importer:
         self._known: tuple[str, dict[str, BurstHeader]] = "", {}
         self._photos: set[tuple[str, str]] = set()
         self._told: set[str] = set()
+
+    def codes(self) -> list[str]:
+        return self._study.codes() if self._study else []
 
     def intake_for(self, subject: str, session: str, facts: Facts) -> Intake:
         answers = dict(facts.answers)
