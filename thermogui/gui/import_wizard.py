@@ -20,8 +20,10 @@ from PySide6.QtWidgets import (
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
+from thermogui.gui.column_roles import ColumnRoles
 from thermogui.gui.reading_fields import ReadingFields
 from thermogui.gui.widgets import STRETCH, button, column, label, row, table
+from thermogui.station.columns import Columns, Role, read_columns
 from thermogui.station.error_log import reported
 from thermogui.station.importing import Imported, ImportPlan, place_of
 from thermogui.station.patterns import FIELDS, Group, find_groups
@@ -32,21 +34,27 @@ _PREVIEWED, _NOTES_SHOWN = 300, 6
 
 
 class ImportWizard(QDialog):
+    """Previews an import, and runs it."""
+
     def __init__(self, parent: QWidget, station: Station, folder: Path | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Import a folder")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(980, 640)
+        self.resize(1240, 640)
         self._station = station
         self._job = Job()
         self._previewed: tuple[str, str] | None = None
         self._previewing: Future[tuple[list[Group], list[Path]]] | None = None
+        self._columns_read: tuple[str, dict[str, Role]] = "", {}
+        self._reading_columns: Future[Columns] | None = None
         self._running: Future[None] | None = None
         self._found: list[Imported] = []
         self._told: list[str] = []
         self._is_dry_run = False
         self.folder = QLineEdit(str(folder or ""))
-        self.metadata = QLineEdit(placeholderText="Optional: a CSV table with a column headed subject")
+        self.metadata = QLineEdit(
+            placeholderText="Optional: a CSV or Excel table with a column headed subject"
+        )
         self.pattern = QLineEdit("{subject}/{session}/*")
         self.consent = QLineEdit(placeholderText="How it was given")
         self.kind = QComboBox()
@@ -72,7 +80,11 @@ class ImportWizard(QDialog):
         form.addRow("C&onsent", self.consent)
         self.table = table("File", "Subject", "Session", "")
         self.table.setUniformRowHeights(True)
-        self.table.setColumnWidth(0, 330)
+        self.table.setColumnWidth(0, 260)
+        self.roles = ColumnRoles()
+        self.doubt = label(wrap=True)
+        self.metadata.textChanged.connect(self._forget_columns)
+        tables = row(self.table, self.roles, grow=self.table)
         self.notes = label(style="muted", wrap=True)
         self.summary = label(wrap=True)
         self.progress = QProgressBar(textVisible=False)
@@ -81,7 +93,7 @@ class ImportWizard(QDialog):
         self.stop = button("Close", self._stop)
         ending = row(self.summary, self.stop, self.dry_run, self.start, grow=self.summary)
         self.setLayout(
-            column(form, self.table, self.notes, self.progress, ending, margin=16, grow=self.table)
+            column(form, tables, self.doubt, self.notes, self.progress, ending, margin=16, grow=tables)
         )
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._tick)
@@ -102,7 +114,7 @@ class ImportWizard(QDialog):
 
     def _browse_table(self) -> None:
         self.metadata.setText(
-            QFileDialog.getOpenFileName(self, "Choose a table", "", "*.csv *.tsv *.txt")[0]
+            QFileDialog.getOpenFileName(self, "Choose a table", "", "*.csv *.tsv *.txt *.xlsx")[0]
             or self.metadata.text()
         )
 
@@ -128,6 +140,7 @@ class ImportWizard(QDialog):
             is_photos=kind == 2,
             metadata=Path(table_path) if table_path else None,
             is_dry_run=is_dry_run,
+            columns=dict(self.roles.chosen),
         )
         self._job = Job()
         self._found = []
@@ -138,6 +151,7 @@ class ImportWizard(QDialog):
         self._running = self._station.registry.import_folder(plan, self._job, self._found, self._told.append)
 
     def _tick(self) -> None:
+        self._follow_columns()
         asked = self._asked
         if self._running:
             self._follow(self._running)
@@ -149,6 +163,26 @@ class ImportWizard(QDialog):
         for action in (self.dry_run, self.start):
             action.setEnabled(bool(asked[0]) and self._running is None)
         self.stop.setText("Stop" if self._running else "Close")
+
+    def _forget_columns(self) -> None:
+        self._columns_read, self._reading_columns = ("", {}), None
+        self.roles.forget()
+        self.doubt.clear()
+
+    def _follow_columns(self) -> None:
+        """Show what the table's columns are taken for, and read it again after each choice."""
+        path, chosen = self.metadata.text().strip(), dict(self.roles.chosen)
+        if path and (path, chosen) != self._columns_read:
+            self._columns_read = path, chosen
+            self._reading_columns = self._station.reviewer.run(lambda _: read_columns(Path(path), chosen))
+        elif (work := self._reading_columns) and work.done():
+            self._reading_columns = None
+            if error := work.exception():
+                self.doubt.setText(f"✗ {reported(error)}")
+                return
+            columns = work.result()
+            self.roles.show_roles(columns.roles)
+            self.doubt.setText(columns.doubt and f"✗ {columns.doubt} Choose what each is taken as.")
 
     def _preview(self, work: Future[tuple[list[Group], list[Path]]]) -> None:
         self._previewing = None
@@ -183,6 +217,8 @@ class ImportWizard(QDialog):
         error = work.exception() if is_done else None
         self.summary.setText(f"✗ {reported(error)} {counts}" if error else f"{state}: {counts}.")
         self._running = None if is_done else work
+        if is_done:
+            self.table.resizeColumnToContents(3)  # or a long reason would be cut off
 
     def _add(self, path: Path, *cells: str) -> None:
         folder = Path(self.folder.text().strip())

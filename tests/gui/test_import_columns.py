@@ -1,0 +1,26 @@
+from tests.gui.driver import running
+from tests.support import celsius, hand, save_csv
+from thermogui.gui.import_wizard import ImportWizard
+from thermogui.study.folder import Study
+
+
+def test_the_wizard_shows_each_columns_role_and_asks_for_the_unclear_ones(qtbot, qapp, tmp_path):
+    save_csv(tmp_path / "in/2/day0/palm.csv", celsius(hand()))
+    (tmp_path / "people.csv").write_text("ID,Participant No,name,age\n1,2,Al,30\n2,1,Bea,40\n")
+    with running(qtbot, qapp, tmp_path / "s") as operator:
+        operator.drop(tmp_path / "in")
+        wizard = operator.dialog(ImportWizard)
+        wizard.consent.setText("on file")
+        wizard.metadata.setText(str(tmp_path / "people.csv"))
+        operator.until(lambda: "could be the subject" in wizard.doubt.text())
+        assert [roles.currentText() for roles in wizard.roles.choices.values()] == ["", "", "name", "answer"]
+        operator.click(wizard.start)
+        operator.until(lambda: "could be the subject" in wizard.summary.text())
+        assert Study(tmp_path / "s").codes() == []
+        operator.look("wizard-columns")
+        operator.choose(wizard.roles.choices["Participant No"], "subject")
+        operator.until(lambda: wizard.roles.choices["ID"].currentText() == "ignore")
+        operator.click(wizard.start)
+        operator.until(lambda: wizard.summary.text().startswith("Done: 1 enrolled"))
+        assert Study(tmp_path / "s").subject("2").name == "Al"
+        wizard.reject()
