@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.study.people import records_of
 from tests.support import wait_until
 from thermogui.core.frames import Origin, Side, Trait, now
 from thermogui.files.session_file import Circumstances
@@ -26,6 +27,7 @@ from thermogui.station.setup import plan
 from thermogui.station.simulation import Population, populate
 from thermogui.station.station import Station
 from thermogui.station.visit import Phase
+from thermogui.study.cache import checkpoint_folder
 from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.folder import Study
 from thermogui.study.integrity import verify
@@ -191,6 +193,32 @@ def test_a_returning_person_who_shows_a_strangers_hands_gets_a_warning(station, 
     assert (visit.warning, len(visit.shots)) == ("This does not look like the earlier visits of A1.", 2)
 
 
+def test_a_burst_that_is_retaken_while_its_owner_is_in_doubt_is_deleted(station):
+    visit = visiting(station)
+    visit.capture().result()
+    visit.warning = "This looks like A1, who is enrolled already."
+    visit.retake(visit.shots[0]).result()
+    assert not list(station.catalogue.people["C3"].bursts())
+
+
+def test_ending_an_empty_visit_is_no_erasure(station):
+    checkpoint = checkpoint_folder(station.study.root) / "epoch"
+    checkpoint.write_bytes(b"hours of training")
+    with station.study.sessions("A1")[0].changing_notes() as notes:
+        notes.answers["remark"] = "came with C3, Cora Finch"
+    before = records_of(station.study.root)
+    station.reception.begin(Intake("C3", "signed", "Cora Finch"), Circumstances()).result()
+    station.reception.finish().result()
+    assert checkpoint.exists()
+    assert records_of(station.study.root) == before
+
+
+def test_a_probe_that_became_a_template_is_no_visit(station, thermogui):
+    station.registry.add_as_template(show(station, "A1"), "A1", "passport", "op").result()
+    assert station.study.session("A1", None).name == "visit2"
+    assert thermogui("evaluate", station.study.root, "--method", "default").failed_with("too small")
+
+
 def test_a_visit_without_a_capture_leaves_nothing_and_a_full_disk_starts_none(station, monkeypatch):
     visiting(station)
     station.reception.finish().result()
@@ -241,6 +269,7 @@ def test_a_held_burst_is_rescued_when_the_station_closes(station, thermogui, tmp
 @pytest.mark.parametrize("code", ["C3", "A1"])
 def test_erasure_reaches_a_rescued_burst_also_after_a_merge(station, thermogui, tmp_path, code):
     folder, root = rescued(station, tmp_path), station.study.root
+    root = root.rename(tmp_path / "moved")
     other = Study.create(tmp_path / "other", Origin.SIMULATED)
     Enrolment(other, Recogniser(other), Intake("C3", "signed")).begin()
     thermogui.ok("erase", other.root, "C3", "--yes")

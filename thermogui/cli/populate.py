@@ -18,7 +18,7 @@ from thermogui.simulator.presets import Drift
 from thermogui.station.cameras import Acquisition
 from thermogui.station.columns import Role, read_columns
 from thermogui.station.demo import Trial, run_demo
-from thermogui.station.importing import Fate, ImportPlan, import_folder
+from thermogui.station.importing import Fate, ImportPlan, Permission, import_folder
 from thermogui.station.patterns import FIELDS
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.simulation import Population, populate, simulated_codes
@@ -92,6 +92,8 @@ def import_(
     ] = None,
     consent_until: options.ConsentUntil = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would happen, and write nothing.")] = False,
+    bring_back: options.BringBack = False,
+    replace: Annotated[bool, Option("--replace", help="Put this scale and hand on stored frames.")] = False,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
     false_colour: options.FalseColour = False,
@@ -104,8 +106,20 @@ def import_(
     if column and not metadata:
         raise ThermoguiError("--column is about a table. Give one with --metadata.")
     roles = _settle_columns(metadata, dict(map(_heading_and_role, column or ()))) if metadata else {}
+    given = {Permission.BRING_BACK: bring_back, Permission.REPLACE: replace}
+    allowed = [permission for permission in given if given[permission]]
     plan = ImportPlan(
-        folder, pattern, consent, reading, trait, photos, metadata, until, dry_run, columns=roles
+        folder,
+        pattern,
+        consent,
+        reading,
+        trait,
+        photos,
+        metadata,
+        until,
+        dry_run,
+        columns=roles,
+        allowed=allowed,
     )
     fates = Counter[Fate]()
     with watched_job() as job:
@@ -121,7 +135,8 @@ def import_(
                 "fate": item.fate,
             }
             line = f"{item.path}: {item.subject}, {item.session}: {item.fate}. {item.detail}"
-            answer(json, keys | {"detail": item.detail}, line.strip())
+            hint = f" To import it all the same, give --{item.needs}." if item.needs else ""
+            answer(json, keys | {"detail": item.detail + hint}, line.strip() + hint)
     if not json:
         if plan.unmatched:
             say(f"{len(plan.unmatched)} file(s) do not match the pattern, such as {plan.unmatched[0]}.")

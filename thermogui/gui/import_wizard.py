@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QFileDialog,
@@ -25,7 +26,7 @@ from thermogui.gui.reading_fields import ReadingFields
 from thermogui.gui.widgets import STRETCH, button, column, label, row, table
 from thermogui.station.columns import Columns, Role, read_columns
 from thermogui.station.error_log import reported
-from thermogui.station.importing import Imported, ImportPlan, place_of
+from thermogui.station.importing import Imported, ImportPlan, Permission, place_of
 from thermogui.station.patterns import FIELDS, Group, find_groups
 from thermogui.station.station import Station
 
@@ -78,6 +79,11 @@ class ImportWizard(QDialog):
         )
         form.addRow("Metadata", row(self.metadata, button("&Table…", self._browse_table)))
         form.addRow("C&onsent", self.consent)
+        self.permissions = {
+            Permission.BRING_BACK: QCheckBox("Bring back what was erased"),
+            Permission.REPLACE: QCheckBox("Replace the scale and hand of stored frames"),
+        }
+        form.addRow("", row(*self.permissions.values(), STRETCH))
         self.table = table("File", "Subject", "Session", "")
         self.table.setUniformRowHeights(True)
         self.table.setColumnWidth(0, 260)
@@ -141,6 +147,7 @@ class ImportWizard(QDialog):
             metadata=Path(table_path) if table_path else None,
             is_dry_run=is_dry_run,
             columns=dict(self.roles.chosen),
+            allowed=[permission for permission, box in self.permissions.items() if box.isChecked()],
         )
         self._job = Job()
         self._found = []

@@ -1,15 +1,17 @@
 """Bringing a folder of recordings or photos into a study."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
+from unicodedata import normalize
 
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import NEUTRAL, Origin, Side, Trait
+from thermogui.core.frames import NEUTRAL, Burst, Origin, Side, Trait
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.files.photos import read_photo
@@ -17,16 +19,18 @@ from thermogui.files.reading import Reading
 from thermogui.files.session_file import BurstHeader, Circumstances, describe
 from thermogui.files.takes import Recording, Take
 from thermogui.station.assembling import open_group
-from thermogui.station.catalogue import read_person
 from thermogui.station.columns import Role
 from thermogui.station.enrolment import Enrolment, Intake, consent_for, judge
+from thermogui.station.import_history import Holder, ImportHistory
+from thermogui.station.mending import Rereading
 from thermogui.station.metadata import Facts, Metadata, read_metadata
 from thermogui.station.patterns import Group, find_groups
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.studies import Tell, adding_to, existing_study
-from thermogui.station.traits import sample_photo
+from thermogui.station.traits import Sample, sample_photo
 from thermogui.station.weights import face_locator
 from thermogui.study import photos
+from thermogui.study.erasures import Erasure
 from thermogui.study.folder import Study
 from thermogui.study.sessions import Session
 
@@ -44,6 +48,15 @@ class Fate(StrEnum):
     REFUSED = "refused"
 
 
+class Permission(StrEnum):
+    """What an import does only when it is told to."""
+
+    BRING_BACK = "bring-back"
+    """Store people, bursts and photos that were erased from the study."""
+    REPLACE = "replace"
+    """Take this import's scale and hand for stored frames, even where they seem worse."""
+
+
 @dataclass(frozen=True)
 class ImportPlan:
     folder: Path
@@ -59,6 +72,7 @@ class ImportPlan:
     """The import fills it with the files that the pattern leaves out."""
     columns: Mapping[str, Role] = field(default_factory=dict)
     """The roles that the user chose for the metadata table's columns, by heading."""
+    allowed: Collection[Permission] = ()
 
 
 @dataclass(frozen=True)
@@ -68,6 +82,8 @@ class Imported:
     subject: str
     session: str
     detail: str = ""
+    needs: Permission | None = None
+    """What would have let a skipped file in."""
 
 
 def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) -> Iterator[Imported]:
@@ -93,11 +109,7 @@ def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) 
                 yield Imported(group.paths[0], Fate.SKIPPED, subject, session, reason)
                 continue
             try:
-                facts = metadata.about(subject, session)
-                importer.check(intake := importer.intake_for(subject, session, facts))
-                yield from (importer.add_photos if plan.is_photos else importer.add_frames)(
-                    group, intake, facts
-                )
+                yield from importer.add(group, metadata.about(subject, session))
             except _StoringError as error:
                 raise ThermoguiError(f"{error} Nothing is lost: run the import again to go on.") from error
             except (ThermoguiError, OSError) as error:
@@ -107,14 +119,18 @@ def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) 
                     )
         for line in metadata.mismatches(used):
             tell(line)
-        for code in importer.codes():
+        for code in importer.history.subjects:
             if reason := metadata.refusal(code):
                 tell(f"{code} is already in the study, and needs erasing unless they consent: {reason}.")
 
 
 def place_of(group: Group) -> tuple[str, str]:
     """The subject's code and the session's name."""
-    return group.fields["subject"], _LATER_PART.sub("", group.fields.get("session", _DEFAULT_SESSION))
+    code, session = (
+        group.fields["subject"],
+        _LATER_PART.sub("", group.fields.get("session", _DEFAULT_SESSION)),
+    )
+    return normalize("NFC", code), normalize("NFC", session)  # macOS splits accents off
 
 
 class _StoringError(Exception):
@@ -134,50 +150,41 @@ class _Importer:
         )
         self._origin: Origin | None = self._study.origin if self._study else None
         self._enrolment: Enrolment | None = None
-        self._known: tuple[str, dict[str, BurstHeader]] = "", {}
-        self._photos: set[tuple[str, str]] = set()
         self._told: set[str] = set()
+        self.history = ImportHistory(self._study)
 
-    def codes(self) -> list[str]:
-        return self._study.codes() if self._study else []
+    def add(self, group: Group, facts: Facts) -> Iterator[Imported]:
+        code, session = place_of(group)
+        blank = Imported(group.paths[0], Fate.SKIPPED, code, session)
+        if skipped := self._unless_brought_back(blank, self.history.erasure_of_person(code)):
+            yield skipped
+        elif self._plan.is_photos:
+            for path in group.paths:
+                yield self._add_photo(replace(blank, path=path, session=photos.FOLDER), group, facts)
+        else:
+            recording = self._open(group)
+            for take in recording.takes:
+                yield self._add_take(replace(blank, path=recording.path), recording, take, group, facts)
 
-    def intake_for(self, subject: str, session: str, facts: Facts) -> Intake:
-        answers = dict(facts.answers)
-        for question in self._study.manifest.protocol.questions if self._study else ():
-            for key in {question.key, question.label.casefold().replace(" ", "_")} & answers.keys():
-                if (answer := question.parse(str(answers.pop(key)))) is not None:
-                    answers[question.key] = answer
-        until = facts.consent_until or self._plan.consent_until
-        return Intake(
-            subject, facts.consent or self._plan.consent, facts.name, session, until, answers=answers
-        )
+    def _add_photo(self, item: Imported, group: Group, facts: Facts) -> Imported:
+        photo = read_photo(item.path)
+        self._require_origin(photo.origin)
+        if owner := self.history.photo_owners.get(photos.name_of(photo)):
+            return _already_there(item, owner)
+        if skipped := self._unless_brought_back(item, self.history.erasure_of_content(photo.digest)):
+            return skipped
+        intake = self._intake_for(group, facts)
+        if isinstance(sample := sample_photo(photo), Rejection):
+            return replace(item, fate=Fate.REJECTED, detail=sample.advice)
+        self.history.photo_owners[photos.name_of(photo)] = item.subject
+        if not self._plan.is_dry_run:
+            with _storing():
+                self._enrolment_for(intake).save_photo(photo, sample.face.points, _expression(group))
+        return replace(item, fate=Fate.ENROLLED)
 
-    def check(self, intake: Intake) -> None:
-        if self._study:
-            self._study.session(intake.code, intake.session)
-            consent_for(self._study, intake)
-
-    def add_photos(self, group: Group, intake: Intake, facts: Facts) -> Iterator[Imported]:
-        for path in group.paths:
-            photo = read_photo(path)
-            self._require_origin(photo.origin)
-            is_known = self._study and photos.has_photo(self._study.subject_folder(intake.code), photo)
-            if is_known or (intake.code, photo.digest) in self._photos:
-                yield Imported(path, Fate.SKIPPED, intake.code, photos.FOLDER, "Already in the study.")
-                continue
-            if isinstance(sample := sample_photo(photo), Rejection):
-                yield Imported(path, Fate.REJECTED, intake.code, photos.FOLDER, sample.advice)
-                continue
-            self._photos.add((intake.code, photo.digest))
-            if not self._plan.is_dry_run:
-                with _storing():
-                    self._enrolment_for(intake).save_photo(photo, sample.face.points, _expression(group))
-            yield Imported(path, Fate.ENROLLED, intake.code, photos.FOLDER)
-
-    def add_frames(self, group: Group, intake: Intake, facts: Facts) -> Iterator[Imported]:
-        recording = open_group(
-            group, replace(self._plan.reading, camera=group.fields.get("camera", self._plan.reading.camera))
-        )
+    def _open(self, group: Group) -> Recording:
+        reading = self._plan.reading
+        recording = open_group(group, replace(reading, camera=group.fields.get("camera", reading.camera)))
         for take in recording.takes:  # all of it, before any of it is stored
             for _ in take.parts():
                 pass
@@ -185,39 +192,101 @@ class _Importer:
         for note in sorted(set(recording.notes) - self._told):
             self._told.add(note)
             self._tell(f"{recording.path} (and any like it): {note}.")
-        for take in recording.takes:
-            fate, detail = self._add(recording, take, intake, self._circumstances(take, group, facts), facts)
-            yield Imported(recording.path, fate, intake.code, intake.session or "", detail)
+        return recording
 
-    def _add(
-        self, recording: Recording, take: Take, intake: Intake, circumstances: Circumstances, facts: Facts
-    ) -> tuple[Fate, str]:
+    def _add_take(
+        self, item: Imported, recording: Recording, take: Take, group: Group, facts: Facts
+    ) -> Imported:
         """A long recording is stored in parts. The first good one is enrolled, so that it counts once."""
-        known = self._known_of(intake.code)
-        is_new = False
-        verdicts = []
-        for burst in take.parts():
-            if (header := known.get(burst.digest)) is None:
-                burst = replace(burst, started_at=burst.started_at or facts.taken_at)
-                is_new = True
-                if None in verdicts:
-                    header = describe(burst, circumstances, Rejection.CONTINUATION)
-                    sample = None
-                else:
-                    header, sample = judge(burst, circumstances)
-                known[burst.digest] = header
-                if not self._plan.is_dry_run:
-                    with _storing():
-                        stored = self._enrolment_for(intake).store(burst, header, sample)
-                        if reason := _exclusion_beside(recording, take):
-                            self._enrolment_for(intake).exclude(stored, reason)
+        asked = self._circumstances(take, group, facts)
+        verdicts: list[Rejection | None] = []
+        is_changed = is_mending = False
+        for part in take.parts():
+            burst = replace(part, started_at=part.started_at or facts.taken_at)
+            is_continuation = None in verdicts
+            holder = self.history.holder_of(burst.digest, item.subject)
+            if holder and holder.code != item.subject:
+                return _already_there(item, holder.code)
+            if holder is None:
+                if skipped := self._unless_brought_back(item, self.history.erasure_of_content(burst.digest)):
+                    return skipped
+                intake = self._intake_for(group, facts)
+                header, sample = _judge_part(burst, asked, is_continuation)
+                if header.rejection is not Rejection.SEVERAL_FACES:  # the other person has not consented
+                    self._store(intake, burst, header, sample, _exclusion_beside(recording, take))
+                is_changed = True
+            elif holder.stored and (rereading := Rereading.of(holder.stored, burst)).differs(asked):
+                header, _ = _judge_part(burst, asked, is_continuation)
+                if not (is_mending or self._may_mend(rereading, header)):
+                    detail = "Already in the study, with another scale, hand or trait."
+                    return replace(item, detail=detail, needs=Permission.REPLACE)
+                self._mend(rereading, header)
+                is_changed = is_mending = True
+            else:
+                header = holder.header
             verdicts.append(header.rejection)
-        if not is_new:
-            if self._plan.metadata and not self._plan.is_dry_run:
+        if holder and (is_mending or not is_changed):
+            self._update_facts(holder, group, facts)
+        if not is_changed:
+            return _already_there(item, item.subject)
+        return _outcome(item, verdicts, is_mending)
+
+    def _store(
+        self, intake: Intake, burst: Burst, header: BurstHeader, sample: Sample | None, exclusion: str | None
+    ) -> None:
+        self.history.add(intake.code, header)
+        if not self._plan.is_dry_run:
+            with _storing():
+                enrolment = self._enrolment_for(intake)
+                stored = enrolment.store(burst, header, sample)
+                if exclusion:
+                    enrolment.exclude(stored, self.history.redact(exclusion, []))
+
+    def _may_mend(self, rereading: Rereading, header: BurstHeader) -> bool:
+        is_stated = bool(self._plan.reading.unit or self._plan.reading.scale)
+        return Permission.REPLACE in self._plan.allowed or rereading.is_better(header, is_stated=is_stated)
+
+    def _mend(self, rereading: Rereading, header: BurstHeader) -> None:
+        self.history.add(rereading.stored.subject, header)
+        if not self._plan.is_dry_run:
+            with _storing():
+                rereading.apply(self._held_study(), header)
+
+    def _update_facts(self, holder: Holder, group: Group, facts: Facts) -> None:
+        """Let a table add a name and answers to a session that was imported without them."""
+        is_in_place = holder.stored and holder.stored.session.name == place_of(group)[1]
+        if self._plan.metadata and is_in_place and not self.history.subjects[holder.code].has_expired:
+            intake = self._intake_for(group, facts)
+            if not self._plan.is_dry_run:
                 with _storing():
                     self._enrolment_for(intake).begin()
-            return Fate.SKIPPED, "Already in the study."
-        return (Fate.REJECTED, verdicts[0].advice) if verdicts[0] and all(verdicts) else (Fate.ENROLLED, "")
+
+    def _unless_brought_back(self, item: Imported, erasure: Erasure | None) -> Imported | None:
+        if erasure is None or Permission.BRING_BACK in self._plan.allowed:
+            return None
+        detail = f"Erased from the study on {erasure.at:%Y-%m-%d}."
+        return replace(item, detail=detail, needs=Permission.BRING_BACK)
+
+    def _intake_for(self, group: Group, facts: Facts) -> Intake:
+        """Return who is to be enrolled, or raise why the study cannot take them."""
+        code, session = place_of(group)
+        redact = partial(self.history.redact, returning=[facts.name])
+        answers = {key: redact(a) if isinstance(a, str) else a for key, a in facts.answers.items()}
+        for question in self._study.manifest.protocol.questions if self._study else ():
+            for key in {question.key, question.label.casefold().replace(" ", "_")} & answers.keys():
+                text = answers.pop(key)
+                if (
+                    answer := question.parse(str(facts.answers[key] if question.choices else text))
+                ) is not None:
+                    answers[question.key] = answer
+        until = self.history.consent_end(code, facts.consent_until or self._plan.consent_until)
+        intake = Intake(
+            code, redact(facts.consent or self._plan.consent), facts.name, session, until, answers=answers
+        )
+        if self._study:
+            self._study.session(code, session)
+            consent_for(self._study, intake)
+        return intake
 
     def _circumstances(self, take: Take, group: Group, facts: Facts) -> Circumstances:
         known = take.circumstances or Circumstances(trait=self._plan.trait)
@@ -233,30 +302,26 @@ class _Importer:
         }
         return known.model_copy(update={name: value for name, value in given.items() if value is not None})
 
-    def _known_of(self, code: str) -> dict[str, BurstHeader]:
-        if self._known[0] != code:
-            exists = self._study and self._study.subject_folder(code).is_dir()
-            bursts = (
-                read_person(self._study, code, keep_index=False).bursts() if self._study and exists else ()
-            )
-            self._known = code, {stored.header.sha256: stored.header for stored in bursts}
-        return self._known[1]
-
     def _require_origin(self, origin: Origin) -> None:
         if self._origin not in (None, origin):
             raise ThermoguiError(f"holds {origin} frames, and {self._root} is a {self._origin} study.")
         self._origin = origin
 
-    def _enrolment_for(self, intake: Intake) -> Enrolment:
-        if self._enrolment is None:
+    def _held_study(self) -> Study:
+        if not self._is_held:
             assert self._origin
-            if not self._is_held:
-                self._study = self._stack.enter_context(adding_to(self._root, self._origin, self._tell))
-            self._stack.callback(self._close_session)
+            self._study = self._stack.enter_context(adding_to(self._root, self._origin, self._tell))
+            self._is_held = True
         assert self._study
+        return self._study
+
+    def _enrolment_for(self, intake: Intake) -> Enrolment:
+        study = self._held_study()
+        if self._enrolment is None:
+            self._stack.callback(self._close_session)
         if self._enrolment is None or self._enrolment.intake != intake:
             self._close_session()
-            self._enrolment = Enrolment(self._study, Recogniser(self._study), intake)
+            self._enrolment = Enrolment(study, Recogniser(study), intake)
         return self._enrolment
 
     def _close_session(self) -> None:
@@ -270,6 +335,32 @@ def _storing() -> Iterator[None]:
         yield
     except (ThermoguiError, OSError) as error:
         raise _StoringError(explain(error)) from error
+
+
+def _judge_part(
+    burst: Burst, asked: Circumstances, is_continuation: bool
+) -> tuple[BurstHeader, Sample | None]:
+    if not is_continuation:
+        return judge(burst, asked)
+    # Somebody may walk into a later part.
+    is_shared = asked.trait is Trait.FACE and judge(burst, asked)[0].rejection is Rejection.SEVERAL_FACES
+    return describe(burst, asked, Rejection.SEVERAL_FACES if is_shared else Rejection.CONTINUATION), None
+
+
+def _already_there(item: Imported, owner: str) -> Imported:
+    return replace(
+        item, detail="Already in the study" + ("." if owner == item.subject else f", under {owner}.")
+    )
+
+
+def _outcome(item: Imported, verdicts: list[Rejection | None], is_mended: bool) -> Imported:
+    details = ["Put right: it was stored with another scale, hand or trait."] if is_mended else []
+    if Rejection.SEVERAL_FACES in verdicts:
+        details.append("Frames with a second face are not stored.")
+    if None in verdicts:
+        return replace(item, fate=Fate.ENROLLED, detail=" ".join(details))
+    assert verdicts[0]
+    return replace(item, fate=Fate.REJECTED, detail=" ".join([verdicts[0].advice, *details]))
 
 
 def _expression(group: Group) -> str:

@@ -50,26 +50,37 @@ def find_groups(folder: Path, pattern: str) -> tuple[list[Group], list[Path]]:
         raise ThermoguiError(f"{folder}: no such folder.")
     is_grouped = bool({"burst", *PLANE_FIELDS} & expression.groupindex.keys())
     groups: dict[object, Group] = {}
-    others = []
+    others, readings = [], []
     for path in sorted(_visible_files(folder, frozenset()), key=natural):
         if not (match := expression.fullmatch(path.relative_to(folder).as_posix())):
             others.append(path)
             continue
-        _require_one_reading(pattern, match, greedy.fullmatch(match.string) or match)
+        readings.append((match, greedy.fullmatch(match.string) or match))
         fields = {name: value for name, value in match.groupdict().items() if name not in PLANE_FIELDS}
         plane = "".join(match.groupdict().get(name, "") for name in PLANE_FIELDS).lower()
         group = groups.setdefault(tuple(fields.items()) if is_grouped else path, Group(fields, {}))
         group.planes.setdefault(plane, []).append(path)
+    has_several_people = len({shortest["subject"] for shortest, _ in readings}) > 1
+    for shortest, longest in readings:
+        _require_one_reading(pattern, shortest, longest, has_several_people)
     if not groups:
         example = f". There is, for example, {others[0].relative_to(folder).as_posix()}" if others else ""
         raise ThermoguiError(f"{folder}: no file matches the pattern {pattern}{example}")
     return list(groups.values()), others
 
 
-def _require_one_reading(pattern: str, shortest: re.Match[str], longest: re.Match[str]) -> None:
-    """Refuse a path that splits in two ways. Any other split lies between these two."""
-    for name in shortest.groupdict():
-        if shortest.span(name) != longest.span(name):
+def _require_one_reading(
+    pattern: str, shortest: re.Match[str], longest: re.Match[str], has_several_people: bool
+) -> None:
+    """Refuse a path that splits in two ways. Any other split lies between these two.
+
+    A number before the first separator ends a field, so {subject}_*.npy takes P01 from P01_a_1.npy.
+    """
+    for name, text in shortest.groupdict().items():
+        may_be_a_year = name == "subject" and text.isdigit() and not has_several_people
+        has_separator = any(f"{{{name}}}{separator}" in pattern for separator in "_- .")
+        is_clear = has_separator and text[-1].isdigit() and not may_be_a_year
+        if shortest.start(name) != longest.start(name) or (text != longest[name] and not is_clear):
             raise ThermoguiError(
                 f"The pattern {pattern} is ambiguous: in {shortest.string}, {{{name}}} could be "
                 f"{shortest[name]!r} or {longest[name]!r}. Spell out what stands around it, as in "

@@ -1,7 +1,6 @@
 """Accepting changes that someone made to a study's files on purpose. Call it inside `study.writing()`."""
 
 from contextlib import suppress
-from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.study import cache, inventory, photos, subjects
@@ -24,7 +23,7 @@ def accept_changes(study: Study) -> int:
         rebuild_inventory(root)
     codes = study.codes()
     folders = [root / subjects.FOLDER / code for code in sorted({*codes, *inventory.listed_codes(root)})]
-    written = {sha for folder in folders for sha in _checksums_on_record(folder)}
+    written = {sha for code in codes for session in study.sessions(code) for sha in _vouched_for(session)}
     for folder in folders:
         listing = Inventory.of_subject(folder)
         changed = [path for path in before.damaged if path == listing.path or path.is_relative_to(folder)]
@@ -46,18 +45,17 @@ def accept_changes(study: Study) -> int:
     return len(before.damaged.keys() - verify(study).damaged.keys())
 
 
-def _checksums_on_record(folder: Path) -> set[str]:
-    checksums = set[str]()
+def _vouched_for(session: Session) -> list[str]:
     with suppress(ThermoguiError):
-        checksums.update(Inventory.of_subject(folder).checksums().values())
-    return checksums
+        return session.notes().sha256
+    return []
 
 
 def _reseal(session: Session, written: set[str]) -> None:
-    """Let the notes vouch for the files that are there, if each is one that thermogui wrote."""
+    """Let the notes vouch for the files that are there, unless one has changed since it was saved."""
     parts = [path for path in session.files() if path.suffix == ".h5" and path.parent == session.folder]
     checksums = list(map(file_sha256, parts))
-    if set(checksums) <= written | set(session.notes().sha256):
+    if set(checksums) <= written or not session.notes().sha256:
         for number, path in enumerate(parts, 1):  # a part may be missing from the middle
             path.rename(session.packed_path(number))
         with session.changing_notes() as notes:

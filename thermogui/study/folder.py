@@ -124,7 +124,8 @@ class Study:
         before = subject.model_copy(deep=True)
         subject.name = subject.name or name
         subject.consent_until = consent.until or subject.consent_until
-        if (consent.note, consent.until) not in ((other.note, other.until) for other in subject.consents):
+        is_repeat = any(other.note == consent.note for other in subject.consents)
+        if not is_repeat or subject.consent_until != before.consent_until:
             subject.consents.append(consent)
         if subject != before:
             subjects.write_subject(self.subject_folder(code), subject)

@@ -102,5 +102,9 @@ def add_photo(subject_folder: Path, photo: Photo, points: Points, expression: st
     return StoredPhoto(record.with_suffix(".png"), facts)
 
 
+def name_of(photo: Photo) -> str:
+    return photo.digest[:32]
+
+
 def _record(subject_folder: Path, photo: Photo) -> Path:
-    return subject_folder / FOLDER / f"{photo.digest[:32]}.json"
+    return subject_folder / FOLDER / f"{name_of(photo)}.json"

@@ -1,0 +1,33 @@
+"""Small studies of made-up people, filled by import."""
+
+import numpy as np
+
+from tests.support import celsius, hand, snapshot
+
+TABLE = """subject,name,consent,consent until,operator,ethnicity,phone,notes
+1,Ines Moor,"form 12, signed 2026-12-12",2998-12-31,Otto Grey,Grey,5550100,12 cups since 12 May
+2,Paul Rook,signed,2998-12-31,Otto Grey,other,5550101,"brother of GREY, Otto"
+12,Otto Grey,signed,2998-12-31,Ada,other,5550102,none
+"""
+
+
+def palm_c(person, number=0):
+    return celsius(hand(person, number=number, frames=1))[::2, ::2]
+
+
+def write_palms(folder, codes, each=1):
+    for code in codes:
+        (folder / code).mkdir(parents=True)
+        for number in range(each):
+            np.save(folder / code / f"{number}.npy", palm_c(code, number))
+    return folder
+
+
+def import_command(study, folder, *more):
+    return "import", study, folder, "--pattern", "{subject}/*.npy", "--consent", "signed", *more
+
+
+def records_of(study):
+    """Every file but the cache, by its path in the study."""
+    files = {path.relative_to(study).as_posix(): data for path, data in snapshot(study).items()}
+    return {name: data for name, data in files.items() if not name.startswith("cache/")}

@@ -1,0 +1,96 @@
+"""A second import undoes nothing, and puts a first one's mistakes right."""
+
+import errno
+import shutil
+
+import numpy as np
+import pytest
+
+from tests.study.people import import_command, palm_c, records_of
+from tests.support import celsius
+from thermogui import api
+from thermogui.simulator.faces.scene import FaceTrouble, Sitting
+from thermogui.simulator.rendering import render_burst
+from thermogui.study.folder import Study
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        "consent 1 --consent shorter --until 2990-01-01",
+        "consent 1 --consent longer --until 2999-06-01",
+        "move 1 imported --to 2",
+        "move 1 imported --burst 2 --to 2",
+        "merge 1 --into 2 --yes",
+        "exclude 1 imported 1 --reason blurred",
+        "delete-burst 1 imported 1 --yes",
+    ],
+)
+def test_importing_again_undoes_no_correction(thermogui, imported, importing, correction):
+    command, *arguments = correction.split()
+    thermogui.ok(command, imported, *arguments)
+    before = records_of(imported)
+    assert "6 skipped" in thermogui.ok(*importing).out
+    assert records_of(imported) == before
+
+
+def test_a_new_file_does_not_revive_a_shortened_consent(thermogui, imported, importing):
+    thermogui.ok("consent", imported, "1", "--consent", "shorter", "--until", "2990-01-01")
+    np.save(importing[2] / "1/new.npy", palm_c("1", 5))
+    assert "1 enrolled" in thermogui.ok(*importing[:-2], "--consent-until", "2999-01-01").out
+    assert Study(imported).subject("1").consent_until.year == 2990
+
+
+def only_burst(root):
+    [burst] = api.open_study(root).bursts(only_enrolled=False)
+    return burst
+
+
+def test_a_wrong_scale_is_put_right_and_stays_so(thermogui, tmp_path):
+    (tmp_path / "in/P1").mkdir(parents=True)
+    np.save(tmp_path / "in/P1/a.npy", np.round((palm_c("P1") + 273.15) * 100).astype("u2"))
+    command, warmest_c = import_command(tmp_path / "s", tmp_path / "in"), palm_c("P1").max()
+    thermogui.ok(*command, "--scale", 0.0101)
+    assert "Put right" in thermogui.ok(*command, "--scale", 0.01, "--dry-run").out
+    assert only_burst(tmp_path / "s").open().celsius().max() > warmest_c + 2
+    assert "Put right" in thermogui.ok(*command, "--scale", 0.01).out
+    assert "--replace" in thermogui.ok(*command, "--scale", 0.0101).out
+    assert only_burst(tmp_path / "s").open().celsius().max() == pytest.approx(warmest_c, abs=0.01)
+    thermogui.ok(*command, "--scale", 0.0101, "--replace")
+    assert only_burst(tmp_path / "s").open().celsius().max() > warmest_c + 2
+    thermogui.ok("check", tmp_path / "s")
+
+
+@pytest.mark.parametrize("mended", ["{subject}_{side}.npy", "{subject}_?.npy"])
+def test_a_wrong_hand_is_put_right(thermogui, tmp_path, mended):
+    np.save(wrong := tmp_path / "P1_R.npy", palm_c("P1"))
+    command = "import", tmp_path / "s", tmp_path, "--consent", "y", "--pattern"
+    assert "1 rejected" in thermogui.ok(*command, "{subject}_{side}.npy").out
+    wrong.rename(tmp_path / "P1_L.npy")
+    assert "1 enrolled" in thermogui.ok(*command, mended).out
+    burst = only_burst(tmp_path / "s")
+    assert (burst.side, burst.is_enrolled) == ("left", True)
+
+
+def test_one_file_in_two_folders_is_one_person(thermogui, importing):
+    shutil.copy(importing[2] / "1/0.npy", importing[2] / "2/copy.npy")
+    assert "Already in the study, under 1." in thermogui.ok(*importing).out
+
+
+def test_an_import_that_fails_leaves_no_empty_person(thermogui, importing, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("thermogui.files.session_file.write_burst", refuse)
+    assert "No space left" in thermogui(*importing).err
+    assert thermogui.ok("check", importing[1], "--json").records[0]["subjects"] == 0
+    assert not any(b"Ines" in data for data in records_of(importing[1]).values())
+
+
+def test_frames_with_two_faces_are_not_stored(thermogui, locator, tmp_path):
+    (tmp_path / "in/P1").mkdir(parents=True)
+    burst = render_burst(Sitting("P1", range_m=5, trouble=FaceTrouble.TWO_PEOPLE), 1)
+    np.save(tmp_path / "in/P1/a.npy", celsius(burst))
+    said = thermogui.ok(*import_command(tmp_path / "s", tmp_path / "in", "--trait", "face")).out
+    assert "more than one face" in said
+    assert not (tmp_path / "s").exists()
