@@ -36,7 +36,14 @@ class MainWindow(QMainWindow):
         self.switchboard = switchboard
         self.notices = Notices()
         self.bench = Workbench(switchboard.station, self.notices, load_preferences().layout.get("workspace"))
-        self._layout = column(self.bench, self.notices, spacing=0, grow=self.bench)
+        self.rescues = Notices()
+        """A strip of its own, so that no later message replaces the place of a rescued burst."""
+        self.closed = label(style="instruction", wrap=True, centred=True)
+        """Stands in for the workbench while no station is open."""
+        self._change: Future[None] | None = None
+        self._layout = column(self.bench, self.closed, self.rescues, self.notices, spacing=0, grow=self.bench)
+        self._layout.setStretchFactor(self.closed, 1)
+        self.closed.hide()
         self.setCentralWidget(centre := QWidget())
         centre.setLayout(self._layout)
         self.stream = label(style="muted")
@@ -55,8 +62,12 @@ class MainWindow(QMainWindow):
         self._timer.start()
 
     def switch(self, change: Future[None]) -> None:
-        self._set_switching(True)
-        self.notices.follow(change, always=self._switched)
+        """Put the workbench away until `change` is done, since its station may close at any moment."""
+        self._change = change
+        self.notices.follow(change)
+        self.menuBar().setEnabled(False)
+        self.bench.suspend()
+        self._show_closed("One moment…")
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
@@ -77,7 +88,7 @@ class MainWindow(QMainWindow):
         study = self.menuBar().addMenu("S&tudy")
         camera = self.menuBar().addMenu("C&amera")
         whole = self._study_menu = StudyMenu(self, self.switchboard, self.notices, self.switch)
-        study.addAction("&Open or create…", QKeySequence.StandardKey.Open, whole.open)
+        opening = study.addAction("&Open or create…", QKeySequence.StandardKey.Open, whole.open)
         study.addAction("&Protocol…", whole.choose_protocol)
         study.addSeparator()
         study.addAction("Open &files…", QKeySequence("Ctrl+Shift+O"), self._open_files)
@@ -87,11 +98,12 @@ class MainWindow(QMainWindow):
         study.addSeparator()
         study.addAction("&Check", whole.check)
         study.addAction("&Back up…", whole.back_up)
-        study.addAction("&Restore a backup…", whole.restore)
+        restoring = study.addAction("&Restore a backup…", whole.restore)
         study.addAction("&Export without names…", whole.export)
         study.addSeparator()
         study.addAction("Face &weights…", whole.choose_weights)
-        study.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
+        quitting = study.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
+        self._station_actions = [one for one in study.actions() if one not in (opening, restoring, quitting)]
         camera.addAction("&Connect…", QKeySequence("Ctrl+K"), self.camera_dialog.open)
         camera.addAction("&Simulator", lambda: self.switch(self.switchboard.use_camera(SIMULATOR)))
         camera.addAction(
@@ -138,21 +150,35 @@ class MainWindow(QMainWindow):
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _set_switching(self, is_switching: bool) -> None:
-        self.bench.setEnabled(not is_switching)
-        self.menuBar().setEnabled(not is_switching)
+    def _show_closed(self, text: str) -> None:
+        self.closed.setText(text)
+        self.closed.show()
+        self.stream.clear()
+        self.working.clear()
 
     def _switched(self) -> None:
         station, old = self.switchboard.station, self.bench
-        if station is not old.station:
+        self._change = None
+        if rescue := self.switchboard.take_rescues():
+            unread = self.rescues.text.text() if self.rescues.isVisible() else ""
+            self.rescues.complain(f"{unread}  {rescue}".strip())
+        self.menuBar().setEnabled(True)
+        for action in self._station_actions:
+            action.setEnabled(self.switchboard.is_open)
+        if not self.switchboard.is_open:
             self.notices.forget()
-            self.bench = Workbench(station, self.notices, old.title)
-            self._layout.replaceWidget(old, self.bench)
-            old.hide_person_window()
-            old.hide()
-            old.deleteLater()
-            self._greet(station)
-        self._set_switching(False)
+            self._show_closed("No study is open\nChoose Study > Open or create.")
+            return
+        self.closed.hide()
+        if station is old.station:
+            old.resume()
+            return
+        self.notices.forget()
+        self.bench = Workbench(station, self.notices, old.title)
+        self._layout.replaceWidget(old, self.bench)
+        old.hide_person_window()
+        old.deleteLater()
+        self._greet(station)
 
     def _greet(self, station: Station) -> None:
         self.setWindowTitle(f"{station.setup.root} \N{EN DASH} thermogui")
@@ -164,7 +190,13 @@ class MainWindow(QMainWindow):
 
     def _tick(self) -> None:
         faults.show_waiting(self)
+        if self._change:
+            if not self._change.done():
+                return  # callbacks wait too, since they may ask the station for more
+            self._switched()
         self.notices.deliver()
+        if self._change or not self.switchboard.is_open:  # a callback may have begun a change
+            return
         now = self.bench.station.holdings.job.progress
         self.working.setText(f"{now.stage}: {now.done} of {now.total} " if now.done + 1 < now.total else "")
         self.bench.refresh()

@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
 from thermogui.gui.cues import Cue
+from thermogui.gui.theme import Tone
 from thermogui.gui.thermal_view import ThermalView
 from thermogui.gui.widgets import column, frame, label, set_tone
 from thermogui.station.station import Station
@@ -59,6 +60,12 @@ class PersonWindow(QWidget):
             self.claim.setFocus()
         for pedal in self._pedals:
             pedal.setEnabled(not takes_claims)
+
+    def blank(self) -> None:
+        self.headline.setText("One moment, please")
+        self.advice.clear()
+        set_tone(self.card, Tone.NEUTRAL)
+        self.picture.display(None)
 
     def _claim(self) -> None:
         if self._station.desk:

@@ -135,6 +135,17 @@ class Workbench(QWidget):
             self.simulator.setVisible(self.title in _LIVE)
             self.simulator.refresh()
 
+    def suspend(self) -> None:
+        """Take no input, and leave no picture or outcome standing while nothing refreshes them."""
+        self.setEnabled(False)
+        self.hide()
+        if self._person_window:
+            self._person_window.blank()
+
+    def resume(self) -> None:
+        self.setEnabled(True)
+        self.show()
+
     def hide_person_window(self) -> None:
         if self._person_window:
             self._person_window.hide()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Origin
 from thermogui.core.jobs import Job
 from thermogui.station.cameras import Acquisition, choose_camera
@@ -22,6 +23,9 @@ class Switchboard:
 
     def __init__(self, setup: Setup) -> None:
         self.station = Station(setup)
+        self.is_open = True
+        """False during a change, and after one that left no study open. `station` must not be used then."""
+        self._rescues: list[str] = []
         self._worker = ThreadPoolExecutor(1, "switchboard")
 
     def find_cameras(self, producer: Path | None) -> Future[Discovery]:
@@ -55,20 +59,45 @@ class Switchboard:
             self._switch, lambda now: plan(now.root, now.camera.spec if now.camera else None, acquisition)
         )
 
+    def take_rescues(self) -> str:
+        """Return what became of the bursts that closed stations could not save. Each is told once."""
+        rescues, self._rescues = self._rescues, []
+        return "  ".join(rescues)
+
     def close(self) -> str:
         """Returns anything that the user must still be told."""
         self._worker.shutdown()
-        return self.station.close()
+        self._close_station()
+        return self.take_rescues()
+
+    def _close_station(self) -> None:
+        if not self.is_open:
+            return
+        self.is_open = False
+        try:
+            rescue = self.station.close()
+        except ThermoguiError as error:  # the rescue failed too, and the station is closed all the same
+            rescue = explain(error)
+        if rescue:
+            self._rescues.append(rescue)
+
+    def _open_station(self, setup: Setup) -> None:
+        self.station = Station(setup)
+        self.is_open = True
 
     def _switch(self, choose: Callable[[Setup], Setup]) -> None:
         before = self.station.setup
         after = choose(before)
-        parting = self.station.close()
+        self._close_station()
         try:
-            self.station = Station(after)
-            self.station.notices += filter(None, [parting])
-        except Exception:
-            self.station = Station(before)
+            self._open_station(after)
+        except Exception as error:
+            try:
+                self._open_station(before)
+            except (ThermoguiError, OSError) as second:
+                raise ThermoguiError(
+                    f"{explain(error)} The study before it did not open again either. {explain(second)}"
+                ) from error
             raise
         remember(frames=after.acquisition.frames, fps=after.acquisition.fps)
         if after.origin is Origin.REAL:
