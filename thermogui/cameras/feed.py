@@ -10,12 +10,15 @@ from threading import Condition, Event, Lock, Thread
 from types import TracebackType
 from typing import Self
 
+import numpy as np
+
 from thermogui.cameras.bursts import BurstBuilder
 from thermogui.cameras.camera import PROCEED, SHUTTER, Camera, CameraInfo, Gap, Prompt
 from thermogui.cameras.host import OTHER_BACK_END, CameraProcess, Message, Refusal
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst, Frame
 
+_LIVE_S = 1.0
 _SILENT_S = 1.2
 _HUNG_S = 10.0
 _OPENING_S = 25.0
@@ -27,6 +30,7 @@ _RETAKES_S = 8.0
 PACKET_LOSS = (
     "Packets are being lost. Give the camera a gigabit port of its own, and check GevSCPSPacketSize."
 )
+FROZEN = "The picture is frozen: the camera repeats one frame."
 
 Ask = Callable[[str], None]
 """Puts a request to the operator, and returns once it has been carried out."""
@@ -47,6 +51,12 @@ class FeedStatus:
     incomplete: int = 0
     connected_s: float | None = None
     """On the monotonic clock. The camera has been warming up for at least this long."""
+    arrived_s: float = 0.0
+    """When `frame` came, on the monotonic clock."""
+
+    def is_live(self, arrived_s: float) -> bool:
+        """Return whether a frame that came at `arrived_s` still shows the present, at this camera's rate."""
+        return time.monotonic() - arrived_s < _LIVE_S + (self.info.interval_s if self.info else 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +83,8 @@ class Feed:
         self._burst: tuple[BurstBuilder, SimpleQueue[Frame | Gap]] | None = None
         self._adjustments: deque[_Adjustment] = deque()
         self._is_adjusting = False
+        self._previous: Frame | None = None
+        self._is_frozen = False
         self._timestamps_s: deque[float] = deque(maxlen=12)
         self._thread = Thread(target=self._supervise, name="feed")
         self._thread.start()
@@ -195,17 +207,20 @@ class Feed:
                     self.status = replace(self.status, connected_s=now_s)
                 heard_s, is_open = now_s, True
                 self._take(message)
-            if isinstance(message, Frame | Prompt | CameraInfo):
+            if isinstance(message, Prompt | CameraInfo) or (
+                isinstance(message, Frame) and not self._is_frozen
+            ):
                 seen_s, incomplete_when_seen = now_s, self.status.incomplete
             interval_s = self.status.info.interval_s if self.status.info else 0.0
             if now_s - heard_s > (_HUNG_S + 2 * interval_s if is_open else _OPENING_S):
                 raise ThermoguiError(f"The camera's driver stopped answering. {OTHER_BACK_END}")
             if is_open and now_s - seen_s > _SILENT_S + 2 * interval_s:
-                problem = (
-                    PACKET_LOSS
-                    if self.status.incomplete > incomplete_when_seen
-                    else "No frames arrive. Check the camera's cable."
-                )
+                if self.status.incomplete > incomplete_when_seen:
+                    problem = PACKET_LOSS
+                elif self._is_frozen and now_s - heard_s < _SILENT_S + 2 * interval_s:
+                    problem = FROZEN
+                else:
+                    problem = "No frames arrive. Check the camera's cable."
                 if problem != self.status.problem:
                     self._publish(replace(self.status, frame=None, problem=problem, fps=0.0))
 
@@ -232,13 +247,12 @@ class Feed:
             burst[1].put(message)
         match message:
             case Frame():
-                self._publish(
-                    replace(
-                        status, frame=message, is_preview=False, problem=None, fps=self._measure_rate(message)
-                    )
-                )
+                self._take_frame(message)
             case Prompt(request, preview):
-                status = replace(status, frame=preview, is_preview=True, problem=None) if preview else status
+                if preview:
+                    status = replace(
+                        status, frame=preview, arrived_s=time.monotonic(), is_preview=True, problem=None
+                    )
                 self._publish(replace(status, prompt=request))
             case Gap(lost, incomplete):
                 self._publish(
@@ -255,6 +269,14 @@ class Feed:
                 done.set_exception(ThermoguiError(message.cause))
             else:
                 done.set_result(message)
+
+    def _take_frame(self, frame: Frame) -> None:
+        # A live sensor's noise never repeats, though a replayed still does.
+        previous, self._previous = self._previous, frame
+        self._is_frozen = bool(previous and not frame.clip and np.array_equal(frame.counts, previous.counts))
+        if not self._is_frozen:
+            status = replace(self.status, frame=frame, arrived_s=time.monotonic(), is_preview=False)
+            self._publish(replace(status, problem=None, fps=self._measure_rate(frame)))
 
     def _measure_rate(self, frame: Frame) -> float:
         times_s = self._timestamps_s
