@@ -22,7 +22,7 @@ def with_polanalyser(planes):
 
 def keeps_up(spec):
     with Feed(choose_camera(spec, Acquisition()).camera) as feed, closing(Watcher(feed)) as watcher:
-        watcher.wants_stokes = True
+        watcher.want_stokes(True)
         feed.wait_until_live()
         shown, end_s = [], time.monotonic() + 12
         while time.monotonic() < end_s:

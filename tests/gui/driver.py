@@ -18,10 +18,14 @@ from thermogui.station.switchboard import Switchboard
 QUICK = Acquisition(frames=3, fps=12)
 
 
-@contextmanager
 def running(qtbot, qapp, study=None, camera=None, acquisition=QUICK):
+    return running_with(qtbot, qapp, plan(study, camera, acquisition))
+
+
+@contextmanager
+def running_with(qtbot, qapp, setup):
     apply_theme(qapp)
-    with closing(Switchboard(plan(study, camera, acquisition))) as switchboard:
+    with closing(Switchboard(setup)) as switchboard:
         window = MainWindow(switchboard)
         window.show()
         qtbot.waitExposed(window)
@@ -147,8 +151,8 @@ class Operator:
         station = self.bench.station
         self.choose(self.bench.simulator.person, person)
         self.until(lambda: station.view and station.view.presentation is None)
-        self.until(lambda: station.desk.decision and not station.desk.decision.rejection)
-        self.bench.refresh()
+        self.until(lambda: self.bench.identify.outcome.text() == "")
+        self.until(lambda: self.bench.identify.outcome.text() not in ("", "! REJECTED"))
         return station.desk.last.decision
 
     def verdict_becomes(self, text):

@@ -55,9 +55,9 @@ def test_a_newcomer_enrols_is_identified_restarts_and_reviews(qtbot, qapp):
         assert desk.explanation.captions[1].text().startswith("P1")
         assert "above the threshold" in desk.reasons.text()
         operator.look("identify")
-        decision = bench.station.desk.decision
+        last = bench.station.desk.last
         qtbot.wait(1000)
-        assert bench.station.desk.decision is decision
+        assert bench.station.desk.last is last
 
         operator.choose(bench.simulator.person, "Nobody")
         operator.verdict_becomes("Show your palm")

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication
 from thermogui.core.frames import Trait
 from thermogui.core.rejection import Rejection
 from thermogui.gui.theme import Tone
-from thermogui.recognition.decision import Decision, Outcome
-from thermogui.station.desk import Desk
+from thermogui.recognition.decision import Outcome
+from thermogui.station.desk import DeskStatus
 from thermogui.station.tracking import View
 from thermogui.station.visit import GuidedVisit, Phase
 
@@ -52,12 +52,12 @@ def visit_cue(visit: GuidedVisit, view: View | None) -> Cue:
     return Cue(headline, *advice_for(view, visit.rejection(view) if view else None, good))
 
 
-def desk_cue(desk: Desk, decision: Decision | None, view: View | None, trait: Trait) -> Cue:
-    claims = desk.claims
+def desk_cue(desk: DeskStatus, trait: Trait) -> Cue:
+    view, decision = desk.view, desk.decision
     advice, _ = advice_for(view, view.sighting.rejection if view else None, "Hold still…")
     if decision and decision.subject:
         return Cue("✓ Recognised", "Thank you.", Tone.GOOD)
-    if claims.code and claims.tries_left <= 0:
+    if desk.claimed and desk.tries_left <= 0:
         return Cue("✗ Too many tries", "Please ask the operator, or wait a few minutes.", Tone.BAD)
     if hand := desk.wanted_hand:
         return Cue(f"? Show your {hand} hand too", "" if decision else advice, Tone.CAUTION)
@@ -65,8 +65,8 @@ def desk_cue(desk: Desk, decision: Decision | None, view: View | None, trait: Tr
         return Cue("! Try again", decision.rejection.advice, Tone.CAUTION)
     if decision:
         again = (
-            f"Step away and try again: {claims.tries_left} left."
-            if claims.code
+            f"Step away and try again: {desk.tries_left} left."
+            if desk.claimed
             else "Step away and try again."
         )
         if decision.outcome is Outcome.UNSURE:
@@ -76,7 +76,9 @@ def desk_cue(desk: Desk, decision: Decision | None, view: View | None, trait: Tr
                 Tone.CAUTION,
             )
         return Cue("✗ Not recognised", again, Tone.BAD)
-    if claims.are_required and not claims.code:
+    if desk.is_in_doubt:
+        return Cue("Checking…", advice)
+    if desk.needs_claim:
         return Cue("Enter your code", "")
     return Cue("Show your palm" if trait is Trait.PALM else "Look at the camera", advice)
 

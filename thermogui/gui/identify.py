@@ -24,13 +24,15 @@ from thermogui.gui.widgets import (
     table,
 )
 from thermogui.recognition.decision import Decision, Outcome
-from thermogui.station.desk import Verdict
+from thermogui.station.desk import DeskStatus, Verdict
 from thermogui.station.explaining import Explanation, reasons_in_words
 from thermogui.station.preferences import last_operator
 from thermogui.station.station import Station
 
 
 class IdentifyWorkspace(QWidget):
+    """The live picture, the outcome for the person in it, and the reasons for the last decision."""
+
     def __init__(self, station: Station, notices: Notices) -> None:
         super().__init__()
         self._station, self._notices = station, notices
@@ -61,9 +63,9 @@ class IdentifyWorkspace(QWidget):
         self.candidates.setFixedHeight(175)
         self.override = button("&Override…", self._override)
         self.add_template = button("Add as te&mplate…", self._add_template)
-        sheet = scrolling(
-            frame(column(self.explanation, self.reasons, self.candidates, STRETCH, spacing=6), "sheet")
-        )
+        self.about = label(wrap=True)
+        self.details = frame(column(self.explanation, self.reasons, self.candidates, spacing=6), "sheet")
+        sheet = scrolling(frame(column(self.about, self.details, STRETCH, spacing=6), "sheet"))
         last = panel(
             row(label("LAST DECISION", "heading"), STRETCH, self.override, self.add_template),
             sheet,
@@ -84,14 +86,12 @@ class IdentifyWorkspace(QWidget):
 
     def refresh(self) -> None:
         desk = self._station.desk
-        decision, last = (desk.decision, desk.last) if desk else (None, None)
-        self.cue = (
-            desk_cue(desk, decision, self._station.view, self._station.trait)
-            if desk
-            else Cue("Out of service", "")
-        )
-        self.live.refresh("Done. Please step away." if decision and not decision.rejection else "Hold still…")
-        *words, tone = self._words(decision) if decision else self._waiting()
+        status = desk.status if desk else DeskStatus()
+        decision, last = status.decision, status.last
+        self.cue = desk_cue(status, self._station.trait) if desk else Cue("Out of service", "")
+        is_done = decision and not decision.rejection
+        self.live.display(status.view, "Done. Please step away." if is_done else "Hold still…")
+        *words, tone = self._words(decision) if decision else self._waiting(status)
         for target, text in zip((self.outcome, self.verdict, self.detail), words, strict=True):
             target.setText(text)
         set_tone(self.card, tone)
@@ -101,6 +101,24 @@ class IdentifyWorkspace(QWidget):
             self._explain(last)
         if last is None:
             self.reasons.setText(self._station.holdings.state)
+        self._place_last(status)
+
+    def _place_last(self, status: DeskStatus) -> None:
+        """Say whom the last decision is about, and hide its names beside anyone who may be someone else."""
+        last, view = status.last, status.view
+        is_empty = view is None or bool(view.sighting.rejection and view.sighting.rejection.is_absence)
+        is_in_view = last is not None and last.decision is status.decision
+        self.details.setVisible(last is None or is_in_view or is_empty)
+        self.about.setVisible(last is not None)
+        if last is None:
+            return
+        if is_in_view:
+            whom = "about the person in the picture."
+        elif is_empty:
+            whom = "about someone who is no longer in the picture."
+        else:
+            whom = "hidden, since the picture may show someone else."
+        self.about.setText(f"{last.entry.at:%H:%M:%S}, {whom}")
 
     def _set_open(self, is_open: bool) -> None:
         if self._station.desk:
@@ -110,8 +128,7 @@ class IdentifyWorkspace(QWidget):
         self.claim.setEnabled(is_verifying)
         self.claim.setFocus()
         if desk := self._station.desk:
-            desk.claims.are_required = is_verifying
-            desk.claim("")
+            desk.require_claims(is_verifying)
 
     def _claim(self) -> None:
         if self._station.desk:
@@ -134,16 +151,16 @@ class IdentifyWorkspace(QWidget):
             return "? UNSURE", "Candidates only" if is_uncalibrated else "Not sure", advice, Tone.CAUTION
         return "✗ NO MATCH", "Not recognised", self.cue.advice, Tone.BAD
 
-    def _waiting(self) -> tuple[str, str, str, Tone]:
-        station, view = self._station, self._station.view
+    def _waiting(self, status: DeskStatus) -> tuple[str, str, str, Tone]:
+        station, view = self._station, status.view
         if not station.loading.done():
             return "", "One moment", "Loading the enrolled people…", Tone.NEUTRAL
-        if view is None or station.desk is None:
+        if view is None:
             return "", "No signal" if station.rig else "No camera", "", Tone.NEUTRAL
-        claims = station.desk.claims
-        claimed = claims.code and f"Claimed: {station.label(claims.code)}"
-        detail = station.desk.problem or claimed or f"People in this study: {len(station.catalogue.people)}"
-        headline = "Reading…" if view.is_ready and claims.allows_a_try else self.cue.headline
+        claimed = status.claimed and f"Claimed: {station.label(status.claimed)}"
+        detail = status.problem or claimed or f"People in this study: {len(station.catalogue.people)}"
+        is_reading = view.is_ready and status.allows_a_try and not status.is_in_doubt
+        headline = "Reading…" if is_reading else self.cue.headline
         return "", headline, detail, Tone.NEUTRAL
 
     def _explain(self, verdict: Verdict | None) -> None:

@@ -10,16 +10,19 @@ from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
 from thermogui.gui.cues import Cue
-from thermogui.gui.theme import Tone
+from thermogui.gui.live_pane import DelayBadge
 from thermogui.gui.thermal_view import ThermalView
 from thermogui.gui.widgets import column, frame, label, set_tone
 from thermogui.station.station import Station
+from thermogui.station.tracking import View
 
 TOGGLE = "Ctrl+Shift+F"
 """Not Escape, which anyone at an unattended desk would try."""
 
 
 class PersonWindow(QWidget):
+    """The screen that faces the person."""
+
     def __init__(self, parent: QWidget, station: Station, press_pedal: Callable[[], None]) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("thermogui")
@@ -27,6 +30,7 @@ class PersonWindow(QWidget):
         self.headline = label(style="giant", wrap=True, centred=True)
         self.advice = label(style="large", wrap=True, centred=True)
         self.picture = ThermalView("", is_for_the_person=True)
+        self.delay = DelayBadge(self.picture)
         self.progress = QProgressBar(textVisible=False)
         self.claim = QLineEdit(placeholderText="Type or scan your code, then press Enter", maxLength=100)
         self.claim.setObjectName("large")
@@ -49,11 +53,12 @@ class PersonWindow(QWidget):
         self.setGeometry(self.screen().geometry())
         self.showFullScreen()
 
-    def refresh(self, cue: Cue, *, takes_claims: bool) -> None:
+    def refresh(self, cue: Cue, view: View | None, *, takes_claims: bool) -> None:
         self.headline.setText(cue.headline)
         self.advice.setText(cue.advice)
         set_tone(self.card, cue.tone)
-        self.picture.display(self._station.view, steady_scale=True)
+        self.picture.display(view, steady_scale=True)
+        self.delay.display(self._station.delay_s(view))
         self.progress.setValue(self._station.burst_percent)
         if takes_claims == self.claim.isHidden():
             self.claim.setVisible(takes_claims)
@@ -62,10 +67,7 @@ class PersonWindow(QWidget):
             pedal.setEnabled(not takes_claims)
 
     def blank(self) -> None:
-        self.headline.setText("One moment, please")
-        self.advice.clear()
-        set_tone(self.card, Tone.NEUTRAL)
-        self.picture.display(None)
+        self.refresh(Cue("One moment, please", ""), None, takes_claims=False)
 
     def _claim(self) -> None:
         if self._station.desk:

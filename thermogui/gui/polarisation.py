@@ -4,7 +4,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from thermogui.gui.calibration_panel import CalibrationPanel
-from thermogui.gui.live_pane import absence
+from thermogui.gui.live_pane import DelayBadge, absence
 from thermogui.gui.notices import Notices
 from thermogui.gui.stokes_view import StokesView
 from thermogui.gui.widgets import STRETCH, label, panel, row
@@ -28,6 +28,7 @@ class PolarisationWorkspace(QWidget):
         side = panel(
             label("CALIBRATION", "heading"), self.state, self.calibration, self.progress, STRETCH, width=250
         )
+        self.delay = DelayBadge(self.picture)
         self.setLayout(row(self.picture, side, margin=12, spacing=12, grow=self.picture))
         for part in (self.calibration, self.progress):
             part.setVisible(bool(station.setup.camera and station.setup.camera.is_polarimeter))
@@ -43,6 +44,7 @@ class PolarisationWorkspace(QWidget):
         if view is None or view.stokes:  # between sweeps turned by hand, the last one stays up
             self.picture.display(view.stokes if view else None)
         self.picture.absent.setText("Waiting for a sweep…" if view else absence(self._station))
+        self.delay.display(self._station.delay_s(view))
         self.progress.setValue(self._station.burst_percent)
         if shown := self.picture.shown:
             moved = "\n\nThe subject moved too much during this sweep." if shown.has_moved else ""
@@ -52,4 +54,4 @@ class PolarisationWorkspace(QWidget):
 
     def _want_stokes(self, is_wanted: bool) -> None:
         if self._station.rig:
-            self._station.rig.watcher.wants_stokes = is_wanted
+            self._station.rig.watcher.want_stokes(is_wanted)

@@ -184,10 +184,11 @@ class Workbench(QWidget):
 
     def _inform(self, window: PersonWindow) -> None:
         if self.title == "Identify":
-            window.refresh(self.identify.cue, takes_claims=self.identify.verifies.isChecked())
+            desk = self.identify  # with the very picture that its cue is about
+            window.refresh(desk.cue, desk.live.picture.view, takes_claims=desk.verifies.isChecked())
         else:
             cue = self.enrol.cue if self.title == "Enrol" else Cue("One moment, please", "")
-            window.refresh(cue, takes_claims=False)
+            window.refresh(cue, self.station.view, takes_claims=False)
 
     def _use_trait(self, index: int) -> None:
         if self.trait.isEnabled():

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Condition, Event, Thread
 
 from thermogui.cameras.feed import Feed, FeedStatus
@@ -13,17 +13,22 @@ from thermogui.station.tracking import Tracker, View, look
 
 
 class Watcher:
+    """Analyses the feed's newest frame on a thread of its own, and holds the latest view."""
+
     def __init__(self, feed: Feed, trait: Trait = Trait.PALM) -> None:
         self.trait = trait
         self.view: View | None = None
         """None while there is no signal."""
         self.problem: str | None = None
-        self.wants_stokes = False
+        self._wants_stokes = False
         self._feed = feed
         self._changed = Condition()
         self._closing = Event()
         self._thread = Thread(target=self._watch, name="analysis")
         self._thread.start()
+
+    def want_stokes(self, is_wanted: bool) -> None:
+        self._wants_stokes = is_wanted
 
     def wait_for(self, wanted: Callable[[View], bool], timeout_s: float) -> View | None:
         """The first view from now on that is as wanted; None if the time is up or the camera is lost."""
@@ -49,15 +54,12 @@ class Watcher:
             frame, view = status.frame, None
             try:
                 if frame:
-                    with_stokes = self.wants_stokes and not status.is_preview
-                    view = tracker.follow(
-                        look(frame, self.trait, with_stokes=with_stokes, near=tracker.face_to_follow())
-                    )
+                    with_stokes = self._wants_stokes and not status.is_preview
+                    seen = look(frame, self.trait, with_stokes=with_stokes, near=tracker.face_to_follow())
+                    view = tracker.follow(replace(seen, arrived_s=status.arrived_s))
                 self.problem = None
             except Exception as error:  # or the last picture would stay up, as if it were live
                 self.problem = f"The frame could not be analysed ({reported(error, unless=self.problem)})."
-            if view is None:
-                tracker.forget()
             self._feed.is_in_use = bool(view and view.presentation)
             with self._changed:
                 self.view = view

@@ -1,5 +1,6 @@
 """One study and one camera, with the workers that serve the window. Nothing here blocks but `close`."""
 
+import time
 from concurrent.futures import Future
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,7 +13,7 @@ from thermogui.station import decisions
 from thermogui.station.calibrating import Calibrating
 from thermogui.station.catalogue import Catalogue
 from thermogui.station.claims import Claims
-from thermogui.station.desk import Desk, Verdict
+from thermogui.station.desk import Desk, DeskState, Verdict
 from thermogui.station.director import Director
 from thermogui.station.holdings import Holdings
 from thermogui.station.laboratory import Laboratory
@@ -31,6 +32,8 @@ from thermogui.study.protocol import Step
 
 
 class Station:
+    """An open study with its camera, its desk and their workers."""
+
     def __init__(self, setup: Setup) -> None:
         """Takes the study's lock and starts the camera. The gallery loads in the background.
 
@@ -85,6 +88,8 @@ class Station:
 
     @property
     def burst_percent(self) -> int:
+        if self.desk and self.desk.state is DeskState.CONFIRMING:  # the person is asked for nothing
+            return 0
         return round(100 * ((self.rig and self.rig.feed.burst_progress) or 0))
 
     @property
@@ -94,6 +99,12 @@ class Station:
     @property
     def trait(self) -> Trait:
         return self.holdings.trait
+
+    def delay_s(self, view: View | None) -> float | None:
+        """Return how old a view from the camera is, or None while it is live."""
+        if view is None or self.rig is None or self.rig.feed.status.is_live(view.arrived_s):
+            return None
+        return time.monotonic() - view.arrived_s
 
     def label(self, code: str) -> str:
         return self.holdings.label(code)

@@ -25,12 +25,16 @@ _LOOK_AROUND_S = 2.0  # following a face does not notice a second one
 
 @dataclass(frozen=True)
 class View:
+    """One frame, with what the analysis found in it."""
+
     frame: Frame
     """Always a plain one: of a polarimeter, its S0."""
     sighting: Sighting | FaceSighting
     stokes: StokesDisplay | None = None
     presentation: int | None = None
     """Counts up each time that a hand or a face appears; None while there is none."""
+    arrived_s: float = 0.0
+    """When a live frame came from the camera, on the monotonic clock."""
 
     @property
     def is_ready(self) -> bool:
@@ -75,16 +79,16 @@ def look(
 
 
 class Tracker:
-    """Decides whether a frame shows the hand or face that the last one did. In doubt, it does not."""
+    """Counts presentations by place alone. One ends when it is seen to, and never for want of frames.
+
+    It cannot tell two people apart in one place: the desk does that, by `Appearance`.
+    """
 
     def __init__(self) -> None:
         self._last: View | None = None
         self._presentations = 0
         self._misses = 0
         self._looked_around_s = 0.0
-
-    def forget(self) -> None:
-        self._last = None
 
     def face_to_follow(self) -> Face | None:
         is_alone = self._last and self._last.sighting.rejection is not Rejection.SEVERAL_FACES

@@ -1,0 +1,103 @@
+"""The desk in the real window, on a machine that cannot keep up."""
+
+import time
+
+import pytest
+
+from tests.gui.driver import running_with
+from tests.station.relay import person_in, relay_setup
+from tests.station.test_turns import stalled
+from thermogui.core.frames import Trait
+from thermogui.gui import cues
+from thermogui.station import live
+from thermogui.station.preferences import remember
+
+
+def slow_tenfold(monkeypatch):
+    look = live.look
+
+    def slowly(*arguments, **options):
+        start_s = time.thread_time()  # not the wall's, or a busy machine would be slowed twice over
+        view = look(*arguments, **options)
+        time.sleep(9 * (time.thread_time() - start_s))
+        return view
+
+    monkeypatch.setattr(live, "look", slowly)
+
+
+def watch_for_wrong_names(bench, monkeypatch):
+    """Returns a list that gains each refresh after which a name stands by someone else."""
+    refresh, wrong = bench.refresh, []
+    desk, screen = bench.identify, bench.person_window
+
+    def refresh_and_look():
+        frames = [bench.station.rig.feed.status.frame]
+        refresh()
+        if person_in(frames[0]) != person_in(bench.station.rig.feed.status.frame):
+            frames = []  # the swap fell within this very refresh
+        shown = {
+            person_in(picture.view.frame) for picture in (desk.live.picture, screen.picture) if picture.view
+        }
+        present = shown | set(map(person_in, frames))
+        if desk.outcome.text() == "✓ MATCH" and present != {desk.verdict.text()}:
+            wrong.append(("card", desk.verdict.text(), present))
+        if screen.headline.text() == "✓ Recognised" and present != {desk.verdict.text()}:
+            wrong.append(("the person's screen", present))
+        last = bench.station.desk.last
+        if desk.candidates.isVisible() and "above the threshold" in desk.reasons.text():
+            listed = desk.candidates.topLevelItem(0).text(1)
+            if last and shown - {listed, "nobody"}:
+                wrong.append(("last decision", listed, shown))
+
+    monkeypatch.setattr(bench, "refresh", refresh_and_look)
+    return wrong
+
+
+@pytest.mark.parametrize("trait", list(Trait))
+def test_with_analysis_slowed_tenfold_no_name_stands_by_anyone_else(
+    qtbot, qapp, tmp_path, monkeypatch, request, trait
+):
+    if trait is Trait.FACE:
+        request.getfixturevalue("locator")
+    setup, relay = relay_setup(tmp_path, trait)
+    remember(trait=trait)
+    slow_tenfold(monkeypatch)
+    beeps = []
+    monkeypatch.setattr(cues, "beep", beeps.append)
+    with running_with(qtbot, qapp, setup) as operator:
+        operator.until(operator.bench.station.loading.done)
+        operator.go_to("Identify")
+        operator.bench.person_window.show()
+        wrong = watch_for_wrong_names(operator.bench, monkeypatch)
+        for person, verdict in (("A1", "A1"), ("stranger", "Not recognised"), ("B2", "B2")):
+            relay.show(person)
+            operator.until(lambda verdict=verdict: wrong or operator.bench.identify.verdict.text() == verdict)
+        assert not wrong
+        assert beeps == [cues.GOOD, cues.AMISS, cues.GOOD]
+
+
+def test_a_late_picture_says_so_and_the_last_decision_says_whom_it_is_about(qtbot, qapp, tmp_path):
+    setup, relay = relay_setup(tmp_path)
+    with running_with(qtbot, qapp, setup) as operator:
+        desk, screen = operator.bench.identify, operator.bench.person_window
+        operator.go_to("Identify")
+        operator.verdict_becomes("A1")
+        assert desk.about.text().endswith("about the person in the picture.")
+        operator.look("named")
+        with stalled(live, "look") as is_held:
+            operator.until(is_held.is_set)
+            relay.show("stranger")
+            operator.verdict_becomes("Checking…")
+            operator.until(desk.live.delay.isVisible)
+            assert desk.live.delay.text().startswith("NOT LIVE")
+            assert not desk.candidates.isVisible()
+            operator.look("late")
+            screen.present()
+            operator.until(screen.delay.isVisible)
+            operator.look("late-person")
+            screen.hide()
+            relay.show("nobody")
+        operator.until(lambda: "no longer in the picture" in desk.about.text())
+        assert desk.candidates.isVisible()
+        operator.until(desk.live.delay.isHidden)
+        operator.look("left")

@@ -1,0 +1,233 @@
+"""A name lasts only as long as its owner is seen to stay."""
+
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from threading import Event
+
+import pytest
+
+from tests.station.relay import FROZEN, SILENT, burst_of, person_in, relay_setup, scenes
+from tests.support import hand, wait_until
+from thermogui.cameras.bursts import BurstBuilder
+from thermogui.core.frames import Origin, Trait
+from thermogui.files import session_file
+from thermogui.files.session_file import Circumstances, describe
+from thermogui.recognition.decision import Outcome
+from thermogui.station import desk as desk_module
+from thermogui.station import live
+from thermogui.station.cameras import POLARIMETRIC_SIMULATOR, Acquisition
+from thermogui.station.recogniser import Recogniser
+from thermogui.station.setup import plan
+from thermogui.station.simulation import Population, populate
+from thermogui.station.station import Station
+from thermogui.study.desk_log import DeskLog
+from thermogui.study.folder import Study
+
+
+class Scene:
+    """A station whose desk is still closed, with A1 at the camera."""
+
+    def __init__(self, station, relay):
+        self.station, self.desk, self.relay = station, station.desk, relay
+
+    @property
+    def name(self):
+        decision = self.desk.decision
+        return decision.subject if decision else None
+
+    def await_name(self, code):
+        self.desk.set_open(True)
+        wait_until(lambda: self.name == code)
+
+    def await_no_match(self):
+        self.desk.set_open(True)
+        wait_until(lambda: (decision := self.desk.decision) and decision.outcome is Outcome.NO_MATCH)
+
+    def swap_to(self, person):
+        self.relay.show(person)
+        wait_until(lambda: person_in(self.station.rig.feed.status.frame) == person)
+
+    def logged(self):
+        self.station.holdings.storage.submit(int).result()
+        return [entry.subject for entry in DeskLog(self.station.study.root).entries()]
+
+
+@pytest.fixture
+def scene(tmp_path):
+    setup, relay = relay_setup(tmp_path)
+    with closing(Station(setup)) as station:
+        station.loading.result()
+        wait_until(lambda: station.view)
+        yield Scene(station, relay)
+
+
+@contextmanager
+def stalled(owner, name):
+    """Hold up whoever calls that function, once it has its result. Gives the event of one being held."""
+    is_held, may_go_on, function = Event(), Event(), getattr(owner, name)
+
+    def held(*arguments, **options):
+        result = function(*arguments, **options)
+        is_held.set()
+        may_go_on.wait(60)
+        return result
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(owner, name, held)
+        try:
+            yield is_held
+        finally:
+            may_go_on.set()
+
+
+def counted(monkeypatch, owner, name):
+    calls, function = [], getattr(owner, name)
+
+    def counting(*arguments, **options):
+        calls.append(True)
+        return function(*arguments, **options)
+
+    monkeypatch.setattr(owner, name, counting)
+    return calls
+
+
+def test_people_who_swap_without_an_empty_frame_each_get_their_own_answer(scene):
+    scene.await_name("A1")
+    presentation = scene.station.view.presentation
+    scene.swap_to("stranger")
+    assert scene.name is None
+    scene.await_no_match()
+    scene.swap_to("B2")
+    scene.await_name("B2")
+    assert scene.station.view.presentation == presentation
+    assert scene.logged() == ["A1", None, "B2"]
+
+
+def test_a_swap_during_the_search_never_shows_the_name(scene):
+    with stalled(Recogniser, "search") as is_held:
+        scene.desk.set_open(True)
+        assert is_held.wait(30)
+        scene.swap_to("stranger")
+    wait_until(lambda: scene.desk.last)
+    assert scene.name is None
+    scene.await_no_match()
+
+
+def test_a_burst_of_two_people_is_not_searched_and_costs_no_try(scene, monkeypatch):
+    offer, bursts = BurstBuilder.offer, []
+
+    def swap_before_the_last_frame(builder, frame):
+        if not bursts and builder.progress == 0.75:
+            scene.swap_to("B2")
+            frame = replace(frame, counts=scenes(Trait.PALM)[1][0])
+        if burst := offer(builder, frame):
+            bursts.append(burst)
+        return burst
+
+    monkeypatch.setattr(BurstBuilder, "offer", swap_before_the_last_frame)
+    scene.desk.claims.are_required = True
+    scene.desk.claim("B2")
+    scene.await_name("B2")
+    assert scene.logged() == ["B2"]
+
+
+@pytest.mark.parametrize("worker", [(live, "look"), (Recogniser, "examine")], ids=["analysis", "desk"])
+def test_a_stalled_worker_leaves_no_name_up(scene, monkeypatch, worker):
+    monkeypatch.setattr(desk_module, "CONFIRM_AFTER_S", 0.0, raising=False)
+    scene.await_name("A1")
+    with stalled(*worker) as is_held, monkeypatch.context() as patch:
+        assert is_held.wait(30)
+        scene.swap_to("stranger")
+        assert scene.name is None
+        scene.swap_to("A1")
+        patch.setattr(desk_module, "NAME_LASTS_S", 0.5)
+        wait_until(lambda: scene.name is None)  # though its owner is back, for nothing confirms them
+    scene.await_name("A1")
+
+
+@pytest.mark.parametrize(("fault", "words"), [(FROZEN, "frozen"), (SILENT, "No frames")])
+def test_a_dead_picture_ends_the_name_and_is_no_new_turn(scene, fault, words):
+    scene.await_name("A1")
+    presentation = scene.station.view.presentation
+    scene.relay.show(fault)
+    wait_until(lambda: words in (scene.station.rig.feed.status.problem or "") and not scene.station.view)
+    assert scene.name is None
+    scene.relay.show("A1")
+    scene.await_name("A1")
+    assert scene.station.view.presentation == presentation  # so a visit still waits for the hand to leave
+    assert scene.logged() == ["A1"]
+
+
+@pytest.mark.parametrize(("person", "logged", "tries_left"), [("A1", "A1", 3), ("stranger", None, 2)])
+def test_whoever_stays_is_searched_and_logged_once_however_often_in_doubt(
+    scene, monkeypatch, person, logged, tries_left
+):
+    scene.swap_to(person)
+    wait_until(lambda: person_in(scene.station.view.frame) == person)
+    searches = counted(monkeypatch, Recogniser, "search")
+    confirmations = counted(monkeypatch, desk_module, "is_same_person")
+    monkeypatch.setattr(desk_module.Desk, "_is_seen", lambda *_: False)
+    scene.desk.require_claims(True)
+    scene.desk.claim("A1")
+    scene.desk.set_open(True)
+    last = wait_until(lambda: scene.desk.last)
+    wait_until(lambda: len(confirmations) > 2)
+    assert (len(searches), scene.logged(), scene.desk.last) == (1, [logged], last)
+    scene.desk.claim("A1")
+    assert scene.desk.status.tries_left == tries_left
+
+
+def test_a_look_alike_who_passes_for_the_last_person_loses_the_name_at_the_next_burst(scene, monkeypatch):
+    monkeypatch.setattr("thermogui.station.likeness.Appearance.is_in", lambda *_: True)
+    scene.await_name("A1")
+    scene.swap_to("B2")
+    scene.await_name("B2")
+    assert scene.logged()[-1] == "B2"
+
+
+def test_a_search_that_ends_during_an_erasure_is_not_published(scene):
+    with stalled(scene.station.study, "erase") as is_erasing:
+        with stalled(Recogniser, "search") as is_searching:
+            scene.desk.set_open(True)
+            assert is_searching.wait(30)
+            erasure = scene.station.registry.erase("A1")
+            assert is_erasing.wait(30)
+        wait_until(lambda: scene.desk.last or scene.desk.state is desk_module.DeskState.WAITING)
+        assert (scene.desk.last, scene.name) == (None, None)
+    erasure.result()
+    scene.await_no_match()
+
+
+def test_a_verdict_that_is_on_its_way_to_the_screen_is_dropped_by_an_erasure(scene):
+    with stalled(desk_module, "Verdict") as is_held:
+        scene.desk.set_open(True)
+        assert is_held.wait(30)
+        scene.station.registry.erase("A1").result()
+    assert wait_until(lambda: scene.desk.last).decision.outcome is Outcome.NO_MATCH
+    assert scene.logged() == [None]
+
+
+def test_a_replayed_name_ends_with_its_recording(scene, tmp_path):
+    scene.station.close()
+    (folder := tmp_path / "replay").mkdir()
+    for number, burst in enumerate([burst_of("A1", Trait.PALM), hand("stranger")]):
+        session_file.write_burst(folder / f"{number}.h5", 1, burst, describe(burst, Circumstances(), None))
+    with closing(
+        Station(plan(scene.station.study.root, f"replay:{folder}", Acquisition(frames=2)))
+    ) as station:
+        replay = Scene(station, None)
+        replay.await_name("A1")
+        with stalled(live, "look") as is_held:
+            assert is_held.wait(30)
+            wait_until(lambda: (frame := station.rig.feed.status.frame) and frame.clip.number == 1)
+            assert replay.name is None
+
+
+def test_a_polarimeter_names_too(tmp_path):
+    study, brisk = Study.create(tmp_path / "study", Origin.SIMULATED), Acquisition(frames=2)
+    list(populate(study, Recogniser(study), {"A1": ""}, Population(Trait.PALM, 1, 2, brisk)))
+    with closing(Station(plan(study.root, POLARIMETRIC_SIMULATOR, brisk))) as station:
+        station.rig.director.present("A1").result()
+        scene = Scene(station, None)
+        scene.await_name("A1")
+        assert scene.logged()[-1] == "A1"
