@@ -24,7 +24,7 @@ from thermogui.study.folder import Study
 
 PEOPLE = ("A1", "B2", "stranger", "nobody")
 FROZEN, SILENT = "frozen", "silent"
-_FPS = 10
+_FPS = 20
 
 
 class Relay:

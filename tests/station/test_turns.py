@@ -12,10 +12,10 @@ from thermogui.cameras.bursts import BurstBuilder
 from thermogui.core.frames import Origin, Trait
 from thermogui.files import session_file
 from thermogui.files.session_file import Circumstances, describe
-from thermogui.recognition.decision import Outcome
+from thermogui.recognition.decision import FALSE_ALARM_RATE, Outcome
 from thermogui.station import desk as desk_module
 from thermogui.station import live
-from thermogui.station.cameras import POLARIMETRIC_SIMULATOR, Acquisition
+from thermogui.station.cameras import Acquisition
 from thermogui.station.recogniser import Recogniser
 from thermogui.station.setup import plan
 from thermogui.station.simulation import Population, populate
@@ -84,7 +84,7 @@ def counted(monkeypatch, owner, name):
     calls, function = [], getattr(owner, name)
 
     def counting(*arguments, **options):
-        calls.append(True)
+        calls.append(arguments)
         return function(*arguments, **options)
 
     monkeypatch.setattr(owner, name, counting)
@@ -177,8 +177,28 @@ def test_whoever_stays_is_searched_and_logged_once_however_often_in_doubt(
     assert scene.desk.status.tries_left == tries_left
 
 
+@pytest.mark.parametrize(("person", "logged"), [("A1", ["A1"]), ("stranger", [None] * 3)])
+def test_whoever_keeps_changing_pose_cannot_flood_the_log_or_add_false_alarms(
+    scene, monkeypatch, person, logged
+):
+    scene.swap_to(person)
+    wait_until(lambda: person_in(scene.station.view.frame) == person)
+    searches = counted(monkeypatch, Recogniser, "search")
+    monkeypatch.setattr(desk_module.Desk, "_is_seen", lambda *_: False)
+    monkeypatch.setattr(desk_module, "is_same_person", lambda *_, **__: False)
+    scene.desk.set_open(True)
+    wait_until(lambda: len(searches) > 3 or scene.desk.status.must_step_away)
+    assert scene.logged() == logged
+    if person == "stranger":
+        assert not scene.desk.status.allows_a_try
+        assert sum(question.rate for *_, question in searches) == pytest.approx(FALSE_ALARM_RATE / 2)
+        scene.relay.show("nobody")
+        wait_until(lambda: scene.desk.status.allows_a_try)
+
+
 def test_a_look_alike_who_passes_for_the_last_person_loses_the_name_at_the_next_burst(scene, monkeypatch):
     monkeypatch.setattr("thermogui.station.likeness.Appearance.is_in", lambda *_: True)
+    monkeypatch.setattr(desk_module, "CONFIRM_AFTER_S", 0.0)
     scene.await_name("A1")
     scene.swap_to("B2")
     scene.await_name("B2")
@@ -226,7 +246,7 @@ def test_a_replayed_name_ends_with_its_recording(scene, tmp_path):
 def test_a_polarimeter_names_too(tmp_path):
     study, brisk = Study.create(tmp_path / "study", Origin.SIMULATED), Acquisition(frames=2)
     list(populate(study, Recogniser(study), {"A1": ""}, Population(Trait.PALM, 1, 2, brisk)))
-    with closing(Station(plan(study.root, POLARIMETRIC_SIMULATOR, brisk))) as station:
+    with closing(Station(plan(study.root, "simulator:microgrid", brisk))) as station:
         station.rig.director.present("A1").result()
         scene = Scene(station, None)
         scene.await_name("A1")

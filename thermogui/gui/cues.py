@@ -78,6 +78,8 @@ def desk_cue(desk: DeskStatus, trait: Trait) -> Cue:
         return Cue("✗ Not recognised", again, Tone.BAD)
     if desk.is_in_doubt:
         return Cue("Checking…", advice)
+    if desk.must_step_away:
+        return Cue("Step away", "Then try again.", Tone.CAUTION)
     if desk.needs_claim:
         return Cue("Enter your code", "")
     return Cue("Show your palm" if trait is Trait.PALM else "Look at the camera", advice)

@@ -22,6 +22,9 @@ from thermogui.study.desk_log import Entry
 OTHER_HAND_WITHIN_S = 20.0
 CONFIRM_AFTER_S = 2.0
 NAME_LASTS_S = 5.0
+# Someone who changes pose can seem to be the next person. So until a name is given or the place is seen
+# empty, there are only so many searches, with these shares of the false alarms.
+SEARCH_SHARES = (0.9, 0.05, 0.05)
 _CONFIRMING_FRAMES = 3
 _MOVING = {Trait.PALM: Rejection.MOVING, Trait.FACE: Rejection.FACE_MOVING}
 
@@ -71,14 +74,18 @@ class DeskStatus:
     claimed: str | None = None
     tries_left: int = 0
     needs_claim: bool = False
+    must_step_away: bool = False
+    """This presentation has had all its searches."""
     allows_a_try: bool = False
 
 
 @dataclass(frozen=True)
 class _Turn:
-    """An answer, and how its owner looked when last confirmed. A refused burst has no appearance."""
+    """An answer, and how its owner looked when last confirmed. A refused burst has no probe or appearance."""
 
     verdict: Verdict
+    probe: Probe | None
+    """The last that was searched for."""
     appearance: Appearance | None
     confirmed_s: float
 
@@ -100,9 +107,10 @@ class Desk:
         self._recogniser = recogniser
         self._ready = ready
         self._record = record
-        self._lock = RLock()  # over the claims and the four fields below
+        self._lock = RLock()  # over the claims and the five fields below
         self._state = DeskState.CLOSED
         self._turn: _Turn | None = None
+        self._earlier: tuple[Verdict, ...] = ()  # of one presentation, from its last name on
         self._last: Verdict | None = None
         self._problem: str | None = None
         self._closing = Event()
@@ -123,7 +131,8 @@ class Desk:
                 claimed=claims.code,
                 tries_left=claims.tries_left,
                 needs_claim=claims.are_required and claims.code is None,
-                allows_a_try=claims.allows_a_try,
+                must_step_away=not self._share_for(view),
+                allows_a_try=claims.allows_a_try and bool(self._share_for(view)),
             )
             if turn is None or view is None:
                 return status
@@ -162,7 +171,7 @@ class Desk:
         with self._lock:
             if is_open == (self._state is DeskState.CLOSED):
                 self._state = DeskState.WAITING if is_open else DeskState.CLOSED
-                self._turn = None  # someone may have been enrolled meanwhile
+                self.start_afresh()  # someone may have been enrolled meanwhile
 
     def require_claims(self, are_required: bool) -> None:
         with self._lock:
@@ -178,7 +187,7 @@ class Desk:
         """Drop the answer that is shown, and any that is on its way."""
         with self._lock:
             self._rest()
-            self._turn = None
+            self._turn, self._earlier = None, ()
             if forget:
                 self._last = None
 
@@ -199,6 +208,17 @@ class Desk:
     def _turn_of(self, view: View | None) -> _Turn | None:
         turn = self._turn
         return turn if turn and view and view.presentation == turn.verdict.presentation else None
+
+    def _earlier_in(self, presentation: int | None) -> tuple[Verdict, ...]:
+        return tuple(verdict for verdict in self._earlier if verdict.presentation == presentation)
+
+    def _share_for(self, view: View | None) -> float:
+        """Return the next search's share of the false alarms, or 0 if there may be none."""
+        if self.claims.are_required:
+            return 1 / self.claims.tries
+        earlier = self._earlier_in(view.presentation if view else None)
+        searches = sum(verdict.decision.subject is None for verdict in earlier)
+        return SEARCH_SHARES[searches] if searches < len(SEARCH_SHARES) else 0.0
 
     def _is_seen(self, turn: _Turn, view: View) -> bool:
         """The analysis may lag, so the newest frame must show the person too."""
@@ -227,19 +247,19 @@ class Desk:
         with self._lock:
             if not self._is_in(DeskState.WAITING):
                 return
-            turn, claimed = self._turn_of(view), self.claims.code
+            turn, claimed, share = self._turn_of(view), self.claims.code, self._share_for(view)
             if turn and turn.verdict.is_final:
                 if self._is_seen(turn, view) and not _has_name_older_than(turn, CONFIRM_AFTER_S):
                     return
                 self._state = DeskState.CONFIRMING
-            elif self.claims.allows_a_try:
+            elif self.claims.allows_a_try and share:
                 self._state, turn = DeskState.READING, None
             else:
                 return
         if turn:
             self._confirm(turn, view)
         else:
-            self._publish(self._read(view, claimed))
+            self._publish(self._read(view, claimed, share * FALSE_ALARM_RATE))
 
     def _examine(self, view: View, frames: int) -> tuple[Burst, Probe | Rejection]:
         sightings = dict[tuple[int, float], Sighting]()
@@ -255,14 +275,14 @@ class Desk:
             return burst, _MOVING[view.trait]
         return burst, probe
 
-    def _read(self, view: View, claimed: str | None) -> Verdict:
+    def _read(self, view: View, claimed: str | None, rate: float) -> Verdict:
         burst, probe = self._examine(view, self._rig.frames)
         wants = None
         if isinstance(probe, Rejection):
             decision = Decision(Outcome.REJECTED, rejection=probe)
             examined = None
         else:
-            decision, wants = self._decide(probe, claimed)
+            decision, wants = self._decide(probe, claimed, rate)
             examined = probe
         entry = Entry(
             event="verification" if claimed else "identification",
@@ -282,16 +302,22 @@ class Desk:
         with self._lock:
             if not self._is_in(DeskState.READING):
                 return
-            self._turn, self._problem = _Turn(verdict, appearance, time.monotonic()), None
-            if verdict.is_final:
+            earlier, name = self._earlier_in(verdict.presentation), verdict.decision.subject
+            is_repeat = name and earlier and earlier[-1].decision.subject == name
+            self._turn = _Turn(
+                earlier[-1] if is_repeat else verdict, verdict.probe, appearance, time.monotonic()
+            )
+            self._problem = None
+            if verdict.is_final and not is_repeat:
+                self._earlier = (verdict,) if name else (*earlier, verdict)
                 self._last = verdict
                 if claimed := verdict.entry.claimed:
-                    self.claims.settle(claimed, has_passed=verdict.decision.subject is not None)
+                    self.claims.settle(claimed, has_passed=name is not None)
                 self._record(verdict).add_done_callback(self._check_recorded)
 
     def _confirm(self, turn: _Turn, view: View) -> None:
         """Renew the turn, or end it if someone else is there. Nothing is searched, logged or counted."""
-        first, name = turn.verdict.probe, turn.verdict.decision.subject
+        first, name = turn.probe, turn.verdict.decision.subject
         assert first
         _, probe = self._examine(view, min(_CONFIRMING_FRAMES, self._rig.frames))
         if isinstance(probe, Rejection):
@@ -299,14 +325,13 @@ class Desk:
         is_enrolled = name is None or name in self._recogniser.subjects(first.trait)  # consent can end
         renewed = None
         if is_enrolled and is_same_person(first, probe, is_named=name is not None):
-            renewed = _Turn(turn.verdict, Appearance.of_sample(probe.sample), time.monotonic())
+            renewed = _Turn(turn.verdict, first, Appearance.of_sample(probe.sample), time.monotonic())
         with self._lock:
             if self._is_in(DeskState.CONFIRMING):
                 self._turn, self._problem = renewed, None
 
-    def _decide(self, probe: Probe, claimed: str | None) -> tuple[Decision, Side | None]:
+    def _decide(self, probe: Probe, claimed: str | None, rate: float) -> tuple[Decision, Side | None]:
         """All the searches of one person's turn share the false alarms that one search would be allowed."""
-        rate = FALSE_ALARM_RATE / (self.claims.tries if claimed else 1)
         turn = self._turn
         first = turn.verdict if turn else None
         if probe.side is None:
