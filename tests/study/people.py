@@ -1,5 +1,7 @@
 """Small studies of made-up people, filled by import."""
 
+import os
+
 import numpy as np
 
 from tests.support import celsius, hand, snapshot
@@ -31,3 +33,15 @@ def records_of(study):
     """Every file but the cache, by its path in the study."""
     files = {path.relative_to(study).as_posix(): data for path, data in snapshot(study).items()}
     return {name: data for name, data in files.items() if not name.startswith("cache/")}
+
+
+def killed_after(syncs, patch):
+    """Let so many syncs pass, and stop the work at every later one."""
+    allowed, sync = iter(range(syncs)), os.fsync
+
+    def sync_until_killed(handle):
+        if next(allowed, None) is None:
+            raise SystemExit
+        sync(handle)
+
+    patch.setattr(os, "fsync", sync_until_killed)

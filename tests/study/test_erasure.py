@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.study.people import records_of
+from tests.study.people import killed_after, records_of
 from tests.study.test_released_formats import RELEASED
 from tests.study.traces import Traces
 from tests.support import snapshot
@@ -174,16 +174,10 @@ def test_a_moved_burst_goes_with_its_true_owner(thermogui, tmp_path):
 def test_moving_a_burst_survives_a_kill_at_any_point(thermogui, tmp_path, monkeypatch, survived):
     root = shutil.copytree(RELEASED / "format-1", tmp_path / "study")
     thermogui.ok("check", root)
-    study, writes, sync = Study(root), iter(range(survived)), os.fsync
-
-    def sync_until_killed(handle):
-        if next(writes, None) is None:
-            raise SystemExit
-        sync(handle)
-
+    study = Study(root)
     stored = study.sessions("A1")[0].bursts()[0]
     with monkeypatch.context() as patch, pytest.raises(SystemExit):  # noqa: PT012
-        patch.setattr(os, "fsync", sync_until_killed)
+        killed_after(survived, patch)
         study.move_burst(stored, "B2")
     assert thermogui.ok("check", root, "--json").records[0]["bursts"] == 5
     assert [stored.number for stored in study.sessions("A1")[0].bursts()] == [2, 3]

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from tests.study.people import killed_after, records_of
 from tests.support import hand, snapshot
 from thermogui import api
 from thermogui.station.recogniser import Recogniser
 from thermogui.study.folder import Study
+from thermogui.study.migration import migrate
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -57,3 +59,58 @@ def test_a_study_from_a_newer_version_is_refused_untouched(thermogui, study, com
     before = snapshot(study), sorted(study.rglob("*"))
     assert thermogui(command[0], study, *command[1:]).failed_with("needs a newer thermogui")
     assert (snapshot(study), sorted(study.rglob("*"))) == before
+
+
+def test_reading_leaves_format_1_as_it_is(thermogui, study, tmp_path):
+    before = records_of(study)
+    thermogui.ok("roster", study)
+    thermogui.ok("export", study, tmp_path / "out")
+    assert records_of(study) == before
+
+
+@pytest.mark.parametrize("survived", range(10))
+def test_migration_survives_a_kill_at_any_point(thermogui, study, monkeypatch, survived):
+    shutil.copytree(study / "subjects/A1", study / "subjects/A1-b")
+    before = records_of(study)
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):  # noqa: PT012
+        killed_after(survived, patch)
+        patch.setattr("shutil.rmtree", lambda *_, **__: None)  # a killed process tidies nothing
+        migrate(study, "0" * 32)
+    assert Study(study).codes() == ["A1", "A1-b", "B2"]
+    assert thermogui.ok("check", study, "--json").records[0]["bursts"] == 8
+    assert Study(study).manifest.format_version == 2
+    assert records_of(study)["subjects/A1/visit1.h5"] == before["subjects/A1/visit1.h5"]
+    shutil.rmtree(study / "subjects/B2")
+    assert thermogui("check", study).failed_with("B2: is missing")
+
+
+def test_migration_takes_no_conflict_copy_for_data(thermogui, study):
+    folder = study / "subjects/B2"
+    copies = [shutil.copy(folder / "visit1.h5", folder / name) for name in ("visit1 (1).h5", "visit1-PC.h5")]
+    [found] = thermogui("check", study, "--json").records
+    assert (found["bursts"], found["damaged"]) == (5, sorted(map(str, copies)))
+
+
+def test_an_erasure_that_format_1_began_is_finished(thermogui, study):
+    (study / ".unfinished.json").write_text('{"kind": "erase", "code": "A1", "to": "", "sessions": {}}')
+    assert thermogui.ok("check", study, "--json").records[0]["subjects"] == 1
+
+
+def test_format_2_opens_whole(thermogui, tmp_path):
+    study = shutil.copytree(RELEASED / "format-2", tmp_path / "study")
+    assert thermogui.ok("check", study, "--json").records == [
+        {"subjects": 2, "sessions": 2, "bursts": 3, "damaged": []}
+    ]
+    opened = api.open_study(study)
+    assert [(b.subject, b.side, dict(b.answers)) for b in opened.bursts()] == [
+        ("A1", "left", {"age": 40, "remark": "came with [erased]"}),
+        ("A1", "right", {"age": 40, "remark": "came with [erased]"}),
+        ("B2", "left", {}),
+    ]
+    assert [photo.shape for photo in opened.photos("B2")] == [(48, 64, 3)]
+    assert [record["subject"] for record in thermogui.ok("log", study, "--json").records] == [
+        "A1",
+        "[erased]",
+    ]
+    assert Study(study).erasures().of_code("C3")
+    assert Study(study).manifest.protocol.shared_keys == ["age"]

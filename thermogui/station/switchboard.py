@@ -49,8 +49,9 @@ class Switchboard:
         """Restore a backup, and open it."""
 
         def choose(now: Setup) -> Setup:
-            restore(backup, root, Job())
-            return _with_study(root, now)
+            left_out = restore(backup, root, Job()).left_out
+            setup = _with_study(root, now)
+            return replace(setup, notes=(*setup.notes, left_out)) if left_out else setup
 
         return self._worker.submit(self._switch, choose)
 
