@@ -11,7 +11,7 @@ from hypothesis import settings
 from tests.support import SHARED, CommandLine
 from thermogui.core.errors import ThermoguiError
 from thermogui.station import error_log
-from thermogui.station.weights import face_locator
+from thermogui.station.samples.face_weights import face_locator
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")

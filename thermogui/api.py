@@ -14,10 +14,10 @@ from thermogui.core.frames import Burst, Setting
 from thermogui.core.radiometry import Unit
 from thermogui.files.reading import Reading
 from thermogui.files.recording import open_recording
-from thermogui.station.catalogue import read_catalogue
-from thermogui.station.film import Film, values_of
-from thermogui.station.polarised import plain_frame, reduce_frame
+from thermogui.station.review.sequence import Film, values_of
+from thermogui.station.samples.stokes import plain_frame, reduce_frame
 from thermogui.study import folder
+from thermogui.study.catalogue import read_catalogue
 from thermogui.study.protocol import Answer
 from thermogui.study.sessions import StoredBurst
 

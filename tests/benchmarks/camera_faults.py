@@ -20,10 +20,10 @@ from tests.support import wait_until
 from thermogui.files.session_file import Circumstances
 from thermogui.gui.main_window import MainWindow
 from thermogui.gui.theme import apply_theme
-from thermogui.station.cameras import Acquisition
-from thermogui.station.enrolment import Intake
-from thermogui.station.setup import plan
-from thermogui.station.switchboard import Switchboard
+from thermogui.station.app.host import Switchboard
+from thermogui.station.app.startup import plan
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.enrolment import Intake
 
 
 def misbehave(station, camera, ticks):

@@ -13,10 +13,10 @@ from thermogui.recognition.decision import Question
 from thermogui.simulator.faces.scene import RANGES_M, Sitting
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.rendering import render_burst
-from thermogui.station.cameras import Acquisition
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.simulation import Population, populate, simulated_codes
-from thermogui.station.training import train_method
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.simulated import Population, populate, simulated_codes
+from thermogui.station.experiments.training import train_method
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 
 _FIRST, _OTHERS, _ALL = slice(1), slice(1, None), slice(None)

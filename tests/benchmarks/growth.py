@@ -14,12 +14,12 @@ from tests.support import hand
 from thermogui.core.frames import Origin, Trait
 from thermogui.files.session_file import Circumstances
 from thermogui.gui.main_window import MainWindow
-from thermogui.station.cameras import Acquisition
-from thermogui.station.enrolment import Enrolment, Intake
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.setup import plan
-from thermogui.station.simulation import Population, populate
-from thermogui.station.switchboard import Switchboard
+from thermogui.station.app.host import Switchboard
+from thermogui.station.app.startup import plan
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.enrolment.simulated import Population, populate
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 
 

@@ -14,9 +14,9 @@ from thermogui.files.recording import open_recording
 from thermogui.simulator.faces.scene import Sitting
 from thermogui.simulator.rendering import scene_of, simulated_source
 from thermogui.simulator.scene import Presentation
-from thermogui.station.likeness import LIMITS, PROBE_MATCHERS, Appearance, score_between
-from thermogui.station.recogniser import Probe
-from thermogui.station.traits import sample_burst
+from thermogui.station.desk.presence import LIMITS, PROBE_MATCHERS, Appearance, score_between
+from thermogui.station.matching.recogniser import Probe
+from thermogui.station.samples.traits import sample_burst
 
 PEOPLE = 30
 

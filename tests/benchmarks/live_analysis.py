@@ -7,7 +7,7 @@ from sklearn.mixture import GaussianMixture
 from tests.benchmarks.timing import race
 from thermogui.simulator.rendering import render_burst
 from thermogui.simulator.scene import Presentation, Trouble
-from thermogui.station.tracking import find_palm
+from thermogui.station.live.tracking import find_palm
 
 
 def usual_script(frame):

@@ -22,8 +22,8 @@ from thermogui.palm.sample import sample_palm
 from thermogui.recognition.decision import FALSE_ALARM_RATE, Question, combine
 from thermogui.recognition.matcher import Training
 from thermogui.simulator.rendering import render_burst
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.tracking import find_palm
+from thermogui.station.live.tracking import find_palm
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 
 PERIOD_S = 1 / 6.3

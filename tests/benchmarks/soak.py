@@ -12,10 +12,10 @@ from tests.benchmarks.window import application, watched
 from tests.endurance.parade import FRAMES_A_TURN, Parade, with_camera
 from tests.support import wait_until
 from thermogui.core.frames import Origin, Trait
-from thermogui.station.cameras import Acquisition
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.setup import plan
-from thermogui.station.simulation import Population, populate
+from thermogui.station.app.startup import plan
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.simulated import Population, populate
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.folder import Study
 

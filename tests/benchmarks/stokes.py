@@ -9,8 +9,8 @@ import polanalyser
 from tests.benchmarks.timing import race
 from thermogui.cameras.feed import Feed
 from thermogui.polarimetry.stokes import solve
-from thermogui.station.cameras import Acquisition, choose_camera
-from thermogui.station.live import Watcher
+from thermogui.station.devices.factory import Acquisition, choose_camera
+from thermogui.station.live.analyser import Watcher
 
 ANGLES = (0, 45, 90, 135)
 

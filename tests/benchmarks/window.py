@@ -19,12 +19,12 @@ from thermogui.core.jobs import Job
 from thermogui.files.session_file import Circumstances
 from thermogui.gui.main_window import MainWindow
 from thermogui.gui.theme import apply_theme
-from thermogui.station.cameras import Acquisition
-from thermogui.station.enrolment import Intake
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.setup import plan
-from thermogui.station.simulation import Population, populate
-from thermogui.station.switchboard import Switchboard
+from thermogui.station.app.host import Switchboard
+from thermogui.station.app.startup import plan
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.enrolment import Intake
+from thermogui.station.enrolment.simulated import Population, populate
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 from thermogui.study.protocol import Step
 

@@ -13,9 +13,9 @@ from thermogui.cameras.genicam.pixels import decode, is_byte_swapped
 from thermogui.cameras.genicam.timeline import Timeline
 from thermogui.cameras.rig_file import read_rig_file
 from thermogui.core.errors import ThermoguiError
-from thermogui.station.cameras import Acquisition
+from thermogui.station.app.startup import plan
+from thermogui.station.devices.factory import Acquisition
 from thermogui.station.preferences import remember
-from thermogui.station.setup import plan
 
 MONO8, MONO16, RGB8, MONO12_PACKED, POLARIZED_MONO8 = (
     0x01080001,

@@ -18,8 +18,8 @@ from thermogui.cameras.polarimeter.sweeping import SweepingPolarimeter
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Frame
 from thermogui.simulator.scene import Trouble
-from thermogui.station.cameras import Acquisition, choose_camera
-from thermogui.station.director import Director
+from thermogui.station.devices.factory import Acquisition, choose_camera
+from thermogui.station.devices.simulator_control import Director
 
 ANGLES = (0.0, 45.0, 90.0, 135.0)
 needs_pty = pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")

@@ -16,10 +16,10 @@ from thermogui.core.jobs import Job
 from thermogui.core.radiometry import Unit
 from thermogui.files.reading import Reading
 from thermogui.files.session_file import Circumstances
-from thermogui.station.catalogue import read_catalogue
-from thermogui.station.enrolment import Enrolment, Intake
-from thermogui.station.importing import ImportPlan, import_folder
-from thermogui.station.recogniser import Recogniser
+from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.importing.importer import ImportPlan, import_folder
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study, open_study
 from thermogui.study.integrity import verify
 

@@ -16,13 +16,13 @@ from thermogui.core.frames import Origin, Trait
 from thermogui.core.jobs import Job
 from thermogui.files import session_file
 from thermogui.files.session_file import Circumstances, describe
-from thermogui.station.cameras import Acquisition
-from thermogui.station.enrolment import Intake
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.setup import plan
-from thermogui.station.simulation import Population, populate
-from thermogui.station.station import Station
-from thermogui.station.visit import Phase
+from thermogui.station.app.startup import plan
+from thermogui.station.app.station import Station
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.enrolment import Intake
+from thermogui.station.enrolment.guided_visit import Phase
+from thermogui.station.enrolment.simulated import Population, populate
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 from thermogui.study.integrity import verify
 

@@ -17,8 +17,8 @@ from thermogui.core.jobs import Job
 from thermogui.gui import theme
 from thermogui.palm.bsif import BsifMatcher
 from thermogui.palm.default import DefaultMatcher
-from thermogui.station import evaluating
-from thermogui.station.recogniser import Recogniser
+from thermogui.station.experiments import evaluation
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 from thermogui.study.models import load_model
 from thermogui.study.records import Consent
@@ -74,9 +74,9 @@ def test_a_method_is_fitted_on_the_gallery_alone_and_the_same_seed_gives_the_sam
 
     monkeypatch.setattr(BsifMatcher, "fit", watched_fit)
     monkeypatch.setattr(BsifMatcher, "scores", watched_scores)
-    plan = evaluating.Plan(["bsif:filters=study,size=9"], splits=1)
+    plan = evaluation.Plan(["bsif:filters=study,size=9"], splits=1)
     first, again, other = (
-        next(evaluating.evaluate(Study(study), replace(plan, seed=seed), Job())) for seed in (0, 0, 1)
+        next(evaluation.evaluate(Study(study), replace(plan, seed=seed), Job())) for seed in (0, 0, 1)
     )
     assert len(scored) == 24
     assert all(scored)

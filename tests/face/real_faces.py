@@ -10,7 +10,7 @@ from thermogui.files.recording import open_recording
 from thermogui.recognition.decision import Question
 from thermogui.recognition.gallery import Gallery
 from thermogui.recognition.threshold import Threshold
-from thermogui.station.traits import sample_burst
+from thermogui.station.samples.traits import sample_burst
 
 
 def templates_in(folder):

@@ -21,10 +21,10 @@ from thermogui.simulator.faces.scene import FaceScene, Sitting
 from thermogui.simulator.filters import SWEEP_DEG
 from thermogui.simulator.polarimeter import render_polarised
 from thermogui.simulator.rendering import render_burst
-from thermogui.station.catalogue import read_catalogue
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.simulation import simulated_photo
-from thermogui.station.traits import sample_burst
+from thermogui.station.enrolment.simulated import simulated_photo
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.station.samples.traits import sample_burst
+from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
 
 PEOPLE = 22

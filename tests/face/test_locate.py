@@ -17,8 +17,8 @@ from thermogui.files.photos import read_photo
 from thermogui.simulator.faces.anatomy import hair_of
 from thermogui.simulator.faces.scene import RANGES_M, FaceScene, FaceTrouble, Sitting
 from thermogui.simulator.rendering import render_burst
-from thermogui.station import weights
-from thermogui.station.traits import face_picture, sample_burst, sample_photo, sample_probe
+from thermogui.station.samples import face_weights
+from thermogui.station.samples.traits import face_picture, sample_burst, sample_photo, sample_probe
 
 ASTRONAUTS_EYES = np.array([[204, 101], [247, 103]])  # model-labelled
 
@@ -134,12 +134,12 @@ def test_offline_the_message_says_what_to_fetch_and_palms_still_work(thermogui, 
 
 
 def test_weights_come_from_a_folder_that_the_user_names(locator, thermogui, tmp_path):
-    from_the_hub = weights.weights_file(Job())
+    from_the_hub = face_weights.weights_file(Job())
     assert thermogui("weights", "--folder", tmp_path).failed_with("holds no model.safetensors")
     (tmp_path / "model.safetensors").write_bytes(b"something else")
     assert thermogui("weights", "--folder", tmp_path).failed_with("not the weights of")
     thermogui.ok("weights", "--folder", from_the_hub.parent)
-    assert weights.load_preferences().weights == from_the_hub.parent.resolve()
+    assert face_weights.load_preferences().weights == from_the_hub.parent.resolve()
 
 
 def test_the_command_that_refits_the_heads_gives_heads_that_find_a_face(locator, thermogui, data, tmp_path):

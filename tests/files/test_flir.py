@@ -11,7 +11,7 @@ from tests.support import celsius, hand
 from thermogui import api
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
-from thermogui.station.catalogue import read_catalogue
+from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
 
 SCENE_C = np.add.outer(np.linspace(20, 30, 24), np.linspace(0, 5, 32))

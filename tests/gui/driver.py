@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 from thermogui.gui.dialogs import Question
 from thermogui.gui.main_window import MainWindow
 from thermogui.gui.theme import apply_theme
-from thermogui.station.cameras import Acquisition
-from thermogui.station.setup import plan
-from thermogui.station.switchboard import Switchboard
+from thermogui.station.app.host import Switchboard
+from thermogui.station.app.startup import plan
+from thermogui.station.devices.factory import Acquisition
 
 QUICK = Acquisition(frames=3, fps=12)
 

@@ -8,8 +8,8 @@ from tests.gui.driver import running
 from tests.study.traces import Traces
 from tests.support import ROOT
 from thermogui.core.frames import Side, Trait
-from thermogui.station.cameras import Acquisition
-from thermogui.station.visit import Phase
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.guided_visit import Phase
 from thermogui.study.protocol import Step
 
 BRISK = Acquisition(frames=2, fps=12)

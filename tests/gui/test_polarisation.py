@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from tests.gui.driver import count_of, pixels, running
 from tests.support import celsius, hand, save_csv
 from thermogui.gui.theme import Tone
-from thermogui.station.cameras import Acquisition
+from thermogui.station.devices.factory import Acquisition
 
 
 def position_of(view, name, x, y):

@@ -19,12 +19,12 @@ from thermogui.files.session_file import Circumstances
 from thermogui.gui import faults
 from thermogui.gui.import_wizard import ImportWizard
 from thermogui.imaging.measuring import Shape
-from thermogui.station.catalogue import read_catalogue
-from thermogui.station.enrolment import Enrolment, Intake
-from thermogui.station.finding import Filter, Quality, find
+from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.preferences import own_study
-from thermogui.station.recogniser import Recogniser
+from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
+from thermogui.study.query import Filter, Quality, find
 
 
 @pytest.fixture

@@ -9,12 +9,12 @@ from tests.station.relay import person_in, relay_setup
 from tests.station.test_turns import stalled
 from thermogui.core.frames import Trait
 from thermogui.gui import cues
-from thermogui.station import live
+from thermogui.station.live import analyser
 from thermogui.station.preferences import remember
 
 
 def slow_tenfold(monkeypatch):
-    look = live.look
+    look = analyser.look
 
     def slowly(*arguments, **options):
         start_s = time.thread_time()  # not the wall's, or a busy machine would be slowed twice over

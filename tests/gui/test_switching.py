@@ -7,10 +7,10 @@ import pytest
 from tests.gui.driver import running
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, Trait
-from thermogui.station.cameras import SIMULATOR, Acquisition
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.simulation import Population, populate
-from thermogui.station.station import Station
+from thermogui.station.app.station import Station
+from thermogui.station.devices.factory import SIMULATOR, Acquisition
+from thermogui.station.enrolment.simulated import Population, populate
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 
 RESCUE = "The last burst is in the rescue folder."
@@ -59,7 +59,7 @@ def test_the_place_of_a_rescued_burst_stays_on_screen(qtbot, qapp, study, monkey
     with running(qtbot, qapp, study.root) as operator:
         window = operator.window
         operator.bench.station.reception.rescued = RESCUE
-        monkeypatch.setattr("thermogui.station.switchboard.Station", opening)
+        monkeypatch.setattr("thermogui.station.app.host.Station", opening)
         window.switch(window.switchboard.use_study(study.root))
         operator.until(window.menuBar().isEnabled)
         assert all(cause in window.notices.text.text() for cause in causes)

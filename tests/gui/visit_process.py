@@ -8,9 +8,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from thermogui.gui.main_window import MainWindow
-from thermogui.station.cameras import Acquisition
-from thermogui.station.setup import plan
-from thermogui.station.switchboard import Switchboard
+from thermogui.station.app.host import Switchboard
+from thermogui.station.app.startup import plan
+from thermogui.station.devices.factory import Acquisition
 
 if __name__ == "__main__":
     application = QApplication([])

@@ -13,7 +13,7 @@ from thermogui.palm.paper_region import disc, paper_region
 from thermogui.palm.sample import sample_palm
 from thermogui.recognition.matcher import Training
 from thermogui.simulator.randomness import mottle
-from thermogui.station.methods import matcher_for
+from thermogui.station.matching.methods import matcher_for
 
 
 @pytest.mark.parametrize("turn_deg", [20, 135, 270])

@@ -6,7 +6,7 @@ from tests.support import altered, celsius, hand, real_palm_c, still
 from thermogui.core.frames import Side, Trait
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import blur
-from thermogui.station.traits import sample_probe
+from thermogui.station.samples.traits import sample_probe
 
 
 @pytest.mark.parametrize(("scale", "noise_k"), [(1, 0), (0.45, 0.1), (1.5, 0.15)])

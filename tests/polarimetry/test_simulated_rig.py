@@ -18,10 +18,10 @@ from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.polarimeter import render_polarised, simulated_blackbodies
 from thermogui.simulator.scene import Presentation, Trouble
 from thermogui.simulator.targets import SPHERE_RADIUS_PX, Blackbody, Sphere
-from thermogui.station.enrolment import Enrolment, Intake
-from thermogui.station.polarised import as_thermal, reduce_frame, stokes_display
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.tracking import look
+from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.live.tracking import look
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.station.samples.stokes import as_thermal, reduce_frame, stokes_display
 from thermogui.study.folder import Study
 from thermogui.study.integrity import verify
 

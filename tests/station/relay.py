@@ -15,11 +15,11 @@ from thermogui.files.session_file import Circumstances
 from thermogui.simulator.faces.scene import Sitting
 from thermogui.simulator.rendering import render_burst, simulated_source
 from thermogui.simulator.scene import Presentation
-from thermogui.station.cameras import Acquisition
-from thermogui.station.enrolment import Enrolment, Intake
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.setup import plan
-from thermogui.station.tracking import look
+from thermogui.station.app.startup import plan
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.live.tracking import look
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 
 PEOPLE = ("A1", "B2", "stranger", "nobody")

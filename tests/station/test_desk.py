@@ -18,15 +18,15 @@ from thermogui.recognition.decision import Candidate, Decision, Outcome, combine
 from thermogui.recognition.threshold import Threshold
 from thermogui.simulator.perfusion import Visit
 from thermogui.station import error_log
-from thermogui.station.cameras import Acquisition
-from thermogui.station.claims import Claims
-from thermogui.station.enrolment import Enrolment, Intake
+from thermogui.station.app.startup import plan
+from thermogui.station.app.station import Station
+from thermogui.station.desk.claims import Claims
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.enrolment.guided_visit import Phase
+from thermogui.station.enrolment.simulated import Population, populate
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.preferences import own_study
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.setup import plan
-from thermogui.station.simulation import Population, populate
-from thermogui.station.station import Station
-from thermogui.station.visit import Phase
 from thermogui.study.cache import checkpoint_folder
 from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.folder import Study
@@ -184,7 +184,8 @@ def test_undo_takes_back_a_capture_or_a_retake(station):
 def test_a_returning_person_who_shows_a_strangers_hands_gets_a_warning(station, monkeypatch):
     present = station.rig.director.present
     monkeypatch.setattr(
-        "thermogui.station.director.Director.present", lambda _, __, *rest: present("other", *rest)
+        "thermogui.station.devices.simulator_control.Director.present",
+        lambda _, __, *rest: present("other", *rest),
     )
     monkeypatch.setattr(station.rig.director, "_visit", Visit(session=5))
     visit = visiting(station, "A1")

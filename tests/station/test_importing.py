@@ -9,7 +9,7 @@ from thermogui import api
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Side
 from thermogui.files.tables import write_table
-from thermogui.station.metadata import read_metadata
+from thermogui.station.importing.subject_table import read_metadata
 from thermogui.study.folder import Study
 
 PATTERN = "{subject}/{session}/{side}{burst}_*.npy"

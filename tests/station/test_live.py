@@ -6,9 +6,9 @@ from thermogui.cameras.feed import Feed
 from thermogui.core.frames import Clip, Side
 from thermogui.core.rejection import Rejection
 from thermogui.simulator.scene import Trouble
-from thermogui.station.cameras import Acquisition, choose_camera
-from thermogui.station.live import Watcher
-from thermogui.station.tracking import Tracker, look
+from thermogui.station.devices.factory import Acquisition, choose_camera
+from thermogui.station.live.analyser import Watcher
+from thermogui.station.live.tracking import Tracker, look
 
 
 def follow(*frames):
@@ -42,7 +42,7 @@ def test_a_frame_that_cannot_be_analysed_blanks_the_picture_and_says_why(monkeyp
     ):
         wait_until(lambda: watcher.view)
         with monkeypatch.context() as patch:
-            patch.setattr("thermogui.station.tracking.locate_palm", lambda _: 1 / 0)
+            patch.setattr("thermogui.station.live.tracking.locate_palm", lambda _: 1 / 0)
             wait_until(lambda: watcher.view is None)
             assert "could not be analysed" in watcher.problem
         wait_until(lambda: watcher.view)

@@ -8,8 +8,8 @@ import pytest
 
 from tests.support import celsius, hand
 from thermogui.core.errors import ThermoguiError
-from thermogui.station.columns import Role
-from thermogui.station.metadata import read_metadata
+from thermogui.station.importing.columns import Role
+from thermogui.station.importing.subject_table import read_metadata
 from thermogui.study.folder import Study
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.station.patterns import find_groups
+from thermogui.station.importing.patterns import find_groups
 
 
 def touch(folder, *names):

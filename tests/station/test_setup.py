@@ -3,9 +3,9 @@ import pytest
 from tests.support import celsius, hand, save_csv
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin
-from thermogui.station.cameras import Acquisition
+from thermogui.station.app.startup import plan
+from thermogui.station.devices.factory import Acquisition
 from thermogui.station.preferences import remember
-from thermogui.station.setup import plan
 from thermogui.study.folder import Study
 
 

@@ -13,13 +13,12 @@ from thermogui.core.frames import Origin, Trait
 from thermogui.files import session_file
 from thermogui.files.session_file import Circumstances, describe
 from thermogui.recognition.decision import FALSE_ALARM_RATE, Outcome
-from thermogui.station import desk as desk_module
-from thermogui.station import live
-from thermogui.station.cameras import Acquisition
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.setup import plan
-from thermogui.station.simulation import Population, populate
-from thermogui.station.station import Station
+from thermogui.station.app.startup import plan
+from thermogui.station.app.station import Station
+from thermogui.station.desk import desk as desk_module
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.simulated import Population, populate
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.folder import Study
 
@@ -197,7 +196,7 @@ def test_whoever_keeps_changing_pose_cannot_flood_the_log_or_add_false_alarms(
 
 
 def test_a_look_alike_who_passes_for_the_last_person_loses_the_name_at_the_next_burst(scene, monkeypatch):
-    monkeypatch.setattr("thermogui.station.likeness.Appearance.is_in", lambda *_: True)
+    monkeypatch.setattr("thermogui.station.desk.presence.Appearance.is_in", lambda *_: True)
     monkeypatch.setattr(desk_module, "CONFIRM_AFTER_S", 0.0)
     scene.await_name("A1")
     scene.swap_to("B2")

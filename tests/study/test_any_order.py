@@ -20,9 +20,9 @@ from tests.support import still
 from thermogui.cli.main import run
 from thermogui.files.litter import is_litter
 from thermogui.files.session_file import Circumstances
-from thermogui.station.catalogue import read_catalogue
-from thermogui.station.enrolment import Enrolment, Intake
-from thermogui.station.recogniser import Recogniser
+from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
 from thermogui.study.integrity import verify
 

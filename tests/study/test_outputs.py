@@ -12,7 +12,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
 from thermogui.files.reading import Reading
 from thermogui.files.recording import open_recording
-from thermogui.station.film import Film, export_frames, export_measurements, export_picture
+from thermogui.station.review.sequence import Film, export_frames, export_measurements, export_picture
 from thermogui.study.staging import staged_folder
 
 

@@ -8,7 +8,7 @@ import pytest
 from tests.study.people import killed_after, records_of
 from tests.support import hand, snapshot
 from thermogui import api
-from thermogui.station.recogniser import Recogniser
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 from thermogui.study.migration import migrate
 

@@ -11,9 +11,9 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, Side, Trait, now
 from thermogui.core.jobs import Job
 from thermogui.files.session_file import Circumstances, describe
-from thermogui.station.enrolment import Enrolment, Intake
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.training import train_method
+from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.experiments.training import train_method
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.folder import Study, open_study
 from thermogui.study.protocol import SHIPPED, read_protocol

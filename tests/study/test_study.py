@@ -11,8 +11,8 @@ from tests.support import PROGRAM, celsius, hand, snapshot, still
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, Trait
 from thermogui.files.session_file import Circumstances
-from thermogui.station.enrolment import Enrolment, Intake
-from thermogui.station.recogniser import Recogniser
+from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study import names
 from thermogui.study.folder import Study
 from thermogui.study.integrity import verify

@@ -13,11 +13,11 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Side, Trait
 from thermogui.files.reading import Reading
 from thermogui.files.session_file import Circumstances
-from thermogui.station import capturing
-from thermogui.station.cameras import Acquisition, CameraChoice, choose_camera
-from thermogui.station.enrolment import Intake
-from thermogui.station.polarised import calibration_in_words
+from thermogui.station.devices.factory import Acquisition, CameraChoice, choose_camera
+from thermogui.station.enrolment import headless
+from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.preferences import login_name
+from thermogui.station.samples.stokes import calibration_in_words
 
 
 def record(
@@ -37,7 +37,7 @@ def record(
     circumstances = Circumstances(
         trait=trait, operator=_operator(operator), room_temperature_c=room_temperature
     )
-    burst = capturing.record(out, _camera(camera, acquisition), acquisition, circumstances, tell, ask)
+    burst = headless.record(out, _camera(camera, acquisition), acquisition, circumstances, tell, ask)
     say(f"Saved {len(burst)} {burst.source.origin} frame(s) to {out}.")
     if polarimetry := burst.source.polarimetry:
         rate = f"{1 / burst.interval_s:.2f} Stokes frames a second. " if burst.interval_s else ""
@@ -76,7 +76,7 @@ def capture(
     )
     choice = _camera(camera, acquisition)
     with closing(
-        capturing.capture(
+        headless.capture(
             study, intake, circumstances, choice, acquisition, bursts=bursts, wait_s=wait, tell=tell, ask=ask
         )
     ) as saved:

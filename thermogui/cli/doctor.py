@@ -10,7 +10,7 @@ from thermogui.cli import options
 from thermogui.cli.output import say
 from thermogui.cli.replacing import Overwrite, confirm_output
 from thermogui.files.atomic import replacing
-from thermogui.station.cameras import Acquisition
+from thermogui.station.devices.factory import Acquisition
 from thermogui.station.doctor import examine
 
 

@@ -16,10 +16,10 @@ from thermogui.files.reading import Reading
 from thermogui.files.recording import open_recording
 from thermogui.files.takes import Take
 from thermogui.recognition.decision import Decision, Question
-from thermogui.station.film import Film, export_frames
-from thermogui.station.inspection import Inspection, inspect_burst, range_c
-from thermogui.station.methods import trait_implied
-from thermogui.station.recogniser import Recogniser
+from thermogui.station.matching.methods import trait_implied
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.station.review.inspection import Inspection, inspect_burst, range_c
+from thermogui.station.review.sequence import Film, export_frames
 from thermogui.study.folder import open_study
 
 _Answer = TypeVar("_Answer", Inspection, Decision)

@@ -9,7 +9,7 @@ from thermogui.cli.output import say
 from thermogui.cli.progress import watched_job
 from thermogui.files.outputs import require_output
 from thermogui.learning.availability import require_torch
-from thermogui.station.weights import face_locator, use_folder, weights_file
+from thermogui.station.samples.face_weights import face_locator, use_folder, weights_file
 
 
 def weights(
@@ -33,7 +33,7 @@ def fit_locator(
     """Refit the face locator's heads. It takes about six minutes."""
     require_torch("Refitting")
     require_output(out)
-    from thermogui.station.locator_fitting import refit_locator
+    from thermogui.station.experiments.locator_fitting import refit_locator
 
     with watched_job() as job:
         refit_locator(scenes, out, face_locator(job).backbone, examples, job)

@@ -9,14 +9,13 @@ from thermogui.cli import options
 from thermogui.cli.output import answer, complain, say, tell
 from thermogui.cli.progress import watched_job
 from thermogui.core.frames import Origin, Trait
-from thermogui.station import log_table
-from thermogui.station.catalogue import read_catalogue
-from thermogui.station.studies import adding_to, existing_study
 from thermogui.study import backup as backups
-from thermogui.study import exports, restoring
+from thermogui.study import desk_log_table, exports, restoring
 from thermogui.study.accepting import accept_changes
+from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study, open_study
 from thermogui.study.integrity import verify
+from thermogui.study.opening import adding_to, existing_study
 from thermogui.study.protocol import SHIPPED, read_protocol
 
 
@@ -123,13 +122,13 @@ def log(
 ) -> None:
     """Show the desk's decisions."""
     opened = open_study(study)
-    entries = log_table.search_log(opened, read_catalogue(opened), search)
+    entries = desk_log_table.search_log(opened, read_catalogue(opened), search)
     if csv:
-        log_table.export_log(csv, entries)
+        desk_log_table.export_log(csv, entries)
         say(f"Saved {csv}.")
     for entry in entries:
         answer(
             json,
             entry.model_dump(mode="json"),
-            "  ".join(str(cell) for cell in log_table.log_row(entry)[:-2] if cell != ""),
+            "  ".join(str(cell) for cell in desk_log_table.log_row(entry)[:-2] if cell != ""),
         )

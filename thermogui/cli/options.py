@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from thermogui.core.frames import Trait
 from thermogui.core.radiometry import Unit
-from thermogui.station.cameras import CAMERA_FORMS
+from thermogui.station.devices.factory import CAMERA_FORMS
 
 CAMERA_HELP = f"One of {CAMERA_FORMS}."
 

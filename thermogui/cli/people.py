@@ -10,12 +10,12 @@ from typer import Argument, Option
 
 from thermogui.cli import options
 from thermogui.cli.output import answer, confirm, say
-from thermogui.station import corrections
-from thermogui.station.catalogue import read_catalogue
-from thermogui.station.enrolment import Intake, consent_for
-from thermogui.station.roster import roster as standings
+from thermogui.station.enrolment import edits
+from thermogui.station.enrolment.enrolment import Intake, consent_for
 from thermogui.study import personal_export
+from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study, open_study
+from thermogui.study.roster import roster as standings
 
 Code = Annotated[str, Argument(metavar="CODE", help="The person's code.")]
 SessionName = Annotated[str, Argument(metavar="SESSION")]
@@ -72,7 +72,7 @@ def exclude(
 ) -> None:
     """Keep a burst on record, and stop it from counting."""
     with _changing(study) as opened:
-        corrections.exclude(corrections.find_burst(opened, code, session, burst), None if undo else reason)
+        edits.exclude(edits.find_burst(opened, code, session, burst), None if undo else reason)
     say(f"{code}, {session}, burst {burst}: {'counts again' if undo else 'excluded'}.")
 
 
@@ -88,7 +88,7 @@ def move(
         if burst is None:
             say(f"{code}, {session} is now {to}, {opened.move_session(code, session, to).name}.")
         else:
-            joined = opened.move_burst(corrections.find_burst(opened, code, session, burst), to)
+            joined = opened.move_burst(edits.find_burst(opened, code, session, burst), to)
             say(f"{code}, {session}, burst {burst} is now in {to}, {joined.name}.")
 
 
@@ -101,7 +101,7 @@ def delete_burst(
 ) -> None:
     """Remove one burst for good, such as one that shows somebody else."""
     with _changing(study) as opened:
-        stored = corrections.find_burst(opened, code, session, burst)
+        stored = edits.find_burst(opened, code, session, burst)
         confirm(f"Delete burst {burst} of {code}, {session}?", yes)
         opened.delete_burst(stored)
         say(f"Deleted {code}, {session}, burst {burst}.")
@@ -117,16 +117,16 @@ def merge(
     with _changing(study) as opened:
         opened.require_subject(code)
         confirm(f"Merge {code} into {into}?", yes)
-        corrections.merge(opened, code, into)
+        edits.merge(opened, code, into)
         say(f"Merged {code} into {into}.")
 
 
 def erase(study: options.StudyPath, code: Code, yes: Yes = False) -> None:
     """Remove a person for good: frames, photos, templates, log entries, and whatever was fitted on them."""
     with _changing(study) as opened:
-        corrections.require_erasable(opened, code)
+        edits.require_erasable(opened, code)
         confirm(f"Erase {code} for good?", yes)
-        mentions = corrections.erase(opened, code)
+        mentions = edits.erase(opened, code)
         say(f"Erased {code}. Backups and exports that were made earlier still hold them.")
         if mentions:
             say("These were left as they are, and may still mention them:")

@@ -15,10 +15,10 @@ from thermogui.files.blackbody_file import save_blackbodies
 from thermogui.files.reading import Reading
 from thermogui.files.recording import open_recording
 from thermogui.polarimetry import calibration
-from thermogui.station.calibrating import Calibrating, calibration_file
-from thermogui.station.cameras import Acquisition, choose_camera
-from thermogui.station.director import Director
-from thermogui.station.stokes_files import stokes_from_files
+from thermogui.station.devices.blackbody import Calibrating, calibration_file
+from thermogui.station.devices.factory import Acquisition, choose_camera
+from thermogui.station.devices.simulator_control import Director
+from thermogui.station.importing.stokes_files import stokes_from_files
 
 
 def stokes(

@@ -15,14 +15,14 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Origin, Trait
 from thermogui.files.reading import Reading
 from thermogui.simulator.presets import Drift
-from thermogui.station.cameras import Acquisition
-from thermogui.station.columns import Role, read_columns
 from thermogui.station.demo import Trial, run_demo
-from thermogui.station.importing import Fate, ImportPlan, Permission, import_folder
-from thermogui.station.patterns import FIELDS
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.simulation import Population, populate, simulated_codes
-from thermogui.station.studies import adding_to
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.simulated import Population, populate, simulated_codes
+from thermogui.station.importing.columns import Role, read_columns
+from thermogui.station.importing.importer import Fate, ImportPlan, Permission, import_folder
+from thermogui.station.importing.patterns import FIELDS
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.study.opening import adding_to
 
 
 def demo() -> None:

@@ -11,7 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from thermogui.cli.output import tell
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
-from thermogui.station.weights import face_locator
+from thermogui.station.samples.face_weights import face_locator
 
 _LINE_EVERY_S = 20.0
 _BARS = "▁▂▃▄▅▆▇█"

@@ -13,9 +13,9 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.evaluation.results import Result
 from thermogui.evaluation.scenarios import PhotoScenario
 from thermogui.recognition.matcher import Stage
-from thermogui.station import evaluating
-from thermogui.station.methods import METHODS, table_rows, trait_implied
-from thermogui.station.training import train_method
+from thermogui.station.experiments import evaluation
+from thermogui.station.experiments.training import train_method
+from thermogui.station.matching.methods import METHODS, table_rows, trait_implied
 from thermogui.study.folder import Study, open_study
 
 _NAMES = (
@@ -63,12 +63,12 @@ def evaluate(
     methods = table_rows(trait, veins, with_networks=False) if method is None else []
     for name in method or ():
         methods += table_rows(trait, veins, with_networks=True) if name == "all" else [name]
-    plan = evaluating.Plan(
+    plan = evaluation.Plan(
         methods, splits, seed, single_frame, trait, _stages(visible_study, thermal_study), train_people
     )
     printed = 0
     with watched_job() as job:
-        for evaluation in evaluating.evaluate(open_study(study), plan, job):
+        for evaluation in evaluation.evaluate(open_study(study), plan, job):
             if not printed:
                 for note in evaluation.notes:
                     tell(note)

@@ -14,10 +14,10 @@ from thermogui.cli import options
 from thermogui.cli.output import say, tell
 from thermogui.core.errors import ThermoguiError
 from thermogui.files.reading import Reading
-from thermogui.station.cameras import Acquisition
+from thermogui.station.app.host import Switchboard
+from thermogui.station.app.startup import plan
+from thermogui.station.devices.factory import Acquisition
 from thermogui.station.preferences import load_preferences
-from thermogui.station.setup import plan
-from thermogui.station.switchboard import Switchboard
 
 
 def window(

@@ -16,6 +16,7 @@ from thermogui.core.polarisation import Polarimetry
 
 DEFAULT_FRAMES = 10
 DEFAULT_FPS = 6.3
+SLOWEST_FPS, FASTEST_FPS = 1.0, 60.0
 MAX_FRAMES = 500
 MAX_SIDE_PX = 4096
 NEUTRAL = "neutral"

@@ -8,6 +8,8 @@ from typing import TypeVar
 from thermogui.core.errors import ThermoguiError
 
 _Item = TypeVar("_Item")
+Tell = Callable[[str], None]
+"""Takes a line that the user should see, and that is no fault."""
 
 
 class CancelledError(ThermoguiError):

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from thermogui.gui import faults
 from thermogui.gui.main_window import MainWindow
 from thermogui.gui.theme import apply_theme
+from thermogui.station.app.host import Switchboard
 from thermogui.station.preferences import load_preferences
-from thermogui.station.switchboard import Switchboard
 
 
 def run(switchboard: Switchboard) -> None:

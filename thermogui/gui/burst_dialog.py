@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
-from thermogui.core.frames import MAX_FRAMES
-from thermogui.station.cameras import FASTEST_FPS, SLOWEST_FPS, Acquisition
+from thermogui.core.frames import FASTEST_FPS, MAX_FRAMES, SLOWEST_FPS
+from thermogui.station.devices.factory import Acquisition
 
 
 class BurstDialog(QDialog):

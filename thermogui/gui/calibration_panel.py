@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
 from thermogui.core.polarisation import BlackbodyCalibration
 from thermogui.gui.notices import Notices
 from thermogui.gui.widgets import button, column, label
-from thermogui.station.station import Station
+from thermogui.station.app.station import Station
 
 _STEPS = (
     ("cold", 20.0, "1. Let the camera warm up. Fill its whole view with the cold blackbody."),

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QLis
 
 from thermogui.gui.notices import Notices
 from thermogui.gui.widgets import STRETCH, button, column, label, row
-from thermogui.station.discovery import Discovery, Listing
-from thermogui.station.switchboard import Switchboard
+from thermogui.station.app.host import Switchboard
+from thermogui.station.devices.discovery import Discovery, Listing
 
 
 class CameraDialog(QDialog):

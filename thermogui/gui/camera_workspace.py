@@ -9,7 +9,7 @@ from thermogui.cameras.feed import Feed
 from thermogui.gui.live_pane import LivePane
 from thermogui.gui.notices import Notices
 from thermogui.gui.widgets import STRETCH, button, frame, label, panel, row
-from thermogui.station.station import Station
+from thermogui.station.app.station import Station
 
 
 class CameraWorkspace(QWidget):

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QTreeWidget, QTreeWidgetItem
 
 from thermogui.gui.widgets import choice
-from thermogui.station.columns import Role
+from thermogui.station.importing.columns import Role
 
 
 class ColumnRoles(QTreeWidget):

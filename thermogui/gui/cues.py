@@ -9,9 +9,9 @@ from thermogui.core.frames import Trait
 from thermogui.core.rejection import Rejection
 from thermogui.gui.theme import Tone
 from thermogui.recognition.decision import Outcome
-from thermogui.station.desk import DeskStatus
-from thermogui.station.tracking import View
-from thermogui.station.visit import GuidedVisit, Phase
+from thermogui.station.desk.desk import DeskStatus
+from thermogui.station.enrolment.guided_visit import GuidedVisit, Phase
+from thermogui.station.live.tracking import View
 
 GOOD, AMISS, DONE = 1, 2, 3
 """Beeps."""

@@ -13,8 +13,8 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.gui.notices import Notices
 from thermogui.gui.theme import Tone
 from thermogui.gui.widgets import STRETCH, button, column, label, row, set_tone
-from thermogui.station.catalogue import Catalogue
 from thermogui.station.error_log import reported
+from thermogui.study.catalogue import Catalogue
 
 _Result = TypeVar("_Result")
 

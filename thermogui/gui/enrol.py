@@ -19,10 +19,10 @@ from thermogui.gui.notices import Notices
 from thermogui.gui.points_editor import PointsEditor
 from thermogui.gui.visit_panel import VisitPanel
 from thermogui.gui.widgets import panel, row
-from thermogui.station.enrolment import Intake
-from thermogui.station.registry import PhotoDraft
-from thermogui.station.station import Station
-from thermogui.station.visit import GuidedVisit
+from thermogui.station.app.station import Station
+from thermogui.station.app.study_editor import PhotoDraft
+from thermogui.station.enrolment.enrolment import Intake
+from thermogui.station.enrolment.guided_visit import GuidedVisit
 from thermogui.study.photos import StoredPhoto
 
 

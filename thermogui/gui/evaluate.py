@@ -25,9 +25,9 @@ from thermogui.gui.notices import Notices
 from thermogui.gui.results_view import ResultsView
 from thermogui.gui.widgets import button, label, panel, row
 from thermogui.recognition.matcher import Stage
-from thermogui.station.evaluating import Plan
-from thermogui.station.methods import METHODS, NETWORKS, table_rows
-from thermogui.station.station import Station
+from thermogui.station.app.station import Station
+from thermogui.station.experiments.evaluation import Plan
+from thermogui.station.matching.methods import METHODS, NETWORKS, table_rows
 
 _Result = TypeVar("_Result")
 

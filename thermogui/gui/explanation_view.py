@@ -10,7 +10,7 @@ from thermogui.core.arrays import Image, Vector
 from thermogui.gui import theme
 from thermogui.gui.colouring import coloured, pixmap_of
 from thermogui.gui.widgets import STRETCH, column, label, row
-from thermogui.station.explaining import Explanation
+from thermogui.station.desk.explanation import Explanation
 
 _SIDE_PX = 105
 _AGREES = 0.35

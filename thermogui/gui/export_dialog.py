@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
 from thermogui.gui.dialogs import ListDialog, Question
 from thermogui.gui.notices import Notices
-from thermogui.station.station import Station
+from thermogui.station.app.station import Station
 from thermogui.study.exports import Exported
 
 

@@ -24,10 +24,10 @@ from thermogui.gui.widgets import (
     table,
 )
 from thermogui.recognition.decision import Decision, Outcome
-from thermogui.station.desk import DeskStatus, Verdict
-from thermogui.station.explaining import Explanation, reasons_in_words
+from thermogui.station.app.station import Station
+from thermogui.station.desk.desk import DeskStatus, Verdict
+from thermogui.station.desk.explanation import Explanation, reasons_in_words
 from thermogui.station.preferences import last_operator
-from thermogui.station.station import Station
 
 
 class IdentifyWorkspace(QWidget):

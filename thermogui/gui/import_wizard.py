@@ -24,11 +24,11 @@ from thermogui.core.jobs import Job
 from thermogui.gui.column_roles import ColumnRoles
 from thermogui.gui.reading_fields import ReadingFields
 from thermogui.gui.widgets import STRETCH, button, column, label, row, table
-from thermogui.station.columns import Columns, Role, read_columns
+from thermogui.station.app.station import Station
 from thermogui.station.error_log import reported
-from thermogui.station.importing import Imported, ImportPlan, Permission, place_of
-from thermogui.station.patterns import FIELDS, Group, find_groups
-from thermogui.station.station import Station
+from thermogui.station.importing.columns import Columns, Role, read_columns
+from thermogui.station.importing.importer import Imported, ImportPlan, Permission, place_of
+from thermogui.station.importing.patterns import FIELDS, Group, find_groups
 
 _KINDS = ("Thermal palms", "Thermal faces", "Photos of faces")
 _PREVIEWED, _NOTES_SHOWN = 300, 6

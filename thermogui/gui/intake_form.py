@@ -10,12 +10,12 @@ from thermogui.core.frames import Trait
 from thermogui.files.session_file import Circumstances
 from thermogui.gui.dialogs import day_in
 from thermogui.gui.widgets import STRETCH, button, column, frame, label, row, scrolling
-from thermogui.station.enrolment import Intake, usual_consent_end
+from thermogui.station.app.station import Station
+from thermogui.station.app.visit_controller import suggested_answers
+from thermogui.station.enrolment.enrolment import Intake, usual_consent_end
 from thermogui.station.preferences import last_operator
-from thermogui.station.reception import suggested_answers
-from thermogui.station.roster import standing_of
-from thermogui.station.station import Station
 from thermogui.study.protocol import Protocol
+from thermogui.study.roster import standing_of
 
 
 class IntakeForm(QWidget):

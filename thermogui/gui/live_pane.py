@@ -6,8 +6,8 @@ from thermogui.gui.cues import advice_for
 from thermogui.gui.theme import Tone
 from thermogui.gui.thermal_view import ThermalView
 from thermogui.gui.widgets import column, label, set_tone
-from thermogui.station.station import Station
-from thermogui.station.tracking import View
+from thermogui.station.app.station import Station
+from thermogui.station.live.tracking import View
 
 
 class DelayBadge(QLabel):

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QTreeWidgetItem, QWidget
 from thermogui.gui.dialogs import file_to_save
 from thermogui.gui.notices import Notices
 from thermogui.gui.widgets import button, column, label, panel, row, table
-from thermogui.station.log_table import log_row
-from thermogui.station.station import Station
+from thermogui.station.app.station import Station
 from thermogui.study.desk_log import Entry
+from thermogui.study.desk_log_table import log_row
 
 _MOST_SHOWN = 500
 _COLUMNS = {

@@ -20,10 +20,10 @@ from thermogui.gui.study_menu import StudyMenu
 from thermogui.gui.theme import apply_theme
 from thermogui.gui.widgets import column, label
 from thermogui.gui.workbench import Workbench
-from thermogui.station.cameras import POLARIMETRIC_SIMULATOR, SIMULATOR
+from thermogui.station.app.host import Switchboard
+from thermogui.station.app.station import Station
+from thermogui.station.devices.factory import POLARIMETRIC_SIMULATOR, SIMULATOR
 from thermogui.station.preferences import load_preferences, remember
-from thermogui.station.station import Station
-from thermogui.station.switchboard import Switchboard
 
 _TICK_MS = 30
 

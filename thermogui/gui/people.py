@@ -11,9 +11,9 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.gui.dialogs import ListDialog, Question, chosen_code, day_in, file_to_save, people_choice
 from thermogui.gui.notices import Notices
 from thermogui.gui.widgets import STRETCH, button, column, label, panel, row, table
-from thermogui.station.catalogue import Catalogue
-from thermogui.station.roster import Standing, roster
-from thermogui.station.station import Station
+from thermogui.station.app.station import Station
+from thermogui.study.catalogue import Catalogue
+from thermogui.study.roster import Standing, roster
 
 _EVERYONE = "Everyone"
 _STATUSES = (

@@ -13,8 +13,8 @@ from thermogui.gui.cues import Cue
 from thermogui.gui.live_pane import DelayBadge
 from thermogui.gui.thermal_view import ThermalView
 from thermogui.gui.widgets import column, frame, label, set_tone
-from thermogui.station.station import Station
-from thermogui.station.tracking import View
+from thermogui.station.app.station import Station
+from thermogui.station.live.tracking import View
 
 TOGGLE = "Ctrl+Shift+F"
 """Not Escape, which anyone at an unattended desk would try."""

@@ -8,8 +8,8 @@ from thermogui.gui.live_pane import DelayBadge, absence
 from thermogui.gui.notices import Notices
 from thermogui.gui.stokes_view import StokesView
 from thermogui.gui.widgets import STRETCH, label, panel, row
-from thermogui.station.polarised import calibration_in_words
-from thermogui.station.station import Station
+from thermogui.station.app.station import Station
+from thermogui.station.samples.stokes import calibration_in_words
 
 _NO_POLARIMETER = (
     "This camera has no polariser, so its frames are put behind simulated ones. "

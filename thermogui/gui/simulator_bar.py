@@ -9,9 +9,9 @@ from thermogui.simulator.faces.scene import RANGES_M, FaceTrouble, Sitting
 from thermogui.simulator.rendering import Shown
 from thermogui.simulator.scene import Trouble
 from thermogui.simulator.targets import Blackbody, Sphere, Target
-from thermogui.station.catalogue import Catalogue
-from thermogui.station.director import Director, new_stranger
-from thermogui.station.station import Station
+from thermogui.station.app.station import Station
+from thermogui.station.devices.simulator_control import Director, new_stranger
+from thermogui.study.catalogue import Catalogue
 from thermogui.study.protocol import Step
 
 STRANGER, NOBODY = "A stranger", "Nobody"

@@ -2,7 +2,7 @@
 
 import time
 
-from thermogui.station.station import Station
+from thermogui.station.app.station import Station
 
 _WARM_UP_MIN = 30
 

@@ -11,7 +11,7 @@ from thermogui.core.arrays import Image
 from thermogui.gui import colouring, theme
 from thermogui.gui.theme import Tone
 from thermogui.gui.widgets import STRETCH, column, label, row, set_tone
-from thermogui.station.polarised import StokesDisplay
+from thermogui.station.samples.stokes import StokesDisplay
 
 TILED = "All five"
 _MASKED = (70, 110, 90)  # a green that is in none of the palettes' middles

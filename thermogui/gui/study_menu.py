@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 from thermogui.gui.dialogs import ListDialog, Question, file_to_save, line_list
 from thermogui.gui.export_dialog import ExportDialog
 from thermogui.gui.notices import Notices
-from thermogui.station.station import Station
-from thermogui.station.switchboard import Switchboard
+from thermogui.station.app.host import Switchboard
+from thermogui.station.app.station import Station
 from thermogui.study.integrity import IntegrityReport
 from thermogui.study.protocol import SHIPPED
 

@@ -9,8 +9,8 @@ from thermogui.core.arrays import Image
 from thermogui.gui import theme
 from thermogui.gui.colouring import Colouring, colour_map, scale_of
 from thermogui.gui.widgets import STRETCH, column, label, row
-from thermogui.station.film import values_of
-from thermogui.station.tracking import View
+from thermogui.station.live.tracking import View
+from thermogui.station.review.sequence import values_of
 
 _TURN = np.linspace(0, 2 * np.pi, 73)
 _ISOTHERM_COLOURS = np.array([[0, 0, 0, 0], [60, 255, 90, 255]], np.uint8)

@@ -13,7 +13,7 @@ from thermogui.gui.colouring import icon_of
 from thermogui.gui.notices import Notices
 from thermogui.gui.theme import Tone
 from thermogui.gui.widgets import button, column, label, row, set_tone
-from thermogui.station.visit import GuidedVisit, Phase, Shot
+from thermogui.station.enrolment.guided_visit import GuidedVisit, Phase, Shot
 
 _NEXT = {
     Phase.ACCLIMATISING: "Skip the wait",

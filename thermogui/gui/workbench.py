@@ -27,7 +27,7 @@ from thermogui.gui.review.workspace import ReviewWorkspace
 from thermogui.gui.simulator_bar import SimulatorBar
 from thermogui.gui.theme import Tone
 from thermogui.gui.widgets import STRETCH, choice, column, frame, label, row, set_tone
-from thermogui.station.station import Station
+from thermogui.station.app.station import Station
 
 _Workspace = TypeVar("_Workspace", bound=QWidget)
 _LIVE = ("Enrol", "Identify", "Polarisation", "Camera")

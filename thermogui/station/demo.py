@@ -10,9 +10,9 @@ from thermogui.recognition.decision import Decision
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.rendering import render_burst
 from thermogui.simulator.scene import Presentation, Trouble
-from thermogui.station.cameras import Acquisition
-from thermogui.station.recogniser import Recogniser
-from thermogui.station.simulation import DEMO_PEOPLE, Population, populate
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.simulated import DEMO_PEOPLE, Population, populate
+from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 
 _MINUTES_LATER = Visit(session=1)

@@ -15,9 +15,9 @@ from thermogui.cameras.genicam import survey
 from thermogui.cameras.genicam.gentl import PRODUCER_PATH
 from thermogui.cameras.host import in_child
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.station.cameras import Acquisition, choose_camera
-from thermogui.station.discovery import Listing, find_cameras
-from thermogui.station.inspection import range_c
+from thermogui.station.devices.discovery import Listing, find_cameras
+from thermogui.station.devices.factory import Acquisition, choose_camera
+from thermogui.station.review.inspection import range_c
 
 
 def examine(camera: str | None, acquisition: Acquisition) -> Iterator[str]:

@@ -8,9 +8,16 @@ import platformdirs
 from pydantic import BaseModel, Field
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, MAX_FRAMES, Origin, Trait
+from thermogui.core.frames import (
+    DEFAULT_FPS,
+    DEFAULT_FRAMES,
+    FASTEST_FPS,
+    MAX_FRAMES,
+    SLOWEST_FPS,
+    Origin,
+    Trait,
+)
 from thermogui.files.user_folder import user_folder
-from thermogui.station.cameras import FASTEST_FPS, SLOWEST_FPS
 from thermogui.study.records import read_json, write_json
 
 

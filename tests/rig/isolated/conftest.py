@@ -5,7 +5,7 @@ import pytest
 from tests.rig.handle import EmulatedCamera, build_producer
 from tests.rig.namespace import is_inside, require_isolation
 from thermogui.cameras.feed import Feed
-from thermogui.station.cameras import Acquisition, choose_camera
+from thermogui.station.devices.factory import Acquisition, choose_camera
 
 collect_ignore_glob = [] if is_inside() else ["test_*.py"]
 

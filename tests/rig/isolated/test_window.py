@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 
 from tests.gui.driver import running
 from thermogui.core.frames import Origin
-from thermogui.station.cameras import Acquisition
+from thermogui.station.devices.factory import Acquisition
 
 SHORT = Acquisition(frames=4)
 

@@ -22,11 +22,11 @@ from thermogui.gui.notices import Notices
 from thermogui.gui.points_editor import PointsEditor
 from thermogui.gui.review.player import COMPARISON, Player
 from thermogui.gui.theme import Tone
-from thermogui.station.catalogue import Stored
-from thermogui.station.comparing import Comparison
-from thermogui.station.film import Film, export_frames, export_measurements, export_picture
-from thermogui.station.station import Station
-from thermogui.station.tracking import View
+from thermogui.station.app.station import Station
+from thermogui.station.live.tracking import View
+from thermogui.station.review.comparison import Comparison
+from thermogui.station.review.sequence import Film, export_frames, export_measurements, export_picture
+from thermogui.study.catalogue import Stored
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.sessions import StoredBurst
 

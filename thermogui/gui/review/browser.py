@@ -17,11 +17,11 @@ from thermogui.gui.dialogs import day_in
 from thermogui.gui.notices import Notices
 from thermogui.gui.review.facts import verdict_of
 from thermogui.gui.widgets import choice, column, label, row, table
-from thermogui.station.catalogue import Catalogue, Stored
-from thermogui.station.film import Film
-from thermogui.station.finding import Filter, Hit, Quality
-from thermogui.station.station import Station
+from thermogui.station.app.station import Station
+from thermogui.station.review.sequence import Film
+from thermogui.study.catalogue import Catalogue, Stored
 from thermogui.study.photos import FOLDER
+from thermogui.study.query import Filter, Hit, Quality
 
 Address = tuple[str, ...]
 """A code, then perhaps a session, then perhaps a burst. Open files are under the empty code."""

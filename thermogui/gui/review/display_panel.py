@@ -9,8 +9,8 @@ from thermogui.evaluation.charts import Chart
 from thermogui.gui.chart_view import ChartView
 from thermogui.gui.colouring import PALETTES, Colouring, scale_of
 from thermogui.gui.widgets import column, number, row
-from thermogui.station.film import values_of
-from thermogui.station.tracking import View
+from thermogui.station.live.tracking import View
+from thermogui.station.review.sequence import values_of
 
 
 class DisplayPanel(QWidget):

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from thermogui.gui.widgets import frame, label
-from thermogui.station.catalogue import Person
-from thermogui.station.film import Film
-from thermogui.station.polarised import calibration_in_words
+from thermogui.station.review.sequence import Film
+from thermogui.station.samples.stokes import calibration_in_words
+from thermogui.study.catalogue import Person
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.sessions import StoredBurst
 

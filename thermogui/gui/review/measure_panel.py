@@ -17,9 +17,9 @@ from thermogui.gui.review.shapes import Handle
 from thermogui.gui.thermal_view import ThermalView
 from thermogui.gui.widgets import button, choice, column, number, row, table
 from thermogui.imaging.measuring import Shape, Statistics, values_in
+from thermogui.station.app.station import Station
 from thermogui.station.error_log import reported
-from thermogui.station.film import Film, measured, values_of
-from thermogui.station.station import Station
+from thermogui.station.review.sequence import Film, measured, values_of
 from thermogui.study.records import Measurement
 
 OVER_TIME, PROFILE = "Means over time", "Profile of the line"

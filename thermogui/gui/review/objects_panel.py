@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
 from thermogui.core.planck import ObjectParameters
 from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.gui.widgets import STRETCH, button, column, frame, label, number
-from thermogui.station.film import Film
+from thermogui.station.review.sequence import Film
 from thermogui.study.records import Correction
 
 # The title, the limits and decimals as shown, and what is stored: shown x gain + offset.

@@ -5,8 +5,8 @@ import pyqtgraph as pg
 
 from thermogui.gui import theme
 from thermogui.gui.colouring import Colouring, colour_map
-from thermogui.station.comparing import Comparison
-from thermogui.station.steps import Picture
+from thermogui.station.review.comparison import Comparison
+from thermogui.station.review.intermediates import Picture
 
 
 class PictureGrid(pg.GraphicsLayoutWidget):  # type: ignore[misc]

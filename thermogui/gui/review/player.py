@@ -16,9 +16,9 @@ from thermogui.gui.review.picture_grid import PictureGrid
 from thermogui.gui.stokes_view import StokesView
 from thermogui.gui.thermal_view import ThermalView
 from thermogui.gui.widgets import STRETCH, button, choice, column, frame, label, row
-from thermogui.station.film import Film
-from thermogui.station.station import Station
-from thermogui.station.tracking import View
+from thermogui.station.app.station import Station
+from thermogui.station.live.tracking import View
+from thermogui.station.review.sequence import Film
 
 PICTURE, STEPS, POLARISATION, COMPARISON = "Picture", "Steps of recognition", "Polarisation", "Comparison"
 

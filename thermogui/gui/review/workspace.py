@@ -26,10 +26,10 @@ from thermogui.gui.review.measure_panel import MeasurePanel
 from thermogui.gui.review.objects_panel import ObjectsPanel
 from thermogui.gui.review.player import COMPARISON, PICTURE, Player
 from thermogui.gui.widgets import column, panel, scrolling
-from thermogui.station.catalogue import Stored
+from thermogui.station.app.station import Station
 from thermogui.station.error_log import reported
-from thermogui.station.film import Film
-from thermogui.station.station import Station
+from thermogui.station.review.sequence import Film
+from thermogui.study.catalogue import Stored
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.sessions import StoredBurst
 

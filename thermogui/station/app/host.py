@@ -1,0 +1,113 @@
+"""Changing the study or the camera while the window stays up."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.frames import Origin
+from thermogui.core.jobs import Job
+from thermogui.station.app.startup import Setup, plan
+from thermogui.station.app.station import Station
+from thermogui.station.devices.discovery import Discovery, find_cameras
+from thermogui.station.devices.factory import Acquisition, choose_camera
+from thermogui.station.preferences import remember
+from thermogui.study.opening import existing_study
+from thermogui.study.restoring import restore
+
+
+class Switchboard:
+    """Holds the one open station. A change that fails leaves the old study and camera in place."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.station = Station(setup)
+        self.is_open = True
+        """False during a change, and after one that left no study open. `station` must not be used then."""
+        self._rescues: list[str] = []
+        self._worker = ThreadPoolExecutor(1, "switchboard")
+
+    def find_cameras(self, producer: Path | None) -> Future[Discovery]:
+        return self._worker.submit(find_cameras, producer)
+
+    def use_camera(self, spec: str, producer: Path | None = None) -> Future[None]:
+        """The study stays if the camera's frames may go into it."""
+
+        def choose(now: Setup) -> Setup:
+            acquisition = replace(now.acquisition, producer=producer)
+            fits = choose_camera(spec, acquisition).origin is now.origin
+            return plan(now.root if fits else None, spec, acquisition)
+
+        return self._worker.submit(self._switch, choose)
+
+    def use_study(self, root: Path) -> Future[None]:
+        """The camera stays if its frames may go into the study. A new study is a real one."""
+        return self._worker.submit(self._switch, partial(_with_study, root))
+
+    def restore(self, backup: Path, root: Path) -> Future[None]:
+        """Restore a backup, and open it."""
+
+        def choose(now: Setup) -> Setup:
+            left_out = restore(backup, root, Job()).left_out
+            setup = _with_study(root, now)
+            return replace(setup, notes=(*setup.notes, left_out)) if left_out else setup
+
+        return self._worker.submit(self._switch, choose)
+
+    def use_acquisition(self, acquisition: Acquisition) -> Future[None]:
+        return self._worker.submit(
+            self._switch, lambda now: plan(now.root, now.camera.spec if now.camera else None, acquisition)
+        )
+
+    def take_rescues(self) -> str:
+        """Return what became of the bursts that closed stations could not save. Each is told once."""
+        rescues, self._rescues = self._rescues, []
+        return "  ".join(rescues)
+
+    def close(self) -> str:
+        """Returns anything that the user must still be told."""
+        self._worker.shutdown()
+        self._close_station()
+        return self.take_rescues()
+
+    def _close_station(self) -> None:
+        if not self.is_open:
+            return
+        self.is_open = False
+        try:
+            rescue = self.station.close()
+        except ThermoguiError as error:  # the rescue failed too, and the station is closed all the same
+            rescue = explain(error)
+        if rescue:
+            self._rescues.append(rescue)
+
+    def _open_station(self, setup: Setup) -> None:
+        self.station = Station(setup)
+        self.is_open = True
+
+    def _switch(self, choose: Callable[[Setup], Setup]) -> None:
+        before = self.station.setup
+        after = choose(before)
+        self._close_station()
+        try:
+            self._open_station(after)
+        except Exception as error:
+            try:
+                self._open_station(before)
+            except (ThermoguiError, OSError) as second:
+                raise ThermoguiError(
+                    f"{explain(error)} The study before it did not open again either. {explain(second)}"
+                ) from error
+            raise
+        remember(frames=after.acquisition.frames, fps=after.acquisition.fps)
+        if after.origin is Origin.REAL:
+            remember(study=after.root.resolve())
+        if after.camera is None or after.camera.replays is None:  # a replay is for this once
+            remember(camera=after.camera.spec if after.camera else None, producer=after.acquisition.producer)
+
+
+def _with_study(root: Path, now: Setup) -> Setup:
+    study = existing_study(root, None)
+    fits = (study.origin if study else Origin.REAL) is now.origin
+    return plan(root, now.camera.spec if fits and now.camera else None, now.acquisition)

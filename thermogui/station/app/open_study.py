@@ -1,0 +1,131 @@
+"""An open study as the window knows it: catalogue, galleries, and the one thread that changes them."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from threading import Event
+from typing import TypeVar
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Trait
+from thermogui.core.jobs import CancelledError, Job, Progress
+from thermogui.core.ordering import natural
+from thermogui.station.desk.explanation import method_in_words
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.simulated import DEMO_PEOPLE, Population, populate
+from thermogui.station.matching.methods import DEFAULT_METHOD
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.station.samples.face_weights import face_locator
+from thermogui.study.catalogue import Catalogue, read_catalogue, read_person
+from thermogui.study.folder import Study
+
+_Result = TypeVar("_Result")
+
+
+class Holdings:
+    def __init__(self, study: Study, why_read_only: str | None, demo: Acquisition | None) -> None:
+        self.study = study
+        self.why_read_only = why_read_only
+        self.recogniser = Recogniser(study)
+        self.catalogue = Catalogue()
+        """Replaced, never changed, whenever the study does."""
+        self.trait = Trait.PALM
+        self.job = Job()
+        """Of whatever is being loaded."""
+        self.ready = Event()
+        """Set while the galleries are whole."""
+        # One thread does all the writing, so saves keep their order and need no locks.
+        self.storage = ThreadPoolExecutor(1, "storage")
+        self._demo = demo
+        self._state: tuple[tuple[object, ...], str] = (None, None, None), ""
+        self._listing = self.storage.submit(self._read_catalogue)
+
+    def label(self, code: str) -> str:
+        person = self.catalogue.people.get(code)
+        return person.label if person else code
+
+    @property
+    def state(self) -> str:
+        """What the desk's method has learnt from and is calibrated on, in words."""
+        now = self.catalogue, self.recogniser.searches, self.trait
+        if not all(before is after for before, after in zip(self._state[0], now, strict=True)):
+            self._state = now, method_in_words(self.recogniser, self.trait, self.catalogue)
+        return self._state[1]
+
+    def loaded(self, trait: Trait) -> Future[list[str]]:
+        """Ends with a line for each damaged file."""
+        return self.storage.submit(lambda: [] if trait in self.recogniser.searches else self._load(trait))
+
+    def reloaded(self) -> Future[list[str]]:
+        """After a change that may touch anyone, or a model."""
+        return self.storage.submit(self.reload)
+
+    def require_writable(self) -> None:
+        if self.why_read_only:
+            raise ThermoguiError(f"This window only reads the study. {self.why_read_only}")
+
+    def changing(self, code: str | None, work: Callable[[], _Result]) -> Future[_Result]:
+        """Run a change on the storage thread, and then list the person that it touched anew."""
+
+        def change() -> _Result:
+            self.require_writable()
+            try:
+                return work()
+            finally:
+                if code:
+                    self.reread(code)
+
+        return self.storage.submit(change)
+
+    def close(self) -> None:
+        self.storage.shutdown()
+
+    # The rest is for the storage thread.
+
+    def reread(self, code: str) -> None:
+        people = {other: person for other, person in self.catalogue.people.items() if other != code}
+        with suppress(ThermoguiError):  # what is no code is nobody
+            if self.study.subject_folder(code).is_dir():
+                people = {**self.catalogue.people, code: read_person(self.study, code)}
+        if code in people and code not in self.catalogue.people:
+            people = dict(sorted(people.items(), key=lambda item: natural(item[0])))
+        self.catalogue = Catalogue(people)
+
+    def reload(self) -> list[str]:
+        self._read_catalogue()
+        return list(dict.fromkeys(line for trait in self.recogniser.searches for line in self._load(trait)))
+
+    def _read_catalogue(self) -> None:
+        self.catalogue = read_catalogue(self.study)
+
+    def _load(self, trait: Trait) -> list[str]:
+        self._listing.result()
+        if self.why_read_only:
+            return self.catalogue.problems
+        self.ready.clear()
+        try:
+            if trait is Trait.FACE:
+                face_locator(self.job)
+            try:
+                problems = self.recogniser.load(trait, None, self.job, self.catalogue)
+            except CancelledError:
+                raise
+            except ThermoguiError as error:  # the window must still open, so that it can be trained again
+                problems = [f"{error} The desk uses the default method."]
+                problems += self.recogniser.load(trait, DEFAULT_METHOD, self.job, self.catalogue)
+            if self._demo and not self.catalogue.people.keys() - DEMO_PEOPLE.keys():
+                self._enrol_demo_people(trait, self._demo)
+            return problems
+        except CancelledError:
+            return []
+        finally:
+            self.job.progress = Progress()
+            self.ready.set()
+
+    def _enrol_demo_people(self, trait: Trait, acquisition: Acquisition) -> None:
+        """Only the first time, so that one who is erased stays so."""
+        if not self.recogniser.subjects(trait):
+            each = Population(trait, 1, 2, acquisition, photos=int(trait is Trait.FACE))
+            for code in self.job.each("Simulating people", list(DEMO_PEOPLE)):
+                list(populate(self.study, self.recogniser, {code: DEMO_PEOPLE[code]}, each))
+                self.reread(code)

@@ -1,0 +1,1 @@
+"""Identifying and verifying people at the live desk."""

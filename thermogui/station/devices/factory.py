@@ -1,0 +1,170 @@
+"""The table of cameras: from what a user types to a `Camera`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from ipaddress import IPv4Address
+from pathlib import Path
+
+from thermogui.cameras.camera import Camera
+from thermogui.cameras.genicam.camera import GenICamCamera, Wishes
+from thermogui.cameras.genicam.device import Device
+from thermogui.cameras.genicam.gentl import GenTLDevice, find_producers
+from thermogui.cameras.polarimeter.calibrated import BEHIND_A_POLARISER
+from thermogui.cameras.replay import ReplayCamera
+from thermogui.cameras.rig_file import PolarimeterSection, RigFile, read_rig_file
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, FASTEST_FPS, MAX_FRAMES, SLOWEST_FPS, Origin
+from thermogui.core.radiometry import Calibration, Unit
+from thermogui.files.reading import Reading
+from thermogui.simulator.camera import SimulatedCamera
+from thermogui.simulator.filters import MOSAIC_DEG, SWEEP_DEG
+from thermogui.simulator.polarimeter import FilteredCamera
+from thermogui.simulator.scene import Presentation
+from thermogui.station.devices.polarimeters import assemble, make_stage
+
+SIMULATOR = "simulator"
+FIRST_DEMO_PERSON = "demo-1"
+CAMERA_FORMS = "simulator[:polarimetric], replay:PATH, genicam[:SERIAL], gige[:ADDRESS] or a rig file (.toml)"
+
+POLARIMETRIC_SIMULATOR = "simulator:polarimetric"
+_SIMULATED_RIGS = {
+    POLARIMETRIC_SIMULATOR: PolarimeterSection(
+        kind="simulated", angles_deg=SWEEP_DEG, settle_s=0.01, camera_fps=12.5
+    ),
+    "simulator:microgrid": PolarimeterSection(kind="microgrid", angles_deg=MOSAIC_DEG),
+}
+_FIRST_HAND = Presentation(FIRST_DEMO_PERSON, number=-1)
+
+
+@dataclass(frozen=True)
+class Acquisition:
+    """How bursts are taken."""
+
+    frames: int = DEFAULT_FRAMES
+    fps: float = DEFAULT_FPS
+    reading: Reading = field(default_factory=Reading)
+    producer: Path | None = None
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.frames <= MAX_FRAMES:
+            raise ThermoguiError(f"A burst has 1 to {MAX_FRAMES} frames, not {self.frames}.")
+        if not SLOWEST_FPS <= self.fps <= FASTEST_FPS:
+            raise ThermoguiError(
+                f"The frame rate must be {SLOWEST_FPS:g} to {FASTEST_FPS:g}, not {self.fps:g}."
+            )
+
+
+@dataclass(frozen=True)
+class CameraChoice:
+    spec: str
+    camera: Camera
+    origin: Origin
+    is_simulator: bool = False
+    replays: int | None = None
+    """How many presentations a replay holds; None for anything live."""
+    device: Device | None = None
+    """The back end, where the camera is a GenICam one."""
+    is_polarimeter: bool = False
+    calibration_file: Path | None = None
+    notes: tuple[str, ...] = ()
+
+
+def choose_camera(spec: str, acquisition: Acquisition) -> CameraChoice:
+    """Checks what it can, and touches no hardware."""
+    if spec in _SIMULATED_RIGS:
+        return _from_rig(
+            spec, RigFile(camera=SIMULATOR, polarimeter=_SIMULATED_RIGS[spec]), acquisition, None
+        )
+    if spec.partition(":")[0] in _CAMERAS:
+        return _from_rig(spec, RigFile(camera=spec), acquisition, None)
+    path = Path(spec).expanduser()
+    if path.suffix.lower() != ".toml":
+        raise ThermoguiError(f"No camera is called {spec!r}. Use {CAMERA_FORMS}.")
+    rig = read_rig_file(path)
+    kind, _, argument = rig.camera.partition(":")
+    if kind not in _CAMERAS:
+        raise ThermoguiError(
+            f"{path}: camera must be genicam, gige, simulator or replay, not {rig.camera!r}."
+        )
+    if kind == "replay":
+        rig.camera = f"replay:{path.parent / Path(argument).expanduser()}"
+    return _from_rig(str(path.resolve()), rig, acquisition, path.resolve().with_suffix(".calibration.h5"))
+
+
+def _from_rig(spec: str, rig: RigFile, acquisition: Acquisition, calibration: Path | None) -> CameraChoice:
+    kind, _, argument = rig.camera.partition(":")
+    if (section := rig.polarimeter) is None:
+        return replace(_CAMERAS[kind](argument, rig, acquisition), spec=spec)
+    stage = make_stage(section)
+    # Each of these would put angles on frames that were not taken at them.
+    is_mismatched = section.kind == ("stokes" if kind == SIMULATOR else "simulated")
+    if is_mismatched or (stage and kind == "replay"):
+        raise ThermoguiError(f"{spec}: a {section.kind} polarimeter cannot use the camera {kind}.")
+    fps = section.camera_fps if stage else acquisition.fps
+    acquisition = replace(acquisition, fps=fps, reading=replace(acquisition.reading, takes_counts=True))
+    choice = _CAMERAS[kind](argument, rig, acquisition)
+    camera = (
+        FilteredCamera(_FIRST_HAND, fps, stage or section.angles_deg)
+        if choice.is_simulator
+        else choice.camera
+    )
+    camera = assemble(camera, stage, section, calibration)
+    return replace(choice, spec=spec, camera=camera, is_polarimeter=True, calibration_file=calibration)
+
+
+def _simulator(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
+    if argument:
+        raise ThermoguiError(f"There is no simulator called {argument!r}. Use {', '.join(_SIMULATED_RIGS)}.")
+    return CameraChoice(
+        rig.camera, SimulatedCamera(_FIRST_HAND, acquisition.fps), Origin.SIMULATED, is_simulator=True
+    )
+
+
+def _replay(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
+    if not argument:
+        raise ThermoguiError("Name the file or folder to replay, as replay:PATH.")
+    reading = replace(acquisition.reading, scale=rig.kelvin_per_count or acquisition.reading.scale)
+    camera = ReplayCamera(Path(argument).expanduser(), reading, acquisition.fps)
+    return CameraChoice(rig.camera, camera, camera.origin, replays=camera.presentations, notes=camera.notes)
+
+
+def _genicam(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
+    producers = find_producers(rig.producer or acquisition.producer)
+    return _real(GenTLDevice(argument or None, producers), rig, acquisition)
+
+
+def _gige(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
+    from thermogui.cameras.genicam.gige import GigEDevice  # its driver is slow to load
+
+    try:
+        address = str(IPv4Address(argument)) if argument else None
+    except ValueError:
+        raise ThermoguiError(f"{argument!r} is not an IPv4 address, such as 169.254.0.2.") from None
+    return _real(GigEDevice(address), rig, acquisition)
+
+
+def _real(device: Device, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
+    reading, calibration = acquisition.reading, None
+    if rig.kelvin_per_count:
+        calibration = Calibration(rig.kelvin_per_count, rig.offset_k)
+    elif reading.scale:
+        calibration = Calibration.for_unit(reading.unit or Unit.KELVIN, reading.scale)
+    camera = GenICamCamera(
+        device,
+        Wishes(
+            acquisition.fps,
+            calibration,
+            rig.controls,
+            rig.nodes,
+            BEHIND_A_POLARISER if rig.polarimeter else {},
+        ),
+    )
+    return CameraChoice(rig.camera, camera, Origin.REAL, device=device)
+
+
+_CAMERAS: dict[str, Callable[[str, RigFile, Acquisition], CameraChoice]] = {
+    SIMULATOR: _simulator,
+    "replay": _replay,
+    "genicam": _genicam,
+    "gige": _gige,
+}

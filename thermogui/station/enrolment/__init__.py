@@ -1,0 +1,1 @@
+"""Storing people's bursts and photos, and putting mistakes right."""

@@ -1,0 +1,55 @@
+"""Corrections and erasure, for the window and the commands alike. Call them inside `study.writing()`."""
+
+import shutil
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.station.enrolment.leftovers import possible_mentions
+from thermogui.station.enrolment.rescue import rescue_folder
+from thermogui.study.contents import files_under
+from thermogui.study.folder import Study
+from thermogui.study.sessions import StoredBurst
+from thermogui.study.subjects import readable_subject
+
+
+def exclude(stored: StoredBurst, reason: str | None) -> None:
+    """None lets it count again."""
+    if reason is not None and not reason.strip():
+        raise ThermoguiError("Say why the burst is excluded.")
+    stored.session.exclude(stored.number, reason and reason.strip())
+
+
+def find_burst(study: Study, code: str, session: str, number: int) -> StoredBurst:
+    study.require_subject(code)
+    bursts = (stored for one in study.sessions(code) if one.name == session for stored in one.bursts())
+    if (found := next((stored for stored in bursts if stored.number == number), None)) is None:
+        raise ThermoguiError(f"{code} has no burst {number} in a session {session!r}.")
+    return found
+
+
+def require_erasable(study: Study, code: str) -> None:
+    """A rescued burst, or the log's entries, may be all that there is of someone."""
+    if not (rescue_folder(study, code).exists() or study.is_on_record(code)):
+        study.require_subject(code)
+
+
+def erase(study: Study, code: str) -> list[str]:
+    """Erase a person, and return a line for each place that may still mention them."""
+    require_erasable(study, code)
+    folder = study.subject_folder(code)
+    name = readable_subject(folder).name
+    files = files_under(folder) if folder.is_dir() else ()
+    linked = [f"{path.resolve()}: a link in their folder led to it" for path in files if path.is_symlink()]
+    # First, since the study's own journal cannot finish this after a kill.
+    if (rescued := rescue_folder(study, code)).exists():
+        shutil.rmtree(rescued)
+    if study.is_on_record(code):
+        study.erase(code)
+    return linked + possible_mentions(study, code, name)
+
+
+def merge(study: Study, code: str, into: str) -> None:
+    """Rescued bursts follow, so that erasing the code that stays finds them."""
+    study.merge(code, into)
+    if (rescued := rescue_folder(study, code)).exists():
+        shutil.copytree(rescued, rescue_folder(study, into), dirs_exist_ok=True)
+        shutil.rmtree(rescued)

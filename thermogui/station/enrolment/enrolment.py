@@ -1,0 +1,186 @@
+"""One person's session: checking bursts and photos, saving them and enrolling the good ones."""
+
+import calendar
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import date
+
+from thermogui.core.arrays import Points
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Burst, now
+from thermogui.core.rejection import Rejection
+from thermogui.files.photos import Photo
+from thermogui.files.session_file import BurstHeader, Circumstances, describe
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.station.samples.traits import Sample, sample_burst, sample_photo, side_of
+from thermogui.study import names, photos
+from thermogui.study.catalogue import read_person
+from thermogui.study.folder import Study
+from thermogui.study.photos import StoredPhoto
+from thermogui.study.protocol import Answer
+from thermogui.study.records import Consent
+from thermogui.study.sessions import StoredBurst
+
+
+class AlreadyStoredError(ThermoguiError):
+    """The very same frames again: a still, or a file imported before. They count as one presentation."""
+
+
+@dataclass(frozen=True)
+class Intake:
+    """Who is being enrolled. Made before anything is written, so that a mistake here changes nothing."""
+
+    code: str
+    consent: str
+    name: str = ""
+    session: str | None = None
+    consent_until: date | None = None
+    """Otherwise as long as the protocol says, from a person's first consent."""
+    given_by: str = ""
+    answers: Mapping[str, Answer] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        names.subject_code(self.code)
+        if self.session is not None:
+            names.session_name(self.session)
+        if not self.consent.strip():
+            raise ThermoguiError("Say how consent was given, for example 'signed form, 2026-03-01'.")
+        if self.consent_until and self.consent_until < now().date():
+            raise ThermoguiError(f"Consent that ended on {self.consent_until} allows nothing to be added.")
+
+
+class Enrolment:
+    """Use it inside `study.writing()`. Nothing is written until something is saved, or `begin` is called."""
+
+    def __init__(self, study: Study, recogniser: Recogniser, intake: Intake) -> None:
+        self._study = study
+        self._recogniser = recogniser
+        self.intake = intake
+        self.session = study.session(intake.code, intake.session)
+        self._consent = consent_for(study, intake)
+        known = (
+            read_person(study, intake.code, keep_index=False).bursts() if self.session.folder.exists() else ()
+        )
+        self.stored = {stored.header.sha256: stored.header for stored in known if _is_final(stored)}
+        """All that this person has, by the checksum of its frames."""
+
+    def begin(self) -> None:
+        """Record the consent and the answers."""
+        self._record_consent()
+        with self.session.changing_notes() as notes:
+            notes.answers |= self.intake.answers
+
+    def save(self, burst: Burst, circumstances: Circumstances) -> StoredBurst:
+        """Store a burst with its verdict."""
+        self._require_new(burst)
+        return self.store(burst, *judge(burst, circumstances))
+
+    def store(self, burst: Burst, header: BurstHeader, sample: Sample | None) -> StoredBurst:
+        self._require_new(burst)
+        with self._all_or_nothing():
+            self.begin()
+            stored = self.session.add(burst, header)
+        if _is_final(stored):
+            self.stored[burst.digest] = header
+        if sample:
+            self._recogniser.enrol(stored, sample)
+        return stored
+
+    def save_photo(
+        self, photo: Photo, points: Points | None = None, expression: str = ""
+    ) -> StoredPhoto | Rejection:
+        """`points` are an operator's. A photo that is refused is not kept: it may show other people."""
+        self._study.require_origin(photo.origin)
+        if photos.has_photo(self.session.folder, photo):
+            raise AlreadyStoredError(f"This photo is already stored for {self.intake.code}.")
+        if isinstance(sample := sample_photo(photo, points), Rejection):
+            return sample
+        with self._all_or_nothing():
+            self._record_consent()
+            stored = photos.add_photo(self.session.folder, photo, sample.face.points, expression)
+        self._recogniser.enrol(stored, sample)
+        return stored
+
+    def exclude(self, stored: StoredBurst, reason: str) -> None:
+        """The frames stay on record, and stop counting."""
+        self.session.exclude(stored.number, reason)
+        self._recogniser.forget(stored.subject, stored.key)
+        self.stored.pop(stored.header.sha256, None)
+
+    def delete(self, stored: StoredBurst) -> None:
+        """Remove frames that may be somebody else's, and so must not stay under this code."""
+        self._study.delete_burst(stored)
+        self._recogniser.forget(stored.subject, stored.key)
+        self.stored.pop(stored.header.sha256, None)
+
+    def include(self, stored: StoredBurst) -> None:
+        self.session.exclude(stored.number, None)
+        self._recogniser.reload_person(read_person(self._study, stored.subject))
+        self.stored[stored.header.sha256] = stored.header
+
+    def close(self) -> None:
+        self.session.close()
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """Leave no new person or session behind if what was to go into it cannot be stored."""
+        is_new_person, is_new_session = not self.session.folder.exists(), not self.session.files()
+        try:
+            yield
+        except BaseException:
+            with suppress(OSError, ThermoguiError):
+                if is_new_person:
+                    self._study.discard_if_empty(self.intake.code)
+                elif is_new_session:
+                    self.session.discard_if_empty()
+            raise
+
+    def _require_new(self, burst: Burst) -> None:
+        self._study.require_origin(burst.source.origin)
+        if burst.digest in self.stored:
+            raise AlreadyStoredError(f"These frames are already stored for {self.intake.code}.")
+
+    def _record_consent(self) -> None:
+        self._study.require_present()
+        self._study.record_consent(self.intake.code, self.intake.name.strip(), self._consent)
+        if self._consent.until:
+            self._recogniser.set_consent_end(self.intake.code, self._consent.until)
+
+
+def consent_for(study: Study, intake: Intake) -> Consent:
+    subject = study.known_subject(intake.code, intake.name.strip())
+    terms = study.manifest.protocol.consent
+    if subject.has_expired and not intake.consent_until:
+        raise ThermoguiError(
+            f"The consent of {intake.code} ended on {subject.consent_until}. Give a new end date."
+        )
+    until = intake.consent_until or subject.consent_until or usual_consent_end(study)
+    return Consent(
+        note=intake.consent.strip(),
+        recorded_at=now(),
+        given_by=intake.given_by.strip(),
+        purpose=terms.purpose,
+        until=until,
+    )
+
+
+def usual_consent_end(study: Study) -> date | None:
+    if (months := study.manifest.protocol.consent.months) is None:
+        return None
+    today = now().date()
+    year, month = divmod(12 * today.year + today.month - 1 + months, 12)
+    return date(year, month + 1, min(today.day, calendar.monthrange(year, month + 1)[1]))
+
+
+def judge(burst: Burst, circumstances: Circumstances) -> tuple[BurstHeader, Sample | None]:
+    """Run the quality check. `circumstances.side` is the hand that was asked for, if one was."""
+    sample = sample_burst(burst, circumstances.trait, circumstances.side)
+    if isinstance(sample, Rejection):
+        return describe(burst, circumstances, sample), None
+    return describe(burst, circumstances.model_copy(update={"side": side_of(sample)}), None), sample
+
+
+def _is_final(stored: StoredBurst) -> bool:
+    """Frames that were retaken, or offered as the wrong hand, may be offered again."""
+    return stored.exclusion is None and stored.header.rejection is not Rejection.WRONG_HAND

@@ -1,0 +1,121 @@
+"""Taking bursts without the window."""
+
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
+
+from thermogui.cameras.feed import Ask, Feed
+from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.frames import Burst, Trait
+from thermogui.core.jobs import Tell
+from thermogui.core.rejection import Rejection
+from thermogui.files import session_file
+from thermogui.files.recording import require_new_hdf5
+from thermogui.files.session_file import Circumstances
+from thermogui.station.devices.factory import Acquisition, CameraChoice
+from thermogui.station.devices.simulator_control import Director
+from thermogui.station.enrolment.enrolment import AlreadyStoredError, Enrolment, Intake, judge
+from thermogui.station.enrolment.rescue import rescue
+from thermogui.station.live.analyser import Watcher
+from thermogui.station.live.tracking import View
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.study.opening import adding_to, existing_study
+from thermogui.study.protocol import Step
+from thermogui.study.sessions import StoredBurst
+
+_REQUESTS = {
+    Trait.PALM: ("Show the palm, fingers spread.", "Take the hand away, and show it again."),
+    Trait.FACE: ("Look at the camera, without glasses.", "Step aside, and come back."),
+}
+
+
+def record(
+    path: Path,
+    choice: CameraChoice,
+    acquisition: Acquisition,
+    circumstances: Circumstances,
+    tell: Tell,
+    ask: Ask,
+) -> Burst:
+    """Save one burst of whatever is in view."""
+    require_new_hdf5(path)
+    with Feed(choice.camera, ask) as feed:
+        _await_picture(feed, tell)
+        burst = feed.take_burst(acquisition.frames)
+    header, _ = judge(burst, circumstances)
+    session_file.write_burst(path, 1, burst, header)
+    return burst
+
+
+def capture(
+    root: Path,
+    intake: Intake,
+    circumstances: Circumstances,
+    choice: CameraChoice,
+    acquisition: Acquisition,
+    *,
+    bursts: int,
+    wait_s: float,
+    tell: Tell,
+    ask: Ask,
+) -> Generator[StoredBurst, None, None]:
+    """Add presentations to a person's session, and yield each once it is safe on disk."""
+    existing_study(root, choice.origin)
+    step = Step(circumstances.trait, circumstances.side, circumstances.range_m, circumstances.expression)
+    if choice.replays is not None and choice.replays < bursts:
+        tell(f"The replay holds {choice.replays} presentation(s), and each counts once.")
+        bursts = choice.replays
+    with Feed(choice.camera, ask) as feed, closing(Watcher(feed, circumstances.trait)) as watcher:
+        _await_picture(feed, tell)
+        director = Director(feed) if choice.is_simulator else None
+        with (
+            adding_to(root, choice.origin, tell) as study,
+            closing(Enrolment(study, Recogniser(study), intake)) as enrolment,
+        ):
+            last: View | None = None
+            for turn in range(bursts):
+                if director:
+                    director.present(intake.code, step).result()
+                    watcher.wait_for(lambda view: view.presentation is None, wait_s)
+                elif choice.replays is None:
+                    tell(_REQUESTS[step.trait][turn > 0])
+                if choice.replays is None:
+                    last = _next_presentation(watcher, last, wait_s)
+                else:
+                    _next_clip(watcher, turn)
+                burst = feed.take_burst(acquisition.frames)
+                header, sample = judge(burst, circumstances)
+                if header.rejection is Rejection.SEVERAL_FACES:  # the other person has not consented
+                    tell(f"Not stored. {header.rejection.advice}")
+                    continue
+                try:
+                    stored = enrolment.store(burst, header, sample)
+                except AlreadyStoredError as error:
+                    tell(str(error))
+                except (ThermoguiError, OSError) as error:
+                    raise ThermoguiError(
+                        f"{explain(error)} {rescue(study, intake.code, burst, circumstances)}"
+                    ) from error
+                else:
+                    yield stored
+
+
+def _await_picture(feed: Feed, tell: Tell) -> None:
+    feed.wait_until_live()
+    for note in feed.notes:
+        tell(note)
+
+
+def _next_presentation(watcher: Watcher, last: View | None, wait_s: float) -> View | None:
+    """Wait for a good hand or face that is newly presented.
+
+    When the time is up, the burst shows what was there.
+    """
+    shown = last.presentation if last else None
+    return watcher.wait_for(lambda view: view.is_ready and view.presentation != shown, wait_s) or watcher.view
+
+
+def _next_clip(watcher: Watcher, number: int) -> None:
+    watcher.wait_for(
+        lambda view: view.frame.clip is not None and view.frame.clip.number == number, float("inf")
+    )

@@ -1,0 +1,48 @@
+"""What may still mention a person once they are erased, for the operator to judge."""
+
+from collections.abc import Iterator
+
+from thermogui.study import redaction
+from thermogui.study.catalogue import Person, read_catalogue
+from thermogui.study.desk_log import DeskLog
+from thermogui.study.folder import Study
+from thermogui.study.integrity import conflict_copies
+from thermogui.study.sessions import UNDONE
+
+
+def possible_mentions(study: Study, code: str, name: str) -> list[str]:
+    """Return a line for each place that holds part of the name, or the code in a text, or is in doubt."""
+    spellings = redaction.parts_of(name) | redaction.spellings_of(name) | redaction.code_spellings([code])
+    people = read_catalogue(study).people.values()
+    texts = [*(text for person in people for text in _texts_about(person)), *_texts_of_the_study(study)]
+    lines = [f"{place}: {text[:60]!r}" for place, text in texts if redaction.find_any(text, spellings)]
+    lines += [
+        f"{stored.subject}, {stored.session.name}, burst {stored.number}: was undone, and may be anyone's"
+        for person in people
+        for stored in person.bursts()
+        if stored.exclusion == UNDONE
+    ]
+    lines += [problem for person in people for problem in person.problems]
+    lines += [f"{path}: a conflict copy" for path in conflict_copies(study)]
+    return list(dict.fromkeys(lines))
+
+
+def _texts_about(person: Person) -> Iterator[tuple[str, str]]:
+    for consent in person.subject.consents:
+        yield from ((f"{person.code}, consent", text) for text in (consent.note, consent.given_by))
+    for session, notes in person.notes.items():
+        place = f"{person.code}, {session}"
+        yield f"{person.code}, session name", session
+        yield from ((f"{place}, operator", stored.header.operator) for stored in person.sessions[session])
+        yield from ((f"{place}, {key}", text) for key, text in notes.answers.items() if isinstance(text, str))
+        yield from ((f"{place}, burst {number} excluded", text) for number, text in notes.excluded.items())
+
+
+def _texts_of_the_study(study: Study) -> Iterator[tuple[str, str]]:
+    protocol = study.manifest.protocol
+    choices = (choice for question in protocol.questions for choice in question.choices)
+    yield from (("The protocol", text) for text in (protocol.title, protocol.consent.purpose, *choices))
+    for entry in DeskLog(study.root).entries():
+        if entry.about:  # only an operator's entries hold free text
+            yield "The desk's log, operator", entry.operator
+            yield f"The desk's log, {entry.at:%Y-%m-%d %H:%M}", entry.reason

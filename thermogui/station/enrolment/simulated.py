@@ -1,0 +1,112 @@
+"""Studies full of simulated people."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import cache
+
+from thermogui.core.frames import NEUTRAL, Burst, Origin, Side, Trait, now
+from thermogui.core.polarisation import BlackbodyCalibration, Layout, Polarimetry
+from thermogui.core.radiometry import ZERO_CELSIUS_K
+from thermogui.files.photos import Photo
+from thermogui.files.session_file import Circumstances
+from thermogui.simulator.faces.scene import RANGES_M, Sitting, render_photo
+from thermogui.simulator.filters import SWEEP_DEG
+from thermogui.simulator.perfusion import Visit, room_k
+from thermogui.simulator.polarimeter import render_polarised, simulated_blackbodies
+from thermogui.simulator.presets import Drift
+from thermogui.simulator.rendering import Shown, render_burst
+from thermogui.simulator.scene import Presentation
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.enrolment import AlreadyStoredError, Enrolment, Intake
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.study.folder import Study
+
+CONSENT = "simulated person"
+DEMO_PEOPLE = {f"demo-{number}": f"Simulated person {number}" for number in range(1, 5)}
+_NEAR, _MIDDLE, _FAR = RANGES_M
+# Range, and whether the person speaks. The first four are the face paper's.
+_SITTINGS = ((_NEAR, False), (_NEAR, True), (_MIDDLE, False), (_FAR, False), (_MIDDLE, True), (_FAR, True))
+_SWEEP = Polarimetry(Layout.SWEEP, SWEEP_DEG)
+
+
+@dataclass(frozen=True)
+class Population:
+    """What each simulated person gives."""
+
+    trait: Trait
+    sessions: int
+    bursts: int
+    """In each session, and for palms of each hand."""
+    acquisition: Acquisition
+    drift: Drift = Drift.MILD
+    is_polarimetric: bool = False
+    photos: int = 0
+
+
+def simulated_codes(seed: int, count: int) -> list[str]:
+    """The code alone seeds a person, so the seed is part of it."""
+    return [f"sim{seed}-{number:03d}" for number in range(1, count + 1)]
+
+
+def simulated_photo(person: str, number: int = 0) -> Photo:
+    return Photo(render_photo(Sitting(person, number=number)), Origin.SIMULATED)
+
+
+def populate(
+    study: Study, recogniser: Recogniser, people: Mapping[str, str], each: Population
+) -> Iterator[str]:
+    """Enrol `people` (name by code), and yield each code as it is done.
+
+    As in the hand paper, the second session is minutes after the first, and later ones two weeks apart.
+    """
+    visits = [Visit(14 * max(0, index - 1), index, each.drift) for index in range(each.sessions)]
+    first_day = now() - timedelta(days=visits[-1].day, minutes=15 * each.sessions)
+    for code, name in people.items():
+        for visit in visits:
+            with closing(
+                Enrolment(study, recogniser, Intake(code, CONSENT, name, f"visit{visit.session + 1}"))
+            ) as enrolment:
+                for number in range(each.photos * (visit is visits[0])):
+                    with suppress(AlreadyStoredError):
+                        enrolment.save_photo(simulated_photo(code, number))
+                for turn, (shown, circumstances) in enumerate(_turns(code, visit, each)):
+                    moment = first_day + timedelta(
+                        days=visit.day, minutes=15 * visit.session, seconds=10 * turn
+                    )
+                    with suppress(AlreadyStoredError):
+                        enrolment.save(replace(_rendered(shown, each), started_at=moment), circumstances)
+        yield code
+
+
+def _turns(code: str, visit: Visit, each: Population) -> Iterator[tuple[Shown, Circumstances]]:
+    room_c = round(room_k(code, visit) - ZERO_CELSIUS_K, 1)
+    if each.trait is Trait.PALM:
+        for side in Side:
+            for number in range(each.bursts):
+                yield (
+                    Presentation(code, side, visit, number),
+                    Circumstances(side=side, room_temperature_c=room_c),
+                )
+        return
+    for number in range(each.bursts):
+        range_m, is_speaking = _SITTINGS[number % len(_SITTINGS)]
+        expression = "counting aloud" if is_speaking else NEUTRAL
+        yield (
+            Sitting(code, visit, number, range_m, is_speaking),
+            Circumstances(
+                trait=Trait.FACE, room_temperature_c=room_c, range_m=range_m, expression=expression
+            ),
+        )
+
+
+def _rendered(shown: Shown, each: Population) -> Burst:
+    if each.is_polarimetric:
+        return render_polarised(shown, replace(_SWEEP, blackbodies=_blackbodies()), each.acquisition.frames)
+    return render_burst(shown, each.acquisition.frames, each.acquisition.fps)
+
+
+@cache
+def _blackbodies() -> BlackbodyCalibration:
+    return simulated_blackbodies(_SWEEP)

@@ -1,0 +1,1 @@
+"""Evaluating and training methods on a study."""

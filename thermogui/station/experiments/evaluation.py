@@ -1,0 +1,156 @@
+"""Evaluating methods on a study."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import NEUTRAL, Trait
+from thermogui.core.jobs import Job
+from thermogui.core.rejection import Rejection
+from thermogui.evaluation import against_photos
+from thermogui.evaluation.results import Evaluation, summarise
+from thermogui.evaluation.scenarios import (
+    PHOTO,
+    Item,
+    Scenario,
+    draw_gallery,
+    probes_of,
+    scenarios_for,
+    what_is_missing,
+)
+from thermogui.evaluation.trials import Trials
+from thermogui.face.thermal import ThermalMatcher
+from thermogui.recognition.matcher import Matcher, Stage, Template
+from thermogui.station.experiments.pretraining import earlier_stages
+from thermogui.station.matching.methods import DEFAULT_METHOD, matcher_for
+from thermogui.station.matching.template_cache import TemplateMaker
+from thermogui.station.samples.face_weights import face_locator
+from thermogui.study.cache import checkpoint_folder
+from thermogui.study.catalogue import Catalogue, Stored, read_catalogue
+from thermogui.study.folder import Study
+from thermogui.study.photos import StoredPhoto
+
+SPLITS = 10
+
+
+@dataclass(frozen=True)
+class Plan:
+    methods: Sequence[str]
+    splits: int | None = None
+    """Ten unless given, and for a network one."""
+    seed: int = 0
+    single_frame: bool = False
+    trait: Trait = Trait.PALM
+    stages: Mapping[Stage, Path] = field(default_factory=dict)
+    training_people: int | None = None
+    """Of those with a photo and a thermal face. Otherwise 25 in 60."""
+
+    def seeds(self, matcher: Matcher[Any]) -> range:
+        return range(self.seed, self.seed + (self.splits or (1 if matcher.is_network else SPLITS)))
+
+
+def evaluate(study: Study, plan: Plan, job: Job) -> Iterator[Evaluation]:
+    """Yield the same evaluation again as each method is added to it."""
+    matchers = {method: matcher_for(plan.trait, method) for method in plan.methods}
+    is_face = plan.trait is Trait.FACE
+    if is_face:
+        face_locator(job)
+    earlier = earlier_stages(study, plan.stages, list(matchers.values()), job)
+    catalogue = read_catalogue(study)
+    stored = _distinct(catalogue, plan.trait)
+    maker = TemplateMaker(study, list(matchers.values()), single_frame=plan.single_frame)
+    templates = list(maker.each([one for one, _ in stored], job))
+    items = [_item(one, session, bool(made)) for (one, session), made in zip(stored, templates, strict=True)]
+    evaluation = Evaluation(items, study.origin, plan.single_frame, plan.trait)
+    evaluation.notes += [f"Could not be read: {problem}" for problem in catalogue.problems + maker.problems]
+    if expired := sum(person.subject.has_expired for person in catalogue.people.values()):
+        evaluation.notes.append(f"{expired} person(s) whose consent has ended are left out.")
+
+    def own(matcher: Matcher[Any]) -> list[Template]:
+        return [made[matcher.template_kind] if made else {} for made in templates]
+
+    # Against other bursts. For faces that is the default method's business alone.
+    bursts = [replace(item, is_acquired=False) if item.session == PHOTO else item for item in items]
+    among_bursts = {method: ThermalMatcher() if is_face else matcher for method, matcher in matchers.items()}
+    among_bursts = {m: matcher for m, matcher in among_bursts.items() if not is_face or m == DEFAULT_METHOD}
+    scenarios = _possible(bursts, plan, evaluation) if among_bursts else []
+    splitter = against_photos.Splitter(items, earlier.codes, plan.training_people)
+    if is_face:
+        evaluation.notes.append(splitter.note)
+    if not (scenarios or splitter.is_possible):
+        people = len({item.subject for item in bursts if item.is_acquired})
+        need = (
+            "the face of two people, with photos or"
+            if is_face
+            else "the same hand of two people, one of them"
+        )
+        raise ThermoguiError(
+            f"The study is too small: it has accepted {plan.trait} bursts of {people} person(s). "
+            f"It needs {need} "
+            f"with two bursts or two sessions. {splitter.note if is_face else ''}".strip()
+        )
+
+    checkpoints = checkpoint_folder(study.root)
+    for method, matcher in matchers.items():
+        if splitter.is_possible:
+            remark = "; ".join(filter(None, [matcher.remark, earlier.remark if earlier.of(matcher) else ""]))
+            run = against_photos.Trials(
+                matcher, splitter, own(matcher), earlier.of(matcher), job, checkpoints
+            )
+            for case, trials in run.of(method, plan.seeds(matcher)).items():
+                job.report(f"{method}: intervals", 0, 1)
+                evaluation.results.append(summarise(method, remark, case, trials, items))
+            if run.embedding:
+                evaluation.embeddings[method] = run.embedding
+        if scenarios and (alike := among_bursts.get(method)):
+            found = Trials(alike, bursts, own(matcher), job, checkpoints).run(
+                method, scenarios, plan.seeds(alike)
+            )
+            for scenario in job.each(f"{method}: intervals", scenarios):
+                evaluation.results.append(summarise(method, alike.remark, scenario, found[scenario], items))
+        yield evaluation
+
+
+def _possible(bursts: list[Item], plan: Plan, evaluation: Evaluation) -> list[Scenario]:
+    scenarios = []
+    for scenario in scenarios_for(bursts):
+        if probes_of(bursts, scenario, draw_gallery(bursts, scenario.enrolled, plan.seed)):
+            scenarios.append(scenario)
+        else:
+            evaluation.notes.append(what_is_missing(scenario, "hand" if plan.trait is Trait.PALM else "face"))
+    return scenarios
+
+
+def _item(stored: Stored, session: int, is_acquired: bool) -> Item:
+    if isinstance(stored, StoredPhoto):
+        is_neutral = stored.facts.expression in ("", NEUTRAL)
+        return Item(
+            stored.subject, "", PHOTO, "photos", stored.path.stem[:8], None, is_acquired, None, is_neutral
+        )
+    header = stored.header
+    place = stored.subject, header.side or "", session, stored.session.name, stored.number
+    return Item(*place, header.started_at, is_acquired, header.range_m, header.expression in ("", NEUTRAL))
+
+
+def _distinct(catalogue: Catalogue, trait: Trait) -> list[tuple[Stored, int]]:
+    """With the number of each one's session: by date where all have one, else in the order of their names."""
+    distinct: dict[str, tuple[Stored, int]] = {}
+    for person in catalogue.consenting():
+        counted = [
+            b
+            for b in person.bursts(trait)
+            if b.session.is_visit and not b.exclusion and b.header.rejection is not Rejection.CONTINUATION
+        ]
+        sessions = [
+            kept for name in person.sessions if (kept := [b for b in counted if b.session.name == name])
+        ]
+        if all(session[0].header.started_at for session in sessions):
+            sessions.sort(key=lambda session: session[0].header.started_at or session[0].header.saved_at)
+        for number, session in enumerate(sessions, 1):
+            for stored in session:  # the same frames filed twice would meet themselves
+                distinct.setdefault(stored.header.sha256, (stored, number))
+        for photo in person.photos if trait is Trait.FACE else ():
+            distinct.setdefault(photo.path.stem, (photo, PHOTO))
+    return list(distinct.values())

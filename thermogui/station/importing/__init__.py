@@ -1,0 +1,1 @@
+"""Bringing folders of files into a study."""

@@ -1,0 +1,81 @@
+"""One presentation from several files: a frame in each, or a polariser's angle, or a Stokes image."""
+
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import MAX_FRAMES, Burst, Frame, median_interval_s
+from thermogui.core.polarisation import Layout, Polarimetry
+from thermogui.files.reading import Reading
+from thermogui.files.recording import open_recording
+from thermogui.files.takes import Recording, Take, take_of
+from thermogui.polarimetry.stokes import require_solvable
+from thermogui.station.importing.patterns import Group
+from thermogui.station.importing.stokes_files import assembled
+
+_STOKES = ["s0", "s1", "s2"]
+
+
+def open_group(group: Group, reading: Reading) -> Recording:
+    if "" in group.planes:
+        paths = group.planes[""]
+        return open_recording(paths[0], reading) if len(paths) == 1 else _joined(paths, reading)
+    is_stokes = next(iter(group.planes)) in _STOKES
+    names = sorted(group.planes, key=str if is_stokes else float)
+    if is_stokes and names != _STOKES:
+        raise ThermoguiError(f"needs S0, S1 and S2, and has only {', '.join(names).upper()}.")
+    given = Polarimetry(Layout.STOKES) if is_stokes else Polarimetry(Layout.SWEEP, tuple(map(float, names)))
+    if not is_stokes:
+        require_solvable(given.angles_deg)
+    reading = replace(reading, takes_counts=True, is_linear=is_stokes)
+    recordings = [_joined(group.planes[name], reading) for name in names]
+    bursts = [recording.take().load() for recording in recordings]
+    if len(set(map(len, bursts))) > 1:
+        raise ThermoguiError(f"has more frames at some of {', '.join(names)} than at others.")
+    # A picture cannot be negative, so zero lies elsewhere.
+    if is_stokes and bursts[1].counts.dtype.kind == "u":
+        given = replace(given, zero_count=float(np.median(bursts[1].counts[0])))
+    frames = [replace(frame, frame_id=number) for number, frame in enumerate(assembled(bursts, given), 1)]
+    return replace(recordings[0], takes=(take_of(Burst.of(frames, bursts[0].started_at)),))
+
+
+def _joined(paths: list[Path], reading: Reading) -> Recording:
+    """Every file is checked here. Those of a long series are read again when their part is wanted."""
+    if len(paths) == 1:
+        return open_recording(paths[0], reading)
+    changes: list[int] = []
+    notes: list[str] = []
+    dates: list[datetime | None] = []
+    kept: dict[Path, Burst | None] = {}
+    before = None
+    for number, path in enumerate(paths):
+        recording = open_recording(path, reading)
+        if len(recording.takes) > 1 or recording.take().frames > 1:
+            raise ThermoguiError(f"{path.name} holds several frames, so it cannot be one frame of a burst.")
+        burst = recording.take().load()
+        kind = burst.counts.shape, burst.counts.dtype, burst.source.origin
+        if before and kind != before[0]:
+            raise ThermoguiError(f"{path.name} differs from the files before it in size, depth or origin.")
+        if before and burst.source != before[1]:
+            changes.append(number)
+        before = (kind, burst.source)
+        notes = [*notes, *recording.notes]
+        dates = [*dates, burst.started_at]
+        kept[path] = burst if len(paths) <= MAX_FRAMES // 10 else None
+    first = dates[0]
+    times_s = np.array(
+        [(date - first).total_seconds() if date and first and all(dates) else 0.0 for date in dates]
+    )
+
+    def frame(number: int) -> Frame:
+        burst = kept[paths[number]] or open_recording(paths[number], reading).take().load()
+        return replace(burst.frame(0), timestamp_s=times_s[number], frame_id=number + 1)
+
+    def read(start: int, stop: int) -> Burst:
+        return Burst.of([frame(number) for number in range(start, stop)], dates[start])
+
+    take = Take(1, len(paths), read, median_interval_s(times_s), tuple(changes))
+    return Recording(paths[0], recording.origin, (take,), tuple(dict.fromkeys(notes)))

@@ -1,0 +1,380 @@
+"""Bringing a folder of recordings or photos into a study."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from datetime import date
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from unicodedata import normalize
+
+from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.frames import NEUTRAL, Burst, Origin, Side, Trait
+from thermogui.core.jobs import Job, Tell
+from thermogui.core.rejection import Rejection
+from thermogui.files.photos import read_photo
+from thermogui.files.reading import Reading
+from thermogui.files.session_file import BurstHeader, Circumstances, describe
+from thermogui.files.takes import Recording, Take
+from thermogui.station.enrolment.enrolment import Enrolment, Intake, consent_for, judge
+from thermogui.station.importing.columns import Role
+from thermogui.station.importing.file_groups import open_group
+from thermogui.station.importing.history import Holder, ImportHistory
+from thermogui.station.importing.mending import Rereading
+from thermogui.station.importing.patterns import Group, find_groups
+from thermogui.station.importing.subject_table import Facts, Metadata, read_metadata
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.station.samples.face_weights import face_locator
+from thermogui.station.samples.traits import Sample, sample_photo
+from thermogui.study import photos
+from thermogui.study.erasures import Erasure
+from thermogui.study.folder import Study
+from thermogui.study.opening import adding_to, existing_study
+from thermogui.study.sessions import Session
+
+_DEFAULT_SESSION = "imported"
+_ARL_RANGES_M = {"r1": 2.5, "r2": 5.0, "r3": 7.5}
+_NEUTRAL_WORDS = ("b", "baseline", "n", NEUTRAL)
+_LATER_PART = re.compile(r"\+\d+$")
+
+
+class Fate(StrEnum):
+    ENROLLED = "enrolled"
+    REJECTED = "rejected"
+    """Not enrolled. A burst is stored with its verdict, and a photo is not."""
+    SKIPPED = "skipped"
+    REFUSED = "refused"
+
+
+class Permission(StrEnum):
+    """What an import does only when it is told to."""
+
+    BRING_BACK = "bring-back"
+    """Store people, bursts and photos that were erased from the study."""
+    REPLACE = "replace"
+    """Take this import's scale and hand for stored frames, even where they seem worse."""
+
+
+@dataclass(frozen=True)
+class ImportPlan:
+    folder: Path
+    pattern: str
+    consent: str
+    reading: Reading = field(default_factory=Reading)
+    trait: Trait = Trait.PALM
+    is_photos: bool = False
+    metadata: Path | None = None
+    consent_until: date | None = None
+    is_dry_run: bool = False
+    unmatched: list[Path] = field(default_factory=list)
+    """The import fills it with the files that the pattern leaves out."""
+    columns: Mapping[str, Role] = field(default_factory=dict)
+    """The roles that the user chose for the metadata table's columns, by heading."""
+    allowed: Collection[Permission] = ()
+
+
+@dataclass(frozen=True)
+class Imported:
+    path: Path
+    fate: Fate
+    subject: str
+    session: str
+    detail: str = ""
+    needs: Permission | None = None
+    """What would have let a skipped file in."""
+
+
+def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) -> Iterator[Imported]:
+    """Yield the fate of each presentation. A refused file changes nothing, and does not stop the rest.
+
+    `target` is a study's folder, or a study that is already held for writing.
+    """
+    Intake("anyone", plan.consent, consent_until=plan.consent_until)
+    groups, others = find_groups(plan.folder, plan.pattern)
+    metadata = read_metadata(plan.metadata, plan.columns) if plan.metadata else Metadata()
+    if metadata.columns:
+        tell(metadata.columns.describe())
+    plan.unmatched[:] = others
+    if plan.is_photos or plan.trait is Trait.FACE:
+        face_locator(job)
+    with ExitStack() as stack:
+        importer = _Importer(target, plan, tell, stack)
+        used = set()
+        for group in job.each("Importing", groups):
+            subject, session = place_of(group)
+            used.add(subject)
+            if reason := metadata.lack_of_consent(subject):
+                yield Imported(group.paths[0], Fate.SKIPPED, subject, session, reason)
+                continue
+            try:
+                yield from importer.add(group, metadata.about(subject, session))
+            except _StoringError as error:
+                raise ThermoguiError(f"{error} Nothing is lost: run the import again to go on.") from error
+            except (ThermoguiError, OSError) as error:
+                for path in group.paths:
+                    yield Imported(
+                        path, Fate.REFUSED, subject, session, explain(error).removeprefix(f"{path}: ")
+                    )
+        for line in metadata.mismatches(used):
+            tell(line)
+        for code in importer.history.subjects:
+            if reason := metadata.refusal(code):
+                tell(f"{code} is already in the study, and needs erasing unless they consent: {reason}.")
+
+
+def place_of(group: Group) -> tuple[str, str]:
+    """The subject's code and the session's name."""
+    code, session = (
+        group.fields["subject"],
+        _LATER_PART.sub("", group.fields.get("session", _DEFAULT_SESSION)),
+    )
+    return normalize("NFC", code), normalize("NFC", session)  # macOS splits accents off
+
+
+class _StoringError(Exception):
+    """The study's fault and not the file's, so that going on would be pointless."""
+
+
+class _Importer:
+    """Creates the study, and takes its lock, only once there is something to put in it."""
+
+    def __init__(self, target: Path | Study, plan: ImportPlan, tell: Tell, stack: ExitStack) -> None:
+        self._plan = plan
+        self._tell = tell
+        self._stack = stack
+        self._is_held = isinstance(target, Study)
+        self._root, self._study = (
+            (target.root, target) if isinstance(target, Study) else (target, existing_study(target, None))
+        )
+        self._origin: Origin | None = self._study.origin if self._study else None
+        self._enrolment: Enrolment | None = None
+        self._told: set[str] = set()
+        self.history = ImportHistory(self._study)
+
+    def add(self, group: Group, facts: Facts) -> Iterator[Imported]:
+        code, session = place_of(group)
+        blank = Imported(group.paths[0], Fate.SKIPPED, code, session)
+        if skipped := self._unless_brought_back(blank, self.history.erasure_of_person(code)):
+            yield skipped
+        elif self._plan.is_photos:
+            for path in group.paths:
+                yield self._add_photo(replace(blank, path=path, session=photos.FOLDER), group, facts)
+        else:
+            recording = self._open(group)
+            for take in recording.takes:
+                yield self._add_take(replace(blank, path=recording.path), recording, take, group, facts)
+
+    def _add_photo(self, item: Imported, group: Group, facts: Facts) -> Imported:
+        photo = read_photo(item.path)
+        self._require_origin(photo.origin)
+        if owner := self.history.photo_owners.get(photos.name_of(photo)):
+            return _already_there(item, owner)
+        if skipped := self._unless_brought_back(item, self.history.erasure_of_content(photo.digest)):
+            return skipped
+        intake = self._intake_for(group, facts)
+        if isinstance(sample := sample_photo(photo), Rejection):
+            return replace(item, fate=Fate.REJECTED, detail=sample.advice)
+        self.history.photo_owners[photos.name_of(photo)] = item.subject
+        if not self._plan.is_dry_run:
+            with _storing():
+                self._enrolment_for(intake).save_photo(photo, sample.face.points, _expression(group))
+        return replace(item, fate=Fate.ENROLLED)
+
+    def _open(self, group: Group) -> Recording:
+        reading = self._plan.reading
+        recording = open_group(group, replace(reading, camera=group.fields.get("camera", reading.camera)))
+        for take in recording.takes:  # all of it, before any of it is stored
+            for _ in take.parts():
+                pass
+        self._require_origin(recording.origin)
+        for note in sorted(set(recording.notes) - self._told):
+            self._told.add(note)
+            self._tell(f"{recording.path} (and any like it): {note}.")
+        return recording
+
+    def _add_take(
+        self, item: Imported, recording: Recording, take: Take, group: Group, facts: Facts
+    ) -> Imported:
+        """A long recording is stored in parts. The first good one is enrolled, so that it counts once."""
+        asked = self._circumstances(take, group, facts)
+        verdicts: list[Rejection | None] = []
+        is_changed = is_mending = False
+        for part in take.parts():
+            burst = replace(part, started_at=part.started_at or facts.taken_at)
+            is_continuation = None in verdicts
+            holder = self.history.holder_of(burst.digest, item.subject)
+            if holder and holder.code != item.subject:
+                return _already_there(item, holder.code)
+            if holder is None:
+                if skipped := self._unless_brought_back(item, self.history.erasure_of_content(burst.digest)):
+                    return skipped
+                intake = self._intake_for(group, facts)
+                header, sample = _judge_part(burst, asked, is_continuation)
+                if header.rejection is not Rejection.SEVERAL_FACES:  # the other person has not consented
+                    self._store(intake, burst, header, sample, _exclusion_beside(recording, take))
+                is_changed = True
+            elif holder.stored and (rereading := Rereading.of(holder.stored, burst)).differs(asked):
+                header, _ = _judge_part(burst, asked, is_continuation)
+                if not (is_mending or self._may_mend(rereading, header)):
+                    detail = "Already in the study, with another scale, hand or trait."
+                    return replace(item, detail=detail, needs=Permission.REPLACE)
+                self._mend(rereading, header)
+                is_changed = is_mending = True
+            else:
+                header = holder.header
+            verdicts.append(header.rejection)
+        if holder and (is_mending or not is_changed):
+            self._update_facts(holder, group, facts)
+        if not is_changed:
+            return _already_there(item, item.subject)
+        return _outcome(item, verdicts, is_mending)
+
+    def _store(
+        self, intake: Intake, burst: Burst, header: BurstHeader, sample: Sample | None, exclusion: str | None
+    ) -> None:
+        self.history.add(intake.code, header)
+        if not self._plan.is_dry_run:
+            with _storing():
+                enrolment = self._enrolment_for(intake)
+                stored = enrolment.store(burst, header, sample)
+                if exclusion:
+                    enrolment.exclude(stored, self.history.redact(exclusion, []))
+
+    def _may_mend(self, rereading: Rereading, header: BurstHeader) -> bool:
+        is_stated = bool(self._plan.reading.unit or self._plan.reading.scale)
+        return Permission.REPLACE in self._plan.allowed or rereading.is_better(header, is_stated=is_stated)
+
+    def _mend(self, rereading: Rereading, header: BurstHeader) -> None:
+        self.history.add(rereading.stored.subject, header)
+        if not self._plan.is_dry_run:
+            with _storing():
+                rereading.apply(self._held_study(), header)
+
+    def _update_facts(self, holder: Holder, group: Group, facts: Facts) -> None:
+        """Let a table add a name and answers to a session that was imported without them."""
+        is_in_place = holder.stored and holder.stored.session.name == place_of(group)[1]
+        if self._plan.metadata and is_in_place and not self.history.subjects[holder.code].has_expired:
+            intake = self._intake_for(group, facts)
+            if not self._plan.is_dry_run:
+                with _storing():
+                    self._enrolment_for(intake).begin()
+
+    def _unless_brought_back(self, item: Imported, erasure: Erasure | None) -> Imported | None:
+        if erasure is None or Permission.BRING_BACK in self._plan.allowed:
+            return None
+        detail = f"Erased from the study on {erasure.at:%Y-%m-%d}."
+        return replace(item, detail=detail, needs=Permission.BRING_BACK)
+
+    def _intake_for(self, group: Group, facts: Facts) -> Intake:
+        """Return who is to be enrolled, or raise why the study cannot take them."""
+        code, session = place_of(group)
+        redact = partial(self.history.redact, returning=[facts.name])
+        answers = {key: redact(a) if isinstance(a, str) else a for key, a in facts.answers.items()}
+        for question in self._study.manifest.protocol.questions if self._study else ():
+            for key in {question.key, question.label.casefold().replace(" ", "_")} & answers.keys():
+                text = answers.pop(key)
+                if (
+                    answer := question.parse(str(facts.answers[key] if question.choices else text))
+                ) is not None:
+                    answers[question.key] = answer
+        until = self.history.consent_end(code, facts.consent_until or self._plan.consent_until)
+        intake = Intake(
+            code, redact(facts.consent or self._plan.consent), facts.name, session, until, answers=answers
+        )
+        if self._study:
+            self._study.session(code, session)
+            consent_for(self._study, intake)
+        return intake
+
+    def _circumstances(self, take: Take, group: Group, facts: Facts) -> Circumstances:
+        known = take.circumstances or Circumstances(trait=self._plan.trait)
+        side = group.fields.get("side")
+        range_text = group.fields.get("range", "").lower()
+        given = {
+            "trait": Trait.FACE if self._plan.trait is Trait.FACE else None,
+            "side": side and (Side.LEFT if side[0] in "lL" else Side.RIGHT),
+            "range_m": _ARL_RANGES_M.get(range_text) or (float(range_text) if range_text else None),
+            "expression": _expression(group) or None,
+            "operator": facts.operator or None,
+            "room_temperature_c": facts.room_temperature_c,
+        }
+        return known.model_copy(update={name: value for name, value in given.items() if value is not None})
+
+    def _require_origin(self, origin: Origin) -> None:
+        if self._origin not in (None, origin):
+            raise ThermoguiError(f"holds {origin} frames, and {self._root} is a {self._origin} study.")
+        self._origin = origin
+
+    def _held_study(self) -> Study:
+        if not self._is_held:
+            assert self._origin
+            self._study = self._stack.enter_context(adding_to(self._root, self._origin, self._tell))
+            self._is_held = True
+        assert self._study
+        return self._study
+
+    def _enrolment_for(self, intake: Intake) -> Enrolment:
+        study = self._held_study()
+        if self._enrolment is None:
+            self._stack.callback(self._close_session)
+        if self._enrolment is None or self._enrolment.intake != intake:
+            self._close_session()
+            self._enrolment = Enrolment(study, Recogniser(study), intake)
+        return self._enrolment
+
+    def _close_session(self) -> None:
+        if self._enrolment:
+            self._enrolment.close()
+
+
+@contextmanager
+def _storing() -> Iterator[None]:
+    try:
+        yield
+    except (ThermoguiError, OSError) as error:
+        raise _StoringError(explain(error)) from error
+
+
+def _judge_part(
+    burst: Burst, asked: Circumstances, is_continuation: bool
+) -> tuple[BurstHeader, Sample | None]:
+    if not is_continuation:
+        return judge(burst, asked)
+    # Somebody may walk into a later part.
+    is_shared = asked.trait is Trait.FACE and judge(burst, asked)[0].rejection is Rejection.SEVERAL_FACES
+    return describe(burst, asked, Rejection.SEVERAL_FACES if is_shared else Rejection.CONTINUATION), None
+
+
+def _already_there(item: Imported, owner: str) -> Imported:
+    return replace(
+        item, detail="Already in the study" + ("." if owner == item.subject else f", under {owner}.")
+    )
+
+
+def _outcome(item: Imported, verdicts: list[Rejection | None], is_mended: bool) -> Imported:
+    details = ["Put right: it was stored with another scale, hand or trait."] if is_mended else []
+    if Rejection.SEVERAL_FACES in verdicts:
+        details.append("Frames with a second face are not stored.")
+    if None in verdicts:
+        return replace(item, fate=Fate.ENROLLED, detail=" ".join(details))
+    assert verdicts[0]
+    return replace(item, fate=Fate.REJECTED, detail=" ".join([verdicts[0].advice, *details]))
+
+
+def _expression(group: Group) -> str:
+    word = group.fields.get("expression", "")
+    return NEUTRAL if word.casefold() in _NEUTRAL_WORDS else word
+
+
+def _exclusion_beside(recording: Recording, take: Take) -> str | None:
+    """A session file from another study keeps its exclusions in the file beside it."""
+    with suppress(ThermoguiError, OSError):
+        if take.circumstances:
+            return (
+                Session(recording.path.parent, _LATER_PART.sub("", recording.path.stem))
+                .notes()
+                .excluded.get(take.number)
+            )
+    return None

@@ -1,0 +1,85 @@
+"""Stokes images from files."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from thermogui.core.arrays import Counts
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Burst, Frame, Source
+from thermogui.core.jobs import Tell
+from thermogui.core.polarisation import Layout, Polarimetry
+from thermogui.core.radiometry import RADIANCE_UNITS
+from thermogui.files.reading import Reading
+from thermogui.files.recording import open_recording, require_new_hdf5
+from thermogui.files.stokes_file import write_stokes
+from thermogui.polarimetry.stokes import Stokes, from_planes, require_solvable
+from thermogui.station.samples.stokes import reduce_frame
+
+
+def stokes_from_files(
+    paths: Sequence[Path],
+    out: Path,
+    given: Polarimetry | None,
+    reading: Reading,
+    *,
+    burst_number: int | None,
+    register: bool,
+    tell: Tell,
+) -> Stokes:
+    """`given` says how plain files were taken. A polarimeter's own recording says so itself."""
+    require_new_hdf5(out)
+    if given and given.layout is not Layout.STOKES:
+        require_solvable(given.angles_deg)
+    recordings = [open_recording(path, reading) for path in paths]
+    bursts = [recording.take(burst_number).load() for recording in recordings]
+    for note in dict.fromkeys(note for recording in recordings for note in recording.notes):
+        tell(f"{paths[0]} (and any like it): {note}.")
+    if any(burst.source.polarimetry for burst in bursts):
+        recorded = bursts[0].source.polarimetry
+        if len(bursts) > 1 or not recorded or (given and given.angles_deg != recorded.angles_deg):
+            raise ThermoguiError(
+                "A polarimeter's recording states its own angles. Give it alone, without them."
+            )
+        frames = [bursts[0].frame(index) for index in range(len(bursts[0]))]
+        register = True
+    elif given:
+        frames = assembled(bursts, given)
+    else:
+        raise ThermoguiError("Say how the files were taken: --angles, --mosaic or --ready-made.")
+
+    reduced = [reduce_frame(frame, register=register) for frame in frames]
+    if any(item.has_moved for item in reduced):
+        raise ThermoguiError("The subject moved too much between the angles to be registered.")
+    s0, s1, s2 = np.mean([(item.stokes.s0, item.stokes.s1, item.stokes.s2) for item in reduced], axis=0)
+    stokes = from_planes(s0, s1, s2, np.logical_and.reduce([item.stokes.valid for item in reduced]))
+    polarimetry = frames[0].source.polarimetry
+    is_radiance = polarimetry and (polarimetry.camera_scale or polarimetry.blackbodies)
+    write_stokes(out, stokes, frames[0].source, RADIANCE_UNITS if is_radiance else "counts")
+    return stokes
+
+
+def assembled(bursts: list[Burst], given: Polarimetry) -> list[Frame]:
+    first = bursts[0]
+    if len({(b.counts.shape[1:], b.counts.dtype, b.source.calibration, b.source.origin) for b in bursts}) > 1:
+        raise ThermoguiError("The files differ in size, bit depth, unit or origin.")
+    scale = None if given.layout is Layout.STOKES else first.source.calibration
+    source = Source(
+        first.source.camera, first.source.origin, None, polarimetry=replace(given, camera_scale=scale)
+    )
+    stacks: Sequence[Counts]
+    if given.layout is Layout.MOSAIC:
+        stacks = [counts for burst in bursts for counts in burst.counts]
+    else:
+        wanted = len(given.angles_deg) or 3
+        if len(bursts) == 1 and len(first) == wanted:  # one page for each
+            stacks = [first.counts]
+        elif len(bursts) == wanted:
+            stacks = [np.stack(counts) for counts in zip(*(burst.counts for burst in bursts), strict=False)]
+        else:
+            raise ThermoguiError(
+                f"That needs {wanted} files, or one with {wanted} pages. Got {len(bursts)} file(s)."
+            )
+    return [Frame(counts, source, 0.0, 1) for counts in stacks]

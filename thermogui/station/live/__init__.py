@@ -1,0 +1,1 @@
+"""Analysing the camera's frames as they come."""

@@ -1,0 +1,77 @@
+"""Live analysis, in which the newest frame wins."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from threading import Condition, Event, Thread
+
+from thermogui.cameras.feed import Feed, FeedStatus
+from thermogui.core.frames import Frame, Trait
+from thermogui.station.devices.simulator_control import Director
+from thermogui.station.error_log import reported
+from thermogui.station.live.tracking import Tracker, View, look
+
+
+class Watcher:
+    """Analyses the feed's newest frame on a thread of its own, and holds the latest view."""
+
+    def __init__(self, feed: Feed, trait: Trait = Trait.PALM) -> None:
+        self.trait = trait
+        self.view: View | None = None
+        """None while there is no signal."""
+        self.problem: str | None = None
+        self._wants_stokes = False
+        self._feed = feed
+        self._changed = Condition()
+        self._closing = Event()
+        self._thread = Thread(target=self._watch, name="analysis")
+        self._thread.start()
+
+    def want_stokes(self, is_wanted: bool) -> None:
+        self._wants_stokes = is_wanted
+
+    def wait_for(self, wanted: Callable[[View], bool], timeout_s: float) -> View | None:
+        """The first view from now on that is as wanted; None if the time is up or the camera is lost."""
+        deadline_s = time.monotonic() + timeout_s
+        with self._changed:
+            while time.monotonic() < deadline_s and not self._feed.status.has_failed:
+                if self._changed.wait(min(0.1, timeout_s)) and self.view and wanted(self.view):
+                    return self.view
+        return None
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        tracker = Tracker()
+        status: FeedStatus | None = None
+        frame: Frame | None = None
+        while not self._closing.is_set():
+            status = self._feed.next_status(status, 0.1)
+            if status.frame is frame:
+                continue
+            frame, view = status.frame, None
+            try:
+                if frame:
+                    with_stokes = self._wants_stokes and not status.is_preview
+                    seen = look(frame, self.trait, with_stokes=with_stokes, near=tracker.face_to_follow())
+                    view = tracker.follow(replace(seen, arrived_s=status.arrived_s))
+                self.problem = None
+            except Exception as error:  # or the last picture would stay up, as if it were live
+                self.problem = f"The frame could not be analysed ({reported(error, unless=self.problem)})."
+            self._feed.is_in_use = bool(view and view.presentation)
+            with self._changed:
+                self.view = view
+                self._changed.notify_all()
+
+
+@dataclass(frozen=True)
+class Rig:
+    """The live half of the station."""
+
+    feed: Feed
+    watcher: Watcher
+    director: Director | None
+    frames: int
+    is_replay: bool

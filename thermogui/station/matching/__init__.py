@@ -1,0 +1,1 @@
+"""A study's templates and galleries, and the search through them."""

@@ -1,0 +1,85 @@
+"""One method's gallery in one study, with its model and its threshold."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Trait
+from thermogui.face.thermal import ThermalMatcher
+from thermogui.recognition.decision import Decision, Question
+from thermogui.recognition.gallery import Gallery
+from thermogui.recognition.matcher import Matcher, Template, Training
+from thermogui.recognition.threshold import SiteCalibration, Threshold
+from thermogui.station.matching.methods import matcher_for, stored_as
+from thermogui.study.catalogue import Stored
+from thermogui.study.folder import Study
+from thermogui.study.models import ModelFacts, digest_of, load_model, model_path
+from thermogui.study.photos import StoredPhoto
+from thermogui.study.records import read_json
+
+CALIBRATION_SUFFIX = ".threshold.json"
+
+
+@dataclass(frozen=True)
+class Search:
+    method: str
+    gallery: Gallery
+    is_against_photos: bool = False
+    trained: ModelFacts | None = None
+    calibration: SiteCalibration | None = None
+    raised_by: float = 0.0
+
+    @property
+    def matcher(self) -> Matcher[Any]:
+        return self.gallery.matcher
+
+    def threshold(self, camera: str | None) -> Threshold:
+        """A calibration holds for its own camera alone. None asks for the best that there is."""
+        site = self.calibration if self.calibration and camera in (None, self.calibration.camera) else None
+        return Threshold(self.matcher, site, self.raised_by)
+
+    def add(self, stored: Stored, template: Template) -> None:
+        is_photo = isinstance(stored, StoredPhoto)
+        side = None if isinstance(stored, StoredPhoto) else stored.header.side
+        # Without a model of its own, a search among photos learns from the thermal faces too.
+        if is_photo == self.is_against_photos or (self.is_against_photos and not self.trained):
+            self.gallery.add(
+                stored.subject, side, stored.key, template, is_searched=is_photo == self.is_against_photos
+            )
+
+    def ask(self, probe: Template, camera: str, question: Question) -> Decision:
+        decision = self.gallery.search(probe, self.threshold(camera), question)
+        return replace(decision, is_against_photos=self.is_against_photos)
+
+
+def searches_for(study: Study, trait: Trait, method: str) -> list[Search]:
+    """Empty as yet. A face is sought among thermal faces, and by `method` among photos."""
+    matcher = matcher_for(trait, method)
+    name = stored_as(trait, method)
+    path = model_path(study.root, name)
+    stored = load_model(path) if path.exists() else None
+    stored = stored if stored and stored.facts.version == matcher.version else None
+    if not stored and matcher.is_network and path.name in study.manifest.recognition.missing:
+        raise ThermoguiError(
+            f"The model of {method} went with the data of someone whom it saw. Train it again."
+        )
+    model = stored.arrays if stored else matcher.fit(Training([]))
+    calibration = None
+    with suppress(OSError, ThermoguiError):  # without it the floor holds, as far as it was ever raised
+        found = read_json(model_path(study.root, name, CALIBRATION_SUFFIX), SiteCalibration)
+        calibration = found if found.model == model_tag(matcher.version, digest_of(model)) else None
+    is_face = trait is Trait.FACE
+    search = Search(
+        method,
+        Gallery(matcher.using(model), adapts=is_face and not stored),
+        is_face,
+        stored.facts if stored else None,
+        calibration,
+        study.manifest.recognition.raised_by.get(name, 0.0),
+    )
+    return [Search("thermal", Gallery(ThermalMatcher(), adapts=True)), search] if is_face else [search]
+
+
+def model_tag(version: int, digest: str) -> str:
+    return f"v{version} {digest}"

@@ -1,0 +1,176 @@
+"""A study's enrolled hands and faces, ready to be searched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from thermogui.core.frames import Burst, Side, Trait, now
+from thermogui.core.jobs import Job
+from thermogui.core.rejection import Rejection
+from thermogui.face.sample import FaceSample
+from thermogui.face.thermal import ThermalMatcher
+from thermogui.palm.locate import Sighting
+from thermogui.recognition.decision import Decision, Outcome, Question
+from thermogui.station.matching.galleries import Search, searches_for
+from thermogui.station.matching.methods import DEFAULT_METHOD, matcher_for
+from thermogui.station.matching.template_cache import TemplateMaker, Templates
+from thermogui.station.samples.face_weights import face_locator
+from thermogui.station.samples.traits import Sample, sample_probe, side_of, trait_of
+from thermogui.study.catalogue import Catalogue, Person, Stored, read_catalogue
+from thermogui.study.folder import Study
+
+_NEAR_LEADS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    sample: Sample
+    templates: Templates
+    camera: str
+
+    @property
+    def trait(self) -> Trait:
+        return trait_of(self.sample)
+
+    @property
+    def side(self) -> Side | None:
+        return side_of(self.sample)
+
+
+class Recogniser:
+    """Until a trait is loaded, enrolling only fills the cache, which is all that adding to a study needs."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self.searches: dict[Trait, list[Search]] = {}
+        """The last of each is the one by the study's chosen method."""
+        self._consent_until: dict[str, date] = {}
+
+    def load(
+        self,
+        trait: Trait = Trait.PALM,
+        method: str | None = None,
+        job: Job | None = None,
+        catalogue: Catalogue | None = None,
+    ) -> list[str]:
+        """Enrol all that the study holds, by the study's own method unless told another.
+
+        A damaged file costs only its own bursts. Returns a line for each.
+        """
+        chosen, job = self._study.manifest.recognition, job or Job()
+        searches = searches_for(
+            self._study, trait, method or (chosen.method if trait is Trait.PALM else chosen.face_method)
+        )
+        if trait is Trait.FACE:
+            face_locator(job)
+        catalogue = catalogue or read_catalogue(self._study)
+        problems = self._fill(searches, trait, catalogue.consenting(), job)
+        self.searches = {**self.searches, trait: searches}
+        return catalogue.problems + problems
+
+    def reload_person(self, person: Person) -> None:
+        self.forget(person.code)
+        for trait, searches in self.searches.items():
+            self._fill(searches, trait, [person] if person.may_be_used else [], Job())
+
+    def subjects(self, trait: Trait) -> set[str]:
+        return {
+            code for search in self.searches.get(trait, ()) for code in search.gallery.subjects
+        } - self._expired()
+
+    def enrol(self, stored: Stored, sample: Sample) -> None:
+        searches = self.searches.get(trait := trait_of(sample), [])
+        matchers = [search.matcher for search in searches] or [matcher_for(trait, DEFAULT_METHOD)]
+        templates = TemplateMaker(self._study, matchers).of_sample(stored, sample)
+        for search in searches:
+            search.add(stored, templates[search.matcher.template_kind])
+
+    def set_consent_end(self, code: str, until: date | None) -> None:
+        others = {other: end for other, end in self._consent_until.items() if other != code}
+        self._consent_until = others | ({code: until} if until else {})
+
+    def forget(self, code: str, key: str | None = None) -> None:
+        for searches in self.searches.values():
+            for search in searches:
+                search.gallery.remove(code, key)
+
+    def prepare(self, trait: Trait) -> None:
+        for search in self.searches.get(trait, ()):
+            search.gallery.prepare()
+
+    def probe_of(self, sample: Sample, camera: str) -> Probe:
+        matchers = {
+            search.matcher.template_kind: search.matcher for search in self.searches[trait_of(sample)]
+        }
+        templates = {kind: matcher.template(sample) for kind, matcher in matchers.items()}
+        return Probe(sample, templates, (isinstance(sample, FaceSample) and sample.camera) or camera)
+
+    def examine(
+        self, burst: Burst, trait: Trait, sightings: Sequence[Sighting] | None = None
+    ) -> Probe | Rejection:
+        sample = sample_probe(burst, trait, sightings)
+        return sample if isinstance(sample, Rejection) else self.probe_of(sample, burst.source.camera)
+
+    def identify(self, burst: Burst, trait: Trait = Trait.PALM, question: Question = Question()) -> Decision:  # noqa: B008
+        probe = self.examine(burst, trait)
+        return (
+            Decision(Outcome.REJECTED, rejection=probe)
+            if isinstance(probe, Rejection)
+            else self.search(probe, question)
+        )
+
+    def search(self, probe: Probe, question: Question) -> Decision:
+        """Consent is checked at each search, since it can end while the desk stands open."""
+        absent = {*question.without_people, *self._expired()}
+        searches = [search for search in self.searches[probe.trait] if not search.gallery.is_empty]
+        if searches and searches[-1].method != DEFAULT_METHOD:
+            searches.reverse()
+        # Whoever has both photos and thermal faces is sought once: by the method that was chosen, and by
+        # default among the thermal faces, which say far more.
+        asked = []
+        for search in searches:
+            own = search.gallery.subjects if len(searches) > 1 else set()
+            if not own or own - absent:
+                asked.append((search, absent))
+            absent = absent | own
+        decisions = [
+            search.ask(
+                probe.templates[search.matcher.template_kind],
+                probe.camera,
+                replace(question, without_people=without, rate=question.rate / len(asked)),
+            )
+            for search, without in asked
+        ]
+        decisions = sorted(
+            (one for one in decisions if one.candidates), key=lambda one: one.is_against_photos
+        )
+        if len(decisions) < 2:
+            return decisions[0] if decisions else Decision(Outcome.NO_MATCH)
+        return _either(*decisions)
+
+    def _expired(self) -> set[str]:
+        today = now().date()
+        return {code for code, until in self._consent_until.items() if until < today}
+
+    def _fill(self, searches: list[Search], trait: Trait, people: list[Person], job: Job) -> list[str]:
+        ends = {person.code: person.subject.consent_until for person in people}
+        self._consent_until = {code: end for code, end in (self._consent_until | ends).items() if end}
+        items = [stored for person in people for stored in person.enrolled(trait)]
+        maker = TemplateMaker(self._study, [search.matcher for search in searches])
+        for stored, templates in zip(items, maker.each(items, job), strict=True):
+            for search in searches:
+                if templates:
+                    search.add(stored, templates[search.matcher.template_kind])
+        return maker.problems
+
+
+def _either(thermal: Decision, photos: Decision) -> Decision:
+    """One answer from searches among different people, whose scores are not on one scale."""
+    is_near = thermal.candidates[0].score >= (thermal.threshold or 0) - _NEAR_LEADS * ThermalMatcher.lead
+    first, second = (
+        (thermal, photos) if thermal.subject or (is_near and not photos.subject) else (photos, thermal)
+    )
+    is_disputed = first.subject and (
+        second.subject or (second is thermal and second.outcome is Outcome.UNSURE)
+    )
+    return replace(first, outcome=Outcome.UNSURE if is_disputed else first.outcome, others=second.candidates)

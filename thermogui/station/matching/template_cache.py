@@ -1,0 +1,85 @@
+"""Templates of stored bursts and photos: from the cache, or rebuilt from the pixels."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.frames import Burst
+from thermogui.core.jobs import Job
+from thermogui.core.rejection import Rejection
+from thermogui.recognition.matcher import Matcher, Template
+from thermogui.station.samples.traits import Sample, sample_burst, sample_photo
+from thermogui.study.cache import ArrayCache
+from thermogui.study.catalogue import Stored
+from thermogui.study.folder import Study
+from thermogui.study.photos import StoredPhoto
+
+Templates = dict[str, Template]
+"""By kind."""
+
+
+class TemplateMaker:
+    """Reads and checks a burst once, however many methods want it."""
+
+    def __init__(self, study: Study, matchers: Sequence[Matcher[Any]], *, single_frame: bool = False) -> None:
+        self._matchers = {matcher.template_kind: matcher for matcher in matchers}
+        self._caches = {
+            kind: ArrayCache(study.root, kind + ("-single" if single_frame else ""))
+            for kind in self._matchers
+        }
+        self._single_frame = single_frame
+        self.problems: list[str] = []
+        """One line for each that could not be read."""
+
+    def of_sample(self, stored: Stored, sample: Sample) -> Templates:
+        templates = {kind: matcher.template(sample) for kind, matcher in self._matchers.items()}
+        for kind, template in templates.items():
+            self._caches[kind].put(stored.subject, stored.key, template)
+        return templates
+
+    def of(self, stored: Stored) -> Templates | None:
+        """None for one that gives no template."""
+        if not (isinstance(stored, StoredPhoto) or stored.is_accepted):
+            return None
+        cached = {
+            kind: found
+            for kind, cache in self._caches.items()
+            if (found := cache.get(stored.subject, stored.key))
+        }
+        if len(cached) == len(self._caches):
+            return dict(cached)
+        try:
+            sample = sample_stored(stored, single_frame=self._single_frame)
+        except (ThermoguiError, OSError) as error:
+            self.problems.append(explain(error))
+            return None
+        return None if isinstance(sample, Rejection) else self.of_sample(stored, sample)
+
+    def each(self, items: Sequence[Stored], job: Job) -> Iterator[Templates | None]:
+        """In order, with only a few in memory at a time."""
+        pool = ThreadPoolExecutor(2, "templates")
+        waiting = iter(items)
+        try:
+            ahead: deque[Future[Templates | None]] = deque()
+            for _ in job.each("Templates", items):
+                ahead.extend(pool.submit(self.of, stored) for stored in islice(waiting, 8 - len(ahead)))
+                yield ahead.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def sample_stored(stored: Stored, *, single_frame: bool = False) -> Sample | Rejection:
+    if isinstance(stored, StoredPhoto):
+        return sample_photo(stored.load(), np.array(stored.facts.points))
+    burst = stored.load()
+    points = None if stored.points is None else np.array(stored.points)
+    if single_frame:  # at random, and the same every time; but an operator's points are on the middle one
+        burst = Burst.of(
+            [burst.frame(int(burst.digest, 16) % len(burst) if points is None else len(burst) // 2)]
+        )
+    return sample_burst(burst, stored.header.trait, points=points)

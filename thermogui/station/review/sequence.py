@@ -1,0 +1,183 @@
+"""A burst or a file as a researcher goes through it: frame by frame, and with other parameters."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from thermogui.core.arrays import Image, Vector
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Frame, Source
+from thermogui.core.jobs import Job
+from thermogui.core.planck import ObjectParameters, PlanckCalibration, Response
+from thermogui.files.atomic import replacing
+from thermogui.files.export import export_celsius, export_paths
+from thermogui.files.outputs import require_output
+from thermogui.files.tables import write_table
+from thermogui.files.takes import Take, take_of
+from thermogui.imaging.measuring import Statistics, values_in
+from thermogui.station.samples.stokes import plain_frame
+from thermogui.study.records import Correction, Measurement
+from thermogui.study.sessions import StoredBurst
+
+_FEW_FRAMES = 10
+_NODES = {
+    "emissivity": "ObjectEmissivity",
+    "distance_m": "ObjectDistance",
+    "reflected_k": "ReflectedTemperature",
+    "air_k": "AtmosphericTemperature",
+    "humidity": "RelativeHumidity",
+    "window_k": "ExtOpticsTemperature",
+    "window_transmission": "ExtOpticsTransmission",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    title: str
+    take: Take
+    source: Source
+    """Of its first frame, as a plain one, and as recorded."""
+    start_s: float
+    interval_s: float | None
+    stored: StoredBurst | None = None
+    correction: Correction | None = None
+    measurements: tuple[Measurement, ...] = ()
+    notes: tuple[str, ...] = ()
+    path: Path | None = None
+    """The file that it is read from, where that is no study's."""
+
+    @classmethod
+    def of(cls, title: str, take: Take, notes: tuple[str, ...] = (), path: Path | None = None) -> "Film":
+        first = take.opening()
+        source = plain_frame(first.frame(0)).source
+        interval_s = take.interval_s or first.interval_s
+        return cls(title, take, source, float(first.timestamps_s[0]), interval_s, notes=notes, path=path)
+
+    @classmethod
+    def of_stored(cls, stored: StoredBurst) -> "Film":
+        notes = stored.session.notes()
+        title = f"{stored.subject} / {stored.session.name} / {stored.number}"
+        return replace(
+            cls.of(title, take_of(stored.load())),
+            stored=stored,
+            correction=notes.corrections.get(stored.number),
+            measurements=tuple(notes.measurements.get(stored.number, ())),
+        )
+
+    @property
+    def recorded_with(self) -> ObjectParameters | None:
+        """What its temperatures include as they stand. None where it does not say."""
+        return applied_to(self.source)
+
+    def raw(self, index: int) -> Frame:
+        return self.take.read(index, index + 1).frame(0)
+
+    def frame(self, index: int) -> Frame:
+        return self._corrected(self.raw(index))
+
+    def frames(self) -> Iterator[Frame]:
+        for part in self.take.parts(_FEW_FRAMES):
+            yield from (self._corrected(part.frame(index)) for index in range(len(part)))
+
+    def _corrected(self, raw: Frame) -> Frame:
+        """Always from the record, so that no correction is ever applied on top of another."""
+        frame = plain_frame(raw)
+        scale = frame.source.calibration
+        if self.correction is None or scale is None:
+            return frame
+        if isinstance(scale, PlanckCalibration):
+            scale = replace(scale, objects=self.correction.objects)
+        elif applied := applied_to(frame.source) or self.correction.applied:
+            scale = PlanckCalibration(Response(), self.correction.objects, scale, applied)
+        else:
+            raise ThermoguiError("Say first which object parameters these temperatures already include.")
+        return replace(frame, source=replace(frame.source, calibration=scale))
+
+
+def applied_to(source: Source) -> ObjectParameters | None:
+    if isinstance(source.calibration, PlanckCalibration):
+        return source.calibration.objects
+    if _NODES["emissivity"] not in source.settings:
+        return None
+    values = {name: float(source.settings[node]) for name, node in _NODES.items() if node in source.settings}
+    if values.get("humidity", 0) > 1:  # some cameras take percent
+        values["humidity"] /= 100
+    try:
+        return ObjectParameters(**values)
+    except ThermoguiError:
+        return None
+
+
+def values_of(frame: Frame) -> Image:
+    """Degrees C, or without a calibration the counts."""
+    calibration = frame.source.calibration
+    return calibration.celsius(frame.counts) if calibration else frame.counts.astype(np.float32)
+
+
+def measured(
+    film: Film, measurements: Sequence[Measurement], job: Job
+) -> tuple[Vector, list[list[Statistics]]]:
+    """The seconds since the first frame, and for each frame the statistics of each measurement."""
+    times_s, table = [], []
+    for done, frame in enumerate(film.frames()):
+        job.report("Measuring", done, film.take.frames)
+        values = values_of(frame)
+        times_s.append(frame.timestamp_s)
+        table.append([Statistics.of(values_in(values, one.shape, one.corners)) for one in measurements])
+    return np.array(times_s) - times_s[0], table
+
+
+def export_measurements(film: Film, out: Path, job: Job) -> None:
+    require_output(out, may_replace=True, source=film.path)
+    times_s, table = measured(film, film.measurements, job)
+    unit = "C" if film.source.calibration else "counts"
+    origin = film.source.origin
+    rows = (
+        [
+            frame,
+            round(time_s, 4),
+            number,
+            one.shape,
+            *one.corners,
+            *(round(v, 4) for v in vars(found).values()),
+            unit,
+            origin,
+        ]
+        for frame, (time_s, each) in enumerate(zip(times_s.tolist(), table, strict=True), 1)
+        for number, (one, found) in enumerate(zip(film.measurements, each, strict=True), 1)
+    )
+    headings = "frame time_s measurement shape x0 y0 x1 y1 pixels min mean max deviation unit origin"
+    write_table(out, headings.split(), rows)
+
+
+def export_picture(film: Film, png: bytes, out: Path, job: Job) -> None:
+    require_output(out, may_replace=True, source=film.path)
+    with replacing(out) as partial:
+        partial.write_bytes(png)
+
+
+def export_frames(
+    film: Film, out: Path, job: Job, *, only: int | None = None, overwrite: bool = False
+) -> list[Path]:
+    """In degrees C. `only` counts from 0."""
+    if only is not None and not 0 <= only < film.take.frames:
+        raise ThermoguiError(f"{film.title}: has no frame {only + 1}, only {film.take.frames}.")
+    count = film.take.frames if only is None else 1
+    paths = export_paths(out, count)
+    if film.source.calibration is None:
+        raise ThermoguiError(
+            f"{film.title}: is uncalibrated. It has contrast, and no temperatures to export."
+        )
+    for path in paths:
+        # The user has agreed to replace only the file that they named.
+        require_output(path, may_replace=overwrite and path == out, source=film.path)
+
+    def frames() -> Iterator[Image]:
+        for done, frame in enumerate(film.frames() if only is None else [film.frame(only)]):
+            job.report("Exporting", done, count)
+            yield values_of(frame)
+
+    export_celsius(out, frames(), (count, *film.frame(only or 0).counts.shape), film.source.origin)
+    return paths

@@ -1,0 +1,41 @@
+"""The desk's log as a table, to search and to export."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from thermogui.files.outputs import require_output
+from thermogui.files.tables import write_table
+from thermogui.study.catalogue import Catalogue
+from thermogui.study.desk_log import DeskLog, Entry
+from thermogui.study.folder import Study
+
+_COLUMNS = "time event trait side outcome subject claimed best best_score threshold reason operator id about"
+
+
+def search_log(study: Study, catalogue: Catalogue, words: str) -> Iterator[Entry]:
+    """Those that hold every word, oldest first. A person is found by their name too."""
+    wanted = words.casefold().split()
+    for entry in DeskLog(study.root).entries():
+        people = filter(None, (catalogue.people.get(code or "") for code in (entry.subject, entry.claimed)))
+        text = " ".join([*map(str, log_row(entry)[:-2]), *(person.label for person in people)]).casefold()
+        if all(word in text for word in wanted):
+            yield entry
+
+
+def log_row(entry: Entry) -> list[object]:
+    best, score = entry.candidates[0] if entry.candidates else (None, None)
+    cells = [
+        entry.at.isoformat(" ", "seconds"),
+        entry.event,
+        entry.trait,
+        entry.side,
+        entry.outcome,
+        entry.subject,
+    ]
+    rest = [entry.claimed, best, score, entry.threshold, entry.reason, entry.operator, entry.id, entry.about]
+    return ["" if cell is None else cell for cell in (*cells, *rest)]
+
+
+def export_log(path: Path, entries: Iterable[Entry], *, may_replace: bool = False) -> None:
+    require_output(path, may_replace=may_replace)
+    write_table(path, _COLUMNS.split(), map(log_row, entries))

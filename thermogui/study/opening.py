@@ -1,0 +1,30 @@
+"""Opening a study in order to add to it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from thermogui.core.frames import Origin
+from thermogui.core.jobs import Tell
+from thermogui.study.folder import Study, is_study, open_study, require_room_for_study
+
+
+def existing_study(root: Path, origin: Origin | None) -> Study | None:
+    """The study if there is one, after checking that frames of this origin could go there."""
+    if not is_study(root):
+        require_room_for_study(root)
+        return None
+    study = open_study(root)
+    if origin:
+        study.require_origin(origin)
+    return study
+
+
+@contextmanager
+def adding_to(root: Path, origin: Origin, tell: Tell) -> Iterator[Study]:
+    study = existing_study(root, origin)
+    if study is None:
+        study = Study.create(root, origin)
+        tell(f"Created the {origin} study {root}.")
+    with study.writing():
+        yield study

@@ -1,0 +1,97 @@
+"""Filtering a study's bursts."""
+
+import operator
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+from thermogui.core.frames import Side, Trait
+from thermogui.study.catalogue import Catalogue, Person
+from thermogui.study.photos import StoredPhoto
+from thermogui.study.protocol import Answer, as_number
+from thermogui.study.sessions import StoredBurst
+
+_TERM = re.compile(r"(\w+)\s*(<=|>=|!=|=|<|>)\s*(\"[^\"]*\"|\S+)|(\S+)")
+_TESTS: dict[str, Callable[[float, float], bool]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+}
+
+
+class Quality(StrEnum):
+    ENROLLED = "enrolled"
+    REJECTED = "rejected"
+    EXCLUDED = "excluded"
+
+    @classmethod
+    def of(cls, stored: StoredBurst) -> "Quality":
+        return cls.EXCLUDED if stored.exclusion else cls.ENROLLED if stored.is_accepted else cls.REJECTED
+
+
+@dataclass(frozen=True)
+class Filter:
+    text: str = ""
+    """Words of a code, a name, a session or an answer, and tests of answers such as age>=30 or sex=female."""
+    trait: Trait | None = None
+    side: Side | None = None
+    quality: Quality | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+
+
+@dataclass(frozen=True)
+class Hit:
+    person: Person
+    sessions: dict[str, list[StoredBurst]]
+    photos: list[StoredPhoto]
+
+
+def find(catalogue: Catalogue, wanted: Filter) -> Iterator[Hit]:
+    terms = _TERM.findall(wanted.text.casefold())
+    for person in catalogue.people.values():
+        sessions = {
+            name: kept
+            for name, bursts in person.sessions.items()
+            if _answers(terms, f"{person.code} {person.label} {name}", person.notes[name].answers)
+            if (kept := [stored for stored in bursts if _passes(stored, wanted)])
+        }
+        has_photos = wanted.trait is not Trait.PALM and not (
+            wanted.side or wanted.first_day or wanted.last_day
+        )
+        has_photos &= wanted.quality in (None, Quality.ENROLLED) and _answers(
+            terms, f"{person.code} {person.label} photos", {}
+        )
+        if sessions or (has_photos and person.photos):
+            yield Hit(person, sessions, person.photos if has_photos else [])
+
+
+def _passes(stored: StoredBurst, wanted: Filter) -> bool:
+    header = stored.header
+    if wanted.first_day or wanted.last_day:
+        day = header.started_at.date() if header.started_at else None
+        if day is None or not (wanted.first_day or day) <= day <= (wanted.last_day or day):
+            return False
+    is_kind = wanted.trait in (None, header.trait) and wanted.side in (None, header.side)
+    return is_kind and wanted.quality in (None, Quality.of(stored))
+
+
+def _answers(terms: list[tuple[str, str, str, str]], about: str, answers: dict[str, Answer]) -> bool:
+    known = {key.casefold(): answer for key, answer in answers.items()}
+    text = " ".join([about, *(answer for answer in known.values() if isinstance(answer, str))]).casefold()
+    for key, test, value, word in terms:
+        answer, number = known.get(key), as_number(value)
+        if word:
+            holds = word in text
+        elif isinstance(answer, str):
+            holds = test in ("=", "!=") and (answer.casefold() == value.strip('"')) == (test == "=")
+        else:
+            holds = answer is not None and number is not None and _TESTS[test](answer, number)
+        if not holds:
+            return False
+    return True

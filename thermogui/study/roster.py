@@ -1,0 +1,63 @@
+"""Who is complete, and who is due back when."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from thermogui.core.frames import Trait, now
+from thermogui.study.catalogue import Catalogue, Person
+from thermogui.study.protocol import Protocol, Step
+from thermogui.study.sessions import StoredBurst
+
+
+@dataclass(frozen=True)
+class Standing:
+    person: Person
+    visits: int
+    """The complete ones."""
+    unfinished: str | None
+    """A visit that was interrupted, and can be resumed."""
+    due_at: datetime | None
+    status: str
+
+
+def roster(catalogue: Catalogue, protocol: Protocol) -> list[Standing]:
+    return [standing_of(person, protocol) for person in catalogue.people.values()]
+
+
+def standing_of(person: Person, protocol: Protocol) -> Standing:
+    complete = [name for name, bursts in person.sessions.items() if _is_complete(bursts, protocol)]
+    unfinished = next((name for name, notes in reversed(person.notes.items()) if notes.is_unfinished), None)
+    dates = [stored.header.started_at for name in complete for stored in person.sessions[name]]
+    last, due_at = max(filter(None, dates), default=None), None
+    if last and len(complete) < protocol.visits:
+        due_at = last + timedelta(days=protocol.spacing_days[len(complete) - 1])
+    if person.problems:
+        status = "damaged file"
+    elif person.subject.has_expired:
+        status = "consent ended"
+    elif unfinished:
+        status = "interrupted"
+    elif len(complete) >= protocol.visits:
+        status = "complete" if len(person.photos) >= protocol.photos else "photo missing"
+    else:
+        status = "waiting" if due_at and due_at > now() else "due"
+    return Standing(person, len(complete), unfinished, due_at, status)
+
+
+def counts_for(stored: StoredBurst, step: Step) -> bool:
+    header = stored.header
+    is_step = (header.trait, header.side) == (step.trait, step.side) and step.range_m in (
+        None,
+        header.range_m,
+    )
+    return stored.is_enrolled and is_step and step.expression in ("", header.expression)
+
+
+def _is_complete(bursts: list[StoredBurst], protocol: Protocol) -> bool:
+    return all(stored.session.is_visit for stored in bursts) and any(
+        all(
+            sum(counts_for(stored, step) for stored in bursts) >= protocol.presentations
+            for step in protocol.steps(trait)
+        )
+        for trait in Trait
+    )
