@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image
 from PySide6.QtGui import QGuiApplication
 
-from thermogui.gui.theme import icon
+from thermogui.gui.widgets.theme import icon
 
 PACKAGING = Path(__file__).resolve().parent
 ROOT = PACKAGING.parent

@@ -18,8 +18,8 @@ from tests.rig.handle import EmulatedCamera, build_producer
 from tests.rig.namespace import is_inside, isolated, what_is_missing
 from tests.support import wait_until
 from thermogui.files.session_file import Circumstances
-from thermogui.gui.main_window import MainWindow
-from thermogui.gui.theme import apply_theme
+from thermogui.gui.shell.main_window import MainWindow
+from thermogui.gui.widgets.theme import apply_theme
 from thermogui.station.app.host import Switchboard
 from thermogui.station.app.startup import plan
 from thermogui.station.devices.factory import Acquisition

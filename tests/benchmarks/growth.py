@@ -13,7 +13,7 @@ from tests.benchmarks.window import application
 from tests.support import hand
 from thermogui.core.frames import Origin, Trait
 from thermogui.files.session_file import Circumstances
-from thermogui.gui.main_window import MainWindow
+from thermogui.gui.shell.main_window import MainWindow
 from thermogui.station.app.host import Switchboard
 from thermogui.station.app.startup import plan
 from thermogui.station.devices.factory import Acquisition

@@ -17,8 +17,8 @@ from tests.support import wait_until
 from thermogui.core.frames import Origin, Trait
 from thermogui.core.jobs import Job
 from thermogui.files.session_file import Circumstances
-from thermogui.gui.main_window import MainWindow
-from thermogui.gui.theme import apply_theme
+from thermogui.gui.shell.main_window import MainWindow
+from thermogui.gui.widgets.theme import apply_theme
 from thermogui.station.app.host import Switchboard
 from thermogui.station.app.startup import plan
 from thermogui.station.devices.factory import Acquisition

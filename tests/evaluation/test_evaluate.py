@@ -14,7 +14,7 @@ from tests.gui.driver import count_of, running
 from tests.support import celsius, hand, save_csv, snapshot
 from thermogui.core.frames import Trait, now
 from thermogui.core.jobs import Job
-from thermogui.gui import theme
+from thermogui.gui.widgets import theme
 from thermogui.palm.bsif import BsifMatcher
 from thermogui.palm.default import DefaultMatcher
 from thermogui.station.experiments import evaluation

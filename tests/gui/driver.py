@@ -8,9 +8,9 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QColor, QDropEvent, QImage
 from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
-from thermogui.gui.dialogs import Question
-from thermogui.gui.main_window import MainWindow
-from thermogui.gui.theme import apply_theme
+from thermogui.gui.shell.main_window import MainWindow
+from thermogui.gui.widgets.dialogs import Question
+from thermogui.gui.widgets.theme import apply_theme
 from thermogui.station.app.host import Switchboard
 from thermogui.station.app.startup import plan
 from thermogui.station.devices.factory import Acquisition

@@ -1,6 +1,6 @@
 from tests.gui.driver import running
 from tests.support import celsius, hand, save_csv
-from thermogui.gui.import_wizard import ImportWizard
+from thermogui.gui.shell.import_dialog import ImportWizard
 from thermogui.study.folder import Study
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 
 from tests.gui.driver import count_of, pixels, running
 from tests.support import celsius, hand, save_csv
-from thermogui.gui.theme import Tone
+from thermogui.gui.widgets.theme import Tone
 from thermogui.station.devices.factory import Acquisition
 
 

@@ -16,8 +16,8 @@ from tests.support import celsius, hand, save_csv, snapshot
 from thermogui import api
 from thermogui.core.frames import Origin, Side, Trait
 from thermogui.files.session_file import Circumstances
-from thermogui.gui import faults
-from thermogui.gui.import_wizard import ImportWizard
+from thermogui.gui.shell import error_dialog
+from thermogui.gui.shell.import_dialog import ImportWizard
 from thermogui.imaging.measuring import Shape
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.matching.recogniser import Recogniser
@@ -206,7 +206,7 @@ def test_an_unexpected_error_becomes_a_dialog_and_a_log_without_names(qtbot, qap
     with running(qtbot, qapp, tmp_path / "s") as operator, monkeypatch.context() as patch:
         for hook in ("sys.excepthook", "threading.excepthook"):
             patch.setattr(hook, None)
-        faults.catch_everything()
+        error_dialog.catch_everything()
         (thread := threading.Thread(target=fail)).start()
         thread.join()
         box = operator.dialog(QMessageBox)

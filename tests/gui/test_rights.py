@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QMenu
 
 from tests.gui.driver import running
 from tests.study.people import TABLE, import_command, write_palms
-from thermogui.gui.dialogs import ListDialog
-from thermogui.gui.export_dialog import ExportDialog
+from thermogui.gui.shell.export_dialog import ExportDialog
+from thermogui.gui.widgets.dialogs import ListDialog
 from thermogui.study.folder import Study
 from thermogui.study.integrity import verify
 

@@ -8,7 +8,7 @@ from tests.gui.driver import running_with
 from tests.station.relay import person_in, relay_setup
 from tests.station.test_turns import stalled
 from thermogui.core.frames import Trait
-from thermogui.gui import cues
+from thermogui.gui.views import prompts
 from thermogui.station.live import analyser
 from thermogui.station.preferences import remember
 
@@ -73,7 +73,7 @@ def test_with_analysis_slowed_tenfold_no_name_stands_by_anyone_else(
             relay.show(person)
             operator.until(lambda verdict=verdict: wrong or operator.bench.identify.verdict.text() == verdict)
         assert not wrong
-        assert beeps == [cues.GOOD, cues.AMISS, cues.GOOD]
+        assert beeps == [prompts.GOOD, prompts.AMISS, prompts.GOOD]
 
 
 def test_a_late_picture_says_so_and_the_last_decision_says_whom_it_is_about(qtbot, qapp, tmp_path):

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from tests.gui.driver import brightness_at, count_of, pixels, position_of, running
 from tests.support import altered, celsius, hand, real_palm_c, save_csv
 from thermogui.core.frames import Origin
-from thermogui.gui import theme
-from thermogui.gui.theme import Tone
+from thermogui.gui.widgets import theme
+from thermogui.gui.widgets.theme import Tone
 from thermogui.study.folder import Study
 from thermogui.study.integrity import verify
 

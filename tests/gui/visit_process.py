@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from thermogui.gui.main_window import MainWindow
+from thermogui.gui.shell.main_window import MainWindow
 from thermogui.station.app.host import Switchboard
 from thermogui.station.app.startup import plan
 from thermogui.station.devices.factory import Acquisition

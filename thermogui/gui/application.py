@@ -6,9 +6,9 @@ import signal
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from thermogui.gui import faults
-from thermogui.gui.main_window import MainWindow
-from thermogui.gui.theme import apply_theme
+from thermogui.gui.shell import error_dialog
+from thermogui.gui.shell.main_window import MainWindow
+from thermogui.gui.widgets.theme import apply_theme
 from thermogui.station.app.host import Switchboard
 from thermogui.station.preferences import load_preferences
 
@@ -21,7 +21,7 @@ def run(switchboard: Switchboard) -> None:
         signal.signal(ending, lambda *_: application.quit())
     window = MainWindow(switchboard)
     window.show()
-    faults.catch_everything()
+    error_dialog.catch_everything()
     gc.enable()
     application.exec()
     if parting := switchboard.close():

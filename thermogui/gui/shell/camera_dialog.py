@@ -1,0 +1,72 @@
+"""Finding and choosing a camera."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QListWidget, QWidget
+
+from thermogui.gui.widgets.builders import STRETCH, button, column, label, row
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.station.app.host import Switchboard
+from thermogui.station.devices.discovery import Discovery, Listing
+
+
+class CameraDialog(QDialog):
+    """One is kept for the window's life, so that a search can finish after it has been closed."""
+
+    def __init__(self, parent: QWidget, switchboard: Switchboard, notices: Notices) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Connect a camera")
+        self.setMinimumWidth(640)
+        self._switchboard = switchboard
+        self._notices = notices
+        self._listings: list[Listing] = []
+        self.search = button("&Find cameras", self._find)
+        self.found = QListWidget()
+        self.found.currentRowChanged.connect(self._choose)
+        self.problems = label(
+            "Finding broadcasts on every network that this computer is on.", "muted", wrap=True
+        )
+        self.spec = QLineEdit(placeholderText="genicam, genicam:SERIAL, gige, gige:ADDRESS or a rig file")
+        producer = switchboard.station.setup.acquisition.producer
+        self.producer = QLineEdit(str(producer or ""), placeholderText="Those in GENICAM_GENTL64_PATH")
+        self.use = button("Connect", self.accept, "primary")
+        self.use.setEnabled(False)
+        self.use.setDefault(True)
+        self.spec.textChanged.connect(lambda text: self.use.setEnabled(bool(text.strip())))
+        form = QFormLayout()
+        form.addRow("Camera", row(self.spec, button("&Rig file…", lambda: self._browse(self.spec, "*.toml"))))
+        form.addRow(
+            "Producer", row(self.producer, button("&Browse…", lambda: self._browse(self.producer, "*.cti")))
+        )
+        ending = row(STRETCH, button("Cancel", self.reject), self.use)
+        self.setLayout(column(row(self.search, STRETCH), self.found, self.problems, form, ending, margin=16))
+
+    @property
+    def producer_path(self) -> Path | None:
+        return Path(text) if (text := self.producer.text().strip()) else None
+
+    def _browse(self, field: QLineEdit, kinds: str) -> None:
+        if file := QFileDialog.getOpenFileName(self, "Choose a file", filter=kinds)[0]:
+            field.setText(file)
+
+    def _find(self) -> None:
+        self.search.setEnabled(False)
+        self.problems.setText("Looking…")
+        search = self._switchboard.find_cameras(self.producer_path)
+        self._notices.follow(search, self._list, lambda: self.search.setEnabled(True))
+
+    def _list(self, discovery: Discovery) -> None:
+        self.found.clear()
+        self._listings = discovery.cameras
+        for camera in discovery.cameras:
+            way = f"through {camera.producer.name}" if camera.producer else "no vendor software needed"
+            self.found.addItem(f"{camera.name}  ·  {camera.spec}  ·  {way}")
+        self.found.setCurrentRow(0)
+        self.problems.setText("\n".join(discovery.problems))
+
+    def _choose(self, index: int) -> None:
+        if index >= 0:
+            listing = self._listings[index]
+            self.spec.setText(listing.spec)
+            if listing.producer:
+                self.producer.setText(str(listing.producer))

@@ -1,0 +1,47 @@
+"""Choosing what an export without names may carry."""
+
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
+
+from thermogui.gui.widgets.dialogs import ListDialog, Question
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.station.app.station import Station
+from thermogui.study.exports import Exported
+
+
+class ExportDialog(Question):
+    """Offers each answer that the protocol does not share already."""
+
+    def __init__(self, parent: QWidget, station: Station, notices: Notices, folder: Path) -> None:
+        shared = station.study.manifest.protocol.shared_keys
+        self.answers = QListWidget()
+        for key in station.catalogue.answer_keys:
+            if key not in shared:
+                QListWidgetItem(key, self.answers).setCheckState(Qt.CheckState.Unchecked)
+        self.recode = QCheckBox("Give everyone a new code")
+
+        def export() -> Future[Exported]:
+            items = map(self.answers.item, range(self.answers.count()))
+            share = [item.text() for item in items if item.checkState() is Qt.CheckState.Checked]
+            return station.registry.export_without_names(folder, share, recode=self.recode.isChecked())
+
+        has_others = self.answers.count() > 0
+        text = "The copy has no names, operators, photos or log."
+        text += f" The protocol shares: {', '.join(shared)}." if shared else ""
+        text += " Tick any other answers that may be shared." if has_others else ""
+        report = partial(_report, parent, notices, folder)
+        body = self.answers if has_others else None
+        super().__init__(parent, notices, "Export", text, {"": self.recode}, export, report, body)
+
+
+def _report(parent: QWidget, notices: Notices, folder: Path, exported: Exported) -> None:
+    done = f"Exported {len(exported.codes)} people to {folder}."
+    notices.tell(done)
+    if changed := [f"{old} is {new} there." for old, new in sorted(exported.codes.items()) if old != new]:
+        ListDialog(
+            parent, "New codes", f"{done} This list is kept nowhere, so copy it if you need it.", changed
+        )

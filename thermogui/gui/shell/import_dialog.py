@@ -1,0 +1,234 @@
+"""Importing a folder: say what it holds, see how the pattern reads it, try it, and then do it."""
+
+from collections import Counter
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QProgressBar,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Trait
+from thermogui.core.jobs import Job
+from thermogui.gui.shell.column_roles import ColumnRoles
+from thermogui.gui.widgets.builders import STRETCH, button, column, label, row, table
+from thermogui.gui.widgets.unit_fields import ReadingFields
+from thermogui.station.app.station import Station
+from thermogui.station.error_log import reported
+from thermogui.station.importing.columns import Columns, Role, read_columns
+from thermogui.station.importing.importer import Imported, ImportPlan, Permission, place_of
+from thermogui.station.importing.patterns import FIELDS, Group, find_groups
+
+_KINDS = ("Thermal palms", "Thermal faces", "Photos of faces")
+_PREVIEWED, _NOTES_SHOWN = 300, 6
+
+
+class ImportWizard(QDialog):
+    """Previews an import, and runs it."""
+
+    def __init__(self, parent: QWidget, station: Station, folder: Path | None = None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Import a folder")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(1240, 640)
+        self._station = station
+        self._job = Job()
+        self._previewed: tuple[str, str] | None = None
+        self._previewing: Future[tuple[list[Group], list[Path]]] | None = None
+        self._columns_read: tuple[str, dict[str, Role]] = "", {}
+        self._reading_columns: Future[Columns] | None = None
+        self._running: Future[None] | None = None
+        self._found: list[Imported] = []
+        self._told: list[str] = []
+        self._is_dry_run = False
+        self.folder = QLineEdit(str(folder or ""))
+        self.metadata = QLineEdit(
+            placeholderText="Optional: a CSV or Excel table with a column headed subject"
+        )
+        self.pattern = QLineEdit("{subject}/{session}/*")
+        self.consent = QLineEdit(placeholderText="How it was given")
+        self.kind = QComboBox()
+        self.values = ReadingFields()
+        self.kind.addItems(_KINDS)
+        self.kind.setCurrentIndex(station.trait is Trait.FACE)
+        form = QFormLayout(verticalSpacing=6)
+        form.addRow("Folder", row(self.folder, button("&Folder…", self._browse)))
+        form.addRow("&Pattern", self.pattern)
+        form.addRow("", label("  ".join(f"{{{name}}}" for name in FIELDS) + "  *  ?  **/", "muted"))
+        form.addRow(
+            "It holds",
+            row(
+                self.kind,
+                label("Unit"),
+                self.values.unit,
+                label("Degrees a count"),
+                self.values.scale,
+                STRETCH,
+            ),
+        )
+        form.addRow("Metadata", row(self.metadata, button("&Table…", self._browse_table)))
+        form.addRow("C&onsent", self.consent)
+        self.permissions = {
+            Permission.BRING_BACK: QCheckBox("Bring back what was erased"),
+            Permission.REPLACE: QCheckBox("Replace the scale and hand of stored frames"),
+        }
+        form.addRow("", row(*self.permissions.values(), STRETCH))
+        self.table = table("File", "Subject", "Session", "")
+        self.table.setUniformRowHeights(True)
+        self.table.setColumnWidth(0, 260)
+        self.roles = ColumnRoles()
+        self.doubt = label(wrap=True)
+        self.metadata.textChanged.connect(self._forget_columns)
+        tables = row(self.table, self.roles, grow=self.table)
+        self.notes = label(style="muted", wrap=True)
+        self.summary = label(wrap=True)
+        self.progress = QProgressBar(textVisible=False)
+        self.dry_run = button("&Dry run", lambda: self._begin(True))
+        self.start = button("&Import", lambda: self._begin(False), "primary")
+        self.stop = button("Close", self._stop)
+        ending = row(self.summary, self.stop, self.dry_run, self.start, grow=self.summary)
+        self.setLayout(
+            column(form, tables, self.doubt, self.notes, self.progress, ending, margin=16, grow=tables)
+        )
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start()
+        self.open()
+
+    @property
+    def _asked(self) -> tuple[str, str]:
+        return self.folder.text().strip(), self.pattern.text()
+
+    def done(self, result: int) -> None:
+        self._job.cancel()
+        self._timer.stop()
+        super().done(result)
+
+    def _browse(self) -> None:
+        self.folder.setText(QFileDialog.getExistingDirectory(self, "Choose a folder") or self.folder.text())
+
+    def _browse_table(self) -> None:
+        self.metadata.setText(
+            QFileDialog.getOpenFileName(self, "Choose a table", "", "*.csv *.tsv *.txt *.xlsx")[0]
+            or self.metadata.text()
+        )
+
+    def _stop(self) -> None:
+        (self._job.cancel if self._running else self.reject)()
+
+    def _begin(self, is_dry_run: bool) -> None:
+        try:
+            plan = ImportPlan(
+                Path(self.folder.text().strip()),
+                self.pattern.text(),
+                self.consent.text(),
+                self.values.reading(),
+            )
+        except ThermoguiError as error:
+            self.summary.setText(f"✗ {error}")
+            return
+        kind = self.kind.currentIndex()
+        table_path = self.metadata.text().strip()
+        plan = replace(
+            plan,
+            trait=Trait.FACE if kind else Trait.PALM,
+            is_photos=kind == 2,
+            metadata=Path(table_path) if table_path else None,
+            is_dry_run=is_dry_run,
+            columns=dict(self.roles.chosen),
+            allowed=[permission for permission, box in self.permissions.items() if box.isChecked()],
+        )
+        self._job = Job()
+        self._found = []
+        self._told = []
+        self._is_dry_run = is_dry_run
+        self._previewing, self._previewed = None, self._asked  # or a late preview would wipe the outcome
+        self.table.clear()
+        self._running = self._station.registry.import_folder(plan, self._job, self._found, self._told.append)
+
+    def _tick(self) -> None:
+        self._follow_columns()
+        asked = self._asked
+        if self._running:
+            self._follow(self._running)
+        elif self._previewing and self._previewing.done():
+            self._preview(self._previewing)
+        elif asked != self._previewed and asked[0] and not self._previewing:
+            self._previewed = asked
+            self._previewing = self._station.reviewer.run(lambda _: find_groups(Path(asked[0]), asked[1]))
+        for action in (self.dry_run, self.start):
+            action.setEnabled(bool(asked[0]) and self._running is None)
+        self.stop.setText("Stop" if self._running else "Close")
+
+    def _forget_columns(self) -> None:
+        self._columns_read, self._reading_columns = ("", {}), None
+        self.roles.forget()
+        self.doubt.clear()
+
+    def _follow_columns(self) -> None:
+        """Show what the table's columns are taken for, and read it again after each choice."""
+        path, chosen = self.metadata.text().strip(), dict(self.roles.chosen)
+        if path and (path, chosen) != self._columns_read:
+            self._columns_read = path, chosen
+            self._reading_columns = self._station.reviewer.run(lambda _: read_columns(Path(path), chosen))
+        elif (work := self._reading_columns) and work.done():
+            self._reading_columns = None
+            if error := work.exception():
+                self.doubt.setText(f"✗ {reported(error)}")
+                return
+            columns = work.result()
+            self.roles.show_roles(columns.roles)
+            self.doubt.setText(columns.doubt and f"✗ {columns.doubt} Choose what each is taken as.")
+
+    def _preview(self, work: Future[tuple[list[Group], list[Path]]]) -> None:
+        self._previewing = None
+        self.table.clear()
+        self.notes.clear()
+        if error := work.exception():
+            self.summary.setText(f"✗ {reported(error)}")
+            return
+        groups, others = work.result()
+        for group in groups[:_PREVIEWED]:
+            rest = [
+                f"{name} {value}"
+                for name, value in group.fields.items()
+                if name not in ("subject", "session")
+            ]
+            self._add(group.paths[0], *place_of(group), ", ".join([f"{len(group.paths)} file(s)", *rest]))
+        people = len({group.fields["subject"] for group in groups})
+        self.summary.setText(
+            f"{len(groups)} presentation(s) of {people} people. {len(others)} file(s) do not match."
+        )
+
+    def _follow(self, work: Future[None]) -> None:
+        is_done, now = work.done(), self._job.progress
+        for item in self._found[self.table.topLevelItemCount() :]:
+            self._add(item.path, item.subject, item.session, f"{item.fate}. {item.detail}")
+        self.notes.setText("\n".join(self._told[-_NOTES_SHOWN:]))
+        self.progress.setValue(100 if is_done else 100 * now.done // max(now.total, 1))
+        counts = ", ".join(
+            f"{count} {fate}" for fate, count in Counter(item.fate for item in self._found).items()
+        )
+        state = "Working" if not is_done else "Dry run, nothing written" if self._is_dry_run else "Done"
+        error = work.exception() if is_done else None
+        self.summary.setText(f"✗ {reported(error)} {counts}" if error else f"{state}: {counts}.")
+        self._running = None if is_done else work
+        if is_done:
+            self.table.resizeColumnToContents(3)  # or a long reason would be cut off
+
+    def _add(self, path: Path, *cells: str) -> None:
+        folder = Path(self.folder.text().strip())
+        QTreeWidgetItem(
+            self.table, [str(path.relative_to(folder) if path.is_relative_to(folder) else path), *cells]
+        )

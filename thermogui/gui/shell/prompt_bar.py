@@ -1,0 +1,29 @@
+"""What a rig needs the operator to do, such as turning a polariser."""
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QFrame
+
+from thermogui.cameras.camera import PROCEED
+from thermogui.cameras.feed import Feed
+from thermogui.gui.widgets.builders import button, label, row, set_tone
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.theme import Tone
+
+
+class PromptBar(QFrame):
+    def __init__(self, feed: Feed, notices: Notices) -> None:
+        super().__init__()
+        self._feed = feed
+        self.request = label(style="banner")
+        self.done = button("Done   (F2)", lambda: notices.follow(feed.adjust(PROCEED, self.request.text())))
+        QShortcut(QKeySequence("F2"), self, autoRepeat=False).activated.connect(self.done.click)
+        self.setLayout(row(self.request, self.done, margin=4, grow=self.request))
+        set_tone(self, Tone.CAUTION)
+
+    def refresh(self) -> None:
+        """Once shown it keeps its place, so that the picture does not jump at every angle."""
+        prompt = self._feed.status.prompt
+        self.request.setText(prompt or "Exposing…")
+        self.done.setEnabled(bool(prompt))
+        if prompt:
+            self.show()

@@ -1,0 +1,88 @@
+"""Choosing who stands at the simulated camera, and what goes wrong."""
+
+from PySide6.QtWidgets import QComboBox, QFrame
+
+from thermogui.core.frames import Side, Trait
+from thermogui.gui.widgets.builders import STRETCH, button, label, row
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.simulator.faces.scene import RANGES_M, FaceTrouble, Sitting
+from thermogui.simulator.rendering import Shown
+from thermogui.simulator.scene import Trouble
+from thermogui.simulator.targets import Blackbody, Sphere, Target
+from thermogui.station.app.station import Station
+from thermogui.station.devices.simulator_control import Director, new_stranger
+from thermogui.study.catalogue import Catalogue
+from thermogui.study.protocol import Step
+
+STRANGER, NOBODY = "A stranger", "Nobody"
+_STEPS = {
+    Trait.PALM: {str(side): Step(Trait.PALM, side) for side in Side},
+    Trait.FACE: {f"{range_m:g} m": Step(Trait.FACE, range_m=range_m) for range_m in RANGES_M},
+}
+
+
+class SimulatorBar(QFrame):
+    def __init__(self, station: Station, director: Director, notices: Notices) -> None:
+        super().__init__()
+        self.setObjectName("header")
+        self._station = station
+        self._director = director
+        self._notices = notices
+        self._shown: tuple[Catalogue, Shown, Trait] | None = None
+        self._stranger = new_stranger()
+        self.person = QComboBox()
+        self.step = QComboBox()
+        self.trouble = QComboBox()
+        self.person.setMinimumWidth(220)
+        self.trouble.setMinimumWidth(140)
+        self.person.activated.connect(self._next_person)
+        self.step.activated.connect(self._present)
+        self.trouble.activated.connect(self._present)
+        self.again = button("Present again", self._present, "small")
+        layout = row(
+            *(label("At the camera", "muted"), self.person, self.step),
+            *(label("What goes wrong", "muted"), self.trouble, self.again, STRETCH),
+        )
+        layout.setContentsMargins(16, 4, 16, 4)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        catalogue, now, trait = state = self._station.catalogue, self._director.shown, self._trait
+        if self._shown and all(before is after for before, after in zip(self._shown, state, strict=True)):
+            return
+        self._shown = state
+        choices: dict[str | Target | None, str] = {
+            code: person.label for code, person in catalogue.people.items()
+        }
+        choices |= {
+            self._stranger: STRANGER,
+            None: NOBODY,
+            Sphere(): "A sphere at 34 °C",
+            Blackbody(30): "A blackbody at 30 °C",
+        }
+        choices.setdefault(now.person, now.person if isinstance(now.person, str) else "A blackbody")
+        for choice in (self.person, self.step, self.trouble):
+            choice.clear()
+        for person, text in choices.items():
+            self.person.addItem(text, person)
+        self.step.addItems(list(_STEPS[trait]))
+        self.trouble.addItems(list(Trouble) if trait is Trait.PALM else list(FaceTrouble))
+        self.person.setCurrentIndex(list(choices).index(now.person))
+        self.step.setCurrentText(f"{now.range_m:g} m" if isinstance(now, Sitting) else now.side)
+        self.trouble.setCurrentText(now.trouble)
+
+    @property
+    def _trait(self) -> Trait:
+        return self._station.rig.watcher.trait if self._station.rig else Trait.PALM
+
+    def _next_person(self) -> None:
+        if self.person.currentData() == self._stranger:
+            self._stranger = new_stranger()
+            self.person.setItemData(self.person.currentIndex(), self._stranger)
+        self._present()
+
+    def _present(self) -> None:
+        step = _STEPS[self._trait].get(self.step.currentText(), Step(self._trait))
+        self._notices.follow(
+            self._director.present(self.person.currentData(), step, self.trouble.currentText())
+        )

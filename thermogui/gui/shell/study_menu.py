@@ -1,0 +1,116 @@
+"""The Study menu's work on the study as a whole."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+
+from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
+
+from thermogui.gui.shell.export_dialog import ExportDialog
+from thermogui.gui.widgets.dialogs import ListDialog, Question, file_to_save, line_list
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.station.app.host import Switchboard
+from thermogui.station.app.station import Station
+from thermogui.study.integrity import IntegrityReport
+from thermogui.study.protocol import SHIPPED
+
+_A_FILE = "A file…"
+
+
+class StudyMenu:
+    def __init__(
+        self,
+        parent: QWidget,
+        switchboard: Switchboard,
+        notices: Notices,
+        switch: Callable[[Future[None]], None],
+    ) -> None:
+        self._parent = parent
+        self._switchboard = switchboard
+        self._notices = notices
+        self._switch = switch
+
+    @property
+    def _station(self) -> Station:
+        return self._switchboard.station
+
+    def open(self) -> None:
+        if folder := self._folder("Choose a study, or an empty folder for a new one"):
+            self._switch(self._switchboard.use_study(folder))
+
+    def choose_protocol(self) -> None:
+        choice = QComboBox()
+        choice.addItems([*SHIPPED, _A_FILE])
+
+        def browse() -> None:
+            if choice.currentText() == _A_FILE and (
+                file := QFileDialog.getOpenFileName(choice, "Choose a protocol", "", "*.toml")[0]
+            ):
+                choice.insertItem(0, file)
+                choice.setCurrentIndex(0)
+
+        choice.activated.connect(browse)
+        Question(
+            self._parent,
+            self._notices,
+            "Use protocol",
+            f"What this study asks of each person. Now: {self._station.study.manifest.protocol.name}.",
+            {"&Protocol": choice},
+            lambda: self._station.registry.use_protocol(choice.currentText()),
+        )
+
+    def check(self) -> None:
+        def report(found: IntegrityReport) -> None:
+            self._notices.hide()
+            lines = list(found.damaged.values())
+            if found.changed:
+                Question(
+                    self._parent,
+                    self._notices,
+                    "Accept the changes",
+                    f"{len(lines)} file(s) are not as thermogui left them. Accept only what was meant, and "
+                    "otherwise restore a backup. Damaged frames cannot be accepted.",
+                    {},
+                    self._station.registry.accept_changes,
+                    lambda _: self.check(),
+                    line_list(lines),
+                )
+            elif lines:
+                ListDialog(self._parent, "Check", f"{len(lines)} file(s) need your attention.", lines)
+            else:
+                self._notices.tell(
+                    f"{found.subjects} people, {found.sessions} sessions, {found.bursts} bursts: all sound."
+                )
+
+        self._notices.tell("Checking…")
+        self._notices.follow(self._station.registry.check(), report)
+
+    def back_up(self) -> None:
+        def report(copied: tuple[int, IntegrityReport]) -> None:
+            count, found = copied
+            self._notices.tell(f"Saved and verified {count} files in {out}.")
+            self._notices.list_damage(
+                [f"Copied as it is, damaged: {cause}" for cause in found.damaged.values()]
+            )
+
+        name = f"{self._station.study.root.resolve().name}.zip"
+        if out := file_to_save(self._parent, name, "*.zip", may_replace=False):
+            self._notices.follow(self._station.registry.back_up(out), report)
+
+    def restore(self) -> None:
+        file = QFileDialog.getOpenFileName(self._parent, "Choose a backup", "", "*.zip")[0]
+        if file and (folder := self._folder("Choose an empty folder to restore into")):
+            self._switch(self._switchboard.restore(Path(file), folder))
+
+    def export(self) -> None:
+        if folder := self._folder("Choose an empty folder for the copy"):
+            ExportDialog(self._parent, self._station, self._notices, folder)
+
+    def choose_weights(self) -> None:
+        if folder := self._folder("Choose the folder that holds the face network's model.safetensors"):
+            self._notices.follow(
+                self._station.use_weights(folder), lambda _: self._notices.tell(f"Faces now use {folder}.")
+            )
+
+    def _folder(self, title: str) -> Path | None:
+        return Path(folder) if (folder := QFileDialog.getExistingDirectory(self._parent, title)) else None

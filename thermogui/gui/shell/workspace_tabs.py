@@ -1,0 +1,223 @@
+"""Everything in the window that belongs to one station: the banner and the workspaces."""
+
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from thermogui.core.frames import Origin, Trait
+from thermogui.evaluation.results import Pair
+from thermogui.files import photos
+from thermogui.gui.shell.import_dialog import ImportWizard
+from thermogui.gui.shell.prompt_bar import PromptBar
+from thermogui.gui.shell.simulator_bar import SimulatorBar
+from thermogui.gui.shell.subject_window import PersonWindow
+from thermogui.gui.views.prompts import Cue
+from thermogui.gui.widgets.builders import STRETCH, choice, column, frame, label, row, set_tone
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.theme import Tone
+from thermogui.gui.workspaces.camera import CameraWorkspace
+from thermogui.gui.workspaces.enrol.workspace import EnrolWorkspace
+from thermogui.gui.workspaces.evaluate.workspace import EvaluateWorkspace
+from thermogui.gui.workspaces.identify.workspace import IdentifyWorkspace
+from thermogui.gui.workspaces.log import LogWorkspace
+from thermogui.gui.workspaces.people import PeopleWorkspace
+from thermogui.gui.workspaces.polarisation.workspace import PolarisationWorkspace
+from thermogui.gui.workspaces.review.workspace import ReviewWorkspace
+from thermogui.station.app.station import Station
+
+_Workspace = TypeVar("_Workspace", bound=QWidget)
+_LIVE = ("Enrol", "Identify", "Polarisation", "Camera")
+_TITLES = ("Enrol", "Identify", "Review", "Evaluate", "Polarisation", "Camera", "People", "Log")
+
+
+class Workbench(QWidget):
+    """Each workspace is the property named after its tab, and is built on first use, to start sooner."""
+
+    def __init__(self, station: Station, notices: Notices, title: str | None) -> None:
+        super().__init__()
+        self.station, self._notices = station, notices
+        has_controls = station.rig and station.setup.camera and station.setup.camera.device
+        self._titles = [name for name in _TITLES if name != "Camera" or has_controls]
+        self._pages = QStackedWidget()
+        self._person_window: PersonWindow | None = None
+        self.tabs = QTabBar(drawBase=False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for index, name in enumerate(self._titles):
+            self.tabs.addTab(name)
+            self.tabs.setTabToolTip(index, f"Ctrl+{index + 1}")
+            QShortcut(QKeySequence(f"Ctrl+{index + 1}"), self, partial(self._go_to, name))
+        self._go_to(title if title in self._titles else "Enrol")
+        self.tabs.currentChanged.connect(self._turn)
+        self.trait = choice("Trait", (trait.capitalize() for trait in Trait))
+        self.trait.setToolTip("Ctrl+T")
+        self.trait.activated.connect(self._use_trait)
+        QShortcut(QKeySequence("Ctrl+T"), self, lambda: self._use_trait(1 - self.trait.currentIndex()))
+
+        study = label(
+            f"{station.setup.origin.capitalize()} study:  {station.setup.root.resolve().name[:22]}", "muted"
+        )
+        top = row(label("thermogui", "brand"), self.tabs, STRETCH, study, self.trait, spacing=16)
+        top.setContentsMargins(16, 0, 16, 0)
+        text, tone = _banner(station)
+        self.banner = label(text, "banner", wrap=True, centred=True)
+        set_tone(self.banner, tone)
+        director = station.rig.director if station.rig else None
+        self.simulator = SimulatorBar(station, director, notices) if director else None
+        self.prompt = PromptBar(station.rig.feed, notices) if station.rig else None
+        parts = [
+            frame(top, "header"),
+            self.banner,
+            *filter(None, [self.simulator, self.prompt]),
+            self._pages,
+        ]
+        self.setLayout(column(*parts, spacing=0, grow=self._pages))
+        self.banner.setVisible(bool(text))
+        if self.prompt:
+            self.prompt.hide()
+
+    @cached_property
+    def enrol(self) -> EnrolWorkspace:
+        return self._added(EnrolWorkspace(self.station, self._notices))
+
+    @cached_property
+    def identify(self) -> IdentifyWorkspace:
+        return self._added(IdentifyWorkspace(self.station, self._notices))
+
+    @cached_property
+    def review(self) -> ReviewWorkspace:
+        return self._added(ReviewWorkspace(self.station, self._notices))
+
+    @cached_property
+    def evaluate(self) -> EvaluateWorkspace:
+        return self._added(EvaluateWorkspace(self.station, self._notices, self._open_pair))
+
+    @cached_property
+    def polarisation(self) -> PolarisationWorkspace:
+        return self._added(PolarisationWorkspace(self.station, self._notices))
+
+    @cached_property
+    def camera(self) -> CameraWorkspace:
+        assert self.station.rig
+        return self._added(CameraWorkspace(self.station, self.station.rig.feed, self._notices))
+
+    @cached_property
+    def people(self) -> PeopleWorkspace:
+        return self._added(PeopleWorkspace(self.station, self._notices, self._expect))
+
+    @cached_property
+    def log(self) -> LogWorkspace:
+        return self._added(LogWorkspace(self.station, self._notices))
+
+    @property
+    def person_window(self) -> PersonWindow:
+        if self._person_window is None:
+            self._person_window = PersonWindow(self, self.station, self._press_pedal)
+        return self._person_window
+
+    @property
+    def title(self) -> str:
+        return self._titles[self.tabs.currentIndex()]
+
+    def refresh(self) -> None:
+        getattr(self, self.title.lower()).refresh()
+        self.trait.setEnabled(self.station.loading.done() and self.station.reception.visit is None)
+        if self.station.loading.done() and not self.trait.view().isVisible():
+            self.trait.setCurrentIndex(list(Trait).index(self.station.trait))
+        if self._person_window and self._person_window.isVisible():
+            self._inform(self._person_window)
+        if self.prompt:
+            self.prompt.refresh()
+        if self.simulator:
+            self.simulator.setVisible(self.title in _LIVE)
+            self.simulator.refresh()
+
+    def suspend(self) -> None:
+        """Take no input, and leave no picture or outcome standing while nothing refreshes them."""
+        self.setEnabled(False)
+        self.hide()
+        if self._person_window:
+            self._person_window.blank()
+
+    def resume(self) -> None:
+        self.setEnabled(True)
+        self.show()
+
+    def hide_person_window(self) -> None:
+        if self._person_window:
+            self._person_window.hide()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._turn()
+
+    def open(self, paths: list[Path]) -> None:
+        """What is dropped: a folder to import, photos while a face is being enrolled, or files to review."""
+        is_enrolling_faces = self.title == "Enrol" and Trait.FACE in (
+            self.station.trait,
+            *self.station.study.manifest.protocol.traits,
+        )
+        if paths[0].is_dir():
+            ImportWizard(self, self.station, paths[0])
+        elif is_enrolling_faces and all(path.suffix.lower() in photos.SUFFIXES for path in paths):
+            self.enrol.add_photos(paths)
+        else:
+            self.review_files(paths)
+
+    def review_files(self, paths: list[Path]) -> None:
+        self._go_to("Review")
+        for path in paths:
+            self.review.open_file(path)
+
+    def _added(self, workspace: _Workspace) -> _Workspace:
+        self._pages.addWidget(workspace)
+        return workspace
+
+    def _go_to(self, title: str) -> None:
+        self.tabs.setCurrentIndex(self._titles.index(title))
+
+    def _turn(self) -> None:
+        self._pages.setCurrentWidget(workspace := getattr(self, self.title.lower()))
+        workspace.setFocus()
+
+    def _inform(self, window: PersonWindow) -> None:
+        if self.title == "Identify":
+            desk = self.identify  # with the very picture that its cue is about
+            window.refresh(desk.cue, desk.live.picture.view, takes_claims=desk.verifies.isChecked())
+        else:
+            cue = self.enrol.cue if self.title == "Enrol" else Cue("One moment, please", "")
+            window.refresh(cue, self.station.view, takes_claims=False)
+
+    def _use_trait(self, index: int) -> None:
+        if self.trait.isEnabled():
+            self.trait.setCurrentIndex(index)
+            self._notices.follow(self.station.use_trait(list(Trait)[index]), self._notices.list_damage)
+
+    def _press_pedal(self) -> None:
+        if self.title == "Enrol" and self.enrol.panel:
+            self.enrol.panel.next.click()
+
+    def _expect(self, code: str, session: str) -> None:
+        self._go_to("Enrol")
+        self.enrol.expect(code, session)
+
+    def _open_pair(self, pair: Pair) -> None:
+        self._go_to("Review")
+        self.review.compare(pair)
+
+
+def _banner(station: Station) -> tuple[str, Tone]:
+    setup = station.setup
+    if why := station.holdings.why_read_only:
+        return f"READ ONLY  ·  {setup.origin.capitalize()} study. {why}", Tone.CAUTION
+    if setup.camera and setup.camera.replays is not None:
+        tone = Tone.SIMULATED if setup.origin is Origin.SIMULATED else Tone.REPLAY
+        return f"REPLAY  ·  Recorded {setup.origin} frames, not a live camera.", tone
+    if setup.origin is Origin.SIMULATED:
+        return (
+            "SIMULATOR  ·  No real camera is in use. Every person here is simulated.",
+            Tone.SIMULATED,
+        )
+    return "", Tone.NEUTRAL

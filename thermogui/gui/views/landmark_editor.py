@@ -1,0 +1,58 @@
+"""A picture on which the operator can drag a face's five points."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+
+from thermogui.core.arrays import Points
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.rejection import Rejection
+from thermogui.gui.views.thermal_view import ThermalView
+from thermogui.gui.widgets import theme
+
+HOW = "Drag 1 and 2 onto the eyes, 3 onto the tip of the nose, and 4 and 5 onto the corners of the mouth."
+BY_KEYS = "Or press a point's number, and then the arrow keys."
+_STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+
+
+class PointsEditor(ThermalView):
+    def __init__(self, points: Points, rejection: Rejection | None) -> None:
+        """With a rejection, `points` are only a place to start from."""
+        super().__init__("", is_zoomable=True)
+        self._offered, self._rejection = points, rejection
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.set_overlaid(False)
+        self.handles = [
+            pg.TargetItem(
+                tuple(point + 0.5),
+                12,
+                pen=pg.mkPen(theme.OUTLINE, width=2),
+                label=str(number),
+                labelOpts={"color": theme.OUTLINE, "offset": (9, 9)},
+            )
+            for number, point in enumerate(points, 1)
+        ]
+        for handle in self.handles:
+            self.box.addItem(handle)
+        self._chosen = 0
+
+    @property
+    def placed(self) -> Points:
+        placed: Points = np.array([[handle.pos().x(), handle.pos().y()] for handle in self.handles]) - 0.5
+        return placed
+
+    def confirmed(self) -> Points:
+        """Only moving them overrules a rejection, or one Enter could enrol a wall as someone's face."""
+        if self._rejection and np.allclose(self.placed, self._offered):
+            raise ThermoguiError(f"{self._rejection.advice} Cancel, or move the points to overrule this.")
+        return self.placed
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.text() in list("12345"):
+            self._chosen = int(event.text()) - 1
+        elif step := next((step for key, step in _STEPS.items() if key == event.key()), None):
+            stride = 10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
+            self.handles[self._chosen].setPos(*(self.placed[self._chosen] + 0.5 + stride * np.array(step)))
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,68 @@
+"""The live picture with the advice beneath it."""
+
+from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
+
+from thermogui.gui.views.prompts import advice_for
+from thermogui.gui.views.thermal_view import ThermalView
+from thermogui.gui.widgets.builders import column, label, set_tone
+from thermogui.gui.widgets.theme import Tone
+from thermogui.station.app.station import Station
+from thermogui.station.live.tracking import View
+
+
+class DelayBadge(QLabel):
+    """Lies over the corner of a picture from the camera, while that picture is not live."""
+
+    def __init__(self, picture: QWidget) -> None:
+        super().__init__(picture)
+        self.setObjectName("banner")
+        set_tone(self, Tone.CAUTION)
+        self.move(8, 16)
+        self.hide()
+
+    def display(self, delay_s: float | None) -> None:
+        self.setVisible(delay_s is not None)
+        if delay_s is not None:
+            self.setText(f"NOT LIVE  ·  {delay_s:.0f} s old")
+            self.adjustSize()
+            self.raise_()
+
+
+class LivePane(QWidget):
+    """The camera's picture, the progress of a burst, and a line of advice."""
+
+    def __init__(self, station: Station) -> None:
+        super().__init__()
+        self._station = station
+        self.picture = ThermalView(absence(station))
+        self.delay = DelayBadge(self.picture)
+        self.progress = QProgressBar(textVisible=False)
+        self.advice = label(style="advice", wrap=True, centred=True)
+        self.setLayout(column(self.picture, self.progress, self.advice, spacing=6, grow=self.picture))
+
+    def refresh(self, when_good: str) -> None:
+        self.display(self._station.view, when_good)
+
+    def refresh_saying(self, advice: str, tone: Tone) -> None:
+        self._show(self._station.view, advice, tone)
+
+    def display(self, view: View | None, when_good: str) -> None:
+        self._show(view, *advice_for(view, view.sighting.rejection if view else None, when_good))
+
+    def _show(self, view: View | None, advice: str, tone: Tone) -> None:
+        self.picture.display(view, steady_scale=True)
+        self.delay.display(self._station.delay_s(view))
+        self.progress.setValue(self._station.burst_percent)
+        self.picture.absent.setText(absence(self._station))
+        self.advice.setText(advice)
+        set_tone(self.advice, tone)
+
+
+def absence(station: Station) -> str:
+    """Why there is no picture."""
+    if station.holdings.why_read_only:
+        return "No camera\nThis window only reads the study."
+    if station.rig is None:
+        return "No camera\nChoose one in the Camera menu."
+    problem = station.rig.feed.status.problem or station.rig.watcher.problem
+    return f"No signal\n{problem}" if problem else "Connecting to the camera…"

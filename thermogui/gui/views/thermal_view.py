@@ -1,0 +1,176 @@
+"""A thermal frame with its colour bar, its overlay, and the temperature under the cursor."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from thermogui.core.arrays import Image
+from thermogui.gui.views.colour_maps import Colouring, colour_map, scale_of
+from thermogui.gui.widgets import theme
+from thermogui.gui.widgets.builders import STRETCH, column, label, row
+from thermogui.station.live.tracking import View
+from thermogui.station.review.sequence import values_of
+
+_TURN = np.linspace(0, 2 * np.pi, 73)
+_ISOTHERM_COLOURS = np.array([[0, 0, 0, 0], [60, 255, 90, 255]], np.uint8)
+
+
+class ThermalView(QWidget):
+    def __init__(
+        self, absent_text: str, *, is_zoomable: bool = False, is_for_the_person: bool = False
+    ) -> None:
+        """The person sees themselves as in a mirror, and no figures."""
+        super().__init__()
+        self.canvas = pg.GraphicsLayoutWidget()
+        self.canvas.setBackground(theme.BACKDROP)
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.canvas.ci.setContentsMargins(0, 8, 0, 8)
+        self.box = self.canvas.addViewBox(
+            lockAspect=True, invertY=True, enableMouse=is_zoomable, enableMenu=False
+        )
+        self.box.invertX(is_for_the_person)
+        self.image = pg.ImageItem(axisOrder="row-major")
+        self.isotherm = pg.ImageItem(axisOrder="row-major")
+        self.photo = pg.ImageItem(axisOrder="row-major")
+        self.outline = pg.PlotCurveItem(pen=pg.mkPen(theme.OUTLINE, width=2), antialias=True)
+        self.circle = pg.PlotCurveItem(pen=pg.mkPen(theme.CIRCLE, width=2), antialias=True)
+        self.points = pg.ScatterPlotItem(size=9, pen=pg.mkPen(theme.BACKDROP), brush=theme.CIRCLE)
+        for item in (self.image, self.photo, self.isotherm, self.outline, self.circle, self.points):
+            self.box.addItem(item)
+        self.bar = pg.ColorBarItem(
+            colorMap=colour_map("inferno"), interactive=False, width=14, colorMapMenu=False
+        )
+        self.bar.setImageItem(self.image)
+        self.bar.axis.setTextPen(theme.TEXT)
+        self.bar.axis.setWidth(58)
+        self.bar.axis.enableAutoSIPrefix(False)
+        self.absent = label(absent_text, "instruction", wrap=True, centred=True)
+        self.readout = label(style="muted")
+        self.cursor_readout = label()
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.absent)
+        self._pages.addWidget(self.canvas)
+        readouts = [] if is_for_the_person else [row(self.readout, STRETCH, self.cursor_readout)]
+        self.setLayout(column(self._pages, *readouts, spacing=4, grow=self._pages))
+        self.setMinimumSize(300, 150)
+        self.view: View | None = None
+        self.colouring = Colouring()
+        self._cursor: QPointF | None = None
+        self._levels: Image | None = None
+        self._shape: tuple[int, ...] = ()
+        self._overlaid = True
+        if not is_for_the_person:
+            self.canvas.addItem(self.bar)
+            self.canvas.scene().sigMouseMoved.connect(self._point_at)
+            self.canvas.installEventFilter(self)
+
+    def display(self, view: View | None, *, steady_scale: bool = False) -> None:
+        """None blanks the picture. `steady_scale` eases the colours, so that live video does not flicker."""
+        if view is self.view and not self.photo.isVisible():
+            return
+        before, self.view = self.view, view
+        if not (steady_scale and before and view and before.frame.source == view.frame.source):
+            self._levels = None
+        self._draw()
+
+    def display_photo(self, pixels: Image) -> None:
+        self.display(None)
+        self.photo.setImage(pixels, levels=(0, 255))
+        self._show(self.photo, pixels.shape[:2])
+
+    def set_colouring(self, colouring: Colouring) -> None:
+        self.colouring, self._levels = colouring, None
+        self.bar.setColorMap(colour_map(colouring.palette))
+        if self.view:
+            self._draw()
+
+    def set_overlaid(self, is_overlaid: bool) -> None:
+        self._overlaid = is_overlaid
+        self._draw_overlay()
+
+    def zoom(self, factor: float | None) -> None:
+        """None fits the whole picture."""
+        if factor:
+            self.box.scaleBy((1 / factor, 1 / factor))
+        elif self._shape:
+            self.box.setRange(xRange=(0, self._shape[1]), yRange=(0, self._shape[0]), padding=0)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self._point_at(None)
+        return False
+
+    def _draw(self) -> None:
+        view, colouring = self.view, self.colouring
+        self.isotherm.setVisible(bool(view and colouring.isotherm))
+        if view is None:
+            self.photo.hide()
+            self._pages.setCurrentWidget(self.absent)
+        else:
+            values = values_of(view.frame)
+            is_calibrated = view.frame.source.calibration is not None
+            levels = np.array(colouring.fixed) if colouring.fixed else scale_of(values)
+            self._levels = levels if self._levels is None else 0.5 * self._levels + 0.5 * levels
+            self.image.setImage(colouring.shown(values, is_calibrated), autoLevels=False)
+            self.bar.setLevels(tuple(colouring.shown(self._levels, is_calibrated)))
+            self.bar.axis.setLabel(
+                colouring.unit(is_calibrated) + (" (uncalibrated)" if not is_calibrated else ""),
+                color=theme.TEXT,
+            )
+            if band := colouring.isotherm:
+                self.isotherm.setImage(
+                    _ISOTHERM_COLOURS[((values >= band[0]) & (values <= band[1])).view(np.uint8)]
+                )
+            self._show(self.image, values.shape)
+        self._draw_overlay()
+        self._read_cursor()
+
+    def _show(self, item: pg.ImageItem, shape: tuple[int, ...]) -> None:
+        self._pages.setCurrentWidget(self.canvas)
+        self.photo.setVisible(item is self.photo)
+        for part in (self.image, self.bar):
+            part.setVisible(item is self.image)
+        if shape != self._shape or not self.box.state["mouseEnabled"][0]:
+            self._shape = shape
+            self.zoom(None)
+
+    def _draw_overlay(self) -> None:
+        palm, face = (self.view.palm, self.view.face) if self.view else (None, None)
+        for item in (self.outline, self.circle):
+            item.setVisible(palm is not None and self._overlaid)
+        self.points.setVisible(bool(palm or face) and self._overlaid)
+        self.readout.setText("")
+        # A pixel's centre is half a unit from its corner.
+        if palm:
+            x, y = palm.circle.centre + 0.5
+            radius_px = palm.circle.radius
+            self.outline.setData(*(np.vstack([palm.outline[::3], palm.outline[:1]]) + 0.5).T)
+            self.circle.setData(x + radius_px * np.cos(_TURN), y + radius_px * np.sin(_TURN))
+            self.points.setData(pos=palm.valleys + 0.5)
+            self.readout.setText(
+                f"{palm.side.capitalize()} palm  ·  radius {radius_px:.0f} px  ·  turned "
+                f"{palm.angle_deg:+.0f}°"
+            )
+        elif face:
+            self.points.setData(pos=face.points + 0.5)
+            self.readout.setText(f"Face  ·  eyes {face.size_px:.0f} px apart  ·  turned {face.yaw_deg:+.0f}°")
+
+    def _point_at(self, position: QPointF | None) -> None:
+        self._cursor = position
+        self._read_cursor()
+
+    def _read_cursor(self) -> None:
+        text = ""
+        if self.view and self._cursor is not None:
+            point = self.box.mapSceneToView(self._cursor)
+            values = self.image.image
+            if 0 <= point.x() < values.shape[1] and 0 <= point.y() < values.shape[0]:
+                x = int(point.x())
+                y = int(point.y())
+                is_calibrated = self.view.frame.source.calibration is not None
+                text = (
+                    f"{values[y, x]:.{2 * is_calibrated}f} {self.colouring.unit(is_calibrated)}   at "
+                    f"x {x}, y {y}"
+                )
+        self.cursor_readout.setText(text)

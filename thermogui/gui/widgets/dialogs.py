@@ -1,0 +1,136 @@
+"""Dialogs that never block the window's timer, and that stay open when what they ask for is refused."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from datetime import date
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QPlainTextEdit, QWidget
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.gui.widgets.builders import STRETCH, button, column, label, row, set_tone
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.theme import Tone
+from thermogui.station.error_log import reported
+from thermogui.study.catalogue import Catalogue
+
+_Result = TypeVar("_Result")
+
+
+class Question(QDialog):
+    """`act` starts the work.
+
+    Its fault is shown here; otherwise the dialog closes, and `then` gets the result.
+    """
+
+    def __init__(
+        self,
+        parent: QWidget,
+        notices: Notices,
+        title: str,
+        text: str,
+        fields: Mapping[str, QWidget],
+        act: Callable[[], Future[_Result]],
+        then: Callable[[_Result], object] | None = None,
+        body: QWidget | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(460)
+        self.fields = fields
+        self.body = body
+        self._is_open = True
+        form = QFormLayout(verticalSpacing=10)
+        for name, field in fields.items():
+            form.addRow(name, field)
+        self.fault = label(style="notice", wrap=True)
+        set_tone(self.fault, Tone.BAD)
+
+        def finished(work: Future[_Result]) -> None:
+            if (error := work.exception()) and self._is_open:
+                self._refuse(error)
+            elif error:
+                notices.complain(reported(error))
+            else:
+                if self._is_open:
+                    self.accept()
+                if then:
+                    then(work.result())
+
+        def begin() -> None:
+            try:
+                notices.when_done(act(), finished)
+                self.confirm.setEnabled(False)
+            except ThermoguiError as error:
+                self._refuse(error)
+
+        self.confirm = button(title, begin, "primary")
+        self.confirm.setDefault(True)
+        ending = row(STRETCH, button("Cancel", self.reject), self.confirm)
+        self.setLayout(
+            column(
+                label(text, wrap=True), *filter(None, [body]), form, self.fault, ending, margin=16, grow=body
+            )
+        )
+        self.fault.hide()
+        self.open()
+
+    def done(self, result: int) -> None:
+        self._is_open = False
+        super().done(result)
+
+    def _refuse(self, error: BaseException) -> None:
+        self.fault.setText(reported(error))
+        self.fault.show()
+        self.confirm.setEnabled(True)
+
+
+class ListDialog(QDialog):
+    """Lines that the operator should read, too many or too important for the notice bar."""
+
+    def __init__(self, parent: QWidget, title: str, text: str, lines: list[str]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.lines = line_list(lines)
+        ending = row(STRETCH, button("Close", self.accept, "primary"))
+        self.setLayout(column(label(text, wrap=True), self.lines, ending, margin=16, grow=self.lines))
+        self.open()
+
+
+def line_list(lines: list[str]) -> QPlainTextEdit:
+    made = QPlainTextEdit("\n".join(lines), readOnly=True)
+    made.setMinimumSize(640, 200)
+    return made
+
+
+def people_choice(catalogue: Catalogue, *, but: str | None = None, first: str | None = None) -> QComboBox:
+    """Its current data is the code."""
+    choice = QComboBox()
+    for code, person in catalogue.people.items():
+        if code != but:
+            choice.addItem(code if person.label == code else f"{code}  {person.label}", code)
+    choice.setCurrentIndex(choice.findData(first))
+    return choice
+
+
+def chosen_code(choice: QComboBox) -> str:
+    if choice.currentIndex() < 0:
+        raise ThermoguiError("Choose a person.")
+    return str(choice.currentData())
+
+
+def day_in(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text.strip()) if text.strip() else None
+    except ValueError:
+        raise ThermoguiError(f"{text[:20]!r} is no date. Write it as 2026-03-01.") from None
+
+
+def file_to_save(parent: QWidget, name: str, kinds: str, *, may_replace: bool = True) -> Path | None:
+    options = QFileDialog.Option(0) if may_replace else QFileDialog.Option.DontConfirmOverwrite
+    chosen, _ = QFileDialog.getSaveFileName(parent, "Save as", name, kinds, options=options)
+    return Path(chosen) if chosen else None

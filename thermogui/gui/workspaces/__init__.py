@@ -1,0 +1,1 @@
+"""One for each of the window's tabs."""

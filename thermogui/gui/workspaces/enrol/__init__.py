@@ -1,0 +1,1 @@
+"""The Enrol workspace, and its parts."""

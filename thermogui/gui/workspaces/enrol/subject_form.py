@@ -1,0 +1,176 @@
+"""Who is being enrolled, their consent, and the protocol's questions."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
+
+from thermogui.core.frames import Trait
+from thermogui.files.session_file import Circumstances
+from thermogui.gui.widgets.builders import STRETCH, button, column, frame, label, row, scrolling
+from thermogui.gui.widgets.dialogs import day_in
+from thermogui.station.app.station import Station
+from thermogui.station.app.visit_controller import suggested_answers
+from thermogui.station.enrolment.enrolment import Intake, usual_consent_end
+from thermogui.station.preferences import last_operator
+from thermogui.study.protocol import Protocol
+from thermogui.study.roster import standing_of
+
+
+class IntakeForm(QWidget):
+    def __init__(
+        self, station: Station, start: Callable[[], None], add_photo: Callable[[bool], None]
+    ) -> None:
+        super().__init__()
+        self._station, self._filled_for = station, ""
+        self._protocol: Protocol | None = None
+        self.code = QLineEdit(placeholderText="Such as P001")
+        self.name = QLineEdit(placeholderText="Optional; shown to the operator")
+        self.consent = QLineEdit(placeholderText="How it was given")
+        self.given_by = QLineEdit(placeholderText="The person")
+        self.until = QLineEdit()
+        self.session = QLineEdit(placeholderText="The next visit")
+        self.operator = QLineEdit(last_operator())
+        self.room = QDoubleSpinBox(minimum=0, maximum=50, decimals=1, suffix=" °C")
+        self.room.setSpecialValueText("Not measured")
+        self.known = label(style="muted", wrap=True)
+        self.purpose = label(style="muted", wrap=True)
+        self.answers: dict[str, QLineEdit | QComboBox] = {}
+        self.start = button("Start visit   (Enter)", start, "primary")
+        self.photo = button("Add a p&hoto…", lambda: add_photo(False))
+        self.simulated_photo = button("Simulated photo", lambda: add_photo(True))
+        self._form = QFormLayout(verticalSpacing=6)
+        self._form.setContentsMargins(0, 0, 6, 0)
+        for title, field in (
+            ("&Code", self.code),
+            ("&Name", self.name),
+            ("C&onsent", self.consent),
+            ("&Given by", self.given_by),
+            ("&Until", self.until),
+            ("&Session", self.session),
+            ("O&perator", self.operator),
+        ):
+            self._form.addRow(title, field)
+        self._form.insertRow(5, self.purpose)
+        self._form.addRow("&Room", self.room)
+        self._fixed_rows = self._form.rowCount()
+        self.code.textChanged.connect(self._recall)
+        sheet = scrolling(frame(column(self._form, STRETCH), "sheet"))
+        photos = row(self.photo, self.simulated_photo)
+        self.setLayout(
+            column(
+                label("PERSON AND CONSENT", "heading"),
+                sheet,
+                self.known,
+                self.start,
+                photos,
+                spacing=6,
+                grow=sheet,
+            )
+        )
+
+    def refresh(self) -> None:
+        study = self._station.study
+        if (protocol := study.manifest.protocol) != self._protocol:
+            self._ask_as(protocol)
+        has_faces = Trait.FACE in (self._station.trait, *protocol.traits)
+        self.photo.setVisible(has_faces)
+        self.simulated_photo.setVisible(has_faces and bool(self._station.rig and self._station.rig.director))
+
+    def intake(self, *, with_answers: bool = True) -> Intake:
+        questions = self._station.study.manifest.protocol.questions if with_answers else []
+        parsed = {question.key: question.parse(_text(self.answers[question.key])) for question in questions}
+        return Intake(
+            self.code.text().strip(),
+            self.consent.text(),
+            self.name.text(),
+            self.session.text().strip() or None,
+            day_in(self.until.text()),
+            self.given_by.text(),
+            {key: answer for key, answer in parsed.items() if answer is not None},
+        )
+
+    def circumstances(self) -> Circumstances:
+        room_c = self.room.value() if self.room.value() > self.room.minimum() else None
+        return Circumstances(
+            trait=self._station.trait, operator=self.operator.text().strip(), room_temperature_c=room_c
+        )
+
+    def clear_person(self) -> None:
+        """Consent too: it is given by each person, not carried over."""
+        self.code.clear()
+        self._clear_details()
+        self.code.setFocus()
+
+    def _clear_details(self) -> None:
+        for field in (
+            self.name,
+            self.consent,
+            self.given_by,
+            self.until,
+            self.session,
+            *self.answers.values(),
+        ):
+            _set_text(field, "")
+
+    def _recall(self) -> None:
+        """A returning person's consent still stands, and some answers do."""
+        study = self._station.study
+        person = self._station.catalogue.people.get(self.code.text().strip())
+        if self._filled_for:
+            self._clear_details()
+        self._filled_for = person.code if person else ""
+        end = usual_consent_end(study)
+        self.known.setText("")
+        if person:
+            standing = standing_of(person, study.manifest.protocol)
+            end = person.subject.consent_until or end
+            resumes = f" {standing.unfinished} was interrupted." if standing.unfinished else ""
+            due = f" Due from {standing.due_at:%Y-%m-%d %H:%M}." if standing.due_at else ""
+            ended = " Their consent has ended: give a new date." if person.subject.has_expired else ""
+            self.known.setText(f"{person.label}: {standing.visits} complete visit(s).{resumes}{due}{ended}")
+            if person.subject.consents and not person.subject.has_expired:
+                self.consent.setText(person.subject.consents[-1].note)
+            once = {question.key for question in study.manifest.protocol.questions if question.once}
+            for key, answer in suggested_answers(person, once).items():
+                if key in self.answers:
+                    _set_text(self.answers[key], answer)
+        self.known.setVisible(person is not None)
+        self.until.setPlaceholderText(str(end) if end else "No end; or such as 2028-12-31")
+
+    def _ask_as(self, protocol: Protocol) -> None:
+        self._protocol, self.answers = protocol, {}
+        self.purpose.setText(f"To: {protocol.consent.purpose}")
+        while self._form.rowCount() > self._fixed_rows:
+            self._form.removeRow(self._fixed_rows)
+        before: QWidget = self.room
+        for question in protocol.questions:
+            field = self.answers[question.key] = (
+                QComboBox() if question.choices else QLineEdit(placeholderText=question.unit)
+            )
+            if isinstance(field, QComboBox):
+                field.addItems(["", *question.choices])
+                field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            self._form.addRow(
+                label(question.label + (" *" if question.required else ""), wrap=len(question.label) > 16),
+                field,
+            )
+            QWidget.setTabOrder(before, before := field)
+        QWidget.setTabOrder(before, self.start)
+        self._recall()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter starts the visit from any field."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.start.click()
+        else:
+            super().keyPressEvent(event)
+
+
+def _text(field: QLineEdit | QComboBox) -> str:
+    return field.currentText() if isinstance(field, QComboBox) else field.text()
+
+
+def _set_text(field: QLineEdit | QComboBox, text: str) -> None:
+    (field.setCurrentText if isinstance(field, QComboBox) else field.setText)(text)

@@ -1,0 +1,146 @@
+"""A visit under way: where it stands, and the one key that moves it on."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QListWidget, QListWidgetItem, QWidget
+
+from thermogui.gui.views import prompts
+from thermogui.gui.views.colour_maps import icon_of
+from thermogui.gui.widgets.builders import button, column, label, row, set_tone
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.theme import Tone
+from thermogui.station.enrolment.guided_visit import GuidedVisit, Phase, Shot
+
+_NEXT = {
+    Phase.ACCLIMATISING: "Skip the wait",
+    Phase.PRESENTING: "Capture now",
+    Phase.WARNED: "Go on anyway",
+    Phase.UNSAVED: "Try saving again",
+    Phase.COMPLETE: "Finish visit",
+}
+
+
+class VisitPanel(QWidget):
+    def __init__(self, visit: GuidedVisit, who: str, notices: Notices, finish: Callable[[], None]) -> None:
+        super().__init__()
+        self._visit = visit
+        self._notices = notices
+        self._finish = finish
+        self._shots: tuple[Shot, ...] = ()
+        self._phase = visit.phase
+        self._problem = visit.problem
+        self.instruction = label(style="instruction", wrap=True)
+        self.warning = label(style="notice", wrap=True)
+        set_tone(self.warning, Tone.CAUTION)
+        self.steps = {step: button("", partial(visit.prefer, step), "small") for step in visit.steps}
+        grid = QGridLayout()
+        for index, step in enumerate(self.steps.values()):
+            step.setCheckable(True)
+            step.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            grid.addWidget(step, *divmod(index, 2))
+        self.next = button("", self._go_on, "primary")
+        self.undo = button("Undo  (U)", lambda: self._follow(visit.undo()))
+        self.retake = button("Retake  (R)", self._retake)
+        self.finish = button("End  (E)", finish)
+        self.hands_free = QCheckBox("Capture by itself  (H)")
+        self.hands_free.setChecked(visit.is_hands_free)
+        self.hands_free.toggled.connect(lambda is_on: setattr(visit, "is_hands_free", is_on))
+        self.thumbnails = QListWidget()
+        self.thumbnails.setViewMode(QListWidget.ViewMode.IconMode)
+        self.thumbnails.setIconSize(QSize(96, 72))
+        self.thumbnails.setGridSize(QSize(102, 100))
+        self.thumbnails.setMovement(QListWidget.Movement.Static)
+        self.thumbnails.setResizeMode(QListWidget.ResizeMode.Adjust)
+        top = label(who, "muted", wrap=True), self.instruction, self.warning, grid, self.next, self.hands_free
+        self.setLayout(
+            column(
+                *top,
+                self.thumbnails,
+                row(self.undo, self.retake, self.finish),
+                spacing=8,
+                grow=self.thumbnails,
+            )
+        )
+        # A foot pedal types one of the first two.
+        keys = {
+            "Space": self.next,
+            "PgDown": self.next,
+            "U": self.undo,
+            "Ctrl+Z": self.undo,
+            "R": self.retake,
+        }
+        for key, target in (*keys.items(), ("E", self.finish), ("H", self.hands_free)):
+            QShortcut(QKeySequence(key), self, target.click, autoRepeat=False)
+        QShortcut(QKeySequence("N"), self, self._other_step_first, autoRepeat=False)
+        self._show_shots(visit.shots)
+
+    def refresh(self) -> None:
+        visit, phase = self._visit, self._visit.phase
+        self.instruction.setText(visit.instruction)
+        self.warning.setText(f"! {visit.warning} If the code is wrong, Undo deletes the burst.")
+        self.warning.setVisible(visit.warning is not None)
+        for step, widget in self.steps.items():
+            title = str(step).removeprefix("Face at ")[:19].replace("&", "&&")
+            widget.setText(f"{title}  {visit.accepted(step)}/{visit.wanted}")
+            widget.setChecked(step == visit.step)
+        self.next.setText(f"{_NEXT[phase]}   (Space)")
+        # Ending and retaking wait for a burst that is under way. An undo would hit that burst instead.
+        self.next.setEnabled(not visit.is_busy)
+        self.undo.setEnabled(visit.can_undo and not visit.is_busy)
+        self.retake.setEnabled(bool(visit.shots))
+        beeps = 0
+        if visit.shots is not self._shots:
+            is_more = len(visit.shots) > len(self._shots)
+            self._show_shots(visit.shots)
+            if is_more and (rejection := visit.shots[-1].stored.header.rejection):
+                self._notices.complain(f"Saved, but not enrolled. {rejection.advice}")
+                beeps = prompts.AMISS
+            elif is_more:
+                self._notices.hide()
+                beeps = prompts.GOOD
+        if phase is not self._phase:
+            beeps = {Phase.COMPLETE: prompts.DONE, Phase.PRESENTING: prompts.GOOD}.get(phase, prompts.AMISS)
+        if visit.problem and visit.problem != self._problem:
+            self._notices.complain(visit.problem)
+        self._phase, self._problem = phase, visit.problem
+        prompts.beep(beeps)
+
+    def _go_on(self) -> None:
+        if (phase := self._visit.phase) is Phase.COMPLETE:
+            self._finish()
+        elif phase in (Phase.PRESENTING, Phase.UNSAVED):
+            self._follow(self._visit.capture())
+        else:
+            self._visit.go_on()
+
+    def _other_step_first(self) -> None:
+        visit = self._visit
+        if visit.step in (
+            open_steps := [step for step in visit.steps if visit.accepted(step) < visit.wanted]
+        ):
+            visit.prefer(open_steps[(open_steps.index(visit.step) + 1) % len(open_steps)])
+
+    def _retake(self) -> None:
+        if self._shots:
+            self._follow(self._visit.retake(self._shots[self.thumbnails.currentRow()]))
+
+    def _follow(self, work: Future[None]) -> None:
+        self._notices.follow(work)
+        self.refresh()
+
+    def _show_shots(self, shots: tuple[Shot, ...]) -> None:
+        self._shots = shots
+        self.thumbnails.clear()
+        for shot in shots:
+            header = shot.stored.header
+            caption = (
+                f"✗ {header.rejection.replace('_', ' ')}"
+                if header.rejection
+                else f"✓ {header.side or header.trait}"
+            )
+            self.thumbnails.addItem(QListWidgetItem(icon_of(shot.thumbnail), caption))
+        self.thumbnails.setCurrentRow(len(shots) - 1)

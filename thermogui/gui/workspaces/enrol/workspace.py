@@ -1,0 +1,141 @@
+"""The Enrol workspace."""
+
+from concurrent.futures import Future
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.face.geometry import Face
+from thermogui.files.photos import SUFFIXES
+from thermogui.gui.views import landmark_editor
+from thermogui.gui.views.landmark_editor import PointsEditor
+from thermogui.gui.views.live_view import LivePane
+from thermogui.gui.views.prompts import Cue, visit_cue
+from thermogui.gui.widgets.builders import panel, row
+from thermogui.gui.widgets.dialogs import Question
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.workspaces.enrol.subject_form import IntakeForm
+from thermogui.gui.workspaces.enrol.visit_panel import VisitPanel
+from thermogui.station.app.station import Station
+from thermogui.station.app.study_editor import PhotoDraft
+from thermogui.station.enrolment.enrolment import Intake
+from thermogui.station.enrolment.guided_visit import GuidedVisit
+from thermogui.study.photos import StoredPhoto
+
+
+class EnrolWorkspace(QWidget):
+    def __init__(self, station: Station, notices: Notices) -> None:
+        super().__init__()
+        self._station, self._notices = station, notices
+        self.visit: GuidedVisit | None = None
+        self.panel: VisitPanel | None = None
+        self.cue = Cue("Welcome", "")
+        self._is_busy = False
+        self.live = LivePane(station)
+        self.form = IntakeForm(station, self._start, self._choose_photos)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.form)
+        self.setLayout(row(self.live, panel(self._pages, width=400), margin=12, spacing=12, grow=self.live))
+        self.setFocusProxy(self.form.code)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.visit:
+            self.visit.is_attended = False
+
+    def refresh(self) -> None:
+        self.form.start.setEnabled(not self._is_busy)
+        if not (self.visit and self.panel):
+            self.cue = Cue("Welcome", "")
+            self.form.refresh()
+            self.live.refresh("Good. Start a visit to enrol.")
+            return
+        self.visit.is_attended = self.isVisible() and not self._is_busy
+        self.cue = visit_cue(self.visit, self._station.view)
+        self.live.refresh_saying(self.cue.advice or self.cue.headline, self.cue.tone)
+        self.panel.setEnabled(not self._is_busy)
+        self.panel.refresh()
+
+    def expect(self, code: str, session: str = "") -> None:
+        if self.visit is None:
+            self.form.code.setText(code)
+            self.form.session.setText(session)
+            self.form.consent.setFocus()
+
+    def add_photos(self, sources: list[Path] | list[str]) -> None:
+        """One after another, for the person in the form or in the visit."""
+        try:
+            intake = self.visit.enrolment.intake if self.visit else self.form.intake(with_answers=False)
+        except ThermoguiError as error:
+            self._notices.complain(f"First say whose photo it is. {error}")
+            return
+        if sources:
+            drafting = self._station.registry.draft_photo(sources[0])
+            self._notices.follow(drafting, lambda draft: self._confirm_photo(intake, draft, sources[1:]))
+
+    def _choose_photos(self, is_simulated: bool) -> None:
+        if is_simulated:
+            self.add_photos([self.form.code.text().strip()])
+        elif files := QFileDialog.getOpenFileNames(
+            self, "Choose photos", "", f"Photos (*{' *'.join(SUFFIXES)})"
+        )[0]:
+            self.add_photos(list(map(Path, files)))
+
+    def _confirm_photo(self, intake: Intake, draft: PhotoDraft, others: list[Path] | list[str]) -> None:
+        size = np.array(draft.photo.pixels.shape[1::-1])
+        rejection = draft.sighting.rejection
+        found = (draft.sighting.face or Face.at(size / 2, size.min() / 5)).points
+        editor = PointsEditor(found, rejection)
+        editor.setMinimumSize(560, 420)
+        editor.display_photo(draft.photo.pixels)
+
+        def enrol() -> Future[StoredPhoto]:
+            return self._station.registry.add_photo(intake, draft.photo, editor.confirmed())
+
+        def enrolled(_: StoredPhoto) -> None:
+            self._notices.tell(f"The photo of {intake.code} is enrolled.")
+            self.add_photos(others)
+
+        verdict = f"✗ {rejection.advice}" if rejection else f"✓ A photo for {intake.code}."
+        text = f"{verdict} {landmark_editor.HOW} {landmark_editor.BY_KEYS}"
+        Question(self, self._notices, "Enrol photo", text, {}, enrol, enrolled, editor)
+        editor.setFocus()
+
+    def _set_busy(self, is_busy: bool = False) -> None:
+        self._is_busy = is_busy
+        self.refresh()
+
+    def _start(self) -> None:
+        try:
+            starting = self._station.reception.begin(self.form.intake(), self.form.circumstances())
+        except ThermoguiError as error:
+            self._notices.complain(str(error))
+            return
+        self._set_busy(True)
+        self._notices.follow(starting, self._started, self._set_busy)
+
+    def _started(self, visit: GuidedVisit) -> None:
+        session = visit.enrolment.session
+        who = "  ·  ".join(dict.fromkeys([self._station.label(visit.code), visit.code, session.name]))
+        self.visit = visit
+        self.panel = VisitPanel(
+            visit, who + ("  ·  resumed" if visit.shots else ""), self._notices, self._finish
+        )
+        self._notices.hide()
+        self._pages.setCurrentIndex(self._pages.addWidget(self.panel))
+        self.panel.setFocus()
+        self.refresh()
+
+    def _finish(self) -> None:
+        self._set_busy(True)
+        self._notices.follow(self._station.reception.finish(), self._notices.tell, self._finished)
+
+    def _finished(self) -> None:
+        if self.panel:
+            self._pages.removeWidget(self.panel)
+            self.panel.deleteLater()
+        self.visit = self.panel = None
+        self._set_busy(False)
+        self.form.clear_person()

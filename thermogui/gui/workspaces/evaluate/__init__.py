@@ -1,0 +1,1 @@
+"""The Evaluate workspace, and its parts."""

@@ -1,0 +1,177 @@
+"""The Evaluate workspace: measuring methods, and training one for the desk."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QListWidget,
+    QListWidgetItem,
+    QProgressBar,
+    QWidget,
+)
+
+from thermogui.core.frames import Trait
+from thermogui.core.jobs import Job
+from thermogui.evaluation.results import Evaluation, Pair
+from thermogui.gui.widgets.builders import button, label, panel, row
+from thermogui.gui.widgets.dialogs import file_to_save
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.workspaces.evaluate.results_view import ResultsView
+from thermogui.recognition.matcher import Stage
+from thermogui.station.app.station import Station
+from thermogui.station.experiments.evaluation import Plan
+from thermogui.station.matching.methods import METHODS, NETWORKS, table_rows
+
+_Result = TypeVar("_Result")
+
+
+class EvaluateWorkspace(QWidget):
+    def __init__(self, station: Station, notices: Notices, open_pair: Callable[[Pair], None]) -> None:
+        super().__init__()
+        self._station, self._notices = station, notices
+        self.job: Job | None = None
+        self.results = ResultsView(open_pair)
+        self.methods = QListWidget()
+        self.methods.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._trait: Trait | None = None
+        self.stages: dict[Stage, Path] = {}
+        self.veins = button("Add vein pictures…", self._add_veins)
+        self.stage_buttons = {
+            stage: button("", partial(self._choose_stage, stage), "small") for stage in Stage
+        }
+        self.single_frame = QCheckBox("One frame of each burst")
+        self.start = button("Evaluate", self._evaluate, "primary")
+        self.cancel = button("Cancel", lambda: self.job.cancel() if self.job else None)
+        self.progress = QProgressBar(textVisible=False)
+        self.stage = label(style="muted")
+        self._saves = [
+            button("Report…", lambda: self._save("html")),
+            button("Scores…", lambda: self._save("csv")),
+        ]
+        self.desk_method = QComboBox(editable=True)
+        self.train = button("Train, calibrate and use", self._train)
+        self.desk_state = label(style="muted", wrap=True)
+        side = panel(
+            label("METHODS", "heading"),
+            self.methods,
+            self.veins,
+            row(*self.stage_buttons.values()),
+            self.single_frame,
+            row(self.start, self.cancel, grow=self.start),
+            self.progress,
+            self.stage,
+            row(*self._saves),
+            label("AT THE DESK", "heading"),
+            self.desk_method,
+            self.train,
+            self.desk_state,
+            width=310,
+            spacing=6,
+            grow=self.methods,
+        )
+        self.setLayout(row(side, self.results, margin=12, spacing=12, grow=self.results))
+        self.setFocusProxy(self.methods)
+        self._offer(station.trait)
+
+    def refresh(self) -> None:
+        job = self.job
+        if self._trait is not self._station.trait:
+            self._offer(self._station.trait)
+        for action in (self.start, self.train):
+            action.setEnabled(job is None and self._station.loading.done())
+        for action in self._saves:
+            action.setEnabled(self.results.evaluation is not None)
+        self.cancel.setEnabled(job is not None)
+        now = job.progress if job else None
+        self.progress.setValue(100 * now.done // now.total if now and now.total else 0)
+        self.stage.setText(f"{now.stage[:22]}: {now.done} of {now.total}" if now and now.total else "")
+        self.desk_state.setText(self._station.holdings.state)
+        if job:
+            self.results.show_losses(job.losses)
+
+    def _offer(self, trait: Trait) -> None:
+        self._trait = trait
+        chosen = self._station.study.manifest.recognition
+        self._list_methods(None)
+        self.veins.setVisible(trait is Trait.PALM)
+        for stage, action in self.stage_buttons.items():
+            action.setVisible(trait is Trait.FACE)
+            action.setText(f"{stage.capitalize()} study…")
+        self.stages = {}
+        self.desk_method.clear()
+        self.desk_method.addItems(list(METHODS[trait]))
+        self.desk_method.setCurrentText(chosen.method if trait is Trait.PALM else chosen.face_method)
+
+    def _choose_stage(self, stage: Stage) -> None:
+        """Cancelling skips that stage again."""
+        self.stages.pop(stage, None)
+        if folder := QFileDialog.getExistingDirectory(self, f"Choose the study for cpdcnn's {stage} stage"):
+            self.stages[stage] = Path(folder)
+        self.stage_buttons[stage].setText(f"{'✓ ' if folder else ''}{stage.capitalize()} study…")
+
+    def _stages_for(self, *methods: str) -> dict[Stage, Path]:
+        return dict(self.stages) if any(method.startswith("cpdcnn") for method in methods) else {}
+
+    def _list_methods(self, veins: Path | None) -> None:
+        self.methods.clear()
+        for method in table_rows(self._station.trait, veins, with_networks=True):
+            item = QListWidgetItem(method, self.methods)
+            item.setCheckState(Qt.CheckState.Unchecked if method in NETWORKS else Qt.CheckState.Checked)
+
+    def _add_veins(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Choose a folder of vein pictures"):
+            self._list_methods(Path(folder))
+
+    def _evaluate(self) -> None:
+        items = map(self.methods.item, range(self.methods.count()))
+        if methods := [item.text() for item in items if item.checkState() is Qt.CheckState.Checked]:
+            plan = Plan(
+                methods,
+                single_frame=self.single_frame.isChecked(),
+                trait=self._station.trait,
+                stages=self._stages_for(*methods),
+            )
+            self._run(lambda job: self._station.laboratory.evaluate(plan, job), self._evaluated)
+        else:
+            self._notices.complain("Tick at least one method.")
+
+    def _evaluated(self, evaluation: Evaluation) -> None:
+        self.results.display(evaluation)
+        if evaluation.notes:
+            self._notices.tell("  ".join(evaluation.notes[:3]))
+
+    def _train(self) -> None:
+        method = self.desk_method.currentText().strip()
+        self._run(
+            lambda job: self._station.laboratory.train(
+                self._station.trait, method, self._stages_for(method), job
+            ),
+            self._trained,
+        )
+
+    def _trained(self, lines: list[str]) -> None:
+        self._notices.tell("  ".join(lines))
+        if reloading := self._station.laboratory.reloading:
+            self._notices.follow(reloading)
+
+    def _run(self, begin: Callable[[Job], Future[_Result]], then: Callable[[_Result], None]) -> None:
+        self.job = Job()
+        self.methods.setFocus()  # or the disabled button would pass it to the desk's method
+        self._notices.follow(begin(self.job), then, self._ended)
+        self.refresh()
+
+    def _ended(self) -> None:
+        self.job = None
+
+    def _save(self, suffix: str) -> None:
+        file = file_to_save(self, f"evaluation.{suffix}", f"*.{suffix}")
+        if file and self.results.evaluation:
+            saving = self._station.laboratory.save(self.results.evaluation, file, as_scores=suffix == "csv")
+            self._notices.follow(saving, lambda _: self._notices.tell(f"Saved {file}."))

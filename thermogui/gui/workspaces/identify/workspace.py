@@ -1,0 +1,220 @@
+"""The Identify workspace: the operator's side of the desk."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QSizePolicy, QTreeWidgetItem, QWidget
+
+from thermogui.gui.views import prompts
+from thermogui.gui.views.live_view import LivePane
+from thermogui.gui.views.prompts import Cue, desk_cue
+from thermogui.gui.widgets.builders import (
+    STRETCH,
+    button,
+    column,
+    frame,
+    label,
+    panel,
+    row,
+    scrolling,
+    set_tone,
+    table,
+)
+from thermogui.gui.widgets.dialogs import Question, chosen_code, people_choice
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.theme import Tone
+from thermogui.gui.workspaces.identify.explanation_view import ExplanationView
+from thermogui.recognition.decision import Decision, Outcome
+from thermogui.station.app.station import Station
+from thermogui.station.desk.desk import DeskStatus, Verdict
+from thermogui.station.desk.explanation import Explanation, reasons_in_words
+from thermogui.station.preferences import last_operator
+
+
+class IdentifyWorkspace(QWidget):
+    """The live picture, the outcome for the person in it, and the reasons for the last decision."""
+
+    def __init__(self, station: Station, notices: Notices) -> None:
+        super().__init__()
+        self._station, self._notices = station, notices
+        self._explained: Verdict | None = None
+        self.cue = Cue("", "")
+        self.live = LivePane(station)
+        self.outcome = label(style="outcome", centred=True)
+        self.verdict = label(style="verdict", wrap=True, centred=True)
+        self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.detail = label(wrap=True, centred=True)
+        self.card = frame(
+            column(STRETCH, self.outcome, self.verdict, self.detail, STRETCH, margin=8, spacing=0), "card"
+        )
+        self.card.setFixedHeight(132)
+        self.verifies = QCheckBox("&Verify a claimed code")
+        self.verifies.toggled.connect(self._set_verifying)
+        self.claim = QLineEdit(placeholderText="Type or scan it, then Enter", maxLength=100)
+        self.claim.setEnabled(False)
+        self.claim.returnPressed.connect(self._claim)
+        self.explanation = ExplanationView()
+        self.reasons = label(style="muted", wrap=True)
+        self.candidates = table("", "Person", "Score")
+        self.candidates.setSelectionMode(self.candidates.SelectionMode.NoSelection)
+        self.candidates.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.candidates.setColumnWidth(0, 30)
+        self.candidates.header().setStretchLastSection(False)
+        self.candidates.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.candidates.setFixedHeight(175)
+        self.override = button("&Override…", self._override)
+        self.add_template = button("Add as te&mplate…", self._add_template)
+        self.about = label(wrap=True)
+        self.details = frame(column(self.explanation, self.reasons, self.candidates, spacing=6), "sheet")
+        sheet = scrolling(frame(column(self.about, self.details, STRETCH, spacing=6), "sheet"))
+        last = panel(
+            row(label("LAST DECISION", "heading"), STRETCH, self.override, self.add_template),
+            sheet,
+            grow=sheet,
+        )
+        side = frame(column(self.card, row(self.verifies, self.claim), last, spacing=8, grow=last))
+        side.setFixedWidth(520)
+        self.setLayout(row(self.live, side, margin=12, spacing=12, grow=self.live))
+        self.setFocusProxy(self.verifies)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._set_open(True)
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():  # a desk goes on while the operator's window is minimised
+            self._set_open(False)
+
+    def refresh(self) -> None:
+        desk = self._station.desk
+        status = desk.status if desk else DeskStatus()
+        decision, last = status.decision, status.last
+        self.cue = desk_cue(status, self._station.trait) if desk else Cue("Out of service", "")
+        is_done = decision and not decision.rejection
+        self.live.display(status.view, "Done. Please step away." if is_done else "Hold still…")
+        *words, tone = self._words(decision) if decision else self._waiting(status)
+        for target, text in zip((self.outcome, self.verdict, self.detail), words, strict=True):
+            target.setText(text)
+        set_tone(self.card, tone)
+        self.override.setEnabled(last is not None)
+        self.add_template.setEnabled(bool(last and last.probe))
+        if last is not self._explained:
+            self._explain(last)
+        if last is None:
+            self.reasons.setText(self._station.holdings.state)
+        self._place_last(status)
+
+    def _place_last(self, status: DeskStatus) -> None:
+        """Say whom the last decision is about, and hide its names beside anyone who may be someone else."""
+        last, view = status.last, status.view
+        is_empty = view is None or bool(view.sighting.rejection and view.sighting.rejection.is_absence)
+        is_in_view = last is not None and last.decision is status.decision
+        self.details.setVisible(last is None or is_in_view or is_empty)
+        self.about.setVisible(last is not None)
+        if last is None:
+            return
+        if is_in_view:
+            whom = "about the person in the picture."
+        elif is_empty:
+            whom = "about someone who is no longer in the picture."
+        else:
+            whom = "hidden, since the picture may show someone else."
+        self.about.setText(f"{last.entry.at:%H:%M:%S}, {whom}")
+
+    def _set_open(self, is_open: bool) -> None:
+        if self._station.desk:
+            self._station.desk.set_open(is_open)
+
+    def _set_verifying(self, is_verifying: bool) -> None:
+        self.claim.setEnabled(is_verifying)
+        self.claim.setFocus()
+        if desk := self._station.desk:
+            desk.require_claims(is_verifying)
+
+    def _claim(self) -> None:
+        if self._station.desk:
+            self._station.desk.claim(self.claim.text())
+        self.claim.clear()
+
+    def _words(self, decision: Decision) -> tuple[str, str, str, Tone]:
+        if code := decision.subject:
+            name = self._station.label(code)
+            return "✓ MATCH", name, code if code != name else "", Tone.GOOD
+        if decision.rejection:
+            return "! REJECTED", "Try again", decision.rejection.advice, Tone.CAUTION
+        if decision.outcome is Outcome.UNSURE:
+            is_uncalibrated = decision.threshold is None
+            advice = (
+                "With no threshold, you must judge them."
+                if is_uncalibrated
+                else f"{self.cue.headline[2:]}. {self.cue.advice}"
+            )
+            return "? UNSURE", "Candidates only" if is_uncalibrated else "Not sure", advice, Tone.CAUTION
+        return "✗ NO MATCH", "Not recognised", self.cue.advice, Tone.BAD
+
+    def _waiting(self, status: DeskStatus) -> tuple[str, str, str, Tone]:
+        station, view = self._station, status.view
+        if not station.loading.done():
+            return "", "One moment", "Loading the enrolled people…", Tone.NEUTRAL
+        if view is None:
+            return "", "No signal" if station.rig else "No camera", "", Tone.NEUTRAL
+        claimed = status.claimed and f"Claimed: {station.label(status.claimed)}"
+        detail = status.problem or claimed or f"People in this study: {len(station.catalogue.people)}"
+        is_reading = view.is_ready and status.allows_a_try and not status.is_in_doubt
+        headline = "Reading…" if is_reading else self.cue.headline
+        return "", headline, detail, Tone.NEUTRAL
+
+    def _explain(self, verdict: Verdict | None) -> None:
+        self._explained = verdict
+        self.candidates.clear()
+        self.explanation.display(None)
+        if verdict is None:
+            return
+        prompts.beep(prompts.GOOD if verdict.decision.subject else prompts.AMISS)
+        decision = verdict.decision
+        for rank, candidate in (*enumerate(decision.candidates, 1), *enumerate(decision.others[:2], 1)):
+            name = self._station.label(candidate.subject)
+            code = candidate.subject
+            who = name if name == code else f"{name}  ({code})"
+            if candidate in decision.others:
+                who += ", by thermal face" if decision.is_against_photos else ", by photo"
+            self.candidates.addTopLevelItem(QTreeWidgetItem([str(rank), who, f"{candidate.score:#.3g}"]))
+        self.reasons.setText(reasons_in_words(verdict.decision))
+        self._notices.follow(self._station.reviewer.explain(verdict), self._show_explanation)
+
+    def _show_explanation(self, explanation: Explanation) -> None:
+        if explanation.verdict is self._explained:
+            self.explanation.display(explanation)
+
+    def _override(self) -> None:
+        if verdict := self._explained:
+            who = people_choice(self._station.catalogue)
+            reason = QLineEdit()
+            who.insertItem(0, "Nobody in the study", "")
+            Question(
+                self,
+                self._notices,
+                "Override",
+                f"Log who the person at {verdict.entry.at:%H:%M:%S} really was.",
+                {"It &was": who, "&Reason": reason},
+                lambda: self._station.registry.override(
+                    verdict, chosen_code(who) or None, reason.text(), last_operator()
+                ),
+                lambda _: self._notices.tell("The override is logged."),
+            )
+
+    def _add_template(self) -> None:
+        if verdict := self._explained:
+            who = people_choice(self._station.catalogue, first=verdict.decision.subject)
+            reason = QLineEdit()
+            Question(
+                self,
+                self._notices,
+                "Add as template",
+                f"Enrol the burst of {verdict.entry.at:%H:%M:%S}. "
+                "From then on, whoever showed it is recognised as this person.",
+                {"It &was": who, "&Confirmed by": reason},
+                lambda: self._station.registry.add_as_template(
+                    verdict, chosen_code(who), reason.text(), last_operator()
+                ),
+                lambda _: self._notices.tell("The template is added, and logged."),
+            )

@@ -1,0 +1,79 @@
+"""The Log workspace: the desk's decisions."""
+
+from concurrent.futures import Future
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QTreeWidgetItem, QWidget
+
+from thermogui.gui.widgets.builders import button, column, label, panel, row, table
+from thermogui.gui.widgets.dialogs import file_to_save
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.station.app.station import Station
+from thermogui.study.desk_log import Entry
+from thermogui.study.desk_log_table import log_row
+
+_MOST_SHOWN = 500
+_COLUMNS = {
+    "Time": 165,
+    "Event": 125,
+    "Trait": 55,
+    "Side": 55,
+    "Outcome": 90,
+    "Named": 110,
+    "Claimed": 110,
+    "Best": 110,
+    "Score": 70,
+    "Threshold": 85,
+    "Reason": 170,
+    "Operator": 80,
+}
+
+
+class LogWorkspace(QWidget):
+    def __init__(self, station: Station, notices: Notices) -> None:
+        super().__init__()
+        self._station, self._notices = station, notices
+        self._asked: str | None = None
+        self._reading: Future[list[Entry]] | None = None
+        self.search = QLineEdit(placeholderText="A code, a name, a date such as 2026-03, an outcome…")
+        self.count = label(style="muted")
+        self.keeps = QCheckBox("&Keep the frames of probes")
+        self.keeps.setChecked(station.study.manifest.desk.keep_probes)
+        self.keeps.toggled.connect(lambda is_on: notices.follow(station.registry.keep_probes(is_on)))
+        self.table = table(*_COLUMNS)
+        self.table.setUniformRowHeights(True)
+        for index, width in enumerate(_COLUMNS.values()):
+            self.table.setColumnWidth(index, width)
+        top = row(self.search, self.count, self.keeps, button("E&xport CSV…", self._export), grow=self.search)
+        self.setLayout(column(panel(top, self.table, grow=self.table), margin=12))
+        self.setFocusProxy(self.search)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._asked = None
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.table.clear()  # someone may be erased before it is seen again
+
+    def refresh(self) -> None:
+        if self.search.text() != self._asked and (self._reading is None or self._reading.done()):
+            self._asked = self.search.text()
+            self._reading = self._station.reviewer.log(self._asked)
+            self._notices.follow(self._reading, self._fill)
+
+    def _fill(self, entries: list[Entry]) -> None:
+        self.table.clear()
+        for entry in entries[: -_MOST_SHOWN - 1 : -1]:
+            QTreeWidgetItem(
+                self.table, [f"{entry.at:%Y-%m-%d %H:%M:%S}", *map(str, log_row(entry)[1 : len(_COLUMNS)])]
+            )
+        self.count.setText(
+            f"Entries: {len(entries)}"
+            + (f", the last {_MOST_SHOWN} shown" if len(entries) > _MOST_SHOWN else "")
+        )
+
+    def _export(self) -> None:
+        if out := file_to_save(self, "desk-log.csv", "*.csv"):
+            self._notices.follow(
+                self._station.reviewer.export_log(self.search.text(), out),
+                lambda _: self._notices.tell(f"Saved {out}."),
+            )

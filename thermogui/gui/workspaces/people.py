@@ -1,0 +1,174 @@
+"""The People workspace: the roster, and each person's rights over their data."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QTreeWidgetItem, QWidget
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.gui.widgets.builders import STRETCH, button, column, label, panel, row, table
+from thermogui.gui.widgets.dialogs import (
+    ListDialog,
+    Question,
+    chosen_code,
+    day_in,
+    file_to_save,
+    people_choice,
+)
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.station.app.station import Station
+from thermogui.study.catalogue import Catalogue
+from thermogui.study.roster import Standing, roster
+
+_EVERYONE = "Everyone"
+_STATUSES = (
+    _EVERYONE,
+    "due",
+    "waiting",
+    "interrupted",
+    "complete",
+    "photo missing",
+    "consent ended",
+    "damaged file",
+)
+
+
+class PeopleWorkspace(QWidget):
+    def __init__(self, station: Station, notices: Notices, enrol: Callable[[str, str], None]) -> None:
+        super().__init__()
+        self._station = station
+        self._notices = notices
+        self._enrol = enrol
+        self._catalogue: Catalogue | None = None
+        self._standings: dict[str, Standing] = {}
+        self.search = QLineEdit(placeholderText="Code or name")
+        self.status = QComboBox()
+        self.status.addItems(_STATUSES)
+        self.search.textChanged.connect(self._fill)
+        self.status.currentTextChanged.connect(self._fill)
+        self.summary = label(style="muted")
+        self.table = table("Code", "Name", "Status", "Visits", "Photos", "Due from", "Consent until")
+        self.table.setUniformRowHeights(True)
+        for index, width in enumerate((130, 240, 130, 80, 80, 160)):
+            self.table.setColumnWidth(index, width)
+        self.table.itemActivated.connect(self._visit)
+        self.visit = button("&Visit…", self._visit, "primary")
+        self.renew = button("&Renew consent…", self._renew)
+        self.export = button("E&xport their data…", self._export)
+        self.merge = button("&Merge into…", self._merge)
+        self.erase = button("&Erase…", self._erase)
+        actions = row(self.visit, self.renew, self.export, self.merge, STRETCH, self.erase)
+        sheet = panel(
+            row(self.search, self.status, self.summary, grow=self.search),
+            self.table,
+            actions,
+            grow=self.table,
+        )
+        self.setLayout(column(sheet, margin=12))
+        self.setFocusProxy(self.table)
+
+    @property
+    def chosen(self) -> str:
+        item = self.table.currentItem()
+        return str(item.data(0, Qt.ItemDataRole.UserRole)) if item else ""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._catalogue = None  # who is due depends on the time
+
+    def refresh(self) -> None:
+        if self._catalogue is not self._station.catalogue:
+            self._catalogue = self._station.catalogue
+            protocol = self._station.study.manifest.protocol
+            self._standings = {one.person.code: one for one in roster(self._catalogue, protocol)}
+            self._fill()
+        for action in (self.visit, self.renew, self.export, self.merge, self.erase):
+            action.setEnabled(bool(self.chosen))
+
+    def _fill(self) -> None:
+        chosen = self.chosen
+        words = self.search.text().casefold()
+        protocol = self._station.study.manifest.protocol
+        self.table.clear()
+        for code, one in self._standings.items():
+            subject = one.person.subject
+            has_status = self.status.currentText() in (_EVERYONE, one.status)
+            if has_status and words in f"{code} {subject.name}".casefold():
+                due = f"{one.due_at.astimezone():%Y-%m-%d %H:%M}" if one.due_at else ""
+                counts = f"{one.visits} of {protocol.visits}", str(len(one.person.photos) or "")
+                item = QTreeWidgetItem(
+                    self.table,
+                    [code, subject.name, one.status, *counts, due, str(subject.consent_until or "")],
+                )
+                item.setData(0, Qt.ItemDataRole.UserRole, code)
+                if code == chosen:
+                    self.table.setCurrentItem(item)
+        statuses = [one.status for one in self._standings.values()]
+        counted = (f"{statuses.count(status)} {status}" for status in _STATUSES if status in statuses)
+        self.summary.setText("  ·  ".join([protocol.name, *counted]))
+
+    def _visit(self) -> None:
+        self._enrol(self.chosen, self._standings[self.chosen].unfinished or "")
+
+    def _renew(self) -> None:
+        code = self.chosen
+        note = QLineEdit(placeholderText="How it was given")
+        until = QLineEdit(placeholderText="Such as 2028-12-31")
+
+        def renew() -> Future[None]:
+            if (day := day_in(until.text())) is None:
+                raise ThermoguiError("Give the last day that the consent covers.")
+            return self._station.registry.renew_consent(code, note.text(), day)
+
+        text = (
+            f"{self._station.label(code)} agrees to: {self._station.study.manifest.protocol.consent.purpose}"
+        )
+        Question(self, self._notices, "Renew consent", text, {"C&onsent": note, "&Until": until}, renew)
+
+    def _export(self) -> None:
+        if out := file_to_save(self, f"{(code := self.chosen)}.zip", "*.zip", may_replace=False):
+            self._notices.follow(
+                self._station.registry.export_person(code, out), lambda _: self._notices.tell(f"Saved {out}.")
+            )
+
+    def _merge(self) -> None:
+        code = self.chosen
+        into = people_choice(self._station.catalogue, but=self.chosen)
+        text = f"All that is held on {code} goes to another code, and {code} ceases to exist."
+        Question(
+            self,
+            self._notices,
+            "Merge",
+            text,
+            {"&Into": into},
+            lambda: self._station.registry.merge(code, chosen_code(into)),
+            self._changed,
+        )
+
+    def _erase(self) -> None:
+        code, typed = self.chosen, QLineEdit()
+
+        def erase() -> Future[list[str]]:
+            if typed.text().strip() != code:
+                raise ThermoguiError(f"Type {code} to erase this person.")
+            return self._station.registry.erase(code)
+
+        text = (
+            f"This removes {self._station.label(code)} for good: "
+            "frames, photos, templates, log entries, and every "
+            "model that saw them. It cannot be undone, and it does not reach backups."
+        )
+        Question(self, self._notices, "Erase", text, {"&Type their code": typed}, erase, self._erased)
+
+    def _erased(self, mentions: list[str]) -> None:
+        self._changed(None)
+        if mentions:
+            text = "The person is erased. These were left as they are, and may still mention them:"
+            ListDialog(self, "Still to look at", text, mentions)
+
+    def _changed(self, _: None) -> None:
+        missing = self._station.study.manifest.recognition.missing
+        self._notices.tell(
+            "Done." + (f" Missing until they are trained again: {', '.join(missing)}." if missing else "")
+        )

@@ -1,0 +1,1 @@
+"""The Polarisation workspace, and its parts."""

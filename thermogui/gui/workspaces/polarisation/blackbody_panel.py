@@ -1,0 +1,50 @@
+"""The guided two-blackbody calibration."""
+
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
+
+from thermogui.core.polarisation import BlackbodyCalibration
+from thermogui.gui.widgets.builders import button, column, label
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.station.app.station import Station
+
+_STEPS = (
+    ("cold", 20.0, "1. Let the camera warm up. Fill its whole view with the cold blackbody."),
+    ("hot", 40.0, "2. Now fill its whole view with the hot blackbody."),
+)
+
+
+class CalibrationPanel(QWidget):
+    def __init__(self, station: Station, notices: Notices) -> None:
+        super().__init__()
+        self._station, self._notices = station, notices
+        self._step = 0
+        self.instruction = label(wrap=True)
+        self.temperature = QDoubleSpinBox(minimum=-50, maximum=500, decimals=2, suffix=" °C")
+        self.measure = button("", self._measure, "primary")
+        self.start_over = button("Start over", self._start_over)
+        form = QFormLayout()
+        form.addRow("It is at", self.temperature)
+        self.setLayout(column(self.instruction, form, self.measure, self.start_over))
+        self._show(0)
+
+    def _show(self, step: int) -> None:
+        self._step = step
+        name, usual_c, instruction = _STEPS[step]
+        self.instruction.setText(instruction)
+        self.temperature.setValue(usual_c)
+        self.measure.setText(f"Measure the {name} one")
+        self.start_over.setEnabled(step > 0)
+
+    def _start_over(self) -> None:
+        self._show(0)
+
+    def _measure(self) -> None:
+        self.setEnabled(False)
+        measuring = self._station.measure_blackbody(self.temperature.value(), is_first=self._step == 0)
+        self._notices.follow(measuring, self._measured, lambda: self.setEnabled(True))
+
+    def _measured(self, calibration: BlackbodyCalibration | None) -> None:
+        self._show(0 if calibration else 1)
+        if calibration:
+            bad = calibration.bad.reshape(-1, *calibration.bad.shape[-2:]).any(axis=0).sum()
+            self._notices.tell(f"Calibrated. {bad} bad pixel(s) are masked.")

@@ -1,0 +1,193 @@
+"""The list of people, sessions, bursts and photos, with its filters."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
+
+from thermogui.core.arrays import Image
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Side, Trait
+from thermogui.gui.views.colour_maps import icon_of
+from thermogui.gui.widgets.builders import choice, column, label, row, table
+from thermogui.gui.widgets.dialogs import day_in
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.workspaces.review.metadata_panel import verdict_of
+from thermogui.station.app.station import Station
+from thermogui.station.review.sequence import Film
+from thermogui.study.catalogue import Catalogue, Stored
+from thermogui.study.photos import FOLDER
+from thermogui.study.query import Filter, Hit, Quality
+
+Address = tuple[str, ...]
+"""A code, then perhaps a session, then perhaps a burst. Open files are under the empty code."""
+_ADDRESS = Qt.ItemDataRole.UserRole
+
+
+class Browser(QWidget):
+    """A person's sessions are listed, and their thumbnails read, only once that person is opened."""
+
+    def __init__(
+        self, station: Station, notices: Notices, show: Callable[[Stored | Film | None], None]
+    ) -> None:
+        super().__init__()
+        self._station = station
+        self._notices = notices
+        self._show = show
+        self._listed: tuple[Catalogue, Filter] | None = None
+        self._finding: Future[list[Hit]] | None = None
+        self._hits: dict[str, Hit] = {}
+        self._items: dict[Address, QTreeWidgetItem] = {}
+        self._leaves: dict[Address, Stored | Film] = {}
+        self._files: list[Film] = []
+        self.search = QLineEdit(placeholderText="Code, name, or such as age>30")
+        self.trait, self.side, self.quality = (
+            choice(name, [name, *kind])
+            for name, kind in (("Trait", Trait), ("Side", Side), ("Quality", Quality))
+        )
+        self.first_day = QLineEdit(placeholderText="From 2026-01-31")
+        self.last_day = QLineEdit(placeholderText="To 2026-12-31")
+        self.count = label(style="muted")
+        self.tree = table("")
+        self.tree.setRootIsDecorated(True)
+        self.tree.setHeaderHidden(True)
+        self.tree.setIconSize(QSize(56, 42))
+        self.tree.setIndentation(12)
+        self.tree.itemExpanded.connect(self._open)
+        self.tree.currentItemChanged.connect(self._choose)
+        filters = (
+            row(self.trait, self.side, self.quality, spacing=4),
+            row(self.first_day, self.last_day, spacing=4),
+        )
+        self.setLayout(column(self.search, *filters, self.tree, self.count, spacing=6, grow=self.tree))
+
+    @property
+    def is_current(self) -> bool:
+        return (
+            self._finding is None and self._listed is not None and self._listed[0] is self._station.catalogue
+        )
+
+    def refresh(self) -> None:
+        catalogue, wanted = self._station.catalogue, self._filter()
+        if self._finding is None and not (
+            self._listed and self._listed[0] is catalogue and self._listed[1] == wanted
+        ):
+            self._listed = (catalogue, wanted)
+            self._finding = self._station.reviewer.find(catalogue, wanted)
+            self._notices.follow(self._finding, self._fill, lambda: setattr(self, "_finding", None))
+
+    def add_files(self, films: list[Film]) -> None:
+        self._files += films
+        self._fill(list(self._hits.values()))
+        self.select(("", str(len(self._files) - len(films))))
+
+    def update_film(self, film: Film) -> None:
+        """Measurements on a file last as long as it is open."""
+        for index, other in enumerate(self._files):
+            if other.take is film.take:
+                self._files[index] = self._leaves["", str(index)] = film
+
+    def clear_filters(self) -> None:
+        for field in (self.search, self.first_day, self.last_day):
+            field.clear()
+        for combo in (self.trait, self.side, self.quality):
+            combo.setCurrentIndex(0)
+        self.refresh()
+
+    def leaf(self, address: Address) -> Stored | Film | None:
+        for depth in (1, 2):
+            if item := self._items.get(address[:depth]):
+                item.setExpanded(True)
+        return self._leaves.get(address)
+
+    def select(self, address: Address) -> None:
+        self.leaf(address)
+        if item := self._items.get(address):
+            self.tree.setCurrentItem(item)
+
+    def _filter(self) -> Filter:
+        trait, side, quality = (
+            combo.currentText() if combo.currentIndex() else ""
+            for combo in (self.trait, self.side, self.quality)
+        )
+        wanted = Filter(
+            self.search.text(),
+            Trait(trait) if trait else None,
+            Side(side) if side else None,
+            Quality(quality) if quality else None,
+        )
+        with suppress(ThermoguiError):  # while a date is still being typed
+            wanted = replace(wanted, first_day=day_in(self.first_day.text()))
+        with suppress(ThermoguiError):
+            wanted = replace(wanted, last_day=day_in(self.last_day.text()))
+        return wanted
+
+    def _fill(self, hits: list[Hit]) -> None:
+        current = self.tree.currentItem()
+        chosen: Address = tuple(current.data(0, _ADDRESS)) if current else ()
+        self.tree.blockSignals(True)
+        self.tree.clear()
+        self._hits = {hit.person.code: hit for hit in hits}
+        self._items = {}
+        self._leaves = {}
+        if self._files:
+            self._add(("",), "Open files")
+        for number, film in enumerate(self._files):
+            self._add(("", str(number)), film.title, film)
+        for code, hit in self._hits.items():
+            item = self._add((code,), code if hit.person.label == code else f"{code}  {hit.person.label}")
+            item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
+        self.tree.blockSignals(False)
+        self.count.setText(f"{len(hits)} people, {sum(len(hit.sessions) for hit in hits)} sessions")
+        self.select(chosen)
+        if self.tree.currentItem() is None:
+            if first := self.tree.topLevelItem(0):
+                self.tree.setCurrentItem(first)
+            else:
+                self._show(None)
+
+    def _add(self, address: Address, text: str, leaf: Stored | Film | None = None) -> QTreeWidgetItem:
+        item = self._items[address] = QTreeWidgetItem(
+            self._items.get(address[:-1]) or self.tree.invisibleRootItem(), [text]
+        )
+        item.setData(0, _ADDRESS, address)
+        if leaf:
+            self._leaves[address] = leaf
+        return item
+
+    def _open(self, item: QTreeWidgetItem) -> None:
+        code, *rest = address = tuple(item.data(0, _ADDRESS))
+        if code and not rest and not item.childCount():
+            hit = self._hits[code]
+            for name, bursts in hit.sessions.items():
+                began_at = hit.person.began_at(name)
+                self._add((code, name), f"{name}  {began_at:%Y-%m-%d}" if began_at else name)
+                for stored in bursts:
+                    text = (
+                        f"{stored.number}  {stored.header.side or stored.header.trait}  {verdict_of(stored)}"
+                    )
+                    self._add((code, name, str(stored.number)), text, stored)
+            if hit.photos:
+                self._add((code, FOLDER), FOLDER)
+            for photo in hit.photos:
+                self._add((code, FOLDER, photo.path.stem[:8]), f"{photo.facts.added_at:%Y-%m-%d}", photo)
+        for below, leaf in self._leaves.items():
+            if below[:-1] == address and not isinstance(leaf, Film):
+                self._notices.follow(
+                    self._station.reviewer.thumbnail(leaf), partial(self._illustrate, below, leaf)
+                )
+
+    def _illustrate(self, address: Address, stored: Stored, picture: Image) -> None:
+        if self._leaves.get(address) is stored:
+            self._items[address].setIcon(0, icon_of(picture))
+
+    def _choose(self, item: QTreeWidgetItem | None) -> None:
+        """A person or a session opens at its first burst."""
+        while item and tuple(item.data(0, _ADDRESS)) not in self._leaves:
+            item.setExpanded(True)
+            item = item.child(0)
+        self._show(self._leaves[tuple(item.data(0, _ADDRESS))] if item else None)

@@ -1,0 +1,168 @@
+"""Playing and scrubbing a film. While the slider moves, only the last frame asked for counts."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QPixmap, QShortcut
+from PySide6.QtWidgets import QCheckBox, QSlider, QStackedWidget, QWidget
+
+from thermogui.core.frames import DEFAULT_FPS, Trait
+from thermogui.gui.views.stokes_view import StokesView
+from thermogui.gui.views.thermal_view import ThermalView
+from thermogui.gui.widgets.builders import STRETCH, button, choice, column, frame, label, row
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.workspaces.review.image_grid import PictureGrid
+from thermogui.station.app.station import Station
+from thermogui.station.live.tracking import View
+from thermogui.station.review.sequence import Film
+
+PICTURE, STEPS, POLARISATION, COMPARISON = "Picture", "Steps of recognition", "Polarisation", "Comparison"
+
+
+class Player(QWidget):
+    def __init__(self, station: Station, notices: Notices, on_frame: Callable[[], None]) -> None:
+        super().__init__()
+        self._station = station
+        self._notices = notices
+        self._on_frame = on_frame
+        self.film: Film | None = None
+        self._asked: tuple[object, ...] = ()
+        self._work: Future[Any] | None = None
+        self._played_from: tuple[int, float] | None = None
+        self.picture = ThermalView("", is_zoomable=True)
+        self.other = ThermalView("")
+        self.other_caption = label(style="muted", wrap=True)
+        self.steps = PictureGrid()
+        self.stokes = StokesView()
+        self.comparison = PictureGrid()
+        both = column(self.picture, self.other_caption, self.other, grow=self.picture)
+        both.setStretchFactor(self.other, 1)
+        self._pages = QStackedWidget()
+        self.mode = choice("What is shown")
+        for title, page in (
+            (PICTURE, frame(both)),
+            (STEPS, self.steps),
+            (POLARISATION, self.stokes),
+            (COMPARISON, self.comparison),
+        ):
+            self.mode.addItem(title)
+            self._pages.addWidget(page)
+        self.mode.currentIndexChanged.connect(self._pages.setCurrentIndex)
+        self.overlay = QCheckBox("Overlay")
+        self.overlay.setChecked(True)
+        self.play = button("Play", self._toggle)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.sliderPressed.connect(self._pause)
+        self.position = label(style="muted")
+        zooms = [
+            button(text, partial(self.picture.zoom, factor), "small")
+            for text, factor in (("+", 1.5), ("\N{MINUS SIGN}", 1 / 1.5), ("Fit", None))
+        ]
+        for key, target in zip(
+            ("Ctrl++", "Ctrl+-", "Ctrl+0", "Ctrl+Space"), (*zooms, self.play), strict=True
+        ):
+            QShortcut(QKeySequence(key), self, target.click)
+        self.tools = row(self.mode, self.overlay, *zooms, STRETCH, spacing=6)
+        self.setLayout(
+            column(
+                self.tools,
+                self._pages,
+                row(self.play, self.slider, self.position, grow=self.slider),
+                spacing=6,
+                grow=self._pages,
+            )
+        )
+        self.load(None)
+
+    @property
+    def trait(self) -> Trait:
+        return self.film.stored.header.trait if self.film and self.film.stored else self._station.trait
+
+    def load(self, film: Film | None) -> None:
+        """The same frames with other notes keep their place."""
+        if not (film and self.film and film.take is self.film.take):
+            self._pause()
+            self.slider.setRange(0, film.take.frames - 1 if film else 0)
+            self.slider.setValue(0)
+            self.picture.display(None)
+            self.stokes.display(None)
+            self.steps.blank()
+            self.position.clear()
+        self.film = film
+        for control in (self.slider, self.play):
+            control.setEnabled(self.slider.maximum() > 0)
+
+    def show_other(self, caption: str) -> None:
+        self.other.display(None)
+        self.other_caption.setText(caption)
+        for part in (self.other, self.other_caption):
+            part.setVisible(bool(caption))
+
+    def snapshot(self) -> QPixmap:
+        """What is shown, with its colour bar."""
+        return QWidget.grab(
+            (self.picture.canvas, self.steps, self.stokes.canvas, self.comparison)[self.mode.currentIndex()]
+        )
+
+    def refresh(self) -> None:
+        if (film := self.film) is None:
+            return
+        if self._played_from:
+            first, since_s = self._played_from
+            passed = int((time.monotonic() - since_s) / (film.interval_s or 1 / DEFAULT_FPS))
+            self.slider.setValue((first + passed) % film.take.frames)
+        mode = self.mode.currentText()
+        index = self.slider.value()
+        reviewer = self._station.reviewer
+        # Finding a face takes longer than a frame lasts.
+        is_overlaid = self.overlay.isChecked() and not (self._played_from and self.trait is Trait.FACE)
+        points = film.stored and film.stored.points
+        wanted = (
+            film.take,
+            points,
+            mode,
+            self.trait,
+            *((index, film.correction, is_overlaid) if mode != STEPS else ()),
+        )
+        if wanted == self._asked or mode == COMPARISON or (self._work and not self._work.done()):
+            return
+        self._asked = wanted
+        if mode == PICTURE:
+            self._ask(
+                reviewer.view(film, index, self.trait if is_overlaid else None),
+                lambda view: self._show(film, index, view),
+            )
+        elif mode == STEPS:
+            self._ask(reviewer.steps(film, self.trait), self.steps.show_steps)
+        else:
+            self._ask(reviewer.stokes(film, index), self.stokes.display)
+            self.position.setText(f"Frame {index + 1} of {film.take.frames}")
+
+    def _ask(self, work: Future[Any], show: Callable[[Any], None]) -> None:
+        self._work = work
+        take = self.film and self.film.take
+        self._notices.follow(
+            work, lambda result: show(result) if self.film and self.film.take is take else None
+        )
+
+    def _show(self, film: Film, index: int, view: View) -> None:
+        self.picture.display(view)
+        self.position.setText(
+            f"Frame {index + 1} of {film.take.frames}  ·  {view.frame.timestamp_s - film.start_s:.2f} s"
+        )
+        self._on_frame()
+
+    def _toggle(self) -> None:
+        if self._played_from:
+            self._pause()
+        else:
+            self._played_from = self.slider.value(), time.monotonic()
+            self.play.setText("Pause")
+
+    def _pause(self) -> None:
+        self._played_from = None
+        self.play.setText("Play")

@@ -1,0 +1,216 @@
+"""The Review workspace: it passes what is chosen in the list to the player and the panels."""
+
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QPushButton, QSplitter, QTabWidget, QWidget
+
+from thermogui.core.arrays import Image
+from thermogui.evaluation.results import Pair
+from thermogui.files.reading import AmbiguousError
+from thermogui.gui.views.colour_maps import Colouring
+from thermogui.gui.widgets.builders import column, panel, scrolling
+from thermogui.gui.widgets.dialogs import Question
+from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.saved_layout import keep, recalled
+from thermogui.gui.widgets.unit_fields import ReadingFields
+from thermogui.gui.workspaces.review.actions import Actions
+from thermogui.gui.workspaces.review.browser import Browser
+from thermogui.gui.workspaces.review.display_panel import DisplayPanel
+from thermogui.gui.workspaces.review.measure_panel import MeasurePanel
+from thermogui.gui.workspaces.review.metadata_panel import facts_of, photo_facts, sheet_of
+from thermogui.gui.workspaces.review.player import COMPARISON, PICTURE, Player
+from thermogui.gui.workspaces.review.radiometry_panel import ObjectsPanel
+from thermogui.station.app.station import Station
+from thermogui.station.error_log import reported
+from thermogui.station.review.sequence import Film
+from thermogui.study.catalogue import Stored
+from thermogui.study.photos import StoredPhoto
+from thermogui.study.sessions import StoredBurst
+
+
+class ReviewWorkspace(QWidget):
+    def __init__(self, station: Station, notices: Notices) -> None:
+        super().__init__()
+        self._station, self._notices = station, notices
+        self._wanted: Stored | Film | None = None
+        self._pair_to_open: Pair | None = None
+        self.facts: dict[str, str] = {}
+        self.browser = Browser(station, notices, self._choose)
+        self.player = Player(station, notices, self._on_frame)
+        self.display = DisplayPanel(self._colour)
+        self.measure = MeasurePanel(
+            station, notices, self.player.picture, lambda each: self._annotate(measurements=each)
+        )
+        self.objects = ObjectsPanel(lambda correction: self._annotate(correction=correction))
+        self.menu = Actions(self, station, notices, self.player)
+        self._menu_button = QPushButton("Actio&ns")
+        self._menu_button.setMenu(self.menu)
+        self.player.tools.addWidget(self._menu_button)
+        self._sheet = scrolling(QWidget())
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setObjectName("small")
+        self.tabs.tabBar().setDrawBase(False)
+        for title, page in (
+            ("Facts", self._sheet),
+            ("Display", self.display),
+            ("Measure", self.measure),
+            ("Object", self.objects),
+        ):
+            self.tabs.addTab(page, title)
+        self.tabs.currentChanged.connect(self._on_frame)
+        self.splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=10)
+        for part in (panel(self.browser), self.player, panel(self.tabs)):
+            self.splitter.addWidget(part)
+        self.splitter.setStretchFactor(1, 1)
+        self.splitter.setSizes([300, 620, 330])
+        self.splitter.restoreState(recalled("review"))
+        self.setLayout(column(self.splitter, margin=12))
+        self.setFocusProxy(self.browser.tree)
+        self._choose(None)
+
+    @property
+    def film(self) -> Film | None:
+        return self.player.film
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._station.holdings.why_read_only:  # the other station may have added to it
+            self._notices.follow(self._station.holdings.reloaded())
+        if (
+            not isinstance(self._wanted, Film | None)
+            and self._wanted.subject not in self._station.catalogue.people
+        ):
+            self._choose(None)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        keep("review", self.splitter.saveState())
+
+    def refresh(self) -> None:
+        self.browser.refresh()
+        self.player.refresh()
+        if self._pair_to_open and self.browser.is_current:
+            self._open_pair(self._pair_to_open)
+
+    def compare(self, pair: Pair) -> None:
+        """Show a probe above what it was scored against, once both are listed."""
+        self.browser.clear_filters()
+        self._pair_to_open = pair
+
+    def open_file(self, path: Path) -> None:
+        def opened(work: Future[list[Film]]) -> None:
+            if isinstance(error := work.exception(), AmbiguousError):
+                fields = ReadingFields()
+                text = f"{str(error).partition(' Give --')[0]} What do its values mean?"
+                Question(
+                    self,
+                    self._notices,
+                    "Open",
+                    text,
+                    fields.rows,
+                    lambda: reviewer.open_file(path, fields.reading()),
+                    self.browser.add_files,
+                )
+            elif error:
+                self._notices.complain(reported(error))
+            else:
+                self.browser.add_files(work.result())
+
+        reviewer = self._station.reviewer
+        self._notices.when_done(reviewer.open_file(path, self._station.setup.acquisition.reading), opened)
+
+    def _open_pair(self, pair: Pair) -> None:
+        self._pair_to_open = None
+        probe, reference = (
+            (item.subject, item.session_name, str(item.number)) for item in (pair.probe, pair.reference)
+        )
+        other = self.browser.leaf(reference)
+        reviewer = self._station.reviewer
+        below = self.player.other
+        self.browser.select(probe)
+        kind = "A genuine" if pair.is_genuine else "An impostor"
+        wanted = self._wanted
+        self.player.mode.setCurrentText(PICTURE)
+        self.player.show_other(
+            f"{kind} pair, scoring {pair.score:.3g}. Above: {pair.probe}. Below: {pair.reference}."
+        )
+        if isinstance(other, StoredPhoto):
+            self._notices.follow(
+                reviewer.photo(other),
+                lambda pixels: below.display_photo(pixels) if wanted is self._wanted else None,
+            )
+        elif isinstance(other, StoredBurst):
+            self._notices.follow(
+                reviewer.first_view(other),
+                lambda view: below.display(view) if wanted is self._wanted else None,
+            )
+
+    def _choose(self, chosen: Stored | Film | None) -> None:
+        before, self._wanted = self._wanted, chosen
+        if (
+            isinstance(before, StoredBurst)
+            and self.film
+            and isinstance(chosen, StoredBurst)
+            and self.film.stored
+            and (chosen.session, chosen.number) == (self.film.stored.session, self.film.stored.number)
+            and chosen.header == self.film.stored.header
+        ):
+            self._load(replace(self.film, stored=chosen))
+            return
+        self.player.show_other("")
+        self.player.comparison.blank()
+        if self.player.mode.currentText() == COMPARISON or isinstance(chosen, StoredPhoto):
+            self.player.mode.setCurrentText(PICTURE)
+        # Never one person's picture beside another's name.
+        self._load(chosen if isinstance(chosen, Film) else None)
+        self.player.picture.absent.setText("" if chosen else "Nothing to show. Drop a file here to open it.")
+        if isinstance(chosen, StoredBurst):
+            self._notices.follow(
+                self._station.reviewer.open_stored(chosen),
+                lambda film: self._load(film) if chosen is self._wanted else None,
+            )
+        elif isinstance(chosen, StoredPhoto):
+            self._notices.follow(self._station.reviewer.photo(chosen), partial(self._show_photo, chosen))
+
+    def _load(self, film: Film | None) -> None:
+        self.player.load(film)
+        self.measure.load(film)
+        self.objects.load(film)
+        self.menu.offer(film, None)
+        self._menu_button.setEnabled(film is not None)
+        person = self._station.catalogue.people.get(film.stored.subject) if film and film.stored else None
+        self._show_facts(facts_of(film, person) if film else {})
+
+    def _show_photo(self, photo: StoredPhoto, pixels: Image) -> None:
+        if photo is self._wanted and (person := self._station.catalogue.people.get(photo.subject)):
+            self.player.picture.display_photo(pixels)
+            self.menu.offer(None, photo)
+            self._menu_button.setEnabled(True)
+            self._show_facts(photo_facts(photo, person))
+
+    def _show_facts(self, facts: dict[str, str]) -> None:
+        if facts != self.facts or not facts:
+            self.facts = facts
+            self._sheet.setWidget(sheet_of(facts))
+
+    def _annotate(self, **changes: Any) -> None:
+        if self.film:
+            self._load(film := replace(self.film, **changes))
+            if film.stored:
+                self._notices.follow(self._station.reviewer.keep(film))
+            else:
+                self.browser.update_film(film)
+
+    def _colour(self, colouring: Colouring) -> None:
+        for picture in (self.player.picture, self.player.other):
+            picture.set_colouring(colouring)
+        self._on_frame()
+
+    def _on_frame(self) -> None:
+        if view := self.player.picture.view:
+            self.display.show_frame(view)
+            self.measure.show_frame()
