@@ -12,7 +12,7 @@ from thermogui.core.arrays import Counts, Image, Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, Setting
 from thermogui.core.radiometry import Unit
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.files.recording import open_recording
 from thermogui.station.review.sequence import Film, values_of
 from thermogui.station.samples.stokes import plain_frame, reduce_frame

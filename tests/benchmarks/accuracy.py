@@ -8,7 +8,7 @@ import numpy as np
 from tests.benchmarks.rates import upper_bound
 from thermogui.core.frames import Side
 from thermogui.core.rejection import Rejection
-from thermogui.palm.default import DefaultMatcher
+from thermogui.palm.line_code_matcher import DefaultMatcher
 from thermogui.palm.sample import sample_palm
 from thermogui.recognition.decision import decide
 from thermogui.recognition.threshold import Threshold

@@ -5,7 +5,7 @@ import numpy as np
 from tests.support import ROOT
 from thermogui.core.frames import Side
 from thermogui.core.rejection import Rejection
-from thermogui.palm.default import DefaultMatcher
+from thermogui.palm.line_code_matcher import DefaultMatcher
 from thermogui.palm.sample import sample_palm
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.presets import Drift

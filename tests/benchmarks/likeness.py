@@ -9,7 +9,7 @@ from tests.station.relay import laid_on
 from tests.support import SHARED, altered, real_palm_c, still
 from thermogui.core.frames import Burst, Trait
 from thermogui.core.rejection import Rejection
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.files.recording import open_recording
 from thermogui.simulator.faces.scene import Sitting
 from thermogui.simulator.rendering import scene_of, simulated_source

@@ -10,9 +10,9 @@ from sklearn.metrics import roc_curve
 from thermogui.core.frames import Burst, Side
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import blur, repair_bad_pixels
-from thermogui.palm.binary_codes import paper_template
-from thermogui.palm.bsif import BsifMatcher
-from thermogui.palm.paper_region import SIDE_PX, disc, equalised
+from thermogui.palm.paper.bartuzi_roi import SIDE_PX, disc, equalised
+from thermogui.palm.paper.binary_codes import paper_template
+from thermogui.palm.paper.bsif import BsifMatcher
 from thermogui.palm.sample import sample_palm
 from thermogui.recognition.matcher import Training
 from thermogui.simulator import canvas

@@ -15,9 +15,9 @@ from tests.benchmarks.rates import upper_bound
 from tests.benchmarks.timing import race
 from thermogui.core.frames import Burst, Origin, Side, Trait
 from thermogui.core.rejection import Rejection
-from thermogui.palm.bsif import BsifMatcher
-from thermogui.palm.default import DefaultMatcher
-from thermogui.palm.paper_region import SIDE_PX, disc
+from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.paper.bartuzi_roi import SIDE_PX, disc
+from thermogui.palm.paper.bsif import BsifMatcher
 from thermogui.palm.sample import sample_palm
 from thermogui.recognition.decision import FALSE_ALARM_RATE, Question, combine
 from thermogui.recognition.matcher import Training

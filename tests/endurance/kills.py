@@ -14,14 +14,14 @@ from tests.support import celsius, hand, still
 from thermogui.core.frames import Origin
 from thermogui.core.jobs import Job
 from thermogui.core.radiometry import Unit
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.files.session_file import Circumstances
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.importing.importer import ImportPlan, import_folder
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.catalogue import read_catalogue
+from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study, open_study
-from thermogui.study.integrity import verify
 
 _KINDS = ("capture", "import", "move", "merge", "erase")
 _MARKS = np.s_[0, :24]

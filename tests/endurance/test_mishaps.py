@@ -23,8 +23,8 @@ from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.enrolment.guided_visit import Phase
 from thermogui.station.enrolment.simulated import Population, populate
 from thermogui.station.matching.recogniser import Recogniser
+from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
-from thermogui.study.integrity import verify
 
 BRISK = Acquisition(frames=2, fps=15)
 

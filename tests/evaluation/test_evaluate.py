@@ -15,8 +15,8 @@ from tests.support import celsius, hand, save_csv, snapshot
 from thermogui.core.frames import Trait, now
 from thermogui.core.jobs import Job
 from thermogui.gui.widgets import theme
-from thermogui.palm.bsif import BsifMatcher
-from thermogui.palm.default import DefaultMatcher
+from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.paper.bsif import BsifMatcher
 from thermogui.station.experiments import evaluation
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study

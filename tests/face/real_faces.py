@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from thermogui.core.frames import Trait
 from thermogui.core.rejection import Rejection
-from thermogui.face.thermal import ThermalMatcher
-from thermogui.files.reading import Reading
+from thermogui.face.thermal_matcher import ThermalMatcher
+from thermogui.files.read_options import Reading
 from thermogui.files.recording import open_recording
 from thermogui.recognition.decision import Question
 from thermogui.recognition.gallery import Gallery

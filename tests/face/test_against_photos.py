@@ -12,10 +12,10 @@ from tests.gui.driver import position_of, running
 from thermogui.cli.main import run
 from thermogui.core.frames import Trait
 from thermogui.core.polarisation import Layout, Polarimetry
-from thermogui.evaluation.against_photos import Splitter
+from thermogui.evaluation.cross_spectral import Splitter
 from thermogui.evaluation.scenarios import PHOTO, Item
-from thermogui.face.default import PhotoMatcher
-from thermogui.face.pls import pls_responses
+from thermogui.face.cross_spectral import PhotoMatcher
+from thermogui.face.paper.pls import pls_responses
 from thermogui.files.photos import as_png
 from thermogui.simulator.faces.scene import FaceScene, Sitting
 from thermogui.simulator.filters import SWEEP_DEG

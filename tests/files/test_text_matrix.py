@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tests.support import celsius
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.radiometry import Unit
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.files.recording import open_recording
 
 SCENE_C = np.random.default_rng(0).uniform(-5, 35, (10, 12)).round(2)

@@ -10,8 +10,8 @@ from tests.gui.driver import running
 from tests.study.people import TABLE, import_command, write_palms
 from thermogui.gui.shell.export_dialog import ExportDialog
 from thermogui.gui.widgets.dialogs import ListDialog
+from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
-from thermogui.study.integrity import verify
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from tests.support import altered, celsius, hand, real_palm_c, save_csv
 from thermogui.core.frames import Origin
 from thermogui.gui.widgets import theme
 from thermogui.gui.widgets.theme import Tone
+from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
-from thermogui.study.integrity import verify
 
 NAME = "<b>Test</b> & co"
 

@@ -5,10 +5,10 @@ import pytest
 
 from tests.support import altered, real_palm_c, still
 from thermogui.imaging.filters import blur
-from thermogui.palm.default import DefaultMatcher
-from thermogui.palm.geometry import MEASURES
+from thermogui.palm.hand_geometry import MEASURES
 from thermogui.palm.index import EXHAUSTIVE_UP_TO
-from thermogui.palm.regions import SIDE_PX
+from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.roi import SIDE_PX
 from thermogui.palm.sample import sample_palm
 from thermogui.recognition.decision import Question
 from thermogui.recognition.gallery import Gallery

@@ -5,11 +5,11 @@ from PIL import Image
 from tests.support import altered, celsius, hand, real_palm_c, still
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
-from thermogui.palm.binary_codes import _compare_bits, _compare_codes, stability_map
-from thermogui.palm.bsif import BsifMatcher, learn_filters
-from thermogui.palm.gabor import ORIENTATIONS_DEG, WAVELENGTHS_PX, gabor_kernel
-from thermogui.palm.geometry import measure_hand, misfit
-from thermogui.palm.paper_region import disc, paper_region
+from thermogui.palm.hand_geometry import measure_hand, misfit
+from thermogui.palm.paper.bartuzi_roi import disc, paper_region
+from thermogui.palm.paper.binary_codes import _compare_bits, _compare_codes, stability_map
+from thermogui.palm.paper.bsif import BsifMatcher, learn_filters
+from thermogui.palm.paper.gabor import ORIENTATIONS_DEG, WAVELENGTHS_PX, gabor_kernel
 from thermogui.palm.sample import sample_palm
 from thermogui.recognition.matcher import Training
 from thermogui.simulator.randomness import mottle

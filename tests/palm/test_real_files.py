@@ -8,7 +8,7 @@ from PIL import Image
 from tests.support import altered, real_palm_c, save_csv, still
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import blur
-from thermogui.palm.default import DefaultMatcher
+from thermogui.palm.line_code_matcher import DefaultMatcher
 from thermogui.palm.locate import heat_k, locate_palm
 from thermogui.palm.sample import PalmSample, sample_palm
 

@@ -22,8 +22,8 @@ from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.live.tracking import look
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.stokes import as_thermal, reduce_frame, stokes_display
+from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
-from thermogui.study.integrity import verify
 
 SWEEP, MOSAIC = Polarimetry(Layout.SWEEP, SWEEP_DEG), Polarimetry(Layout.MOSAIC, MOSAIC_DEG)
 both_rigs = pytest.mark.parametrize("rig", [SWEEP, MOSAIC], ids=["sweep", "mosaic"])

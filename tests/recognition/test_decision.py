@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.palm.bsif import BsifMatcher
-from thermogui.palm.default import DefaultMatcher
+from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.paper.bsif import BsifMatcher
 from thermogui.recognition.decision import Outcome, Question, decide
 from thermogui.recognition.gallery import Gallery
 from thermogui.recognition.threshold import Threshold, fit_tail

@@ -4,7 +4,7 @@ import pytest
 from tests.support import celsius, real_palm_c, still
 from thermogui.core.frames import Origin, Side
 from thermogui.imaging.filters import blur
-from thermogui.palm.regions import palm_regions
+from thermogui.palm.roi import palm_regions
 from thermogui.palm.sample import sample_palm
 from thermogui.simulator.perfusion import Visit, skin_k
 from thermogui.simulator.presets import Drift

@@ -13,7 +13,7 @@ from tests.study.people import records_of
 from tests.support import wait_until
 from thermogui.core.frames import Origin, Side, Trait, now
 from thermogui.files.session_file import Circumstances
-from thermogui.palm.default import DefaultMatcher
+from thermogui.palm.line_code_matcher import DefaultMatcher
 from thermogui.recognition.decision import Candidate, Decision, Outcome, combine
 from thermogui.recognition.threshold import Threshold
 from thermogui.simulator.perfusion import Visit
@@ -28,9 +28,9 @@ from thermogui.station.enrolment.simulated import Population, populate
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.preferences import own_study
 from thermogui.study.cache import checkpoint_folder
+from thermogui.study.checking.integrity import verify
 from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.folder import Study
-from thermogui.study.integrity import verify
 from thermogui.study.protocol import Step
 from thermogui.study.records import DeskRules
 

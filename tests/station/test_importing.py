@@ -8,7 +8,7 @@ from tests.support import celsius, hand, snapshot
 from thermogui import api
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Side
-from thermogui.files.tables import write_table
+from thermogui.files.tables.table import write_table
 from thermogui.station.importing.subject_table import read_metadata
 from thermogui.study.folder import Study
 

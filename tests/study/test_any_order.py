@@ -18,13 +18,13 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from tests.study.people import import_command, palm_c, records_of
 from tests.support import still
 from thermogui.cli.main import run
-from thermogui.files.litter import is_litter
+from thermogui.files.disk.litter import is_litter
 from thermogui.files.session_file import Circumstances
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.catalogue import read_catalogue
+from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
-from thermogui.study.integrity import verify
 
 CODES = st.sampled_from(["1", "2", "12", "12-b"])
 TABLE_END = date(2998, 12, 12)

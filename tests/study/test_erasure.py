@@ -12,9 +12,9 @@ from tests.study.people import killed_after, records_of
 from tests.study.test_released_formats import RELEASED
 from tests.study.traces import Traces
 from tests.support import snapshot
-from thermogui.files.user_folder import user_folder
+from thermogui.files.disk.user_folder import user_folder
 from thermogui.study.desk_log import DeskLog, Entry
-from thermogui.study.erasures import Erasures, erasure_of
+from thermogui.study.erasure.erasures import Erasures, erasure_of
 from thermogui.study.folder import Study
 from thermogui.study.records import Subject
 

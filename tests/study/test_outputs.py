@@ -10,10 +10,10 @@ import pytest
 from tests.support import ROOT, celsius, hand, save_csv, snapshot
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
-from thermogui.files.reading import Reading
+from thermogui.files.disk.staging import staged_folder
+from thermogui.files.read_options import Reading
 from thermogui.files.recording import open_recording
 from thermogui.station.review.sequence import Film, export_frames, export_measurements, export_picture
-from thermogui.study.staging import staged_folder
 
 
 @pytest.fixture

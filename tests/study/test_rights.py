@@ -15,9 +15,9 @@ from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.experiments.training import train_method
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.desk_log import DeskLog, Entry
+from thermogui.study.erasure.redaction import without_names
 from thermogui.study.folder import Study, open_study
 from thermogui.study.protocol import SHIPPED, read_protocol
-from thermogui.study.redaction import without_names
 
 NAMES = {"K-one1": "Quill Vexworth", "K-two2": "Second Zzyzx", "K-three3": ""}
 

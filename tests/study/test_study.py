@@ -14,8 +14,8 @@ from thermogui.files.session_file import Circumstances
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study import names
+from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
-from thermogui.study.integrity import verify
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from thermogui.cameras.pacing import Pacer
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FRAMES, Burst, Clip, Frame, Origin
 from thermogui.core.ordering import natural
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.files.recording import is_readable, open_recording
-from thermogui.files.takes import PART_FRAMES, Take
+from thermogui.files.sequence import PART_FRAMES, Take
 
 _SHOWN_FOR_S = 4.0  # long enough to see a presentation, and for the desk to decide on it
 _SLOWEST_INTERVAL_S = 1.0

@@ -11,7 +11,7 @@ from thermogui.cli.output import answer, ask, say, tell
 from thermogui.cli.progress import load_weights_for
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Side, Trait
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.files.session_file import Circumstances
 from thermogui.station.devices.factory import Acquisition, CameraChoice, choose_camera
 from thermogui.station.enrolment import headless

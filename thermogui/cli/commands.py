@@ -2,22 +2,33 @@
 
 import typer
 
-from thermogui.cli import acquire, doctor, examine, faces, keeping, people, polarimetry, populate, research
+from thermogui.cli import (
+    acquire,
+    doctor,
+    experiments,
+    faces,
+    files,
+    importing,
+    people,
+    polarimetry,
+    simulate,
+    study,
+)
 
 app = typer.Typer(rich_markup_mode=None)
-app.command()(populate.demo)
-app.command()(populate.simulate)
+app.command()(simulate.demo)
+app.command()(simulate.simulate)
 app.command()(acquire.record)
 app.command()(acquire.capture)
-app.command("import")(populate.import_)
-app.command()(examine.inspect)
-app.command()(examine.identify)
-app.command()(examine.convert)
-app.command()(research.evaluate)
-app.command()(research.train)
+app.command("import")(importing.import_)
+app.command()(files.inspect)
+app.command()(files.identify)
+app.command()(files.convert)
+app.command()(experiments.evaluate)
+app.command()(experiments.train)
 app.command()(polarimetry.stokes)
 app.command()(polarimetry.calibrate)
-app.command()(keeping.protocol)
+app.command()(study.protocol)
 app.command()(people.roster)
 app.command()(people.consent)
 app.command()(people.exclude)
@@ -26,11 +37,11 @@ app.command()(people.delete_burst)
 app.command()(people.merge)
 app.command()(people.erase)
 app.command()(people.export_person)
-app.command()(keeping.export)
-app.command()(keeping.log)
-app.command()(keeping.backup)
-app.command()(keeping.restore)
-app.command()(keeping.check)
+app.command()(study.export)
+app.command()(study.log)
+app.command()(study.backup)
+app.command()(study.restore)
+app.command()(study.check)
 app.command()(faces.weights)
 app.command()(faces.fit_locator)
 app.command()(doctor.doctor)

@@ -9,7 +9,7 @@ from typer import Option
 from thermogui.cli import options
 from thermogui.cli.output import say
 from thermogui.cli.replacing import Overwrite, confirm_output
-from thermogui.files.atomic import replacing
+from thermogui.files.disk.atomic import replacing
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.doctor import examine
 

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from thermogui.cli.output import say
 from thermogui.cli.progress import watched_job
-from thermogui.files.outputs import require_output
+from thermogui.files.disk.outputs import require_output
 from thermogui.learning.availability import require_torch
 from thermogui.station.samples.face_weights import face_locator, use_folder, weights_file
 

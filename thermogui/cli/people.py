@@ -12,8 +12,8 @@ from thermogui.cli import options
 from thermogui.cli.output import answer, confirm, say
 from thermogui.station.enrolment import edits
 from thermogui.station.enrolment.enrolment import Intake, consent_for
-from thermogui.study import personal_export
 from thermogui.study.catalogue import read_catalogue
+from thermogui.study.copies import personal_export
 from thermogui.study.folder import Study, open_study
 from thermogui.study.roster import roster as standings
 

@@ -12,7 +12,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FRAMES
 from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.files.blackbody_file import save_blackbodies
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.files.recording import open_recording
 from thermogui.polarimetry import calibration
 from thermogui.station.devices.blackbody import Calibrating, calibration_file

@@ -8,7 +8,7 @@ from typer import Option
 
 from thermogui.cli.output import confirm
 from thermogui.core.errors import ThermoguiError
-from thermogui.files.outputs import OutputExistsError, require_output
+from thermogui.files.disk.outputs import OutputExistsError, require_output
 
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist.")]
 

@@ -13,7 +13,7 @@ from thermogui import __version__
 from thermogui.cli import options
 from thermogui.cli.output import say, tell
 from thermogui.core.errors import ThermoguiError
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.station.app.host import Switchboard
 from thermogui.station.app.startup import plan
 from thermogui.station.devices.factory import Acquisition
@@ -54,7 +54,7 @@ def window(
             raise ThermoguiError(
                 "There is no display for the window. `thermogui --help` lists what works without."
             )
-        from thermogui.cli.populate import demo
+        from thermogui.cli.simulate import demo
 
         tell("There is no display for the window, so here is `thermogui demo`.")
         demo()

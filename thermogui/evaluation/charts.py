@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from thermogui.core.arrays import Vector
-from thermogui.evaluation.against_photos import Embedded
+from thermogui.evaluation.cross_spectral import Embedded
 from thermogui.evaluation.results import FALSE_POSITIVE_GRID, Evaluation, Result
 from thermogui.evaluation.scenarios import AnyScenario, PhotoScenario
 

@@ -21,7 +21,7 @@ from thermogui.evaluation.charts import (
 )
 from thermogui.evaluation.results import FIGURE_TITLES, Evaluation
 from thermogui.evaluation.scenarios import PhotoScenario
-from thermogui.files.atomic import replacing, write_text
+from thermogui.files.disk.atomic import replacing, write_text
 
 _SCORE_COLUMNS = (
     "method scenario split probe_subject side probe_session probe_burst gallery_subject genuine score"

@@ -9,7 +9,7 @@ import numpy as np
 
 from thermogui.core.arrays import Vector
 from thermogui.core.frames import Trait
-from thermogui.evaluation.against_photos import Embedded
+from thermogui.evaluation.cross_spectral import Embedded
 from thermogui.evaluation.metrics import Tradeoff, Trial
 from thermogui.evaluation.scenarios import AnyScenario, Item, PhotoScenario, Scenario
 

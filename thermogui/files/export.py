@@ -9,8 +9,8 @@ import numpy as np
 from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin
-from thermogui.files.atomic import replacing
-from thermogui.files.statements import SIMULATED_MARK
+from thermogui.files.disk.atomic import replacing
+from thermogui.files.header_text import SIMULATED_MARK
 
 _LARGEST_PLAIN_TIFF = 2**32 - 2**26
 

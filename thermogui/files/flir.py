@@ -12,7 +12,7 @@ import numpy as np
 from thermogui.core.errors import blaming
 from thermogui.core.frames import Burst, Origin, Source, median_interval_s
 from thermogui.files import fff
-from thermogui.files.takes import MOST_FRAMES, Recording, Take
+from thermogui.files.sequence import MOST_FRAMES, Recording, Take
 
 _START_OF_IMAGE, _START_OF_SCAN, _APP1, _APP3 = b"\xff\xd8", 0xDA, 0xE1, 0xE3
 _FLIR_SEGMENT = b"FLIR\0"

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from thermogui import __version__
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import MAX_FRAMES, MAX_SIDE_PX
-from thermogui.files.atomic import replacing
+from thermogui.files.disk.atomic import replacing
 
 FORMAT_VERSION = 1
 _MOST_BYTES = 4 * 2**30

@@ -13,10 +13,10 @@ from thermogui.core.arrays import Counts
 from thermogui.core.frames import Origin
 from thermogui.core.ordering import natural
 from thermogui.files import hdf5
+from thermogui.files.header_text import unit_named
 from thermogui.files.pictures import grey_of
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.files.stacks import Stack, require_within_limits
-from thermogui.files.statements import unit_named
 
 _FRAME = re.compile(r"Frame\d*")
 _SMALLEST_SIDE_PX = 8

@@ -12,8 +12,8 @@ from PIL import Image, ImageOps, PngImagePlugin
 
 from thermogui.core import arrays
 from thermogui.core.frames import Origin
+from thermogui.files.header_text import SIMULATED_MARK, stated_origin
 from thermogui.files.pictures import opened
-from thermogui.files.statements import SIMULATED_MARK, stated_origin
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".avif", ".pgm", ".ppm")
 LONGEST_PX = 1600

@@ -11,9 +11,9 @@ from PIL import Image, UnidentifiedImageError
 from thermogui.core.arrays import Counts
 from thermogui.core.errors import ThermoguiError, blaming
 from thermogui.core.frames import MAX_SIDE_PX
-from thermogui.files.reading import Reading
+from thermogui.files.header_text import stated_origin
+from thermogui.files.read_options import Reading
 from thermogui.files.stacks import Stack, require_within_limits
-from thermogui.files.statements import stated_origin
 
 _ORDINARY = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp", ".pgm")
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM")

@@ -7,13 +7,13 @@ from pathlib import Path
 from thermogui.core.errors import ThermoguiError, blaming
 from thermogui.core.frames import Burst
 from thermogui.files import flir, session_file
+from thermogui.files.disk.outputs import require_output
 from thermogui.files.matrices import open_mat, open_npy
-from thermogui.files.outputs import require_output
 from thermogui.files.pictures import open_picture
-from thermogui.files.reading import AmbiguousError, Reading
+from thermogui.files.read_options import AmbiguousError, Reading
+from thermogui.files.sequence import Recording, Take, take_of
 from thermogui.files.stacks import Stack, as_recording
 from thermogui.files.stokes_file import holds_stokes, read_stokes
-from thermogui.files.takes import Recording, Take, take_of
 from thermogui.files.text_matrix import read_text_matrix
 
 

@@ -11,8 +11,8 @@ from thermogui.core.arrays import Counts, Vector
 from thermogui.core.errors import ThermoguiError, blaming
 from thermogui.core.frames import MAX_SIDE_PX, Burst, Origin, Source, median_interval_s
 from thermogui.core.radiometry import Calibration, Unit
-from thermogui.files.reading import AmbiguousError, Reading
-from thermogui.files.takes import MOST_FRAMES, Recording, Take
+from thermogui.files.read_options import AmbiguousError, Reading
+from thermogui.files.sequence import MOST_FRAMES, Recording, Take
 
 _PLAUSIBLE_SCENE_C = (-50, 60)
 _SMALLEST_SIDE_PX = 2

@@ -11,7 +11,7 @@ from thermogui.core.arrays import Counts
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import MAX_SIDE_PX, Origin
 from thermogui.core.radiometry import Unit
-from thermogui.files.statements import stated_origin, stated_unit, unit_named
+from thermogui.files.header_text import stated_origin, stated_unit, unit_named
 
 MAX_BYTES = 64 * 2**20
 _SMALLEST_SIDE_PX = 8

@@ -7,10 +7,10 @@ import numpy as np
 import tifffile
 
 from thermogui.core.arrays import Counts
+from thermogui.files.header_text import stated_origin, stated_unit, unit_named
 from thermogui.files.pictures import grey_of
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.files.stacks import Stack, require_within_limits
-from thermogui.files.statements import stated_origin, stated_unit, unit_named
 
 logging.getLogger("tifffile").addHandler(logging.NullHandler())  # we say ourselves what is wrong with a file
 

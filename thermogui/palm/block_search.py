@@ -4,8 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from thermogui.core.arrays import Image, Vector
-from thermogui.palm.geometry import misfit
-from thermogui.palm.regions import SIDE_PX
+from thermogui.palm.hand_geometry import misfit
+from thermogui.palm.roi import SIDE_PX
 from thermogui.recognition.matcher import Template
 
 _BLOCKS = 3

@@ -5,7 +5,7 @@ import numpy as np
 
 from thermogui.core.arrays import Image
 from thermogui.imaging.filters import blur_inside
-from thermogui.palm.regions import Region
+from thermogui.palm.roi import Region
 
 _LINE_SIGMA_PX = 1.0
 _SHADING_SIGMA_PX = 3.0

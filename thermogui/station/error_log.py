@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from thermogui import __version__
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import now
-from thermogui.files.user_folder import user_folder
+from thermogui.files.disk.user_folder import user_folder
 
 _MOST_BYTES = 2**20
 unseen = SimpleQueue[str]()

@@ -17,7 +17,7 @@ from thermogui.core.frames import (
     Origin,
     Trait,
 )
-from thermogui.files.user_folder import user_folder
+from thermogui.files.disk.user_folder import user_folder
 from thermogui.study.records import read_json, write_json
 
 

@@ -17,9 +17,9 @@ from pydantic import RootModel
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.files import session_file
-from thermogui.files.atomic import make_private_folder, replacing
+from thermogui.files.disk.atomic import make_private_folder, replacing
+from thermogui.files.disk.contents import is_newer
 from thermogui.files.session_file import BurstHeader
-from thermogui.study.contents import is_newer
 from thermogui.study.records import read_json
 
 FOLDER = "cache"

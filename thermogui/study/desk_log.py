@@ -12,10 +12,10 @@ from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from thermogui.core.frames import Burst, Side, Trait, now
 from thermogui.files import session_file
-from thermogui.files.atomic import make_private_folder, write_text
+from thermogui.files.disk.atomic import make_private_folder, write_text
 from thermogui.files.session_file import BurstHeader
+from thermogui.study.erasure.redaction import ERASED, marked
 from thermogui.study.inventory import Inventory
-from thermogui.study.redaction import ERASED, marked
 
 FOLDER = "desk"
 _PROBES = "probes"

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from thermogui.files.outputs import require_output
-from thermogui.files.tables import write_table
+from thermogui.files.disk.outputs import require_output
+from thermogui.files.tables.table import write_table
 from thermogui.study.catalogue import Catalogue
 from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.folder import Study

@@ -13,19 +13,20 @@ from filelock import FileLock, Timeout
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, Origin, now
-from thermogui.files.atomic import PARTIAL_SUFFIX, make_private_folder, write_text
-from thermogui.files.litter import entries_of
-from thermogui.files.outputs import require_outside_studies
+from thermogui.files.disk.atomic import PARTIAL_SUFFIX, make_private_folder, write_text
+from thermogui.files.disk.litter import entries_of
+from thermogui.files.disk.outputs import require_outside_studies
+from thermogui.files.disk.staging import clear_abandoned
 from thermogui.files.session_file import BurstHeader
-from thermogui.study import cache, erasures, inventory, journal, names, records, subjects
-from thermogui.study.erasures import Erasures
+from thermogui.study import cache, inventory, journal, names, records, subjects
+from thermogui.study.erasure import erasures
+from thermogui.study.erasure.erasures import Erasures
 from thermogui.study.journal import BurstAddress, Change
 from thermogui.study.migration import migrate
 from thermogui.study.models import drop_models
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.records import MANIFEST, SUBJECT_FILE, Consent, Manifest, Subject
 from thermogui.study.sessions import Session, StoredBurst, sessions_in
-from thermogui.study.staging import clear_abandoned
 
 _SAME_VISIT = timedelta(hours=1)
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from pydantic import RootModel
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.files.atomic import make_private_folder
+from thermogui.files.disk.atomic import make_private_folder
 from thermogui.study.records import read_json, write_json
 
 FOLDER = "inventory"

@@ -13,14 +13,15 @@ from typing import Literal
 from pydantic import AwareDatetime, BaseModel
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.files.atomic import PARTIAL_SUFFIX, make_private_folder, sync_folder
-from thermogui.study import cache, erasures, names, photos, subjects
+from thermogui.files.disk.atomic import PARTIAL_SUFFIX, make_private_folder, sync_folder
+from thermogui.files.disk.contents import files_under
+from thermogui.study import cache, names, photos, subjects
 from thermogui.study.conflicts import originals_of
-from thermogui.study.contents import files_under
 from thermogui.study.desk_log import DeskLog
-from thermogui.study.erasures import Erasure
+from thermogui.study.erasure import erasures
+from thermogui.study.erasure.erasures import Erasure
+from thermogui.study.erasure.mentions import erase_mentions, erase_probes
 from thermogui.study.inventory import Inventory, listed_codes
-from thermogui.study.mentions import erase_mentions, erase_probes
 from thermogui.study.models import drop_models
 from thermogui.study.records import SUBJECT_FILE, Subject, read_json, read_study_id, write_json
 from thermogui.study.sessions import Session

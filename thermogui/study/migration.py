@@ -5,7 +5,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from thermogui.files.atomic import make_private_folder, sync_folder
+from thermogui.files.disk.atomic import make_private_folder, sync_folder
 from thermogui.study import inventory, subjects
 from thermogui.study.conflicts import originals_of
 from thermogui.study.desk_log import DeskLog

@@ -15,9 +15,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.files.atomic import make_private_folder, replacing
-from thermogui.files.litter import entries_of
-from thermogui.study.contents import is_newer
+from thermogui.files.disk.atomic import make_private_folder, replacing
+from thermogui.files.disk.contents import is_newer
+from thermogui.files.disk.litter import entries_of
 from thermogui.study.records import MANIFEST, read_json, read_manifest, write_manifest
 
 FOLDER = "models"

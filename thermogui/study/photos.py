@@ -10,7 +10,7 @@ from pydantic import AwareDatetime, BaseModel
 from thermogui.core.arrays import Points
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, now
-from thermogui.files.atomic import make_private_folder, replacing
+from thermogui.files.disk.atomic import make_private_folder, replacing
 from thermogui.files.photos import Photo, as_png, read_photo
 from thermogui.study.inventory import Inventory
 from thermogui.study.records import FivePoints, five_points, points_tag, read_json, write_json

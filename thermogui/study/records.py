@@ -14,8 +14,8 @@ from thermogui.core.arrays import Points
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Origin, now
 from thermogui.core.planck import ObjectParameters
-from thermogui.files.atomic import write_text
-from thermogui.files.outputs import MANIFEST as MANIFEST
+from thermogui.files.disk.atomic import write_text
+from thermogui.files.disk.outputs import MANIFEST as MANIFEST
 from thermogui.imaging.measuring import Shape
 from thermogui.study.protocol import Answer, Protocol
 

@@ -19,7 +19,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst
 from thermogui.core.ordering import natural
 from thermogui.files import session_file
-from thermogui.files.atomic import PARTIAL_SUFFIX, make_private_folder, sync_folder
+from thermogui.files.disk.atomic import PARTIAL_SUFFIX, make_private_folder, sync_folder
 from thermogui.files.session_file import BurstHeader
 from thermogui.study.conflicts import conflict_copies
 from thermogui.study.inventory import Inventory, file_sha256

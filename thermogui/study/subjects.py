@@ -5,11 +5,11 @@ from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.ordering import natural
-from thermogui.files.atomic import make_private_folder
-from thermogui.files.litter import entries_of
+from thermogui.files.disk.atomic import make_private_folder
+from thermogui.files.disk.contents import files_under
+from thermogui.files.disk.litter import entries_of
 from thermogui.study import photos
 from thermogui.study.conflicts import conflict_copies, originals_of
-from thermogui.study.contents import files_under
 from thermogui.study.inventory import Inventory
 from thermogui.study.records import SUBJECT_FILE, Subject, read_json, write_json
 from thermogui.study.sessions import sessions_in

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 from thermogui.gui.widgets.dialogs import ListDialog, Question
 from thermogui.gui.widgets.notice_bar import Notices
 from thermogui.station.app.station import Station
-from thermogui.study.exports import Exported
+from thermogui.study.copies.exports import Exported
 
 
 class ExportDialog(Question):

@@ -11,7 +11,7 @@ from thermogui.gui.widgets.dialogs import ListDialog, Question, file_to_save, li
 from thermogui.gui.widgets.notice_bar import Notices
 from thermogui.station.app.host import Switchboard
 from thermogui.station.app.station import Station
-from thermogui.study.integrity import IntegrityReport
+from thermogui.study.checking.integrity import IntegrityReport
 from thermogui.study.protocol import SHIPPED
 
 _A_FILE = "A file…"

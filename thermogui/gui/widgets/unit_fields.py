@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.radiometry import Unit
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.study.protocol import as_number
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.results import Evaluation
-from thermogui.files.outputs import require_output
+from thermogui.files.disk.outputs import require_output
 from thermogui.recognition.matcher import Stage
 from thermogui.station.app.open_study import Holdings
 from thermogui.station.experiments.evaluation import Plan, evaluate

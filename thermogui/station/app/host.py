@@ -14,8 +14,8 @@ from thermogui.station.app.station import Station
 from thermogui.station.devices.discovery import Discovery, find_cameras
 from thermogui.station.devices.factory import Acquisition, choose_camera
 from thermogui.station.preferences import remember
+from thermogui.study.copies.restoring import restore
 from thermogui.study.opening import existing_study
-from thermogui.study.restoring import restore
 
 
 class Switchboard:

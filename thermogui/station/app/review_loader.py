@@ -14,10 +14,10 @@ from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.face.geometry import Face
 from thermogui.face.locate import FaceSighting
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.files.recording import open_recording
-from thermogui.palm.bsif import BsifMatcher
 from thermogui.palm.locate import Sighting
+from thermogui.palm.paper.bsif import BsifMatcher
 from thermogui.station.app.open_study import Holdings
 from thermogui.station.desk.desk import Verdict
 from thermogui.station.desk.explanation import Explanation, explain_verdict

@@ -25,12 +25,12 @@ from thermogui.station.enrolment.simulated import simulated_photo
 from thermogui.station.importing.importer import Imported, ImportPlan, import_folder
 from thermogui.station.samples.face_weights import face_locator
 from thermogui.station.samples.traits import sample_burst, sample_photo
-from thermogui.study import backup, exports
-from thermogui.study.accepting import accept_changes
 from thermogui.study.catalogue import Stored
-from thermogui.study.exports import Exported
-from thermogui.study.integrity import IntegrityReport, verify
-from thermogui.study.personal_export import export_person
+from thermogui.study.checking.accepting import accept_changes
+from thermogui.study.checking.integrity import IntegrityReport, verify
+from thermogui.study.copies import backup, exports
+from thermogui.study.copies.exports import Exported
+from thermogui.study.copies.personal_export import export_person
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.protocol import read_protocol
 from thermogui.study.records import five_points

@@ -10,8 +10,8 @@ from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.catalogue import Catalogue
 from thermogui.study.desk_log import DeskLog, Entry
+from thermogui.study.erasure.redaction import without_names
 from thermogui.study.folder import Study
-from thermogui.study.redaction import without_names
 from thermogui.study.sessions import DESK_SESSION
 
 _UNKNOWN = "[unknown code]"

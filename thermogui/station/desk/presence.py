@@ -11,9 +11,9 @@ from thermogui.core.arrays import Image, Points
 from thermogui.core.frames import Frame, Trait
 from thermogui.core.polarisation import Layout
 from thermogui.face.geometry import Face
-from thermogui.face.thermal import ThermalMatcher
+from thermogui.face.thermal_matcher import ThermalMatcher
 from thermogui.imaging.filters import blur
-from thermogui.palm.default import DefaultMatcher
+from thermogui.palm.line_code_matcher import DefaultMatcher
 from thermogui.palm.sample import PalmSample
 from thermogui.palm.shape import Palm
 from thermogui.polarimetry.intensities import intensities

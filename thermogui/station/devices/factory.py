@@ -15,7 +15,7 @@ from thermogui.cameras.rig_file import PolarimeterSection, RigFile, read_rig_fil
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, FASTEST_FPS, MAX_FRAMES, SLOWEST_FPS, Origin
 from thermogui.core.radiometry import Calibration, Unit
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.simulator.camera import SimulatedCamera
 from thermogui.simulator.filters import MOSAIC_DEG, SWEEP_DEG
 from thermogui.simulator.polarimeter import FilteredCamera

@@ -3,9 +3,9 @@
 import shutil
 
 from thermogui.core.errors import ThermoguiError
+from thermogui.files.disk.contents import files_under
 from thermogui.station.enrolment.leftovers import possible_mentions
 from thermogui.station.enrolment.rescue import rescue_folder
-from thermogui.study.contents import files_under
 from thermogui.study.folder import Study
 from thermogui.study.sessions import StoredBurst
 from thermogui.study.subjects import readable_subject

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from thermogui.study import redaction
 from thermogui.study.catalogue import Person, read_catalogue
+from thermogui.study.checking.integrity import conflict_copies
 from thermogui.study.desk_log import DeskLog
+from thermogui.study.erasure import redaction
 from thermogui.study.folder import Study
-from thermogui.study.integrity import conflict_copies
 from thermogui.study.sessions import UNDONE
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst, now
 from thermogui.files import session_file
-from thermogui.files.atomic import make_private_folder
+from thermogui.files.disk.atomic import make_private_folder
+from thermogui.files.disk.user_folder import user_folder
 from thermogui.files.session_file import Circumstances, describe
-from thermogui.files.user_folder import user_folder
 from thermogui.study import names
 from thermogui.study.folder import Study
 

@@ -9,7 +9,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import NEUTRAL, Trait
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
-from thermogui.evaluation import against_photos
+from thermogui.evaluation import cross_spectral
 from thermogui.evaluation.results import Evaluation, summarise
 from thermogui.evaluation.scenarios import (
     PHOTO,
@@ -21,7 +21,7 @@ from thermogui.evaluation.scenarios import (
     what_is_missing,
 )
 from thermogui.evaluation.trials import Trials
-from thermogui.face.thermal import ThermalMatcher
+from thermogui.face.thermal_matcher import ThermalMatcher
 from thermogui.recognition.matcher import Matcher, Stage, Template
 from thermogui.station.experiments.pretraining import earlier_stages
 from thermogui.station.matching.methods import DEFAULT_METHOD, matcher_for
@@ -76,7 +76,7 @@ def evaluate(study: Study, plan: Plan, job: Job) -> Iterator[Evaluation]:
     among_bursts = {method: ThermalMatcher() if is_face else matcher for method, matcher in matchers.items()}
     among_bursts = {m: matcher for m, matcher in among_bursts.items() if not is_face or m == DEFAULT_METHOD}
     scenarios = _possible(bursts, plan, evaluation) if among_bursts else []
-    splitter = against_photos.Splitter(items, earlier.codes, plan.training_people)
+    splitter = cross_spectral.Splitter(items, earlier.codes, plan.training_people)
     if is_face:
         evaluation.notes.append(splitter.note)
     if not (scenarios or splitter.is_possible):
@@ -96,7 +96,7 @@ def evaluate(study: Study, plan: Plan, job: Job) -> Iterator[Evaluation]:
     for method, matcher in matchers.items():
         if splitter.is_possible:
             remark = "; ".join(filter(None, [matcher.remark, earlier.remark if earlier.of(matcher) else ""]))
-            run = against_photos.Trials(
+            run = cross_spectral.Trials(
                 matcher, splitter, own(matcher), earlier.of(matcher), job, checkpoints
             )
             for case, trials in run.of(method, plan.seeds(matcher)).items():

@@ -15,7 +15,7 @@ from thermogui.core.frames import Side
 from thermogui.core.jobs import Job
 from thermogui.face.fitting import Example, fit_heads, lessons_of
 from thermogui.face.geometry import Face, mirror_of, moved
-from thermogui.files.atomic import replacing
+from thermogui.files.disk.atomic import replacing
 from thermogui.imaging.filters import blur
 from thermogui.learning.dinov2 import Backbone
 from thermogui.simulator.faces import anatomy, heat, photo, posing

@@ -12,8 +12,8 @@ from thermogui.core.arrays import Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
-from thermogui.face.cpdcnn import CoupledMatcher
-from thermogui.face.default import PhotoMatcher
+from thermogui.face.cross_spectral import PhotoMatcher
+from thermogui.face.paper.cpdcnn import CoupledMatcher
 from thermogui.face.sample import by_modality
 from thermogui.recognition.matcher import Matcher, Stage, Template, Training
 from thermogui.station.matching.template_cache import TemplateMaker

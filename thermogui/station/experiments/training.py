@@ -13,7 +13,7 @@ from thermogui.core.arrays import Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait, now
 from thermogui.core.jobs import Job
-from thermogui.files.atomic import make_private_folder
+from thermogui.files.disk.atomic import make_private_folder
 from thermogui.recognition.decision import FALSE_ALARM_RATE
 from thermogui.recognition.matcher import Matcher, Stage, Template, Training
 from thermogui.recognition.threshold import FEWEST_PEOPLE, SiteCalibration, Threshold, fit_tail

@@ -2,7 +2,7 @@
 
 import re
 
-from thermogui.files.tables import is_blank
+from thermogui.files.tables.table import is_blank
 
 _NO = r"no|n|false|f|0|0[.,]0+|none|nein|non|nee|nej|nei|não|nie|falsch|faux"
 _YES = r"y|j|t|x|1|1[.,]0+|✓|✔|☑"

@@ -9,9 +9,9 @@ import numpy as np
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import MAX_FRAMES, Burst, Frame, median_interval_s
 from thermogui.core.polarisation import Layout, Polarimetry
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.files.recording import open_recording
-from thermogui.files.takes import Recording, Take, take_of
+from thermogui.files.sequence import Recording, Take, take_of
 from thermogui.polarimetry.stokes import require_solvable
 from thermogui.station.importing.patterns import Group
 from thermogui.station.importing.stokes_files import assembled

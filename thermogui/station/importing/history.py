@@ -7,7 +7,7 @@ from datetime import date
 from thermogui.core.rejection import Rejection
 from thermogui.files.session_file import BurstHeader
 from thermogui.study.catalogue import read_person
-from thermogui.study.erasures import Erasure, Erasures
+from thermogui.study.erasure.erasures import Erasure, Erasures
 from thermogui.study.folder import Study
 from thermogui.study.records import Subject
 from thermogui.study.sessions import StoredBurst

@@ -15,9 +15,9 @@ from thermogui.core.frames import NEUTRAL, Burst, Origin, Side, Trait
 from thermogui.core.jobs import Job, Tell
 from thermogui.core.rejection import Rejection
 from thermogui.files.photos import read_photo
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
+from thermogui.files.sequence import Recording, Take
 from thermogui.files.session_file import BurstHeader, Circumstances, describe
-from thermogui.files.takes import Recording, Take
 from thermogui.station.enrolment.enrolment import Enrolment, Intake, consent_for, judge
 from thermogui.station.importing.columns import Role
 from thermogui.station.importing.file_groups import open_group
@@ -29,7 +29,7 @@ from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.face_weights import face_locator
 from thermogui.station.samples.traits import Sample, sample_photo
 from thermogui.study import photos
-from thermogui.study.erasures import Erasure
+from thermogui.study.erasure.erasures import Erasure
 from thermogui.study.folder import Study
 from thermogui.study.opening import adding_to, existing_study
 from thermogui.study.sessions import Session

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.ordering import natural
-from thermogui.files.litter import is_litter
+from thermogui.files.disk.litter import is_litter
 
 _ANY = "[^/]+"
 FIELDS = {

@@ -12,7 +12,7 @@ from thermogui.core.frames import Burst, Frame, Source
 from thermogui.core.jobs import Tell
 from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.core.radiometry import RADIANCE_UNITS
-from thermogui.files.reading import Reading
+from thermogui.files.read_options import Reading
 from thermogui.files.recording import open_recording, require_new_hdf5
 from thermogui.files.stokes_file import write_stokes
 from thermogui.polarimetry.stokes import Stokes, from_planes, require_solvable

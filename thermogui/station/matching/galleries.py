@@ -6,7 +6,7 @@ from typing import Any
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
-from thermogui.face.thermal import ThermalMatcher
+from thermogui.face.thermal_matcher import ThermalMatcher
 from thermogui.recognition.decision import Decision, Question
 from thermogui.recognition.gallery import Gallery
 from thermogui.recognition.matcher import Matcher, Template, Training

@@ -9,13 +9,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Trait
-from thermogui.face.baselines import BaselineMatcher
-from thermogui.face.cpdcnn import CoupledMatcher
-from thermogui.face.default import PhotoMatcher
-from thermogui.palm.bsif import BsifMatcher
-from thermogui.palm.default import DefaultMatcher
-from thermogui.palm.gabor import GaborMatcher
-from thermogui.palm.network import NetworkMatcher
+from thermogui.face.cross_spectral import PhotoMatcher
+from thermogui.face.paper.baselines import BaselineMatcher
+from thermogui.face.paper.cpdcnn import CoupledMatcher
+from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.paper.bsif import BsifMatcher
+from thermogui.palm.paper.gabor import GaborMatcher
+from thermogui.palm.paper.network import NetworkMatcher
 from thermogui.recognition.matcher import Matcher
 
 DEFAULT_METHOD = "default"

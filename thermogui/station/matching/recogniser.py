@@ -8,7 +8,7 @@ from thermogui.core.frames import Burst, Side, Trait, now
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.face.sample import FaceSample
-from thermogui.face.thermal import ThermalMatcher
+from thermogui.face.thermal_matcher import ThermalMatcher
 from thermogui.palm.locate import Sighting
 from thermogui.recognition.decision import Decision, Outcome, Question
 from thermogui.station.matching.galleries import Search, searches_for

@@ -12,9 +12,9 @@ from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.core.rejection import Rejection
 from thermogui.face.geometry import Framing
 from thermogui.face.sample import FaceSample
-from thermogui.face.thermal import ThermalMatcher
+from thermogui.face.thermal_matcher import ThermalMatcher
 from thermogui.imaging.registration import motion_between, upright_motion, warp
-from thermogui.palm.default import DefaultMatcher
+from thermogui.palm.line_code_matcher import DefaultMatcher
 from thermogui.palm.segmentation import filled
 from thermogui.recognition.matcher import Training
 from thermogui.station.matching.template_cache import TemplateMaker, sample_stored

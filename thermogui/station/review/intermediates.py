@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 
 from thermogui.core.arrays import Image
-from thermogui.face import descriptors, frozen
+from thermogui.face import descriptors, features
 from thermogui.face.sample import FaceSample
 from thermogui.imaging.filters import blur
-from thermogui.palm.binary_codes import paper_template, stability_map
 from thermogui.palm.line_code import line_code
-from thermogui.palm.paper_region import paper_region
-from thermogui.palm.regions import palm_regions
+from thermogui.palm.paper.bartuzi_roi import paper_region
+from thermogui.palm.paper.binary_codes import paper_template, stability_map
+from thermogui.palm.roi import palm_regions
 from thermogui.palm.sample import PalmSample
 from thermogui.palm.segmentation import filled
 from thermogui.station.samples.traits import Sample
@@ -59,14 +59,14 @@ def _palm_steps(sample: PalmSample, paper_regions: Sequence[Image]) -> list[Pict
 
 
 def _face_steps(sample: FaceSample) -> list[Picture]:
-    shades = sample.shades(frozen.FRAMING)
+    shades = sample.shades(features.FRAMING)
     pictures = [
         Picture("Registered mean", sample.planes[0], "inferno"),
         Picture("Aligned", shades, "grey"),
         Picture("Edges", blur(shades, 1) - blur(shades, 3), "grey"),
         Picture("The paper's DoG", descriptors.band_template(sample)["bands"].astype(np.float32), "grey"),
     ]
-    if (polarisation := sample.polarisation(frozen.FRAMING)) is not None:
+    if (polarisation := sample.polarisation(features.FRAMING)) is not None:
         pictures += [
             Picture(f"S{n}, aligned", blur(plane, 1.5), "diverging")
             for n, plane in enumerate(polarisation, 1)

@@ -11,11 +11,11 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Frame, Source
 from thermogui.core.jobs import Job
 from thermogui.core.planck import ObjectParameters, PlanckCalibration, Response
-from thermogui.files.atomic import replacing
+from thermogui.files.disk.atomic import replacing
+from thermogui.files.disk.outputs import require_output
 from thermogui.files.export import export_celsius, export_paths
-from thermogui.files.outputs import require_output
-from thermogui.files.tables import write_table
-from thermogui.files.takes import Take, take_of
+from thermogui.files.sequence import Take, take_of
+from thermogui.files.tables.table import write_table
 from thermogui.imaging.measuring import Statistics, values_in
 from thermogui.station.samples.stokes import plain_frame
 from thermogui.study.records import Correction, Measurement

@@ -8,15 +8,15 @@ import numpy as np
 from thermogui.core.arrays import Image, Points
 from thermogui.core.frames import Burst, Frame, Side, Source, Trait
 from thermogui.core.rejection import Rejection
-from thermogui.face import frozen
-from thermogui.face import plausibility as face_plausibility
+from thermogui.face import features
+from thermogui.face import liveness as face_plausibility
 from thermogui.face.sample import MOST_FRAMES, FaceSample, sample_face
 from thermogui.files.photos import Photo
 from thermogui.imaging.filters import repair_bad_pixels
-from thermogui.palm import plausibility as palm_plausibility
+from thermogui.palm import liveness as palm_plausibility
 from thermogui.palm.block_search import WINDOW
 from thermogui.palm.locate import Sighting
-from thermogui.palm.regions import palm_regions
+from thermogui.palm.roi import palm_regions
 from thermogui.palm.sample import PalmSample, sample_palm
 from thermogui.station.samples.face_weights import face_locator
 from thermogui.station.samples.stokes import as_thermal, reduce_frame
@@ -90,7 +90,7 @@ def face_camera(source: Source) -> str:
 def portrait_of(sample: Sample) -> Image:
     """What the default method compares, upright and 8-bit."""
     if isinstance(sample, FaceSample):
-        shades = sample.shades(frozen.FRAMING)
+        shades = sample.shades(features.FRAMING)
     else:
         region = palm_regions(sample)[0]
         heat_k = region.temperature_k[WINDOW, WINDOW]

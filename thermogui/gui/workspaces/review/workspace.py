@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QPushButton, QSplitter, QTabWidget, QWidget
 
 from thermogui.core.arrays import Image
 from thermogui.evaluation.results import Pair
-from thermogui.files.reading import AmbiguousError
+from thermogui.files.read_options import AmbiguousError
 from thermogui.gui.views.colour_maps import Colouring
 from thermogui.gui.widgets.builders import column, panel, scrolling
 from thermogui.gui.widgets.dialogs import Question

@@ -1,0 +1,201 @@
+"""Commands that read files, and change nothing."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from typer import Argument, Exit, Option
+
+from thermogui.cli import options
+from thermogui.cli.output import answer, complain, say, tell
+from thermogui.cli.progress import load_weights_for, watched_job
+from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.frames import Burst, Trait
+from thermogui.face.geometry import Face
+from thermogui.files.read_options import Reading
+from thermogui.files.recording import open_recording
+from thermogui.files.sequence import Take
+from thermogui.recognition.decision import Decision, Question
+from thermogui.station.matching.methods import trait_implied
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.station.review.inspection import Inspection, inspect_burst, range_c
+from thermogui.station.review.sequence import Film, export_frames
+from thermogui.study.folder import open_study
+
+_Answer = TypeVar("_Answer", Inspection, Decision)
+_PARTS_TRIED, _FRAMES_TRIED = 20, 30
+
+
+def inspect(
+    files: options.Files,
+    trait: options.TraitChoice = Trait.PALM,
+    burst: options.BurstNumber = None,
+    unit: options.UnitChoice = None,
+    scale: options.Scale = None,
+    false_colour: options.FalseColour = False,
+    json: options.Json = False,
+) -> None:
+    """Describe files: their size, their temperatures, and the palm or the face in them."""
+    load_weights_for(trait)
+    reading = Reading(unit, scale, takes_colour=false_colour)
+    for path, take, notes, found in _each(files, burst, reading, lambda part: inspect_burst(part, trait)):
+        first = take.opening()
+        height, width = first.counts.shape[-2:]
+        found_c = range_c(first)
+        interval_s = take.interval_s or first.interval_s
+        low, mean, high = [round(value, 3) for value in found_c] if found_c else [None] * 3
+        palm = found.palm
+        rejection = found.rejection
+        polarimetry = first.source.polarimetry
+        keys = {
+            "file": str(path),
+            "frames": take.frames,
+            "height": height,
+            "width": width,
+            "interval_s": interval_s,
+            "min_c": low,
+            "mean_c": mean,
+            "max_c": high,
+            "accepted": rejection is None,
+            "reasons": [rejection] if rejection else [],
+            "advice": rejection.advice if rejection else None,
+            "side": palm.side if palm else None,
+            "circle": {name: round(value, 1) for name, value in vars(palm.circle).items()} if palm else None,
+            "angle_deg": round(palm.angle_deg, 1) if palm else None,
+            "face": found.face and _face_keys(found.face),
+            "camera": first.source.camera,
+            "origin": first.source.origin,
+            "notes": notes,
+            "polarimetry": polarimetry
+            and {
+                "layout": polarimetry.layout,
+                "angles_deg": polarimetry.angles_deg,
+                "calibrated": polarimetry.blackbodies is not None,
+            },
+        }
+        parts = [f"{take.frames} {first.source.origin} frame(s) of {width}x{height}"]
+        parts += [f"polarimetric ({polarimetry.layout})"] if polarimetry else []
+        parts += [f"{interval_s:.3f} s apart"] if interval_s else []
+        parts += [f"{low:.2f} / {mean:.2f} / {high:.2f} C (min / mean / max)" if found_c else "uncalibrated"]
+        parts += [f"{palm.side} palm of radius {palm.circle.radius:.0f} px"] if palm else []
+        parts += [f"a face with eyes {found.face.size_px:.0f} px apart"] if found.face else []
+        verdict = f"Rejected: {rejection.advice}" if rejection else "Accepted."
+        answer(json, keys, f"{path}: {', '.join(parts)}. {verdict}")
+
+
+def identify(
+    study: options.StudyPath,
+    files: options.Files,
+    trait: options.TraitIfNotImplied = None,
+    method: Annotated[str | None, Option(metavar="NAME", help="[default: the desk's]")] = None,
+    claim: Annotated[str | None, Option(metavar="CODE", help="Verify that it is this person.")] = None,
+    burst: options.BurstNumber = None,
+    unit: options.UnitChoice = None,
+    scale: options.Scale = None,
+    false_colour: options.FalseColour = False,
+    taken_with: options.TakenWith = None,
+    json: options.Json = False,
+) -> None:
+    """Search a study for the person in each file."""
+    reading = Reading(unit, scale, takes_colour=false_colour, camera=taken_with)
+    chosen = trait or trait_implied([method or ""])
+    opened = open_study(study)
+    if claim:
+        opened.require_subject(claim)
+    recogniser = Recogniser(opened)
+    question = Question(claimed=claim)
+    with watched_job() as job:
+        for problem in recogniser.load(chosen, method, job):
+            tell(f"Left out of the search: {problem}")
+    if not recogniser.subjects(chosen):
+        tell(f"Nobody is enrolled in {study} by {chosen}, with consent that still holds.")
+    for path, _, notes, decision in _each(
+        files, burst, reading, lambda part: recogniser.identify(part, chosen, question)
+    ):
+        keys = {
+            "file": str(path),
+            "outcome": decision.outcome,
+            "subject": decision.subject,
+            "candidates": [{"subject": c.subject, "score": round(c.score, 3)} for c in decision.candidates],
+            "against": "photos" if decision.is_against_photos else "thermal",
+            "other_candidates": [{"subject": c.subject, "score": round(c.score, 3)} for c in decision.others],
+            "threshold": None if decision.threshold is None else round(decision.threshold, 3),
+            "threshold_basis": decision.basis,
+            "reasons": [decision.rejection] if decision.rejection else [],
+            "notes": notes,
+        }
+        answer(json, keys, f"{path}: {in_words(decision)}")
+
+
+def convert(
+    file: Annotated[Path, Argument(metavar="FILE")],
+    out: Annotated[Path, Argument(metavar="OUT.(npy|tif|csv|mat)")],
+    frame: Annotated[int | None, Option(min=1, help="Only this one. [default: all]")] = None,
+    burst: options.BurstNumber = None,
+    unit: options.UnitChoice = None,
+    scale: options.Scale = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace OUT if it exists.")] = False,
+) -> None:
+    """Write a file's frames in degrees C. Further frames of a .csv go into OUT_2.csv and so on."""
+    recording = open_recording(file, Reading(unit, scale))
+    film = Film.of(str(file), recording.take(burst), path=file)
+    with watched_job() as job:
+        paths = export_frames(film, out, job, only=frame and frame - 1, overwrite=overwrite)
+    for note in recording.notes:
+        tell(f"{file}: {note}.")
+    if len(recording.takes) > 1 and not burst:
+        tell(f"{file}: has {len(recording.takes)} bursts; --burst chooses another.")
+    say(
+        f"Saved {1 if frame else film.take.frames} frame(s) to {out}"
+        + (f" and on to {paths[-1].name}" if len(paths) > 1 else "")
+        + "."
+    )
+
+
+def in_words(decision: Decision) -> str:
+    if decision.rejection:
+        return f"rejected. {decision.rejection.advice}"
+    outcome = f"match: {decision.subject}" if decision.subject else decision.outcome.replace("_", " ")
+    if not decision.candidates:
+        return outcome
+    ranked = ", ".join(f"{candidate.subject} {candidate.score:#.3g}" for candidate in decision.candidates[:3])
+    bar = "no threshold yet" if decision.threshold is None else f"threshold {decision.threshold:#.3g}"
+    return f"{outcome} ({'against photos, ' if decision.is_against_photos else ''}{bar}; {ranked})"
+
+
+def _face_keys(face: Face) -> dict[str, object]:
+    return {
+        "points": face.points.round(1).tolist(),
+        "size_px": round(face.size_px, 1),
+        "yaw_deg": round(face.yaw_deg, 1),
+    }
+
+
+def _each(
+    paths: list[Path], number: int | None, reading: Reading, examine: Callable[[Burst], _Answer]
+) -> Iterator[tuple[Path, Take, tuple[str, ...], _Answer]]:
+    """A bad file gets its line and spoils the exit status, but not the other files."""
+    has_failed = False
+    for path in paths:
+        try:
+            recording = open_recording(path, reading)
+            found = _first_good(take := recording.take(number), examine)
+        except (ThermoguiError, OSError) as error:
+            complain(explain(error))
+            has_failed = True
+            continue
+        for note in recording.notes:
+            tell(f"{path}: {note}.")
+        yield path, take, recording.notes, found
+    if has_failed:
+        raise Exit(1)
+
+
+def _first_good(take: Take, examine: Callable[[Burst], _Answer]) -> _Answer:
+    """A long recording is tried at some places along it. It is still one search: refusals are none."""
+    refused: list[_Answer] = []
+    for part in take.glimpses(_PARTS_TRIED, _FRAMES_TRIED):
+        if (found := examine(part)).rejection is None:
+            return found
+        refused.append(found)
+    return next((one for one in refused if one.rejection and not one.rejection.is_absence), refused[0])

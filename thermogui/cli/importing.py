@@ -1,0 +1,112 @@
+"""The command that fills a study from files."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from thermogui.cli import options
+from thermogui.cli.output import answer, choose, complain, say, tell
+from thermogui.cli.progress import watched_job
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Trait
+from thermogui.files.read_options import Reading
+from thermogui.station.importing.columns import Role, read_columns
+from thermogui.station.importing.importer import Fate, ImportPlan, Permission, import_folder
+from thermogui.station.importing.patterns import FIELDS
+
+
+def import_(
+    study: options.StudyPath,
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Where the files are.")],
+    pattern: Annotated[
+        str, Option(help=f"Such as '{{subject}}/{{session}}/*.csv'. Fields: {', '.join(FIELDS)}.")
+    ],
+    consent: options.Consent,
+    trait: options.TraitChoice = Trait.PALM,
+    photos: Annotated[bool, Option("--photos", help="The files are visible photos of faces.")] = False,
+    metadata: Annotated[
+        Path | None, Option(metavar="TABLE", help="Names, consent and answers, by subject: CSV or .xlsx.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="HEADING=ROLE", help=f"What a column of the table holds: {', '.join(Role)}."),
+    ] = None,
+    consent_until: options.ConsentUntil = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what would happen, and write nothing.")] = False,
+    bring_back: options.BringBack = False,
+    replace: Annotated[bool, Option("--replace", help="Put this scale and hand on stored frames.")] = False,
+    unit: options.UnitChoice = None,
+    scale: options.Scale = None,
+    false_colour: options.FalseColour = False,
+    taken_with: options.TakenWith = None,
+    json: options.Json = False,
+) -> None:
+    """Bring files into a study, and enrol those that pass the quality check."""
+    reading = Reading(unit, scale, takes_colour=false_colour, camera=taken_with)
+    until = consent_until and consent_until.date()
+    if column and not metadata:
+        raise ThermoguiError("--column is about a table. Give one with --metadata.")
+    roles = _settle_columns(metadata, dict(map(_heading_and_role, column or ()))) if metadata else {}
+    given = {Permission.BRING_BACK: bring_back, Permission.REPLACE: replace}
+    allowed = [permission for permission in given if given[permission]]
+    plan = ImportPlan(
+        folder,
+        pattern,
+        consent,
+        reading,
+        trait,
+        photos,
+        metadata,
+        until,
+        dry_run,
+        columns=roles,
+        allowed=allowed,
+    )
+    fates = Counter[Fate]()
+    with watched_job() as job:
+        for item in import_folder(study, plan, job, tell):
+            fates[item.fate] += 1
+            if item.fate is Fate.REFUSED:
+                complain(f"{item.path}: {item.detail}")
+                continue
+            keys = {
+                "file": str(item.path),
+                "subject": item.subject,
+                "session": item.session,
+                "fate": item.fate,
+            }
+            line = f"{item.path}: {item.subject}, {item.session}: {item.fate}. {item.detail}"
+            hint = f" To import it all the same, give --{item.needs}." if item.needs else ""
+            answer(json, keys | {"detail": item.detail + hint}, line.strip() + hint)
+    if not json:
+        if plan.unmatched:
+            say(f"{len(plan.unmatched)} file(s) do not match the pattern, such as {plan.unmatched[0]}.")
+        summary = ", ".join(f"{fates[fate]} {fate}" for fate in Fate)
+        say(f"Dry run, nothing written: {summary}." if dry_run else f"{summary}.")
+    if fates[Fate.REFUSED]:
+        raise Exit(1)
+
+
+def _heading_and_role(option: str) -> tuple[str, Role]:
+    heading, _, role = option.rpartition("=")
+    role = role.strip().lower().replace("_", "-").replace(" ", "-")
+    if not heading or role not in list(Role):
+        raise ThermoguiError(f"--column takes HEADING=ROLE, not {option!r}. The roles are {', '.join(Role)}.")
+    return heading, Role(role)
+
+
+def _settle_columns(table: Path, chosen: dict[str, Role]) -> dict[str, Role]:
+    """Ask for the role of each column that is unclear."""
+    while (columns := read_columns(table, chosen)).doubt:
+        if not columns.unclear or not sys.stdin.isatty():
+            raise ThermoguiError(
+                f"{table}: {columns.doubt} Say which is what with --column 'HEADING=ROLE'. "
+                f"The roles are {', '.join(Role)}."
+            )
+        heading = columns.unclear[0]
+        role = Role(choose(f"{table}: {columns.doubt} What is {heading!r}?", list(Role)))
+        chosen = chosen | {heading: role}
+    return chosen

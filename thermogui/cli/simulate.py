@@ -1,0 +1,66 @@
+"""Commands that work on simulated people."""
+
+from typing import Annotated
+
+from typer import Option
+
+from thermogui.cli import options
+from thermogui.cli.files import in_words
+from thermogui.cli.output import say, tell
+from thermogui.cli.progress import load_weights_for
+from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Origin, Trait
+from thermogui.simulator.presets import Drift
+from thermogui.station.demo import Trial, run_demo
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.simulated import Population, populate, simulated_codes
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.study.opening import adding_to
+
+
+def demo() -> None:
+    """Enrol and identify simulated people in the terminal."""
+    say("Everything here is simulated, and nothing is kept. People enrol, and return minutes later.")
+    for step in run_demo():
+        if isinstance(step, Trial):
+            say(f"At the desk: {step.presented:<26} {in_words(step.decision)}")
+        else:
+            say(f"Enrolled both hands of {step}.")
+
+
+def simulate(
+    study: options.StudyPath,
+    trait: options.TraitChoice = Trait.PALM,
+    subjects: Annotated[int, Option(min=1, max=100_000, help="People.")] = 8,
+    sessions: Annotated[
+        int | None, Option(min=1, max=100, help="Two on one day, then every two weeks. [default: 3; faces 1]")
+    ] = None,
+    bursts: Annotated[
+        int | None, Option(min=1, max=100, help="In each session, and of each hand. [default: 2; faces 4]")
+    ] = None,
+    seed: Annotated[int, Option(min=0, max=2**63, help="Another seed gives other people.")] = 0,
+    drift: Annotated[
+        Drift, Option("--drift", "--preset", help="How much a palm's heat changes between sessions.")
+    ] = Drift.PAPER,
+    frames: Annotated[int | None, Option(help="In a burst. [default: 10; faces 2]")] = None,
+    fps: options.Fps = DEFAULT_FPS,
+    polarimetric: Annotated[
+        bool | None, Option("--polarimetric/--plain", help="Through the polarisers. [default: faces are]")
+    ] = None,
+    photos: Annotated[int, Option(min=0, max=100, help="Of each face.")] = 1,
+) -> None:
+    """Fill a study with simulated people."""
+    is_face = trait is Trait.FACE
+    each = Population(
+        trait,
+        sessions or (1 if is_face else 3),
+        bursts or (4 if is_face else 2),
+        Acquisition((2 if is_face else DEFAULT_FRAMES) if frames is None else frames, fps),
+        drift,
+        is_face if polarimetric is None else polarimetric,
+        photos if is_face else 0,
+    )
+    load_weights_for(trait)
+    people = dict.fromkeys(simulated_codes(seed, subjects), "")
+    with adding_to(study, Origin.SIMULATED, tell) as opened:
+        for number, code in enumerate(populate(opened, Recogniser(opened), people, each), 1):
+            say(f"Simulated {code} ({number} of {subjects}).")

@@ -1,0 +1,135 @@
+"""Commands about a study as a whole."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from thermogui.cli import options
+from thermogui.cli.output import answer, complain, say, tell
+from thermogui.cli.progress import watched_job
+from thermogui.core.frames import Origin, Trait
+from thermogui.study import desk_log_table
+from thermogui.study.catalogue import read_catalogue
+from thermogui.study.checking.accepting import accept_changes
+from thermogui.study.checking.integrity import verify
+from thermogui.study.copies import backup as backups
+from thermogui.study.copies import exports, restoring
+from thermogui.study.folder import Study, open_study
+from thermogui.study.opening import adding_to, existing_study
+from thermogui.study.protocol import SHIPPED, read_protocol
+
+
+def protocol(
+    study: options.StudyPath,
+    file: Annotated[str, Argument(metavar="PROTOCOL", help=f"A TOML file, or {' or '.join(SHIPPED)}.")],
+    simulated: Annotated[
+        bool, Option("--simulated", help="If the study is new, make it one to practise in.")
+    ] = False,
+) -> None:
+    """Set what a study asks of each person."""
+    chosen = read_protocol(file)
+    known = existing_study(study, None)
+    origin = known.origin if known else Origin.SIMULATED if simulated else Origin.REAL
+    with adding_to(study, origin, tell) as opened:
+        opened.manifest.protocol = chosen
+        opened.save_manifest()
+    steps = "; ".join(str(step).lower() for step in chosen.steps(Trait.PALM))
+    say(
+        f"{chosen.visits} visit(s), each with {chosen.presentations} of: {steps}. "
+        f"{len(chosen.questions)} question(s)."
+    )
+
+
+def check(
+    study: options.StudyPath,
+    accept: Annotated[
+        bool, Option("--accept", help="The changes made outside thermogui were meant.")
+    ] = False,
+    json: options.Json = False,
+) -> None:
+    """Verify every file of a study. Exits non-zero where one is damaged, missing, changed or copied."""
+    opened = open_study(study, migrates=True)
+    if accept:
+        with opened.writing():
+            tell(f"Accepted {accept_changes(opened)} change(s).")
+    found = verify(opened)
+    counts = {"subjects": found.subjects, "sessions": found.sessions, "bursts": found.bursts}
+    summary = ", ".join(f"{count} {name}" for name, count in counts.items()) + (
+        f", {found.photos} photos" if found.photos else ""
+    )
+    verdict = f"{len(found.damaged)} damaged" if found.damaged else "all sound"
+    if missing := opened.manifest.recognition.missing:
+        verdict += f". Missing until `thermogui train`: {', '.join(missing)}"
+    answer(json, {**counts, "damaged": list(map(str, found.damaged))}, f"{summary}: {verdict}.")
+    for path, cause in found.damaged.items():
+        complain(cause + (" If that was meant, give --accept." if path in found.changed else ""))
+    if found.damaged:
+        raise Exit(1)
+
+
+def backup(study: options.StudyPath, out: Annotated[Path, Argument(metavar="OUT.zip")]) -> None:
+    """Copy a study into one file, with checksums, and read that back."""
+    opened = Study(study)
+    with opened.writing(), watched_job() as job:
+        count = backups.back_up(opened, out, job)
+        damaged = verify(opened).damaged
+    say(f"Saved and verified {count} files in {out}.")
+    for cause in damaged.values():
+        complain(f"Copied as it is, damaged: {cause}")
+    if damaged:
+        raise Exit(1)
+
+
+def restore(
+    file: Annotated[Path, Argument(metavar="BACKUP.zip")],
+    study: Annotated[Path, Argument(metavar="STUDY", help="A new or empty folder.")],
+    bring_back: options.BringBack = False,
+) -> None:
+    """Make a study from a backup, if every file matches its checksum."""
+    with watched_job() as job:
+        restored = restoring.restore(file, study, job, bring_back=bring_back)
+    say(f"Restored {restored.people} people to {study}.")
+    if restored.left_out:
+        say(f"{restored.left_out} To have them back, restore with --bring-back.")
+
+
+def export(
+    study: options.StudyPath,
+    out: Annotated[Path, Argument(metavar="FOLDER", help="A new or empty folder.")],
+    recode: Annotated[bool, Option("--recode", help="Give everyone a new code.")] = False,
+    share: Annotated[
+        list[str] | None, Option(metavar="KEY", help="An answer to include, beside the protocol's.")
+    ] = None,
+) -> None:
+    """Copy a study without names, photos or the desk's log, and with only the answers that are shared."""
+    with watched_job() as job:
+        exported = exports.export_without_names(open_study(study), out, job, recode=recode, share=share or ())
+    for before, after in exported.codes.items():
+        if before != after:
+            say(f"{before} is {after} there.")
+    say(f"Exported {len(exported.codes)} people to {out}.")
+    if exported.withheld:
+        say(f"Answers left out: {', '.join(exported.withheld)}. --share KEY includes one.")
+
+
+def log(
+    study: options.StudyPath,
+    search: Annotated[
+        str, Option(metavar="WORDS", help="Such as a code, a name, a date or an outcome.")
+    ] = "",
+    csv: Annotated[Path | None, Option(metavar="OUT.csv", help="Write it there.")] = None,
+    json: options.Json = False,
+) -> None:
+    """Show the desk's decisions."""
+    opened = open_study(study)
+    entries = desk_log_table.search_log(opened, read_catalogue(opened), search)
+    if csv:
+        desk_log_table.export_log(csv, entries)
+        say(f"Saved {csv}.")
+    for entry in entries:
+        answer(
+            json,
+            entry.model_dump(mode="json"),
+            "  ".join(str(cell) for cell in desk_log_table.log_row(entry)[:-2] if cell != ""),
+        )

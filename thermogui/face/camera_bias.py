@@ -1,0 +1,31 @@
+"""Every camera gives all faces something in common, which must not count as a likeness."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from thermogui.core.arrays import Vector
+from thermogui.face.features import rows_of
+from thermogui.recognition.matcher import Model, Template
+
+FEWEST_FOR_A_MEAN = 4
+
+
+def camera_means(people: Sequence[Sequence[Template]], part: str) -> dict[str, Vector]:
+    """The mean face of all, and of each camera that has seen enough people. Each person counts once."""
+    seen: dict[str, list[Vector]] = defaultdict(list)
+    for templates in people:
+        for camera in {str(template["camera"]) for template in templates}:
+            rows = [rows_of(template, part)[0] for template in templates if template["camera"] == camera]
+            seen[camera].append(np.mean(rows, axis=0))
+    means = {f"{part}.mean": np.mean([row for rows in seen.values() for row in rows], axis=0)}
+    enough = {camera: rows for camera, rows in seen.items() if len(rows) >= FEWEST_FOR_A_MEAN}
+    return means | {f"{part}.mean.{camera}": np.mean(rows, axis=0) for camera, rows in enough.items()}
+
+
+def centred(model: Model, templates: Sequence[Template], part: str) -> Vector:
+    everyone = model[f"{part}.mean"]
+    return np.stack(
+        [rows_of(t, part)[0] - model.get(f"{part}.mean.{t['camera']}", everyone) for t in templates]
+    )

@@ -1,0 +1,1 @@
+"""The methods of the face paper, by Iranmanesh and others."""

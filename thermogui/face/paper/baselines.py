@@ -1,0 +1,140 @@
+"""The face paper's baselines: PLS, DPM, CpNN, and PLS on what each of those two networks makes."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from thermogui.core.arrays import Vector
+from thermogui.face import descriptors
+from thermogui.face.descriptors import hog, unit_rows
+from thermogui.face.paper.pls import pls_responses
+from thermogui.face.sample import FaceSample, by_modality, paired
+from thermogui.learning.availability import require_torch
+from thermogui.recognition.matcher import POLAR, Model, Template, Training
+
+_FEWEST_PAIRS = 5
+_PRINCIPAL = 64
+_MOST_COUNTEREXAMPLES, _MOST_EACH = 600, 6
+_SIDES = ("photo", "thermal")
+
+
+@dataclass(frozen=True, kw_only=True)
+class BaselineMatcher:
+    mapping: Literal["none", "dpm", "cpnn"]
+    has_pls: bool
+    components: Annotated[int, Field(ge=1, le=100)] = 12
+    epochs: Annotated[int, Field(ge=1, le=10_000)] = 30
+    model: Model = field(default_factory=dict, compare=False, repr=False)
+
+    version = 1
+    template_kind = descriptors.BANDS
+    remark = ""
+    lead = 0.03
+
+    @property
+    def is_network(self) -> bool:
+        return self.mapping != "none"
+
+    def template(self, sample: FaceSample) -> Template:
+        return descriptors.band_template(sample)
+
+    def fit(self, training: Training) -> Model:
+        fitted = self.using(self._fit_mapping(training) if self.mapping != "none" else {})
+        sides = zip(*map(by_modality, training.classes), strict=True)
+        model, counterexamples = dict(fitted.model), []
+        for side, people in zip(_SIDES, sides, strict=False):
+            templates = [template for own in people for template in own[:_MOST_EACH]]
+            if templates := templates[:: 1 + 2 * len(templates) // _MOST_COUNTEREXAMPLES]:
+                rows = fitted._features(templates, side)
+                if self.mapping != "none":
+                    model[f"{side}.mean"] = rows.mean(axis=0)
+                    rows = unit_rows(rows - model[f"{side}.mean"])
+                counterexamples.append(rows)
+        return model | (
+            {"counterexamples": np.vstack(counterexamples)} if self.has_pls and counterexamples else {}
+        )
+
+    def using(self, model: Model) -> Self:
+        return replace(self, model=model)
+
+    def references(self, templates: Sequence[Template]) -> Sequence[Template]:
+        rows = self._features(templates, "photo")
+        return [{"features": row, "owner": np.array(zlib.crc32(rows.tobytes()))} for row in rows]
+
+    def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
+        asking = self._features(probes, "thermal")
+        known = np.stack([one["features"] for one in references])
+        if not self.has_pls:
+            cosines: Vector = asking @ known.T
+            return cosines
+        _, owners = np.unique([one["owner"] for one in references], return_inverse=True)
+        examples = np.vstack([known, self.model.get("counterexamples", known[:0])])
+        targets = np.zeros((len(examples), owners.max() + 1))
+        targets[np.arange(len(owners)), owners] = 1
+        return pls_responses(examples, targets, asking, self.components)[:, owners]
+
+    def floor(self, false_match_rate: float) -> float:
+        return np.inf
+
+    def _features(self, templates: Sequence[Template], side: str) -> Vector:
+        if self.mapping == "none":
+            return unit_rows(np.stack([_composite(template, 10, 2).ravel() for template in templates]))
+        patches = _reduced(self.model, side, templates)
+        depth = sum(name.startswith(f"{side}.weight") for name in self.model)
+        for layer in range(depth):
+            patches = patches @ self.model[f"{side}.weight{layer}"].T + self.model[f"{side}.bias{layer}"]
+            patches = patches if self.mapping == "dpm" and layer == depth - 1 else np.tanh(patches)
+        rows = unit_rows((patches if depth else patches[..., :_PRINCIPAL]).reshape(len(templates), -1))
+        return unit_rows(rows - self.model.get(f"{side}.mean", 0))
+
+    def _fit_mapping(self, training: Training) -> Model:
+        pairs = paired(training.classes, _FEWEST_PAIRS, self.mapping)
+        require_torch(self.mapping)
+        from thermogui.learning import mappings
+
+        matched = [
+            (photos[n % len(photos)], one)
+            for photos, frames in pairs
+            for n, one in enumerate(frames[:_MOST_EACH])
+        ]
+        model: dict[str, Vector] = {}
+        inputs = []
+        for side, templates in zip(_SIDES, zip(*matched, strict=True), strict=True):
+            rows = np.vstack([_patches(template) for template in templates])
+            variances, axes = np.linalg.eigh(np.cov(rows.T))
+            model[f"{side}.centre"] = rows.mean(axis=0)
+            model[f"{side}.axes"] = (axes[:, -_PRINCIPAL:] / np.sqrt(variances[-_PRINCIPAL:].mean())).astype(
+                np.float32
+            )
+            inputs.append(_reduced(model, side, templates).reshape(len(rows), -1))
+        fit = mappings.fit_perceptual_mapping if self.mapping == "dpm" else mappings.fit_coupled_autoencoders
+        return model | fit(
+            inputs[0], inputs[1], self.epochs, training.seed, training.job, training.checkpoints
+        )
+
+
+def _composite(template: Template, cell_px: int, block: int) -> Vector:
+    """From a polarimeter, a mean of the descriptors of S0, S1 and S2, in which the noisy two count half."""
+    planes = [template["bands"], *template.get(POLAR + "bands", ())]
+    each = [hog(plane.astype(np.float32), cell_px, block) for plane in planes]
+    mean: Vector = np.mean([each[0], *each], axis=0)
+    return mean
+
+
+def _patches(template: Template) -> Vector:
+    """Squares of 20 pixels, 10 apart, each described much as SIFT does."""
+    blocks = _composite(template, 5, 4)[::2, ::2]
+    return blocks.reshape(-1, blocks.shape[2])
+
+
+def _reduced(model: Model, side: str, templates: Sequence[Template]) -> Vector:
+    """Templates x patches x principal components, and then where the patch lies."""
+    centred = np.stack([_patches(template) for template in templates]) - model[f"{side}.centre"]
+    patches = centred @ model[f"{side}.axes"]
+    count = round(patches.shape[1] ** 0.5)
+    places = np.indices((count, count), np.float32).reshape(2, -1).T * (4 / (count - 1)) - 2
+    return np.concatenate([patches, np.broadcast_to(places, (len(templates), *places.shape))], axis=2)

@@ -1,0 +1,1 @@
+"""Writing safely, and where outputs and this computer's own files may go."""

@@ -1,0 +1,1 @@
+"""Tables with headings, as spreadsheets save them."""

@@ -1,0 +1,1 @@
+"""The methods of the hand paper, by Bartuzi and others."""

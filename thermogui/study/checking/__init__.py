@@ -1,0 +1,1 @@
+"""Finding what is damaged or was changed by hand."""

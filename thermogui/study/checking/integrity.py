@@ -1,0 +1,146 @@
+"""Reading every byte of a study, to find what is damaged, missing, changed or copied."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from thermogui.core.errors import ThermoguiError, explain
+from thermogui.files import session_file
+from thermogui.files.disk.litter import entries_of
+from thermogui.study import inventory, models, subjects
+from thermogui.study.conflicts import originals_of
+from thermogui.study.desk_log import DeskLog
+from thermogui.study.erasure import erasures
+from thermogui.study.folder import Study
+from thermogui.study.inventory import Inventory, file_sha256
+from thermogui.study.journal import unfinished
+from thermogui.study.photos import photo_records, stored_photo
+from thermogui.study.records import FORMAT_VERSION, MANIFEST, SUBJECT_FILE, read_json
+from thermogui.study.sessions import Session, require_unchanged
+
+_MODEL_FILE = re.compile(r"[a-z0-9-]+\.(safetensors|threshold\.json)")
+
+
+@dataclass
+class IntegrityReport:
+    """What a study holds, and what is wrong with it."""
+
+    subjects: int = 0
+    sessions: int = 0
+    bursts: int = 0
+    photos: int = 0
+    damaged: dict[Path, str] = field(default_factory=dict)
+    """One line for each file or folder, which starts with its path."""
+    changed: set[Path] = field(default_factory=set)
+    """Those of `damaged` that someone may have changed on purpose."""
+
+    @contextmanager
+    def blaming(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except (ThermoguiError, OSError) as error:
+            self.damaged[path] = explain(error)
+
+    def note_change(self, path: Path, what: str) -> None:
+        self.damaged.setdefault(path, f"{path}: {what}.")
+        self.changed.add(path)
+
+
+def verify(study: Study) -> IntegrityReport:
+    report, log = IntegrityReport(), DeskLog(study.root)
+    for code in study.codes():
+        folder = study.root / subjects.FOLDER / code
+        if entries_of(folder):  # else a kill came between making the folder and writing into it
+            with report.blaming(folder):
+                _verify_subject(study, folder, report)
+    for path in log.probes():
+        with report.blaming(path):
+            session_file.read_burst(path, 1)
+    for path in models.model_files(study.root):
+        with report.blaming(path):
+            models.verify_model_file(path)
+    for path in (study.root / erasures.FOLDER).glob(erasures.FILES):
+        with report.blaming(path):
+            read_json(path, erasures.Erasure)
+    if study.manifest.format_version == FORMAT_VERSION:
+        _compare_with_inventory(study, report)
+    for path in conflict_copies(study):
+        report.damaged[path] = (
+            f"{path}: is a conflict copy, and is not used. Delete it, or put it in the original's place."
+        )
+    return report
+
+
+def conflict_copies(study: Study) -> list[Path]:
+    root = study.root
+    copies = subjects.copied_folders(root)
+    for code in study.codes():
+        folder = root / subjects.FOLDER / code
+        copies += subjects.copied_files(folder, subjects.data_files(folder))
+    copies += subjects.copied_files(DeskLog(root).folder, DeskLog(root).files())
+    copies += [path for path in models.model_files(root) if not _MODEL_FILE.fullmatch(path.name)]
+    ours = {Path(MANIFEST).stem, subjects.FOLDER, DeskLog(root).folder.name, models.FOLDER}
+    return copies + [
+        path
+        for path in entries_of(root)
+        if originals_of(path.stem, ours) and (path.is_dir() or path.suffix == ".toml")
+    ]
+
+
+def _verify_subject(study: Study, folder: Path, report: IntegrityReport) -> None:
+    report.subjects += 1
+    with report.blaming(folder / SUBJECT_FILE):
+        study.subject(folder.name)
+    for session in study.sessions(folder.name):
+        _verify_session(study, session, report)
+    for record in photo_records(folder):
+        with report.blaming(record):
+            photo = stored_photo(record)
+            report.photos += 1
+            with report.blaming(photo.path):
+                photo.load()
+
+
+def _verify_session(study: Study, session: Session, report: IntegrityReport) -> None:
+    checksums: dict[Path, str] = {}
+    with report.blaming(session.notes_path):
+        checksums = {session.packed_path(part): sha for part, sha in enumerate(session.notes().sha256, 1)}
+    numbers = set()
+    paths = dict.fromkeys([*checksums, *session.packed_files(), *session.loose_files()])
+    for path in paths:
+        with report.blaming(path):
+            if path in checksums and file_sha256(path) != checksums[path]:
+                raise ThermoguiError(f"{path}: has changed since it was saved.")
+            if path.parent != session.folder:
+                require_unchanged(path)
+            for number in session_file.read_headers(path):
+                if (origin := session_file.read_burst(path, number).source.origin) is not study.origin:
+                    raise ThermoguiError(f"{path}: holds {origin} frames in a {study.origin} study.")
+                numbers.add(number)
+    report.sessions += bool(paths)
+    report.bursts += len(numbers)
+
+
+def _compare_with_inventory(study: Study, report: IntegrityReport) -> None:
+    root = study.root
+    if not (root / inventory.FOLDER).is_dir():
+        report.note_change(root / inventory.FOLDER, "is missing, so changes to the study cannot be noticed")
+        return
+    codes = study.codes()
+    under_way = change.code if (change := unfinished(root)) else None
+    for code in sorted(inventory.listed_codes(root) - {*codes, under_way}, key=str):
+        folder = root / subjects.FOLDER / code
+        report.note_change(folder, "is a link, and is not followed" if folder.is_symlink() else "is missing")
+    folders = [root / subjects.FOLDER / code for code in codes]
+    for listing, files in (
+        (Inventory.of_desk(root), DeskLog(root).files()),
+        *((Inventory.of_subject(folder), subjects.data_files(folder)) for folder in folders),
+    ):
+        with report.blaming(listing.path):
+            for path in listing.differences(files):
+                how = "changed" if path in listing.checksums() else "added"
+                report.note_change(path, f"was {how} outside thermogui" if path.exists() else "is missing")
+        if listing.path in report.damaged:
+            report.changed.add(listing.path)

@@ -1,0 +1,63 @@
+"""A whole study as one zip file, with a checksum of everything in it."""
+
+import hashlib
+import shutil
+import zipfile
+from pathlib import Path, PurePosixPath
+
+from thermogui.core.jobs import Job
+from thermogui.files.disk.atomic import make_private_folder, replacing
+from thermogui.files.disk.contents import files_under, require_no_link
+from thermogui.files.disk.staging import staged_file
+from thermogui.study import cache
+from thermogui.study.folder import Study
+from thermogui.study.inventory import file_sha256
+
+CHECKSUMS = "SHA256SUMS"
+_BLOCK_BYTES = 2**20
+
+
+def back_up(study: Study, out: Path, job: Job) -> int:
+    """Call it inside `study.writing()`. The copy is read back before it counts. Returns how many files."""
+    files = {path.relative_to(study.root).as_posix(): path for path in files_under(study.root)}
+    files = {name: path for name, path in files.items() if name.partition("/")[0] != cache.FOLDER}
+    for path in files.values():
+        require_no_link(path)
+    with staged_file(out) as partial:
+        # Sessions are compressed already.
+        with zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
+            for name in job.each("Copying", list(files)):
+                archive.write(files[name], name)
+            archive.writestr(
+                CHECKSUMS, "".join(f"{file_sha256(path)}  {name}\n" for name, path in files.items())
+            )
+        unpack(partial, None, job)
+    return len(files)
+
+
+def unpack(backup: Path, folder: Path | None, job: Job) -> None:
+    """Verify every file, and unless `folder` is None write it there."""
+    with zipfile.ZipFile(backup) as archive:
+        if CHECKSUMS not in archive.namelist():
+            raise ValueError("not a backup of a study")
+        checksums = {line[66:]: line[:64] for line in archive.read(CHECKSUMS).decode().splitlines()}
+        if differing := checksums.keys() ^ (set(archive.namelist()) - {CHECKSUMS}):
+            raise ValueError(f"damaged: its files and its checksums differ in {min(differing)}")
+        if folder and sum(item.file_size for item in archive.infolist()) > shutil.disk_usage(folder).free:
+            raise ValueError("the disk has no room for it")
+        for name in job.each("Verifying", list(checksums)):
+            parts = PurePosixPath(name).parts
+            if any(part.startswith((".", "/")) or set(part) & set("\\:") for part in parts):
+                raise ValueError(f"{name} would lie outside the study")
+            with archive.open(name) as stream:
+                if hashlib.file_digest(stream, "sha256").hexdigest() != checksums[name]:  # type: ignore[call-overload]
+                    raise ValueError(f"damaged: {name} does not match its checksum")
+            if folder:
+                for depth in range(1, len(parts)):
+                    make_private_folder(folder.joinpath(*parts[:depth]))
+                with (
+                    replacing(folder / name) as partial,
+                    partial.open("wb") as copy,
+                    archive.open(name) as stream,
+                ):
+                    shutil.copyfileobj(stream, copy, _BLOCK_BYTES)

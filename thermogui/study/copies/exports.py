@@ -1,0 +1,122 @@
+"""A copy of a study for other researchers: without names, and with only the answers that may be shared."""
+
+import secrets
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.jobs import Job
+from thermogui.files import session_file
+from thermogui.files.disk.atomic import make_private_folder
+from thermogui.files.disk.contents import require_no_link
+from thermogui.files.disk.staging import staged_folder
+from thermogui.study import records, subjects
+from thermogui.study.erasure import redaction
+from thermogui.study.folder import Study, require_room_for_study
+from thermogui.study.inventory import file_sha256
+from thermogui.study.migration import migrate
+from thermogui.study.records import Consent, Recognition, Subject
+from thermogui.study.sessions import UNDONE, Session
+
+
+@dataclass(frozen=True)
+class Exported:
+    """What an export did."""
+
+    codes: dict[str, str]
+    """The new code of each person, by their old one."""
+    withheld: list[str]
+    """The keys of the answers that were left out."""
+
+
+def answer_keys(study: Study) -> list[str]:
+    notes = (session.notes() for code in study.codes() for session in study.sessions(code))
+    return sorted({key for one in notes for key in one.answers})
+
+
+def export_without_names(
+    study: Study, root: Path, job: Job, *, recode: bool = False, share: Collection[str] = ()
+) -> Exported:
+    """Write a study of those whose consent holds. `share` adds answers to those that the protocol shares.
+
+    Left out are names, consent notes, operators, photos, the desk's log and models.
+    """
+    require_room_for_study(root)
+    for folder in (study.root / subjects.FOLDER).glob("*"):
+        require_no_link(folder)
+    keys, protocol = answer_keys(study), study.manifest.protocol
+    if unknown := set(share) - {*keys, *(question.key for question in protocol.questions)}:
+        raise ThermoguiError(f"No answer is called {min(unknown)!r}. There are: {', '.join(keys) or 'none'}.")
+    shared = {*share, *protocol.shared_keys}
+    everyone = {code: study.subject(code) for code in study.codes()}
+    people = {code: subject for code, subject in everyone.items() if not subject.has_expired}
+    names = {one for subject in everyone.values() for one in _telling_words(subject.name)}
+    codes = _new_codes(people, names, recode)
+    hidden = names | redaction.code_spellings(code for code in everyone if codes.get(code) != code)
+
+    def scrub(text: str) -> str:
+        return redaction.replaced(text, redaction.find_any(text, hidden), lambda _: redaction.ERASED)
+
+    choices = {choice for question in protocol.questions for choice in question.choices}
+    with staged_folder(root) as folder:
+        blank = {"format_version": 1, "id": None, "recognition": Recognition()}
+        records.write_manifest(folder / records.MANIFEST, study.manifest.model_copy(update=blank))
+        make_private_folder(folder / subjects.FOLDER)
+        for code in job.each("Exporting", list(people)):
+            target = folder / subjects.FOLDER / codes[code]
+            subjects.write_subject(target, _without_name(people[code], scrub))
+            sessions = study.sessions(code)
+            is_telling = any(
+                scrub(s.name) != s.name or (codes[code] != code and code in s.name) for s in sessions
+            )
+            for number, session in enumerate(sessions, 1):
+                copy = Session(target, f"visit{number}" if is_telling and session.is_visit else session.name)
+                _copy(session, copy, shared, lambda answer: answer if answer in choices else scrub(answer))
+        migrate(folder, secrets.token_hex(16))  # which gives it an inventory and an id of its own
+    return Exported(codes, [key for key in keys if key not in shared])
+
+
+def _telling_words(name: str) -> set[str]:
+    return redaction.spellings_of(name) | redaction.parts_of(name)
+
+
+def _new_codes(people: dict[str, Subject], names: set[str], recode: bool) -> dict[str, str]:
+    free = (code for number in range(1, 2 * len(people) + 1) if (code := f"X{number:04d}") not in people)
+    shuffled = secrets.SystemRandom().sample(list(people), len(people))  # the alphabet would hint at names
+    return {
+        code: next(free)
+        if recode or _betrays(code, people[code]) or redaction.find_any(code, names)
+        else code
+        for code in shuffled
+    }
+
+
+def _betrays(code: str, subject: Subject) -> bool:
+    """A code without a digit is most likely a name, from the folder that it was imported from."""
+    plain = " ".join(word.spelling for word in redaction.words_in(code))
+    return any(word in plain for word in _telling_words(subject.name)) or not any(map(str.isdigit, code))
+
+
+def _without_name(subject: Subject, scrub: Callable[[str], str]) -> Subject:
+    consents = [
+        Consent(note="on record", recorded_at=one.recorded_at, purpose=scrub(one.purpose), until=one.until)
+        for one in subject.consents
+    ]
+    return Subject(consents=consents, consent_until=subject.consent_until)
+
+
+def _copy(session: Session, copy: Session, shared: set[str], scrub: Callable[[str], str]) -> None:
+    bursts = {stored.number: stored.path for stored in session.bursts() if stored.exclusion != UNDONE}
+    if not bursts:
+        return
+    session_file.write_without_operator(copy.packed_path(1), bursts)
+    notes = session.notes()
+    notes.sha256 = [file_sha256(copy.packed_path(1))]
+    notes.excluded = {number: "excluded" for number in notes.excluded if number in bursts}
+    notes.answers = {
+        key: scrub(answer) if isinstance(answer, str) else answer
+        for key, answer in notes.answers.items()
+        if key in shared
+    }
+    records.write_json(copy.notes_path, notes)

@@ -1,0 +1,1 @@
+"""What an erasure removes from other records, and how it is remembered."""

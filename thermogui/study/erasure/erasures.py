@@ -1,0 +1,139 @@
+"""The memory of who and what was erased, so that no old import or backup brings it back unasked.
+
+Each erasure is a file of salted hashes, in the study's erased/ and again in the user's folder.
+"""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import now
+from thermogui.files.disk.atomic import make_private_folder
+from thermogui.files.disk.user_folder import make_user_folder, user_folder
+from thermogui.study.erasure import redaction
+from thermogui.study.records import Subject, read_json, write_json
+
+FOLDER = "erased"
+FILES = "[0-9a-f]" * 16 + ".json"
+
+
+class Erasure(BaseModel):
+    """One person, burst or photo that was removed for good."""
+
+    id: str = Field(default_factory=lambda: secrets.token_hex(8), pattern="^[0-9a-f]{16}$")
+    study: str
+    """The study's id, which also salts the hashes."""
+    at: AwareDatetime = Field(default_factory=now)
+    hashes: list[str]
+    name_lengths: list[int] = []
+    """In words, to find the name in a text by its hash."""
+
+
+def erasure_of(
+    study_id: str, contents: Iterable[str], code: str = "", subject: Subject | None = None
+) -> Erasure:
+    """Describe an erasure of bursts and photos, by their checksums, and perhaps of their owner."""
+    subject = subject or Subject()
+    names = redaction.spellings_of(subject.name)
+    facts = [
+        *map(_content_fact, contents),
+        *([_code_fact(code)] if code else []),
+        *map(_name_fact, names),
+        *_consent_facts(subject),
+    ]
+    hashes = sorted({_hashed(study_id, fact) for fact in facts})
+    return Erasure(study=study_id, hashes=hashes, name_lengths=sorted(redaction.lengths_of(names)))
+
+
+class Erasures:
+    """Some erasures, ready to be asked. Each question is answered with the latest that fits."""
+
+    def __init__(self, erasures: Iterable[Erasure]) -> None:
+        self.all = sorted({one.id: one for one in erasures}.values(), key=lambda one: one.at)
+        self._salts = {erasure.study for erasure in self.all}
+        self._by_hash = {hashed: erasure for erasure in self.all for hashed in erasure.hashes}
+        self._name_lengths = {length for erasure in self.all for length in erasure.name_lengths}
+
+    def of_code(self, code: str) -> Erasure | None:
+        return self._find(_code_fact(code))
+
+    def of_content(self, checksum: str) -> Erasure | None:
+        return self._find(_content_fact(checksum))
+
+    def of_person(self, code: str, subject: Subject, contents: Iterable[str]) -> Erasure | None:
+        """Know a person in a backup by the moment of their consent, since a code can be used again."""
+        erasure = next(filter(None, map(self._find, _consent_facts(subject))), None)
+        # Their code may have been merged into another before they were erased.
+        facts = [_code_fact(code), *map(_content_fact, contents)]
+        is_theirs = erasure and any(_hashed(erasure.study, fact) in erasure.hashes for fact in facts)
+        return erasure if is_theirs else None
+
+    def redact(self, text: str, other_names: Iterable[str]) -> str:
+        """Take erased people's full names out of a text, but where they are or begin one of `other_names`."""
+        if not self._name_lengths:
+            return text
+        spans = redaction.find(text, self._name_lengths, lambda words: bool(self._find(_name_fact(words))))
+        if spans:
+            others = {spelling for name in other_names for spelling in redaction.spellings_of(name)}
+            kept = redaction.find_any(text, others)
+            spans = [s for s in spans if not any(k.start <= s.start and s.end <= k.end for k in kept)]
+        return redaction.replaced(text, spans, lambda _: redaction.ERASED)
+
+    def _find(self, fact: str) -> Erasure | None:
+        found = filter(None, (self._by_hash.get(_hashed(salt, fact)) for salt in self._salts))
+        return max(found, key=lambda erasure: erasure.at, default=None)
+
+
+def in_study(root: Path) -> list[Erasure]:
+    return _read_all(root / FOLDER)
+
+
+def on_this_computer() -> list[Erasure]:
+    return _read_all(user_folder() / FOLDER)
+
+
+def record(root: Path, erasure: Erasure) -> None:
+    make_private_folder(root / FOLDER)
+    write_json(root / FOLDER / f"{erasure.id}.json", erasure)
+    copy_to_this_computer(root)
+
+
+def copy_to_this_computer(root: Path) -> None:
+    """Every writer does this, so a computer also learns of erasures that were made on another."""
+    for path in (root / FOLDER).glob(FILES):
+        if not (user_folder() / FOLDER / path.name).exists():
+            with suppress(OSError, ThermoguiError):
+                write_json(make_user_folder(FOLDER) / path.name, read_json(path, Erasure))
+
+
+def forget_on_this_computer(erasure: Erasure) -> None:
+    (user_folder() / FOLDER / f"{erasure.id}.json").unlink(missing_ok=True)
+
+
+def _read_all(folder: Path) -> list[Erasure]:
+    return [read_json(path, Erasure) for path in folder.glob(FILES)]
+
+
+def _hashed(salt: str, fact: str) -> str:
+    return hashlib.sha256(f"{salt}\n{fact}".encode()).hexdigest()[:32]
+
+
+def _content_fact(checksum: str) -> str:
+    return f"content {checksum[:32]}"  # a photo's file name holds no more of it
+
+
+def _code_fact(code: str) -> str:
+    return f"code {code.casefold()}"
+
+
+def _name_fact(spelling: str) -> str:
+    return f"name {spelling}"
+
+
+def _consent_facts(subject: Subject) -> list[str]:
+    return [f"consent {consent.recorded_at.timestamp():.6f}" for consent in subject.consents]

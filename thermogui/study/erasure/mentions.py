@@ -1,0 +1,57 @@
+"""Taking an erased person out of the desk's log and out of other people's notes, and nothing else."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.study import subjects
+from thermogui.study.desk_log import DeskLog, Entry
+from thermogui.study.erasure.erasures import Erasure, Erasures
+from thermogui.study.erasure.redaction import ERASED
+from thermogui.study.records import MANIFEST, read_manifest
+from thermogui.study.sessions import sessions_in
+
+
+def erase_probes(root: Path, code: str) -> None:
+    """Delete the kept probes that were or may have been theirs, and any of which the log says nothing."""
+    log = DeskLog(root)
+    entries = list(log.entries())
+    theirs = {entry.about or entry.id for entry in entries if entry.concerns(code)}
+    log.keep_only_probes({entry.id for entry in entries} - theirs)
+
+
+def erase_mentions(root: Path, code: str, erasure: Erasure) -> None:
+    """Replace their code where it is a field, and their full name where it stands in free text."""
+    folders = [root / subjects.FOLDER / other for other in subjects.codes_in(root)]
+    names = [subjects.readable_subject(folder).name for folder in folders]
+    redact = partial(Erasures([erasure]).redact, other_names=names)
+
+    def without_them(entry: Entry) -> Entry:
+        is_about_them = entry.about and entry.subject == code
+        entry = entry.recoded(code, ERASED)
+        return entry.model_copy(update={"reason": ERASED if is_about_them else redact(entry.reason)})
+
+    DeskLog(root).rewrite(without_them)
+    questions = read_manifest(root / MANIFEST).protocol.questions
+    choices = {(question.key, choice) for question in questions for choice in question.choices}
+    for folder in folders if erasure.name_lengths else ():
+        _redact_notes(folder, redact, choices)
+
+
+def _redact_notes(folder: Path, redact: Callable[[str], str], choices: set[tuple[str, str]]) -> None:
+    """A damaged file is left for `check` to report."""
+    subject = subjects.readable_subject(folder)
+    consents = [
+        consent.model_copy(update={"note": redact(consent.note), "given_by": redact(consent.given_by)})
+        for consent in subject.consents
+    ]
+    if consents != subject.consents:
+        subjects.write_subject(folder, subject.model_copy(update={"consents": consents}))
+    for session in sessions_in(folder):
+        with suppress(ThermoguiError), session.changing_notes() as notes:
+            notes.excluded = {number: redact(reason) for number, reason in notes.excluded.items()}
+            for key, answer in notes.answers.items():
+                if isinstance(answer, str) and (key, answer) not in choices:
+                    notes.answers[key] = redact(answer)
