@@ -48,10 +48,10 @@ def provide(environment: Path, *, for_tests: bool) -> None:
     """Install what is missing where that needs no password; otherwise exit with the line to run."""
     needs = missing_libraries(environment)
     # The tests fall back on Qt's offscreen platform, so they need not stop for a missing Xvfb.
-    wishes = ["Xvfb"] if for_tests and not shutil.which("Xvfb") else []
-    if not needs + wishes:
+    config = ["Xvfb"] if for_tests and not shutil.which("Xvfb") else []
+    if not needs + config:
         return
-    command = install_command(needs + wishes)
+    command = install_command(needs + config)
     if command and _run_as_root(command):
         needs = missing_libraries(environment)
     if needs:

@@ -12,7 +12,7 @@ import numpy as np
 
 from thermogui.cli.main import run
 from thermogui.core.frames import Burst, Frame, Origin, Side, Source
-from thermogui.core.radiometry import Calibration, Unit
+from thermogui.core.radiometry import LinearRadiometry, Unit
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.rendering import render_burst
 from thermogui.simulator.scene import Presentation, Trouble
@@ -60,7 +60,7 @@ def celsius(burst):
 
 
 def still(image_c):
-    source = Source("test", Origin.REAL, Calibration.for_unit(Unit.CELSIUS))
+    source = Source("test", Origin.REAL, LinearRadiometry.for_unit(Unit.CELSIUS))
     return Burst.of([Frame(np.asarray(image_c, np.float32), source, 0.0, 1)])
 
 

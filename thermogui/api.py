@@ -12,9 +12,9 @@ from thermogui.core.arrays import Counts, Image, Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, Setting
 from thermogui.core.radiometry import Unit
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
-from thermogui.station.review.sequence import Film, values_of
+from thermogui.station.review.sequence import ReviewSequence, values_of
 from thermogui.station.samples.stokes import plain_frame, reduce_frame
 from thermogui.study import folder
 from thermogui.study.catalogue import read_catalogue
@@ -51,29 +51,31 @@ class Frame:
 class Recording:
     """Iterating over it holds only a few frames in memory, however long it is."""
 
-    def __init__(self, film: Film) -> None:
-        self._take = film.take
-        first = film.take.read(0, 1)
+    def __init__(self, reviewed: ReviewSequence) -> None:
+        self._sequence = reviewed.sequence
+        first = reviewed.sequence.read(0, 1)
         self._start_s = float(first.timestamps_s[0])
-        self.shape = (self._take.frames, *first.counts.shape[-2:])
+        self.shape = (self._sequence.frames, *first.counts.shape[-2:])
         self.camera = first.source.camera
         self.origin = str(first.source.origin)
         self.started_at = first.started_at
         self.settings: Mapping[str, Setting] = first.source.settings
-        self.is_calibrated = film.source.calibration is not None
-        self.object_parameters = dict(vars(objects)) if (objects := film.recorded_with) else None
-        self.notes = film.notes
+        self.is_calibrated = reviewed.source.calibration is not None
+        self.object_parameters = dict(vars(objects)) if (objects := reviewed.recorded_with) else None
+        self.notes = reviewed.notes
 
     def __len__(self) -> int:
-        return self._take.frames
+        return self._sequence.frames
 
     def __getitem__(self, index: int) -> Frame:
         index = range(len(self))[index]
-        return Frame(self._take.read(index, index + 1), 0, self._start_s)
+        return Frame(self._sequence.read(index, index + 1), 0, self._start_s)
 
     def __iter__(self) -> Iterator[Frame]:
         return (
-            Frame(part, index, self._start_s) for part in self._take.parts(10) for index in range(len(part))
+            Frame(part, index, self._start_s)
+            for part in self._sequence.parts(10)
+            for index in range(len(part))
         )
 
     def celsius(self) -> Image:
@@ -100,7 +102,7 @@ class StudyBurst:
     _stored: StoredBurst = field(repr=False)
 
     def open(self) -> Recording:
-        return Recording(Film.of_stored(self._stored))
+        return Recording(ReviewSequence.of_stored(self._stored))
 
 
 class Study:
@@ -160,8 +162,8 @@ def open_file(
     """Any file that the commands read. `unit`, `scale` and `burst` are their options of those names."""
     if unit is not None and unit.upper() not in list(Unit):
         raise ThermoguiError(f"The unit is C, K or F, not {unit!r}.")
-    recording = open_recording(Path(path), Reading(Unit(unit.upper()) if unit else None, scale))
-    return Recording(Film.of(str(path), recording.take(burst), recording.notes))
+    recording = open_recording(Path(path), ReadOptions(Unit(unit.upper()) if unit else None, scale))
+    return Recording(ReviewSequence.of(str(path), recording.sequence(burst), recording.notes))
 
 
 def open_study(root: str | PathLike[str]) -> Study:

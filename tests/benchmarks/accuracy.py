@@ -8,7 +8,7 @@ import numpy as np
 from tests.benchmarks.rates import upper_bound
 from thermogui.core.frames import Side
 from thermogui.core.rejection import Rejection
-from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.sample import sample_palm
 from thermogui.recognition.decision import decide
 from thermogui.recognition.threshold import Threshold
@@ -17,7 +17,7 @@ from thermogui.simulator.presets import Drift
 from thermogui.simulator.rendering import render_burst
 from thermogui.simulator.scene import Presentation
 
-MATCHER = DefaultMatcher()
+MATCHER = LineCodeMatcher()
 PEOPLE = [f"held-out-{number}" for number in range(30)]
 
 

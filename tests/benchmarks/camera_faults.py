@@ -17,23 +17,23 @@ from PySide6.QtWidgets import QApplication
 from tests.rig.handle import EmulatedCamera, build_producer
 from tests.rig.namespace import is_inside, isolated, what_is_missing
 from tests.support import wait_until
-from thermogui.files.session_file import Circumstances
+from thermogui.files.session_file import CaptureConditions
 from thermogui.gui.shell.main_window import MainWindow
 from thermogui.gui.widgets.theme import apply_theme
-from thermogui.station.app.host import Switchboard
-from thermogui.station.app.startup import plan
+from thermogui.station.app.host import StationHost
+from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.enrolment import Intake
 
 
 def misbehave(station, camera, ticks):
-    feed = station.rig.feed
+    feed = station.live.feed
 
     def report(title, action):
         start = len(ticks)
-        remark = action()
+        run_notes = action()
         wait_until(lambda: feed.status.frame, 60)
-        print(f"  {title}: longest stall {1e3 * np.diff(ticks[start - 1 :]).max():.0f} ms{remark or ''}")
+        print(f"  {title}: longest stall {1e3 * np.diff(ticks[start - 1 :]).max():.0f} ms{run_notes or ''}")
 
     def capture_across_the_wrap():
         wait_until(lambda: station.view and station.view.frame.frame_id > 65530)
@@ -58,7 +58,7 @@ def misbehave(station, camera, ticks):
         wait_until(lambda: feed.status.has_failed)
 
     wait_until(lambda: station.view)
-    visit = station.reception.begin(Intake("P1", "benchmark"), Circumstances()).result()
+    visit = station.visits.begin(Intake("P1", "benchmark"), CaptureConditions()).result()
     report("at rest", lambda: time.sleep(3))
     report("capturing and saving across a wrap of the frame id", capture_across_the_wrap)
     report("camera killed mid-burst, and restarted", pull_the_cable)
@@ -70,11 +70,11 @@ def measure(application, folder, spec, producer):
     camera.power_on()
     camera.show_hand("A")
     camera.count_from(65495)
-    setup = plan(folder / spec, spec, Acquisition(producer=producer))
-    with closing(Switchboard(setup)) as switchboard, ThreadPoolExecutor() as pool:
-        window = MainWindow(switchboard)
+    setup = resolve_setup(folder / spec, spec, Acquisition(producer=producer))
+    with closing(StationHost(setup)) as host, ThreadPoolExecutor() as pool:
+        window = MainWindow(host)
         window.show()
-        script = pool.submit(misbehave, switchboard.station, camera, ticks)
+        script = pool.submit(misbehave, host.station, camera, ticks)
         timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         timer.timeout.connect(
             lambda: application.exit() if script.done() else ticks.append(time.perf_counter())

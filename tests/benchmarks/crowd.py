@@ -5,7 +5,7 @@ import numpy as np
 from tests.support import ROOT
 from thermogui.core.frames import Side
 from thermogui.core.rejection import Rejection
-from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.sample import sample_palm
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.presets import Drift
@@ -31,7 +31,7 @@ def crowd(hands, **which):
                 (n, sample_palm(render_burst(presentation(n, **which), 1)))
                 for n in range(start, start + _BATCH)
             )
-            made = {n: DefaultMatcher().template(s) for n, s in samples if not isinstance(s, Rejection)}
+            made = {n: LineCodeMatcher().template(s) for n, s in samples if not isinstance(s, Rejection)}
             parts = {
                 key: np.stack([template[key] for template in made.values()])
                 for key in next(iter(made.values()))

@@ -9,7 +9,7 @@ from tests.support import SHARED
 from thermogui.core.frames import Origin, Trait
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
-from thermogui.recognition.decision import Question
+from thermogui.recognition.decision import SearchQuery
 from thermogui.simulator.faces.scene import RANGES_M, Sitting
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.rendering import render_burst
@@ -71,7 +71,7 @@ def simulated(root):
         for number, person in enumerate(people):
             sitting = Sitting(person, Visit(session=1), range_m=RANGES_M[number % len(RANGES_M)])
             if not isinstance(probe := recogniser.examine(render_burst(sitting, 1), Trait.FACE), Rejection):
-                yield person, recogniser.search(probe, Question()).subject
+                yield person, recogniser.search(probe, SearchQuery()).subject
 
     for title, people in (("thermal faces", codes[:25]), ("a photo alone", codes[25:])):
         found = list(decisions(people))

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QApplication
 from tests.benchmarks.window import application
 from tests.support import hand
 from thermogui.core.frames import Origin, Trait
-from thermogui.files.session_file import Circumstances
+from thermogui.files.session_file import CaptureConditions
 from thermogui.gui.shell.main_window import MainWindow
-from thermogui.station.app.host import Switchboard
-from thermogui.station.app.startup import plan
+from thermogui.station.app.host import StationHost
+from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.enrolment.simulated import Population, populate
@@ -46,22 +46,22 @@ def measure(root, people):
     crowded_study(root, people)
     Recogniser(Study(root)).load()
     opening_s = timed(lambda: Recogniser(Study(root)).load())
-    with closing(Switchboard(plan(root, None, Acquisition()))) as switchboard:
-        station, window = switchboard.station, MainWindow(switchboard)
+    with closing(StationHost(resolve_setup(root, None, Acquisition()))) as host:
+        station, window = host.station, MainWindow(host)
         station.loading.result()
 
         def enrol(code):
             with closing(
-                Enrolment(station.study, station.holdings.recogniser, Intake(code, "y"))
+                Enrolment(station.study, station.open_study.recogniser, Intake(code, "y"))
             ) as enrolment:
-                enrolment.save(hand(code), Circumstances())
+                enrolment.save(hand(code), CaptureConditions())
 
         codes = [f"new{number}" for number in range(7) if hand(f"new{number}")]
         adding_s = median(
-            timed(lambda c=c: station.holdings.changing(c, lambda: enrol(c)).result()) for c in codes
+            timed(lambda c=c: station.open_study.changing(c, lambda: enrol(c)).result()) for c in codes
         )
         window.show()
-        browser = window.bench.review.browser
+        browser = window.workspaces.review.browser
         QApplication.processEvents()
         start = time.perf_counter()
         while not browser.is_current:

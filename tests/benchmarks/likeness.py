@@ -9,7 +9,7 @@ from tests.station.relay import laid_on
 from tests.support import SHARED, altered, real_palm_c, still
 from thermogui.core.frames import Burst, Trait
 from thermogui.core.rejection import Rejection
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
 from thermogui.simulator.faces.scene import Sitting
 from thermogui.simulator.rendering import scene_of, simulated_source
@@ -29,7 +29,7 @@ def simulated(shown):
 
 def real(name):
     for path in sorted(SHARED.glob(f"data/visits/*/*/{name}.tif")):
-        yield path.parts[-3], open_recording(path, Reading()).take().load()
+        yield path.parts[-3], open_recording(path, ReadOptions()).sequence().load()
 
 
 def noisy_palm():

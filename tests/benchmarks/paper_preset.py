@@ -54,7 +54,7 @@ def errors(people):
     result = {}
     for way, pose in enumerate(("found", "true")):
         enrolled = [[pair[way] for pair in hand[0]] for hand in hands]
-        matcher = MATCHER.using(MATCHER.fit(Training(enrolled)))
+        matcher = MATCHER.with_model(MATCHER.fit(Training(enrolled)))
         references = [reference for hand in enrolled for reference in matcher.references(hand)]
         starts = np.cumsum([0, *map(len, enrolled[:-1])])
         for session, when in ((1, "minutes"), (2, "two weeks")):

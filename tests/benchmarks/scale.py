@@ -15,11 +15,11 @@ from tests.benchmarks.rates import upper_bound
 from tests.benchmarks.timing import race
 from thermogui.core.frames import Burst, Origin, Side, Trait
 from thermogui.core.rejection import Rejection
-from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.paper.bartuzi_roi import SIDE_PX, disc
 from thermogui.palm.paper.bsif import BsifMatcher
 from thermogui.palm.sample import sample_palm
-from thermogui.recognition.decision import FALSE_ALARM_RATE, Question, combine
+from thermogui.recognition.decision import TARGET_FPIR, SearchQuery, combine
 from thermogui.recognition.matcher import Training
 from thermogui.simulator.rendering import render_burst
 from thermogui.station.live.tracking import find_palm
@@ -46,11 +46,11 @@ def latency_s(recogniser):
     for hand in range(15):
         burst = render_burst(presentation(hand, number=1), 10)
         frames = [burst.frame(index) for index in range(len(burst))]
-        sightings = list(map(find_palm, frames[:-1]))
+        detections = list(map(find_palm, frames[:-1]))
         start = time.perf_counter()
-        probe = recogniser.examine(Burst.of(frames), Trait.PALM, [*sightings, find_palm(frames[-1])])
+        probe = recogniser.examine(Burst.of(frames), Trait.PALM, [*detections, find_palm(frames[-1])])
         if not isinstance(probe, Rejection):
-            recogniser.search(probe, Question())
+            recogniser.search(probe, SearchQuery())
             spent.append(time.perf_counter() - start)
     return median(spent)
 
@@ -82,7 +82,7 @@ def against_bsif(search):
     for who, which in (("enrolled hands", {"number": 1}), ("strangers", {"prefix": "passer"})):
         probes = [template for _, template in crowd(20, **which)]
         for title, rival in (("the paper's chi-square", chi_square), ("counting bits", bit_count)):
-            ours_s, theirs_s = race(lambda probe: search.ask(probe, "", Question()), rival, probes)
+            ours_s, theirs_s = race(lambda probe: search.ask(probe, "", SearchQuery()), rival, probes)
             print(
                 f"  search alone, for {who}: {ours_s * 1e3:.1f} ms; BSIF by {title} {theirs_s * 1e3:.1f} ms"
             )
@@ -92,8 +92,8 @@ def agreement(search, hands):
     owners, references = zip(*((shown.person, one) for shown, one in crowd(hands)), strict=True)
     for title, which in (("the same visit", {"number": 1}), ("a later visit", {"session": 1})):
         probes = [template for _, template in crowd(_PROBES, **which)]
-        firsts = DefaultMatcher().scores(probes, references).argmax(axis=1)
-        found = [search.ask(probe, "", Question()).candidates[0].subject for probe in probes]
+        firsts = LineCodeMatcher().scores(probes, references).argmax(axis=1)
+        found = [search.ask(probe, "", SearchQuery()).candidates[0].subject for probe in probes]
         same = sum(owners[first] == subject for first, subject in zip(firsts, found, strict=True))
         print(f"  first candidate as in an exhaustive search, probes of {title}: {same} of {len(probes)}")
 
@@ -103,9 +103,9 @@ def two_handed_strangers(search, people):
     hands, named = {}, []
     for shown, template in crowd(_STRANGERS, prefix="passer"):
         hands.setdefault(shown.person, {})[shown.side] = template
-    rate = FALSE_ALARM_RATE
+    rate = TARGET_FPIR
     for own in (own for own in hands.values() if len(own) == 2):
-        first = search.ask(own[Side.LEFT], "", question := Question(rate / 2))
+        first = search.ask(own[Side.LEFT], "", question := SearchQuery(rate / 2))
         second = search.ask(own[Side.RIGHT], "", replace(question, rate=rate / 4))
         both = combine(first, second, search.threshold(""), people, rate / 4)
         named.append(any(decision.subject for decision in (first, second, both)))

@@ -12,7 +12,7 @@ from tests.benchmarks.window import application, watched
 from tests.endurance.parade import FRAMES_A_TURN, Parade, with_camera
 from tests.support import wait_until
 from thermogui.core.frames import Origin, Trait
-from thermogui.station.app.startup import plan
+from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.simulated import Population, populate
 from thermogui.station.matching.recogniser import Recogniser
@@ -22,7 +22,7 @@ from thermogui.study.folder import Study
 _RECONNECTIONS, _TURNS = 20, 25
 
 
-def holdings():
+def open_study():
     gc.collect()
     process = psutil.Process()
     return (
@@ -33,13 +33,13 @@ def holdings():
 
 
 def soak(watch):
-    feed, frames, watch.workspace = watch.station.rig.feed, 0, 1
+    feed, frames, watch.workspace = watch.station.live.feed, 0, 1
     for connection in range(_RECONNECTIONS + 1):
         wait_until(lambda: (frame := feed.status.frame) and frame.frame_id > _TURNS * FRAMES_A_TURN, 120)
         frames += _TURNS * FRAMES_A_TURN
         del watch.ticks[:-1], watch.frames[:]
         if connection % 5 == 0:
-            print(f"  after {frames} frames and {connection} reconnections: {holdings()}", flush=True)
+            print(f"  after {frames} frames and {connection} reconnections: {open_study()}", flush=True)
         multiprocessing.active_children()[0].kill()
         wait_until(lambda: feed.status.has_failed)
     print(
@@ -57,7 +57,7 @@ def main():
         list(populate(study, Recogniser(study), {"A1": "", "B2": ""}, each))
         print("Simulated 320x240, sent at 200 FPS:")
         camera = Parade(["A1", "B2", "a stranger"], 200, every_nth_pixel=2)
-        watched(with_camera(plan(study.root, None, Acquisition()), camera), soak)
+        watched(with_camera(resolve_setup(study.root, None, Acquisition()), camera), soak)
 
 
 if __name__ == "__main__":

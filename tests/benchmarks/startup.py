@@ -20,7 +20,7 @@ os._exit(0)
 _OURS = """
 import os, sys, threading, time
 def leave_once_shown():
-    while not (pane := getattr(sys.modules.get("thermogui.gui.views.live_view"), "LivePane", None)):
+    while not (pane := getattr(sys.modules.get("thermogui.gui.views.live_view"), "LiveView", None)):
         time.sleep(0.02)
     show = pane.refresh_saying
     def shown(self, *words):

@@ -10,7 +10,7 @@ from tests.benchmarks.timing import race
 from thermogui.cameras.feed import Feed
 from thermogui.polarimetry.stokes import solve
 from thermogui.station.devices.factory import Acquisition, choose_camera
-from thermogui.station.live.analyser import Watcher
+from thermogui.station.live.analyser import LiveAnalyser
 
 ANGLES = (0, 45, 90, 135)
 
@@ -21,12 +21,12 @@ def with_polanalyser(planes):
 
 
 def keeps_up(spec):
-    with Feed(choose_camera(spec, Acquisition()).camera) as feed, closing(Watcher(feed)) as watcher:
-        watcher.want_stokes(True)
+    with Feed(choose_camera(spec, Acquisition()).camera) as feed, closing(LiveAnalyser(feed)) as analyser:
+        analyser.want_stokes(True)
         feed.wait_until_live()
         shown, end_s = [], time.monotonic() + 12
         while time.monotonic() < end_s:
-            shown.append(watcher.wait_for(lambda view: view.stokes is not None, 5).frame.frame_id)
+            shown.append(analyser.wait_for(lambda view: view.stokes is not None, 5).frame.frame_id)
         sent = shown[-1] - shown[0] + 1
         print(f"{spec}: {feed.status.fps:.2f} a second; {len(shown)} of {sent} were analysed live.")
 

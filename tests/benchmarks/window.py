@@ -16,11 +16,11 @@ from tests.endurance.parade import Parade, with_camera
 from tests.support import wait_until
 from thermogui.core.frames import Origin, Trait
 from thermogui.core.jobs import Job
-from thermogui.files.session_file import Circumstances
+from thermogui.files.session_file import CaptureConditions
 from thermogui.gui.shell.main_window import MainWindow
 from thermogui.gui.widgets.theme import apply_theme
-from thermogui.station.app.host import Switchboard
-from thermogui.station.app.startup import plan
+from thermogui.station.app.host import StationHost
+from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.enrolment.simulated import Population, populate
@@ -45,7 +45,7 @@ class Watch:
     """Runs a script on another thread, and notes when the event loop turned and the view changed."""
 
     def __init__(self, window):
-        self.window, self.station, self.ticks, self.frames = window, window.bench.station, [], []
+        self.window, self.station, self.ticks, self.frames = window, window.workspaces.station, [], []
         self.workspace, self._view = 0, None
 
     def run(self, script):
@@ -75,7 +75,7 @@ class Watch:
 
     def _tick(self):
         self.ticks.append(time.perf_counter())
-        self.window.bench.tabs.setCurrentIndex(self.workspace)
+        self.window.workspaces.tabs.setCurrentIndex(self.workspace)
         if (view := self.station.view) is not self._view:
             self._view = view
             self.frames.append(self.ticks[-1])
@@ -84,10 +84,10 @@ class Watch:
 
 
 def watched(setup, script):
-    with closing(Switchboard(setup)) as switchboard:
-        window = MainWindow(switchboard)
+    with closing(StationHost(setup)) as host:
+        window = MainWindow(host)
         window.show()
-        window.bench.station.loading.result()
+        window.workspaces.station.loading.result()
         Watch(window).run(script)
         window.close()
 
@@ -96,10 +96,10 @@ def present(watch, trait, people):
     """Prints how long after each burst's last frame the decision stood."""
     station, waits_s = watch.station, []
     for person in people:
-        station.rig.director.present(person, Step(trait)).result()
+        station.live.simulator.present(person, Step(trait)).result()
         last = station.desk.last
-        wait_until(lambda: station.rig.feed.burst_progress)
-        wait_until(lambda: station.rig.feed.burst_progress is None)
+        wait_until(lambda: station.live.feed.burst_progress)
+        wait_until(lambda: station.live.feed.burst_progress is None)
         taken_s = time.monotonic()
         wait_until(lambda last=last: station.desk.last is not last)
         waits_s.append(station.desk.last.made_s - taken_s)
@@ -114,20 +114,20 @@ def a_day(watch):
     with watch.reporting("at rest", 0):
         time.sleep(3)
     with watch.reporting("capturing and saving", 0):
-        visit = station.reception.begin(Intake("P9", "benchmark"), Circumstances()).result()
+        visit = station.visits.begin(Intake("P9", "benchmark"), CaptureConditions()).result()
         visit.is_hands_free = False
         for _ in range(3):
             wait_until(lambda: station.view.is_ready and not visit.must_withdraw(station.view))
             visit.capture().result()
-        station.reception.finish().result()
+        station.visits.finish().result()
     with watch.reporting("searching palms", 1):
         present(watch, Trait.PALM, ["P0", "P1", "P2", "P3"])
     with watch.reporting("training a network", 0):
-        training = station.laboratory.train(Trait.PALM, "simplenet", {}, job := Job())
+        training = station.experiments.train(Trait.PALM, "simplenet", {}, job := Job())
         wait_until(lambda: job.losses or training.done(), 120)
         time.sleep(6)
         assert not training.done(), training.exception()
-        station.laboratory.stop()
+        station.experiments.stop()
     station.use_trait(Trait.FACE).result()
     with watch.reporting("searching faces and photos", 1):
         present(watch, Trait.FACE, ["P0", "P1", "F0", "F1"])
@@ -137,7 +137,7 @@ def fifty_hertz(watch):
     wait_until(lambda: watch.station.view)
     with watch.reporting("a 50 Hz camera", 0):
         time.sleep(5)
-    print(f"  the camera sent {watch.station.rig.feed.status.fps:.1f} FPS")
+    print(f"  the camera sent {watch.station.live.feed.status.fps:.1f} FPS")
 
 
 def main():
@@ -150,7 +150,7 @@ def main():
         ):
             list(populate(study, Recogniser(study), {f"{prefix}{n}": "" for n in range(count)}, each))
         print("Simulated 640x480, bursts of 10 frames at 6.3 FPS (1.59 s); the simulator shares the cores:")
-        setup = plan(study.root, None, Acquisition())
+        setup = resolve_setup(study.root, None, Acquisition())
         watched(with_camera(setup, Parade(["P0", "P1"], 50)), fifty_hertz)
         watched(setup, a_day)
 

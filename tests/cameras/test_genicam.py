@@ -13,7 +13,7 @@ from thermogui.cameras.genicam.pixels import decode, is_byte_swapped
 from thermogui.cameras.genicam.timeline import Timeline
 from thermogui.cameras.rig_file import read_rig_file
 from thermogui.core.errors import ThermoguiError
-from thermogui.station.app.startup import plan
+from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.preferences import remember
 
@@ -127,7 +127,7 @@ def test_a_bad_rig_file_is_refused_before_any_camera_is_touched(thermogui, tmp_p
 
 def test_a_remembered_camera_that_is_gone_gives_no_camera_and_not_the_simulator(tmp_path):
     remember(camera=str(tmp_path / "gone.toml"))
-    setup = plan(None, None, Acquisition())
+    setup = resolve_setup(None, None, Acquisition())
     assert (setup.camera, setup.is_demo) == (None, False)
     assert "gone.toml" in setup.notes[0]
 

@@ -19,7 +19,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Frame
 from thermogui.simulator.scene import Trouble
 from thermogui.station.devices.factory import Acquisition, choose_camera
-from thermogui.station.devices.simulator_control import Director
+from thermogui.station.devices.simulator_control import SimulatorControl
 
 ANGLES = (0.0, 45.0, 90.0, 135.0)
 needs_pty = pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
@@ -143,7 +143,7 @@ def test_a_polariser_turned_by_hand_prompts_for_each_angle(thermogui, tmp_path):
     asked = []
     with Feed(choose_camera(str(rig), Acquisition()).camera, asked.append) as feed:
         assert feed.wait_until_live().source.calibration is None
-        Director(feed).present(None).result()
+        SimulatorControl(feed).present(None).result()
         assert feed.take_burst(2).counts.shape == (2, 3, 480, 640)
     assert [request.split()[4] for request in asked[:5]] == ["0", "60", "120", "60", "0"]
     assert thermogui("record", tmp_path / "a.h5", "--camera", rig).failed_with("needs a terminal")
@@ -153,7 +153,7 @@ def test_sweeps_of_a_moving_subject_make_no_burst(monkeypatch):
     monkeypatch.setattr("thermogui.cameras.feed._RETAKES_S", 1.0)
     with Feed(choose_camera("simulator:polarimetric", Acquisition()).camera) as feed:
         feed.wait_until_live()
-        Director(feed).present("someone", trouble=Trouble.MOTION).result()
+        SimulatorControl(feed).present("someone", trouble=Trouble.MOTION).result()
         wait_until(
             lambda: feed.status.frame and np.percentile(np.ptp(feed.status.frame.counts, axis=0), 98) > 250
         )

@@ -14,8 +14,8 @@ from tests.support import celsius, hand, still
 from thermogui.core.frames import Origin
 from thermogui.core.jobs import Job
 from thermogui.core.radiometry import Unit
-from thermogui.files.read_options import Reading
-from thermogui.files.session_file import Circumstances
+from thermogui.files.read_options import ReadOptions
+from thermogui.files.session_file import CaptureConditions
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.importing.importer import ImportPlan, import_folder
 from thermogui.station.matching.recogniser import Recogniser
@@ -83,7 +83,7 @@ def _work(root, image_c, round_number, target, pipe):
 def _capture(study, code, image_c, serials):
     with closing(Enrolment(study, Recogniser(study), Intake(code, "signed"))) as enrolment:
         for serial in serials:
-            enrolment.save(still(_marked(image_c, serial)), Circumstances())
+            enrolment.save(still(_marked(image_c, serial)), CaptureConditions())
             yield serial, enrolment.session.name
 
 
@@ -92,7 +92,7 @@ def _import(study, code, image_c, serials):
     (folder / code / f"s{serials[0]}").mkdir(parents=True)
     for serial in serials:
         np.save(folder / code / f"s{serials[0]}" / f"{serial}.npy", _marked(image_c, serial))
-    plan = ImportPlan(folder, "{subject}/{session}/*.npy", "signed", Reading(Unit.CELSIUS))
+    plan = ImportPlan(folder, "{subject}/{session}/*.npy", "signed", ReadOptions(Unit.CELSIUS))
     return ((int(one.path.stem), one.session) for one in import_folder(study, plan, Job(), print))
 
 

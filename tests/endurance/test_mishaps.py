@@ -15,8 +15,8 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, Trait
 from thermogui.core.jobs import Job
 from thermogui.files import session_file
-from thermogui.files.session_file import Circumstances, describe
-from thermogui.station.app.startup import plan
+from thermogui.files.session_file import CaptureConditions, describe
+from thermogui.station.app.startup import resolve_setup
 from thermogui.station.app.station import Station
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.enrolment import Intake
@@ -66,11 +66,11 @@ def test_no_child_outlives_a_killed_window(study, display):
 
 def test_closing_mid_burst_and_mid_training_ends_everything_and_harms_nothing(qtbot, qapp, study):
     with running(qtbot, qapp, study.root, acquisition=Acquisition(frames=100, fps=5)) as operator:
-        station = operator.bench.station
+        station = operator.workspaces.station
         operator.until(lambda: station.loading.done() and station.view)
-        training = station.laboratory.train(Trait.PALM, "simplenet:epochs=9999", {}, job := Job())
+        training = station.experiments.train(Trait.PALM, "simplenet:epochs=9999", {}, job := Job())
         operator.start_visit("C3", hands_free=True)
-        operator.until(lambda: job.losses and station.rig.feed.burst_progress)
+        operator.until(lambda: job.losses and station.live.feed.burst_progress)
     assert training.done()
     with study.writing():
         assert (verify(study).bursts, verify(study).damaged) == (8, {})
@@ -79,8 +79,8 @@ def test_closing_mid_burst_and_mid_training_ends_everything_and_harms_nothing(qt
 
 @pytest.mark.parametrize("days", [-400, 400])
 def test_a_clock_that_jumps_within_a_visit_neither_stalls_it_nor_loses_a_burst(study, monkeypatch, days):
-    with closing(Station(plan(study.root, None, BRISK))) as station:
-        visit = station.reception.begin(Intake("C3", "signed"), Circumstances()).result()
+    with closing(Station(resolve_setup(study.root, None, BRISK))) as station:
+        visit = station.visits.begin(Intake("C3", "signed"), CaptureConditions()).result()
         visit.is_hands_free = False
         wait_until(lambda: station.view and station.view.presentation is None)
         for jump in (0, days):
@@ -93,7 +93,7 @@ def test_a_clock_that_jumps_within_a_visit_neither_stalls_it_nor_loses_a_burst(s
             )
             assert visit.phase is Phase.PRESENTING
             visit.capture().result()
-        station.reception.finish().result()
+        station.visits.finish().result()
         first, second = station.catalogue.people["C3"].sessions["visit1"]
     assert (first.number, second.number, first.is_enrolled, second.is_enrolled) == (1, 2, True, True)
     assert round((second.header.saved_at - first.header.saved_at) / timedelta(1)) == days
@@ -104,7 +104,9 @@ def test_a_session_file_with_bytes_changed_reads_as_it_was_or_is_refused(tmp_pat
     burst = frames.Burst.of(
         [frames.Frame(counts[:24, :32], whole.source, n, n) for n, counts in enumerate(whole.counts)]
     )
-    session_file.write_burst(path := tmp_path / "burst.h5", 1, burst, describe(burst, Circumstances(), None))
+    session_file.write_burst(
+        path := tmp_path / "burst.h5", 1, burst, describe(burst, CaptureConditions(), None)
+    )
     sound, rng, refused = np.frombuffer(path.read_bytes(), np.uint8), np.random.default_rng(0), 0
     heap = sound.tobytes().index(b"GCOL")
     for low, high in [(0, len(sound)), (heap, heap + 500)] * 150:

@@ -15,7 +15,7 @@ from tests.support import celsius, hand, save_csv, snapshot
 from thermogui.core.frames import Trait, now
 from thermogui.core.jobs import Job
 from thermogui.gui.widgets import theme
-from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.paper.bsif import BsifMatcher
 from thermogui.station.experiments import evaluation
 from thermogui.station.matching.recogniser import Recogniser
@@ -143,15 +143,15 @@ def test_losing_a_calibration_never_lowers_the_threshold(thermogui, study, monke
         recogniser.load()
         return recogniser.searches[Trait.PALM][0].threshold(camera).at(1e-4)
 
-    floor, scores = threshold(), DefaultMatcher.scores
+    floor, scores = threshold(), LineCodeMatcher.scores
     with monkeypatch.context() as patch:  # a site where everyone looks alike
-        patch.setattr(DefaultMatcher, "scores", lambda *arguments: scores(*arguments) + 3)
+        patch.setattr(LineCodeMatcher, "scores", lambda *arguments: scores(*arguments) + 3)
         thermogui.ok("train", study, "--method", "default")
     calibrated = threshold()
     assert calibrated > floor + 1
     assert len(json.loads((study / "models/default.threshold.json").read_text())["people"]) == 16
     assert threshold("another camera") >= calibrated
-    monkeypatch.setattr(DefaultMatcher, "version", 99)
+    monkeypatch.setattr(LineCodeMatcher, "version", 99)
     assert threshold() >= calibrated
     shutil.rmtree(study / "models")
     assert threshold() >= calibrated
@@ -160,11 +160,13 @@ def test_losing_a_calibration_never_lowers_the_threshold(thermogui, study, monke
 def test_templates_are_cached_and_rebuilt_when_their_version_changes(study, monkeypatch):
     for folder in sorted((study / "subjects").iterdir())[1:]:
         shutil.rmtree(folder)
-    made, template = [], DefaultMatcher.template
-    monkeypatch.setattr(DefaultMatcher, "template", lambda *arguments: made.append(1) or template(*arguments))
+    made, template = [], LineCodeMatcher.template
+    monkeypatch.setattr(
+        LineCodeMatcher, "template", lambda *arguments: made.append(1) or template(*arguments)
+    )
     Recogniser(Study(study)).load()
     assert not made
-    monkeypatch.setattr(DefaultMatcher, "template_kind", "line-codes-v99")
+    monkeypatch.setattr(LineCodeMatcher, "template_kind", "line-codes-v99")
     for _ in range(2):
         Recogniser(Study(study)).load()
     assert len(made) == 12
@@ -172,12 +174,12 @@ def test_templates_are_cached_and_rebuilt_when_their_version_changes(study, monk
 
 def test_the_window_evaluates_opens_a_worst_pair_and_trains(qtbot, qapp, study):
     with running(qtbot, qapp, study) as operator:
-        bench, workspace = operator.bench, operator.bench.evaluate
+        workspaces, workspace = operator.workspaces, operator.workspaces.evaluate
         results = workspace.results
         operator.go_to("Evaluate")
         for index in range(1, workspace.methods.count()):
             workspace.methods.item(index).setCheckState(Qt.CheckState.Unchecked)
-        operator.until(bench.station.loading.done)
+        operator.until(workspaces.station.loading.done)
         operator.click(workspace.start)
         operator.until(lambda: results.table.rowCount() == 1, 120)
         assert results.table.columnCount() == 4
@@ -189,9 +191,11 @@ def test_the_window_evaluates_opens_a_worst_pair_and_trains(qtbot, qapp, study):
         pair = results.evaluation.results[-1].worst[5]
         place = results.pairs.visualItemRect(results.pairs.topLevelItem(5)).center()
         qtbot.mouseClick(results.pairs.viewport(), Qt.MouseButton.LeftButton, pos=place)
-        operator.until(lambda: bench.review.player.other.canvas.isVisible() and bench.review.film)
-        assert bench.review.facts["Code"] == pair.probe.subject != pair.reference.subject
-        assert str(pair.reference) in bench.review.player.other_caption.text()
+        operator.until(
+            lambda: workspaces.review.player.other.canvas.isVisible() and workspaces.review.reviewed
+        )
+        assert workspaces.review.facts["Code"] == pair.probe.subject != pair.reference.subject
+        assert str(pair.reference) in workspaces.review.player.other_caption.text()
 
         operator.go_to("Evaluate")
         workspace.desk_method.setCurrentText("simplenet:width=0.25,size=32,epochs=2000")
@@ -205,5 +209,5 @@ def test_the_window_evaluates_opens_a_worst_pair_and_trains(qtbot, qapp, study):
         operator.click(workspace.train)
         operator.until(lambda: "Calibrated here on 16 people" in workspace.desk_state.text(), 120)
         operator.go_to("Identify")
-        operator.until(lambda: "Calibrated here" in bench.identify.reasons.text())
+        operator.until(lambda: "Calibrated here" in workspaces.identify.reasons.text())
     assert tomllib.loads((study / "study.toml").read_text())["recognition"]["method"] == "default"

@@ -5,9 +5,9 @@ from collections import defaultdict
 from thermogui.core.frames import Trait
 from thermogui.core.rejection import Rejection
 from thermogui.face.thermal_matcher import ThermalMatcher
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
-from thermogui.recognition.decision import Question
+from thermogui.recognition.decision import SearchQuery
 from thermogui.recognition.gallery import Gallery
 from thermogui.recognition.threshold import Threshold
 from thermogui.station.samples.traits import sample_burst
@@ -17,7 +17,9 @@ def templates_in(folder):
     """By person, in the order of their shots, and how many files there are."""
     people, paths = defaultdict(list), sorted(folder.iterdir())
     for path in paths:
-        sample = sample_burst(open_recording(path, Reading(camera=folder.name)).take().load(), Trait.FACE)
+        sample = sample_burst(
+            open_recording(path, ReadOptions(camera=folder.name)).sequence().load(), Trait.FACE
+        )
         if not isinstance(sample, Rejection):
             people[path.name[:3]].append(ThermalMatcher().template(sample))
     return dict(people), len(paths)
@@ -31,7 +33,7 @@ def searched(enrolled, probes):
             gallery.add(person, None, str(number), template)
     threshold = Threshold(ThermalMatcher())
     return [
-        (p, gallery.search(one, threshold, Question()))
+        (p, gallery.search(one, threshold, SearchQuery()))
         for p, templates in probes.items()
         for one in templates
     ]

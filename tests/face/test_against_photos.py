@@ -14,7 +14,7 @@ from thermogui.core.frames import Trait
 from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.evaluation.cross_spectral import Splitter
 from thermogui.evaluation.scenarios import PHOTO, Item
-from thermogui.face.cross_spectral import PhotoMatcher
+from thermogui.face.cross_spectral import CrossSpectralMatcher
 from thermogui.face.paper.pls import pls_responses
 from thermogui.files.photos import as_png
 from thermogui.simulator.faces.scene import FaceScene, Sitting
@@ -179,7 +179,7 @@ def test_the_coupled_network_serves_the_desk_and_names_nobody_without_a_threshol
 def test_s1_and_s2_are_used_only_where_a_rig_measured_them(locator):
     sitting = Sitting("unseen 1")
     plain, polar = (
-        PhotoMatcher().template(replace(sample_burst(burst, Trait.FACE), is_probe=True))
+        CrossSpectralMatcher().template(replace(sample_burst(burst, Trait.FACE), is_probe=True))
         for burst in (
             render_burst(sitting, 1),
             render_polarised(sitting, Polarimetry(Layout.SWEEP, SWEEP_DEG), 1),
@@ -221,10 +221,10 @@ def test_in_the_window_people_with_only_a_photo_lead_the_candidates(
         rival.unlink()
     (photo := tmp_path / "new.png").write_bytes(as_png(simulated_photo("new")))
     with running(qtbot, qapp, study) as operator:
-        bench, desk = operator.bench, operator.bench.identify
-        operator.until(bench.trait.isEnabled)
-        operator.choose(bench.trait, "Face")
-        operator.until(lambda: bench.station.view and bench.station.view.face)
+        workspaces, desk = operator.workspaces, operator.workspaces.identify
+        operator.until(workspaces.trait.isEnabled)
+        operator.choose(workspaces.trait, "Face")
+        operator.until(lambda: workspaces.station.view and workspaces.station.view.face)
         operator.fill_in("new", "A newcomer")
         operator.drop(photo)
         editor = operator.dialog().body
@@ -242,7 +242,7 @@ def test_in_the_window_people_with_only_a_photo_lead_the_candidates(
         qtbot.keyClicks(editor, "1")
         qtbot.keyClick(editor, Qt.Key.Key_Left)
         operator.answer()
-        [stored] = bench.station.catalogue.people["new"].photos
+        [stored] = workspaces.station.catalogue.people["new"].photos
         assert np.array(stored.facts.points) - found == pytest.approx(
             np.array([[-1, 0], [0, 0], [0, 8], [0, 0], [0, 0]]), abs=2.5
         )
@@ -265,17 +265,17 @@ def test_in_the_window_people_with_only_a_photo_lead_the_candidates(
         operator.go_to("Enrol")
         operator.start_visit("new")
         # The simulated person steps away and back first, which the live view shows a moment late.
-        back_at = bench.station.rig.feed.status.frame.frame_id + 18
-        operator.until(lambda: bench.station.view.frame.frame_id > back_at)
+        back_at = workspaces.station.live.feed.status.frame.frame_id + 18
+        operator.until(lambda: workspaces.station.view.frame.frame_id > back_at)
         operator.capture()
-        assert bench.enrol.visit.shots[0].stored.header.accepted
+        assert workspaces.enrol.visit.shots[0].stored.header.accepted
         operator.finish_visit()
         review = operator.review("new", "visit1", "1")
         operator.do("Move the points")
         moved = operator.dialog().body.placed
         operator.answer()
-        operator.until(lambda: review.film.stored.points)
-        assert np.array(review.film.stored.points) == pytest.approx(moved, abs=0.01)
+        operator.until(lambda: review.reviewed.stored.landmarks)
+        assert np.array(review.reviewed.stored.landmarks) == pytest.approx(moved, abs=0.01)
         operator.go_to("Identify")
         # One template does not name every sitting, so they step away and try again as the desk asks.
         for _ in range(8):

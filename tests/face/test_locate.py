@@ -37,7 +37,7 @@ def test_the_points_of_an_unseen_head_are_found_at_every_range(locator, range_m)
         sample_burst(render_burst(sitting, 3), Trait.FACE),
         Face(FaceScene(sitting).landmarks_px(1 / 6.3)),
     )
-    assert np.linalg.norm(sample.face.points - truth.points, axis=1).max() < 0.14 * truth.size_px
+    assert np.linalg.norm(sample.face.landmarks - truth.landmarks, axis=1).max() < 0.14 * truth.size_px
     assert truth.size_px == pytest.approx(217 / range_m, rel=0.13)
 
 
@@ -89,7 +89,7 @@ def saved_as(kind, path):
 @pytest.mark.parametrize("kind", ["turned by EXIF", "huge", "16-bit grey", "transparent"])
 def test_a_real_photo_is_found_however_it_was_saved(locator, tmp_path, kind):
     photo = read_photo(saved_as(kind, tmp_path))
-    eyes = sample_photo(photo).face.points[:2] * 512 / len(photo.pixels)
+    eyes = sample_photo(photo).face.landmarks[:2] * 512 / len(photo.pixels)
     assert np.abs(eyes - ASTRONAUTS_EYES).max() < 5
 
 

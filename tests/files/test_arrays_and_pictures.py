@@ -10,7 +10,7 @@ from tests.support import hand, real_palm_c
 from thermogui import api
 from thermogui.core.errors import ThermoguiError
 from thermogui.files import session_file
-from thermogui.files.session_file import Circumstances, describe
+from thermogui.files.session_file import CaptureConditions, describe
 
 STACK_C = (20 + np.arange(3 * 12 * 16).reshape(3, 12, 16) / 50).astype(np.float32)
 
@@ -78,7 +78,7 @@ def test_what_convert_writes_reads_back_and_overwrites_nothing(thermogui, tmp_pa
 @pytest.mark.parametrize("suffix", [".tif", ".mat", ".csv"])
 def test_simulated_frames_stay_simulated_through_an_export(thermogui, tmp_path, suffix):
     burst = hand(frames=1)
-    session_file.write_burst(tmp_path / "a.h5", 1, burst, describe(burst, Circumstances(), None))
+    session_file.write_burst(tmp_path / "a.h5", 1, burst, describe(burst, CaptureConditions(), None))
     thermogui.ok("convert", tmp_path / "a.h5", tmp_path / f"b{suffix}")
     assert api.open_file(tmp_path / f"b{suffix}").origin == "simulated"
 

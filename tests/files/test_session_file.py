@@ -11,9 +11,9 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Side, now
 from thermogui.core.rejection import Rejection
 from thermogui.files import session_file
-from thermogui.files.session_file import Circumstances
+from thermogui.files.session_file import CaptureConditions
 
-CIRCUMSTANCES = Circumstances(side=Side.LEFT, operator="Opérateur", room_temperature_c=21.5)
+CIRCUMSTANCES = CaptureConditions(side=Side.LEFT, operator="Opérateur", room_temperature_c=21.5)
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def path(tmp_path):
 @pytest.mark.parametrize("is_calibrated", [True, False])
 def test_a_burst_comes_back_as_it_went(tmp_path, is_calibrated):
     burst = hand() if is_calibrated else replace(hand(), source=replace(hand().source, calibration=None))
-    header = session_file.describe(burst, Circumstances(), Rejection.MOVING)
+    header = session_file.describe(burst, CaptureConditions(), Rejection.MOVING)
     session_file.write_burst(tmp_path / "a.h5", 7, burst, header)
     back = session_file.read_burst(tmp_path / "a.h5", 7)
     assert session_file.read_headers(tmp_path / "a.h5") == {7: header}

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tests.support import celsius
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.radiometry import Unit
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
 
 SCENE_C = np.random.default_rng(0).uniform(-5, 35, (10, 12)).round(2)
@@ -20,10 +20,10 @@ def comma(value):
     return f"{value:.2f}".replace(".", ",")
 
 
-def read(folder, lines, encoding="utf-8", newline="\n", **reading):
+def read(folder, lines, encoding="utf-8", newline="\n", **read_options):
     path = folder / "frame.csv"
     path.write_bytes(newline.join([*lines, ""]).encode(encoding))
-    return celsius(open_recording(path, Reading(**reading)).take().load())
+    return celsius(open_recording(path, ReadOptions(**read_options)).sequence().load())
 
 
 AS_SAVED = {

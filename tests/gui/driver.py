@@ -9,24 +9,24 @@ from PySide6.QtGui import QColor, QDropEvent, QImage
 from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
 from thermogui.gui.shell.main_window import MainWindow
-from thermogui.gui.widgets.dialogs import Question
+from thermogui.gui.widgets.dialogs import FormDialog
 from thermogui.gui.widgets.theme import apply_theme
-from thermogui.station.app.host import Switchboard
-from thermogui.station.app.startup import plan
+from thermogui.station.app.host import StationHost
+from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
 
 QUICK = Acquisition(frames=3, fps=12)
 
 
 def running(qtbot, qapp, study=None, camera=None, acquisition=QUICK):
-    return running_with(qtbot, qapp, plan(study, camera, acquisition))
+    return running_with(qtbot, qapp, resolve_setup(study, camera, acquisition))
 
 
 @contextmanager
 def running_with(qtbot, qapp, setup):
     apply_theme(qapp)
-    with closing(Switchboard(setup)) as switchboard:
-        window = MainWindow(switchboard)
+    with closing(StationHost(setup)) as host:
+        window = MainWindow(host)
         window.show()
         qtbot.waitExposed(window)
         window.activateWindow()
@@ -42,8 +42,8 @@ class Operator:
         self.qtbot, self.window = qtbot, window
 
     @property
-    def bench(self):
-        return self.window.bench
+    def workspaces(self):
+        return self.window.workspaces
 
     def until(self, condition, timeout_s=40):
         try:
@@ -62,7 +62,7 @@ class Operator:
         self.qtbot.keyClick(self.window.focusWidget() or self.window, key)
 
     def go_to(self, title):
-        tabs = self.bench.tabs
+        tabs = self.workspaces.tabs
         index = [tabs.tabText(index) for index in range(tabs.count())].index(title)
         self.qtbot.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(index).center())
 
@@ -76,28 +76,28 @@ class Operator:
         self.qtbot.keyClicks(field, text)
 
     def fill_in(self, code, name=""):
-        form = self.bench.enrol.form
+        form = self.workspaces.enrol.form
         for field, text in ((form.code, code), (form.name, name), (form.consent, "signed form")):
             self.type_in(field, text)
 
     def start_visit(self, code, name="", *, hands_free=False):
         self.fill_in(code, name)
-        self.click(self.bench.enrol.form.start)
-        self.until(lambda: self.bench.enrol.visit)
-        self.bench.enrol.panel.hands_free.setChecked(hands_free)
+        self.click(self.workspaces.enrol.form.start)
+        self.until(lambda: self.workspaces.enrol.visit)
+        self.workspaces.enrol.panel.hands_free.setChecked(hands_free)
 
     def capture(self):
-        enrol = self.bench.enrol
+        enrol = self.workspaces.enrol
         taken = len(enrol.visit.shots)
         self.until(lambda: "Press Space" in enrol.live.advice.text() and enrol.panel.next.isEnabled())
         self.press(Qt.Key.Key_Space)
         self.until(lambda: enrol.panel.thumbnails.count() == taken + 1 and not enrol.visit.is_busy)
 
     def finish_visit(self):
-        self.click(self.bench.enrol.panel.finish)
-        self.until(lambda: self.bench.enrol.visit is None)
+        self.click(self.workspaces.enrol.panel.finish)
+        self.until(lambda: self.workspaces.enrol.visit is None)
 
-    def dialog(self, kind=Question):
+    def dialog(self, kind=FormDialog):
         found = []
         self.until(lambda: found.extend(d for d in self.window.findChildren(kind) if d.isVisible()) or found)
         return found[0]
@@ -123,19 +123,23 @@ class Operator:
         self.window.dropEvent(QDropEvent(QPointF(300, 300), *how))
 
     def review(self, *address):
-        review = self.bench.review
+        review = self.workspaces.review
         self.go_to("Review")
         self.until(lambda: review.browser.is_current)
         review.browser.select(address)
         self.until(
-            lambda: review.film and review.film.title == " / ".join(address) and review.player.picture.view
+            lambda: (
+                review.reviewed
+                and review.reviewed.title == " / ".join(address)
+                and review.player.picture.view
+            )
         )
         return review
 
     def do(self, words):
         """Choose from Review's menu."""
         [action] = [
-            a for a in self.bench.review.menu.actions() if a.text().replace("&", "").startswith(words)
+            a for a in self.workspaces.review.menu.actions() if a.text().replace("&", "").startswith(words)
         ]
         action.trigger()
 
@@ -148,15 +152,15 @@ class Operator:
 
     def decision_on(self, person):
         """Send a simulated person to the desk, and wait until the window shows what it made of them."""
-        station = self.bench.station
-        self.choose(self.bench.simulator.person, person)
+        station = self.workspaces.station
+        self.choose(self.workspaces.simulator.person, person)
         self.until(lambda: station.view and station.view.presentation is None)
-        self.until(lambda: self.bench.identify.outcome.text() == "")
-        self.until(lambda: self.bench.identify.outcome.text() not in ("", "! REJECTED"))
+        self.until(lambda: self.workspaces.identify.outcome.text() == "")
+        self.until(lambda: self.workspaces.identify.outcome.text() not in ("", "! REJECTED"))
         return station.desk.last.decision
 
     def verdict_becomes(self, text):
-        self.until(lambda: self.bench.identify.verdict.text() == text)
+        self.until(lambda: self.workspaces.identify.verdict.text() == text)
 
 
 def pixels(widget):

@@ -1,6 +1,6 @@
 from tests.gui.driver import running
 from tests.support import celsius, hand, save_csv
-from thermogui.gui.shell.import_dialog import ImportWizard
+from thermogui.gui.shell.import_dialog import ImportDialog
 from thermogui.study.folder import Study
 
 
@@ -9,7 +9,7 @@ def test_the_wizard_shows_each_columns_role_and_asks_for_the_unclear_ones(qtbot,
     (tmp_path / "people.csv").write_text("ID,Participant No,name,age\n1,2,Al,30\n2,1,Bea,40\n")
     with running(qtbot, qapp, tmp_path / "s") as operator:
         operator.drop(tmp_path / "in")
-        wizard = operator.dialog(ImportWizard)
+        wizard = operator.dialog(ImportDialog)
         wizard.consent.setText("on file")
         wizard.metadata.setText(str(tmp_path / "people.csv"))
         operator.until(lambda: "could be the subject" in wizard.doubt.text())

@@ -29,7 +29,7 @@ questions = [
 
 def begin(operator, code):
     """By keyboard alone."""
-    enrol, qtbot = operator.bench.enrol, operator.qtbot
+    enrol, qtbot = operator.workspaces.enrol, operator.qtbot
     operator.until(lambda: enrol.form.answers and enrol.form.code.hasFocus())
     operator.until(enrol.form.answers["health"].isVisible)  # Tab skips a question that is not shown yet
     qtbot.keyClicks(enrol.form.code, code)
@@ -43,9 +43,9 @@ def begin(operator, code):
 
 
 def complete(operator, visit):
-    operator.until(lambda: visit.phase is Phase.COMPLETE and operator.bench.enrol.panel.next.isEnabled())
+    operator.until(lambda: visit.phase is Phase.COMPLETE and operator.workspaces.enrol.panel.next.isEnabled())
     operator.press(Qt.Key.Key_Space)
-    operator.until(lambda: operator.bench.enrol.visit is None)
+    operator.until(lambda: operator.workspaces.enrol.visit is None)
 
 
 def whole_visit(operator, code):
@@ -59,7 +59,8 @@ def statuses(operator):
     operator.go_to("People")
     operator.qtbot.wait(100)
     rows = map(
-        operator.bench.people.table.topLevelItem, range(operator.bench.people.table.topLevelItemCount())
+        operator.workspaces.people.table.topLevelItem,
+        range(operator.workspaces.people.table.topLevelItemCount()),
     )
     return {row.text(0): (row.text(2), row.text(3)) for row in rows}
 
@@ -79,13 +80,17 @@ def test_three_visits_a_kill_a_mix_up_a_stranger_and_an_erasure(qtbot, qapp, the
         saved = process.stdout.readline().strip()
         assert saved
         with running(qtbot, qapp, study) as second:
-            assert f"open for writing by process {process.pid}" in second.bench.banner.text()
-            assert second.review("P-alpha", "visit2", "1").film.stored.header.sha256 == saved
-            assert "only reads" in str(second.bench.station.registry.erase("P-beta").exception())
+            assert f"open for writing by process {process.pid}" in second.workspaces.banner.text()
+            assert second.review("P-alpha", "visit2", "1").reviewed.stored.header.sha256 == saved
+            assert "only reads" in str(second.workspaces.station.editor.erase("P-beta").exception())
         process.kill()
 
     with running(qtbot, qapp, study, acquisition=BRISK) as operator:
-        bench, station, desk = operator.bench, operator.bench.station, operator.bench.identify
+        workspaces, station, desk = (
+            operator.workspaces,
+            operator.workspaces.station,
+            operator.workspaces.identify,
+        )
         operator.until(station.loading.done)
         assert statuses(operator)["P-alpha"] == ("interrupted", "1 of 3")
         operator.go_to("Enrol")
@@ -97,19 +102,19 @@ def test_three_visits_a_kill_a_mix_up_a_stranger_and_an_erasure(qtbot, qapp, the
         whole_visit(operator, "P-beta")
 
         # The operator calls for one person, and another steps up.
-        visit, present = begin(operator, "P-beta"), station.rig.director.present
-        station.rig.director.present = lambda _, *rest: present("P-gamma", *rest)
+        visit, present = begin(operator, "P-beta"), station.live.simulator.present
+        station.live.simulator.present = lambda _, *rest: present("P-gamma", *rest)
         present("P-gamma", Step(Trait.PALM, Side.LEFT)).result()
         operator.until(lambda: station.view.presentation is None)
         operator.press(Qt.Key.Key_Space)
         operator.until(
-            lambda: "This looks like P-gamma" in bench.enrol.panel.warning.text() and not visit.is_busy
+            lambda: "This looks like P-gamma" in workspaces.enrol.panel.warning.text() and not visit.is_busy
         )
         operator.look("warning")
-        operator.until(bench.enrol.panel.next.isEnabled)
+        operator.until(workspaces.enrol.panel.next.isEnabled)
         operator.press(Qt.Key.Key_Space)
         complete(operator, visit)
-        station.rig.director.present = present
+        station.live.simulator.present = present
         operator.review("P-beta", "visit3", "1")
         operator.do("Move the session")
         operator.answer("P-gamma")
@@ -121,33 +126,33 @@ def test_three_visits_a_kill_a_mix_up_a_stranger_and_an_erasure(qtbot, qapp, the
         operator.look("people")
 
         operator.go_to("Identify")
-        bench.person_window.present()
+        workspaces.subject_window.present()
         for person, verdict, outcome in (
             (PEOPLE["P-alpha"], PEOPLE["P-alpha"], "✓ Recognised"),
             ("A stranger", "Not recognised", "✗ Not recognised"),
         ):
-            operator.choose(bench.simulator.person, person)
+            operator.choose(workspaces.simulator.person, person)
             operator.verdict_becomes(verdict)
-            operator.until(lambda outcome=outcome: bench.person_window.headline.text() == outcome)
-            shown = " ".join(label.text() for label in bench.person_window.findChildren(QLabel))
+            operator.until(lambda outcome=outcome: workspaces.subject_window.headline.text() == outcome)
+            shown = " ".join(label.text() for label in workspaces.subject_window.findChildren(QLabel))
             assert not any(word in shown for word in ("P-", "Quill", "Second"))
-        assert bench.person_window.picture.box.xInverted()
+        assert workspaces.subject_window.picture.box.xInverted()
         assert not desk.live.picture.box.xInverted()
         operator.look("person")
-        bench.person_window.hide()
+        workspaces.subject_window.hide()
         operator.click(desk.override)
         operator.answer("P-alpha", f"it was {PEOPLE['P-alpha']} with a burn")
         operator.go_to("Log")
-        operator.until(lambda: bench.log.table.topLevelItemCount() >= 3)
-        assert bench.log.table.topLevelItem(0).text(10) == "it was [P-alpha] with a burn"
+        operator.until(lambda: workspaces.log.table.topLevelItemCount() >= 3)
+        assert workspaces.log.table.topLevelItem(0).text(10) == "it was [P-alpha] with a burn"
         assert not (study / "desk/probes").exists()
         operator.look("log")
 
         traces = Traces(study, "P-alpha", "Quill", "Vexworth")
         assert {name.split("/")[0] for name in traces.found()} == {"subjects", "cache", "desk", "inventory"}
         statuses(operator)
-        bench.people.table.setCurrentItem(bench.people.table.topLevelItem(0))
-        operator.click(bench.people.erase)
+        workspaces.people.table.setCurrentItem(workspaces.people.table.topLevelItem(0))
+        operator.click(workspaces.people.erase)
         operator.answer("P-alpha")
         assert traces.found() == set()
         operator.go_to("Identify")

@@ -18,15 +18,15 @@ def colour_at(view, name, x, y):
 
 
 def test_a_rig_is_calibrated_shows_the_sphere_and_enrols_a_palm(qtbot, qapp, tmp_path):
-    rig = tmp_path / "rig.toml"
-    rig.write_text(
+    live = tmp_path / "rig.toml"
+    live.write_text(
         'camera = "simulator"\n[polarimeter]\nkind = "simulated"\nsettle_s = 0.01\ncamera_fps = 15'
     )
-    with running(qtbot, qapp, tmp_path / "study", str(rig), Acquisition(frames=2)) as operator:
-        bench, workspace, view = (
-            operator.bench,
-            operator.bench.polarisation,
-            operator.bench.polarisation.picture,
+    with running(qtbot, qapp, tmp_path / "study", str(live), Acquisition(frames=2)) as operator:
+        workspaces, workspace, view = (
+            operator.workspaces,
+            operator.workspaces.polarisation,
+            operator.workspaces.polarisation.picture,
         )
         operator.go_to("Polarisation")
         operator.until(lambda: workspace.state.text().startswith("Uncalibrated"))
@@ -36,9 +36,9 @@ def test_a_rig_is_calibrated_shows_the_sphere_and_enrols_a_palm(qtbot, qapp, tmp
         operator.until(lambda: "hot" in workspace.calibration.measure.text())
         operator.click(workspace.calibration.measure)
         operator.until(lambda: workspace.state.text().startswith("Calibrated 0 min ago"))
-        assert rig.with_suffix(".calibration.h5").exists()
+        assert live.with_suffix(".calibration.h5").exists()
 
-        operator.choose(bench.simulator.person, "A sphere at 34 °C")
+        operator.choose(workspaces.simulator.person, "A sphere at 34 °C")
         operator.until(lambda: view.shown.dolp[240, 508] > 0.005)
         qtbot.wait(100)
         side, top = colour_at(view, "S1", 506, 240), colour_at(view, "S1", 320, 54)
@@ -61,7 +61,7 @@ def test_a_rig_is_calibrated_shows_the_sphere_and_enrols_a_palm(qtbot, qapp, tmp
         operator.capture()
         operator.finish_visit()
         operator.go_to("Review")
-        review = bench.review
+        review = workspaces.review
         operator.until(lambda: review.facts.get("Quality") == "✓ enrolled")
         assert review.facts["Analysers"] == "sweep 0°, 45°, 90°, 135°"
         review.player.mode.setCurrentText("Polarisation")
@@ -72,28 +72,28 @@ def test_a_rig_is_calibrated_shows_the_sphere_and_enrols_a_palm(qtbot, qapp, tmp
 def test_synthetic_images_are_marked_and_never_stored(qtbot, qapp, tmp_path):
     still = save_csv(tmp_path / "palm.csv", celsius(hand()))
     with running(qtbot, qapp, tmp_path / "study", f"replay:{still}") as operator:
-        bench = operator.bench
+        workspaces = operator.workspaces
         operator.start_visit("P1")
         operator.go_to("Polarisation")
-        operator.until(lambda: bench.polarisation.picture.shown)
-        assert count_of(Tone.SIMULATED, bench.polarisation.picture) > 10_000
-        capture = bench.enrol.visit.capture()
+        operator.until(lambda: workspaces.polarisation.picture.shown)
+        assert count_of(Tone.SIMULATED, workspaces.polarisation.picture) > 10_000
+        capture = workspaces.enrol.visit.capture()
         operator.until(capture.done)
-        stored = bench.enrol.visit.shots[0].stored.load()
+        stored = workspaces.enrol.visit.shots[0].stored.load()
         assert stored.source.polarimetry is None
         assert np.array_equal(stored.counts[0], np.loadtxt(still, delimiter=",", dtype="f4"))
 
 
 def test_the_window_prompts_for_a_polariser_turned_by_hand(qtbot, qapp, tmp_path):
-    rig = tmp_path / "rig.toml"
-    rig.write_text(
+    live = tmp_path / "rig.toml"
+    live.write_text(
         'camera = "simulator"\n[polarimeter]\nkind = "hand"\nangles_deg = [0, 60, 120]\nsettle_s = 0'
     )
-    with running(qtbot, qapp, tmp_path / "study", str(rig)) as operator:
-        bench = operator.bench
+    with running(qtbot, qapp, tmp_path / "study", str(live)) as operator:
+        workspaces = operator.workspaces
         operator.go_to("Polarisation")
         for angle in (0, 60, 120):
-            operator.until(lambda angle=angle: f"to {angle} degrees" in bench.prompt.request.text())
-            assert bench.polarisation.picture.shown is None
+            operator.until(lambda angle=angle: f"to {angle} degrees" in workspaces.prompt.request.text())
+            assert workspaces.polarisation.picture.shown is None
             operator.press(Qt.Key.Key_F2)
-        operator.until(lambda: bench.polarisation.picture.shown)
+        operator.until(lambda: workspaces.polarisation.picture.shown)

@@ -15,16 +15,16 @@ from tests.gui.driver import count_of, running
 from tests.support import celsius, hand, save_csv, snapshot
 from thermogui import api
 from thermogui.core.frames import Origin, Side, Trait
-from thermogui.files.session_file import Circumstances
+from thermogui.files.session_file import CaptureConditions
 from thermogui.gui.shell import error_dialog
-from thermogui.gui.shell.import_dialog import ImportWizard
+from thermogui.gui.shell.import_dialog import ImportDialog
 from thermogui.imaging.measuring import Shape
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.preferences import own_study
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
-from thermogui.study.query import Filter, Quality, find
+from thermogui.study.query import BurstFilter, Quality, find
 
 
 @pytest.fixture
@@ -59,12 +59,12 @@ def study(thermogui, folder, tmp_path):
 @pytest.mark.parametrize(
     ("wanted", "sessions"),
     [
-        (Filter("name day1"), ["A1 day1"]),
-        (Filter("age >= 40"), ["B2 day0"]),
-        (Filter("sex=male"), ["B2 day0"]),
-        (Filter("sex!=male age<30,5", first_day=date(2020, 9, 14)), ["A1 day1"]),
-        (Filter(side=Side.RIGHT), []),
-        (Filter("b2", quality=Quality.ENROLLED, last_day=date(2020, 9, 13)), ["B2 day0"]),
+        (BurstFilter("name day1"), ["A1 day1"]),
+        (BurstFilter("age >= 40"), ["B2 day0"]),
+        (BurstFilter("sex=male"), ["B2 day0"]),
+        (BurstFilter("sex!=male age<30,5", first_day=date(2020, 9, 14)), ["A1 day1"]),
+        (BurstFilter(side=Side.RIGHT), []),
+        (BurstFilter("b2", quality=Quality.ENROLLED, last_day=date(2020, 9, 13)), ["B2 day0"]),
     ],
 )
 def test_filters(study, wanted, sessions):
@@ -89,7 +89,7 @@ def test_a_researcher_imports_measures_corrects_compares_and_exports(
     study, frames_c = tmp_path / "s", api.open_file(folder / "A1/day0/palm.seq").celsius()
     with running(qtbot, qapp, study) as operator:
         operator.drop(folder)
-        wizard = operator.dialog(ImportWizard)
+        wizard = operator.dialog(ImportDialog)
         operator.until(lambda: wizard.summary.text().startswith("3 presentation(s) of 2 people"))
         operator.type_in(wizard.consent, "on file")
         operator.type_in(wizard.metadata, str(tmp_path / "people.csv"))
@@ -172,9 +172,9 @@ def test_a_researcher_imports_measures_corrects_compares_and_exports(
 
     assert (study / "subjects/A1/day0.h5").read_bytes() == record
     with running(qtbot, qapp, study) as operator:
-        assert operator.bench.review.isVisible()
-        film = operator.review("A1", "day0", "1").film
-        assert (len(film.measurements), film.correction.objects.emissivity) == (4, 0.9)
+        assert operator.workspaces.review.isVisible()
+        reviewed = operator.review("A1", "day0", "1").reviewed
+        assert (len(reviewed.measurements), reviewed.correction.objects.emissivity) == (4, 0.9)
 
 
 def test_a_dropped_file_is_asked_about_and_never_corrected_twice(qtbot, qapp, tmp_path):
@@ -182,7 +182,7 @@ def test_a_dropped_file_is_asked_about_and_never_corrected_twice(qtbot, qapp, tm
     tifffile.imwrite(tmp_path / "counts.tif", np.rint((palm_c + 273.15) / 0.04).astype(np.uint16))
     Image.new("RGB", (20, 20), "red").save(tmp_path / "colour.png")
     with running(qtbot, qapp, tmp_path / "s") as operator:
-        review, picture = operator.bench.review, operator.bench.review.player.picture
+        review, picture = operator.workspaces.review, operator.workspaces.review.player.picture
         operator.drop(tmp_path / "colour.png")
         operator.until(lambda: "not thermal data" in operator.window.notices.text.text())
         operator.drop(tmp_path / "counts.tif")
@@ -191,7 +191,7 @@ def test_a_dropped_file_is_asked_about_and_never_corrected_twice(qtbot, qapp, tm
         before = picture.view
         review.tabs.setCurrentWidget(review.objects)
         review.objects.fields["emissivity"].setValue(0.9)
-        assert review.film.correction is None
+        assert review.reviewed.correction is None
         operator.click(review.objects.declare)
         operator.until(lambda: picture.view is not before)
         assert picture.image.image == pytest.approx(palm_c, abs=0.021)
@@ -221,9 +221,9 @@ def test_an_unexpected_error_becomes_a_dialog_and_a_log_without_names(qtbot, qap
 @pytest.mark.parametrize("is_light", [False, True])
 def test_every_workspace_fits_a_small_screen_and_is_reached_by_keyboard(qtbot, qapp, is_light):
     with running(qtbot, qapp) as operator:
-        window, tabs = operator.window, operator.bench.tabs
+        window, tabs = operator.window, operator.workspaces.tabs
         window._set_light(is_light)
-        operator.until(operator.bench.station.loading.done)
+        operator.until(operator.workspaces.station.loading.done)
         operator.until(window.isActiveWindow)
         window.notices.tell("Some news.")
         for index in reversed(range(tabs.count())):
@@ -241,7 +241,7 @@ def test_the_import_wizard_says_what_it_assumed_and_whom_the_table_lacks(qtbot, 
     (tmp_path / "people.csv").write_text("subject,age\nB2,30")
     with running(qtbot, qapp, tmp_path / "s") as operator:
         operator.drop(tmp_path / "in")
-        wizard = operator.dialog(ImportWizard)
+        wizard = operator.dialog(ImportDialog)
         wizard.folder.insert(" ")  # as when it is pasted
         wizard.consent.setText("on file")
         wizard.metadata.setText(str(tmp_path / "people.csv"))
@@ -259,7 +259,7 @@ def test_the_study_menu_tells_of_changed_codes_and_of_damage_that_it_backed_up(
 ):
     study = Study.create(tmp_path / "study", Origin.SIMULATED)
     with closing(Enrolment(study, Recogniser(study), Intake("quill", "signed"))) as enrolment:
-        enrolment.save(hand(), Circumstances())
+        enrolment.save(hand(), CaptureConditions())
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "copy"))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "copy.zip"), ""))
     with running(qtbot, qapp, study.root) as operator:
@@ -277,14 +277,16 @@ def test_the_window_comes_back_as_it_was_left(qtbot, qapp, tmp_path):
         operator.window.resize(1250, 700)
         operator.go_to("Review")
         qtbot.wait(100)
-        splitter = operator.bench.review.splitter
+        splitter = operator.workspaces.review.splitter
         usual = splitter.sizes()
         splitter.moveSplitter(usual[0] + 40, 1)
         left = operator.window.size(), splitter.sizes()
         assert splitter.sizes() != usual
     with running(qtbot, qapp, tmp_path / "s") as operator:
-        assert operator.bench.title == "Review"
-        operator.until(lambda: (operator.window.size(), operator.bench.review.splitter.sizes()) == left, 5)
+        assert operator.workspaces.title == "Review"
+        operator.until(
+            lambda: (operator.window.size(), operator.workspaces.review.splitter.sizes()) == left, 5
+        )
 
 
 def test_a_burst_without_a_face_is_not_enrolled_by_confirming_points_that_nobody_placed(
@@ -292,7 +294,7 @@ def test_a_burst_without_a_face_is_not_enrolled_by_confirming_points_that_nobody
 ):
     study = Study.create(tmp_path / "study", Origin.SIMULATED)
     with closing(Enrolment(study, Recogniser(study), Intake("A1", "signed"))) as enrolment:
-        assert enrolment.save(hand(None), Circumstances(trait=Trait.FACE)).header.rejection == "no_face"
+        assert enrolment.save(hand(None), CaptureConditions(trait=Trait.FACE)).header.rejection == "no_face"
     with running(qtbot, qapp, study.root) as operator:
         operator.review("A1", "visit1", "1")
         operator.do("Move the points")
@@ -300,5 +302,5 @@ def test_a_burst_without_a_face_is_not_enrolled_by_confirming_points_that_nobody
         operator.click(dialog.confirm)
         assert "move the points to overrule" in dialog.fault.text()
         operator.look("points-refused")
-        assert not operator.bench.station.catalogue.people["A1"].enrolled(Trait.FACE)
+        assert not operator.workspaces.station.catalogue.people["A1"].enrolled(Trait.FACE)
         dialog.reject()

@@ -45,7 +45,7 @@ def test_one_burst_is_moved_and_another_deleted(qtbot, qapp, study):
 def test_an_erasure_lists_what_is_left_and_a_restore_repeats_it(qtbot, qapp, thermogui, study, tmp_path):
     thermogui.ok("backup", study, tmp_path / "b.zip")
     with running(qtbot, qapp, study) as operator:
-        people, window = operator.bench.people, operator.window
+        people, window = operator.workspaces.people, operator.window
         operator.go_to("People")
         operator.until(lambda: people.table.topLevelItemCount() == 3)
         people.table.setCurrentItem(people.table.topLevelItem(2))
@@ -55,7 +55,7 @@ def test_an_erasure_lists_what_is_left_and_a_restore_repeats_it(qtbot, qapp, the
         assert "operator: 'Otto Grey'" in left.lines.toPlainText()
         operator.look("erased")
         left.accept()
-        window.switch(window.switchboard.restore(tmp_path / "b.zip", tmp_path / "restored"))
+        window.switch(window.host.restore(tmp_path / "b.zip", tmp_path / "restored"))
         operator.until(lambda: "Left out 1 person" in window.notices.text.text())
 
 
@@ -71,7 +71,7 @@ def test_a_change_that_was_meant_is_accepted(qtbot, qapp, study):
 
 def test_an_export_carries_the_answers_that_are_ticked(qtbot, qapp, study, tmp_path):
     with running(qtbot, qapp, study) as operator:
-        station = operator.bench.station
+        station = operator.workspaces.station
         operator.until(station.loading.done)
         dialog = ExportDialog(operator.window, station, operator.window.notices, tmp_path / "out")
         dialog.answers.item(2).setCheckState(Qt.CheckState.Checked)

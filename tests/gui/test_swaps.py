@@ -14,7 +14,7 @@ from thermogui.station.preferences import remember
 
 
 def slow_tenfold(monkeypatch):
-    look = analyser.look
+    look = analyser.analyse_frame
 
     def slowly(*arguments, **options):
         start_s = time.thread_time()  # not the wall's, or a busy machine would be slowed twice over
@@ -22,18 +22,18 @@ def slow_tenfold(monkeypatch):
         time.sleep(9 * (time.thread_time() - start_s))
         return view
 
-    monkeypatch.setattr(live, "look", slowly)
+    monkeypatch.setattr(analyser, "analyse_frame", slowly)
 
 
-def watch_for_wrong_names(bench, monkeypatch):
+def watch_for_wrong_names(workspaces, monkeypatch):
     """Returns a list that gains each refresh after which a name stands by someone else."""
-    refresh, wrong = bench.refresh, []
-    desk, screen = bench.identify, bench.person_window
+    refresh, wrong = workspaces.refresh, []
+    desk, screen = workspaces.identify, workspaces.subject_window
 
     def refresh_and_look():
-        frames = [bench.station.rig.feed.status.frame]
+        frames = [workspaces.station.live.feed.status.frame]
         refresh()
-        if person_in(frames[0]) != person_in(bench.station.rig.feed.status.frame):
+        if person_in(frames[0]) != person_in(workspaces.station.live.feed.status.frame):
             frames = []  # the swap fell within this very refresh
         shown = {
             person_in(picture.view.frame) for picture in (desk.live.picture, screen.picture) if picture.view
@@ -43,13 +43,13 @@ def watch_for_wrong_names(bench, monkeypatch):
             wrong.append(("card", desk.verdict.text(), present))
         if screen.headline.text() == "✓ Recognised" and present != {desk.verdict.text()}:
             wrong.append(("the person's screen", present))
-        last = bench.station.desk.last
+        last = workspaces.station.desk.last
         if desk.candidates.isVisible() and "above the threshold" in desk.reasons.text():
             listed = desk.candidates.topLevelItem(0).text(1)
             if last and shown - {listed, "nobody"}:
                 wrong.append(("last decision", listed, shown))
 
-    monkeypatch.setattr(bench, "refresh", refresh_and_look)
+    monkeypatch.setattr(workspaces, "refresh", refresh_and_look)
     return wrong
 
 
@@ -63,15 +63,17 @@ def test_with_analysis_slowed_tenfold_no_name_stands_by_anyone_else(
     remember(trait=trait)
     slow_tenfold(monkeypatch)
     beeps = []
-    monkeypatch.setattr(cues, "beep", beeps.append)
+    monkeypatch.setattr(prompts, "beep", beeps.append)
     with running_with(qtbot, qapp, setup) as operator:
-        operator.until(operator.bench.station.loading.done)
+        operator.until(operator.workspaces.station.loading.done)
         operator.go_to("Identify")
-        operator.bench.person_window.show()
-        wrong = watch_for_wrong_names(operator.bench, monkeypatch)
+        operator.workspaces.subject_window.show()
+        wrong = watch_for_wrong_names(operator.workspaces, monkeypatch)
         for person, verdict in (("A1", "A1"), ("stranger", "Not recognised"), ("B2", "B2")):
             relay.show(person)
-            operator.until(lambda verdict=verdict: wrong or operator.bench.identify.verdict.text() == verdict)
+            operator.until(
+                lambda verdict=verdict: wrong or operator.workspaces.identify.verdict.text() == verdict
+            )
         assert not wrong
         assert beeps == [prompts.GOOD, prompts.AMISS, prompts.GOOD]
 
@@ -79,12 +81,12 @@ def test_with_analysis_slowed_tenfold_no_name_stands_by_anyone_else(
 def test_a_late_picture_says_so_and_the_last_decision_says_whom_it_is_about(qtbot, qapp, tmp_path):
     setup, relay = relay_setup(tmp_path)
     with running_with(qtbot, qapp, setup) as operator:
-        desk, screen = operator.bench.identify, operator.bench.person_window
+        desk, screen = operator.workspaces.identify, operator.workspaces.subject_window
         operator.go_to("Identify")
         operator.verdict_becomes("A1")
         assert desk.about.text().endswith("about the person in the picture.")
         operator.look("named")
-        with stalled(live, "look") as is_held:
+        with stalled(analyser, "analyse_frame") as is_held:
             operator.until(is_held.is_set)
             relay.show("stranger")
             operator.verdict_becomes("Checking…")

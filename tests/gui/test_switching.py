@@ -32,18 +32,18 @@ def test_no_workspace_or_callback_uses_a_station_that_is_closing(qtbot, qapp, st
         return rescue
 
     with running(qtbot, qapp, study.root) as operator:
-        window, bench = operator.window, operator.bench
+        window, workspaces = operator.window, operator.workspaces
         operator.click(operator.review("A1", "visit1", "1").player.play)
         monkeypatch.setattr(Station, "close", close_and_wait)
-        window.notices.follow(bench.station.reviewer.log(""), lambda _: bench.station.reviewer.log(""))
-        window.switch(window.switchboard.use_camera(SIMULATOR))
+        window.notices.follow(workspaces.station.loader.log(""), lambda _: workspaces.station.loader.log(""))
+        window.switch(window.host.use_camera(SIMULATOR))
         assert is_closed.wait(30)
         with qtbot.captureExceptions() as raised:
             qtbot.wait(500)
         operator.look("switching")
         may_go_on.set()
         assert not raised
-        operator.until(lambda: operator.bench is not bench and operator.bench.isVisible())
+        operator.until(lambda: operator.workspaces is not workspaces and operator.workspaces.isVisible())
 
 
 @pytest.mark.parametrize("failures", [0, 1, 2], ids=["opens", "the old one reopens", "neither opens"])
@@ -58,9 +58,9 @@ def test_the_place_of_a_rescued_burst_stays_on_screen(qtbot, qapp, study, monkey
 
     with running(qtbot, qapp, study.root) as operator:
         window = operator.window
-        operator.bench.station.reception.rescued = RESCUE
+        operator.workspaces.station.visits.rescued = RESCUE
         monkeypatch.setattr("thermogui.station.app.host.Station", opening)
-        window.switch(window.switchboard.use_study(study.root))
+        window.switch(window.host.use_study(study.root))
         operator.until(window.menuBar().isEnabled)
         assert all(cause in window.notices.text.text() for cause in causes)
         operator.look(f"rescue-{failures}")
@@ -69,7 +69,7 @@ def test_the_place_of_a_rescued_burst_stays_on_screen(qtbot, qapp, study, monkey
         assert window.rescues.text.text() == RESCUE
         if failures == 2:
             assert window.closed.text().startswith("No study is open")
-            assert not operator.bench.isVisible()
-            window.switch(window.switchboard.use_study(study.root))
-            operator.until(lambda: operator.bench.isVisible() and operator.bench.station.view)
+            assert not operator.workspaces.isVisible()
+            window.switch(window.host.use_study(study.root))
+            operator.until(lambda: operator.workspaces.isVisible() and operator.workspaces.station.view)
             assert window.rescues.text.text() == RESCUE

@@ -23,11 +23,11 @@ def shows_a_segmented_hand(picture, palm):
 
 def test_a_newcomer_enrols_is_identified_restarts_and_reviews(qtbot, qapp):
     with running(qtbot, qapp) as operator:
-        bench, enrol, desk = operator.bench, operator.bench.enrol, operator.bench.identify
+        workspaces, enrol, desk = operator.workspaces, operator.workspaces.enrol, operator.workspaces.identify
         operator.until(lambda: "Good" in enrol.live.advice.text())
-        assert "SIMULATOR" in bench.banner.text()
-        assert count_of(Tone.SIMULATED, bench.banner) > 20_000
-        assert shows_a_segmented_hand(enrol.live.picture, bench.station.view.palm)
+        assert "SIMULATOR" in workspaces.banner.text()
+        assert count_of(Tone.SIMULATED, workspaces.banner) > 20_000
+        assert shows_a_segmented_hand(enrol.live.picture, workspaces.station.view.palm)
 
         operator.go_to("Identify")
         operator.verdict_becomes("Simulated person 1")
@@ -55,22 +55,22 @@ def test_a_newcomer_enrols_is_identified_restarts_and_reviews(qtbot, qapp):
         assert desk.explanation.captions[1].text().startswith("P1")
         assert "above the threshold" in desk.reasons.text()
         operator.look("identify")
-        last = bench.station.desk.last
+        last = workspaces.station.desk.last
         qtbot.wait(1000)
-        assert bench.station.desk.last is last
+        assert workspaces.station.desk.last is last
 
-        operator.choose(bench.simulator.person, "Nobody")
+        operator.choose(workspaces.simulator.person, "Nobody")
         operator.verdict_becomes("Show your palm")
         assert count_of(Tone.GOOD, desk.card) == 0
-        operator.choose(bench.simulator.person, "A stranger")
+        operator.choose(workspaces.simulator.person, "A stranger")
         operator.verdict_becomes("Not recognised")
-        operator.choose(bench.simulator.trouble, "too far")
+        operator.choose(workspaces.simulator.trouble, "too far")
         operator.until(lambda: "Too far" in desk.live.advice.text())
 
     with running(qtbot, qapp) as operator:
-        bench, review = operator.bench, operator.bench.review
+        workspaces, review = operator.workspaces, operator.workspaces.review
         operator.go_to("Identify")
-        operator.choose(bench.simulator.person, NAME)
+        operator.choose(workspaces.simulator.person, NAME)
         operator.verdict_becomes(NAME)
 
         operator.review("P1", "visit1", "1")
@@ -84,15 +84,15 @@ def test_a_newcomer_enrols_is_identified_restarts_and_reviews(qtbot, qapp):
         assert not np.array_equal(first, pixels(review.player.picture.canvas))
         review.player.overlay.setChecked(False)
         operator.until(lambda: count_of(theme.OUTLINE, review.player.picture.canvas) == 0)
-        assert not verify(bench.station.study).damaged
+        assert not verify(workspaces.station.study).damaged
 
 
 def test_the_real_palm_is_enrolled_and_identified_through_replay(qtbot, qapp, data, tmp_path):
     palm_c = real_palm_c(data)
     with running(qtbot, qapp, tmp_path / "study", f"replay:{data / 'palm/left-palm.csv'}") as operator:
-        enrol = operator.bench.enrol
-        assert operator.bench.banner.text().startswith("REPLAY")
-        assert count_of(Tone.REPLAY, operator.bench.banner) > 20_000
+        enrol = operator.workspaces.enrol
+        assert operator.workspaces.banner.text().startswith("REPLAY")
+        assert count_of(Tone.REPLAY, operator.workspaces.banner) > 20_000
         operator.start_visit("P1")
         operator.capture()
         operator.click(enrol.panel.next)
@@ -112,10 +112,10 @@ def test_the_real_palm_is_enrolled_and_identified_through_replay(qtbot, qapp, da
         for number, (image_c, verdict) in enumerate(
             [(altered(palm_c, 130, 0.7, 0.1), "P1"), (altered(cut_out, noise_k=0.1), "Try again")]
         ):
-            before = operator.bench
+            before = operator.workspaces
             probe = save_csv(tmp_path / f"{number}.csv", image_c)
-            operator.window.switch(operator.window.switchboard.use_camera(f"replay:{probe}"))
-            operator.until(lambda before=before: operator.bench is not before)
+            operator.window.switch(operator.window.host.use_camera(f"replay:{probe}"))
+            operator.until(lambda before=before: operator.workspaces is not before)
             operator.verdict_becomes(verdict)
 
 
@@ -132,11 +132,11 @@ def test_a_replayed_folder_gets_one_decision_for_each_file(qtbot, qapp, thermogu
 
 def test_a_real_study_without_a_camera_says_so_and_survives_a_bad_choice(qtbot, qapp, tmp_path):
     with running(qtbot, qapp, Study.create(tmp_path / "real", Origin.REAL).root) as operator:
-        window, bench = operator.window, operator.bench
-        assert bench.enrol.live.picture.absent.text().startswith("No camera")
-        assert bench.simulator is None
-        assert not bench.banner.isVisible()
-        window.switch(window.switchboard.use_camera("replay:missing.csv"))
+        window, workspaces = operator.window, operator.workspaces
+        assert workspaces.enrol.live.picture.absent.text().startswith("No camera")
+        assert workspaces.simulator is None
+        assert not workspaces.banner.isVisible()
+        window.switch(window.host.use_camera("replay:missing.csv"))
         operator.until(lambda: "no such file" in window.notices.text.text())
-        assert operator.bench is bench
-        assert bench.isEnabled()
+        assert operator.workspaces is workspaces
+        assert workspaces.isEnabled()

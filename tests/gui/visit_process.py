@@ -8,16 +8,16 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from thermogui.gui.shell.main_window import MainWindow
-from thermogui.station.app.host import Switchboard
-from thermogui.station.app.startup import plan
+from thermogui.station.app.host import StationHost
+from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
 
 if __name__ == "__main__":
     application = QApplication([])
-    window = MainWindow(Switchboard(plan(Path(sys.argv[1]), None, Acquisition(frames=2, fps=12))))
+    window = MainWindow(StationHost(resolve_setup(Path(sys.argv[1]), None, Acquisition(frames=2, fps=12))))
     window.show()
-    window.bench.tabs.setCurrentIndex(0)
-    enrol, deadline_s = window.bench.enrol, time.monotonic() + 60
+    window.workspaces.tabs.setCurrentIndex(0)
+    enrol, deadline_s = window.workspaces.enrol, time.monotonic() + 60
 
     def until(condition):
         while not condition():
@@ -26,7 +26,7 @@ if __name__ == "__main__":
             application.processEvents()
             time.sleep(0.01)
 
-    until(lambda: window.bench.station.loading.done() and enrol.form.answers)
+    until(lambda: window.workspaces.station.loading.done() and enrol.form.answers)
     enrol.form.code.setText(sys.argv[2])
     enrol.form.start.click()
     until(lambda: enrol.visit)

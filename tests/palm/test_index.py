@@ -7,14 +7,14 @@ from tests.support import altered, real_palm_c, still
 from thermogui.imaging.filters import blur
 from thermogui.palm.hand_geometry import MEASURES
 from thermogui.palm.index import EXHAUSTIVE_UP_TO
-from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.roi import SIDE_PX
 from thermogui.palm.sample import sample_palm
-from thermogui.recognition.decision import Question
+from thermogui.recognition.decision import SearchQuery
 from thermogui.recognition.gallery import Gallery
 from thermogui.recognition.threshold import Threshold
 
-MATCHER = DefaultMatcher()
+MATCHER = LineCodeMatcher()
 
 
 def made_up(rng):
@@ -45,7 +45,7 @@ def gallery_of(templates):
 
 
 def search(gallery, probe, **asked):
-    return gallery.search(probe, Threshold(MATCHER), Question(**asked))
+    return gallery.search(probe, Threshold(MATCHER), SearchQuery(**asked))
 
 
 def test_the_first_candidate_and_its_score_are_those_of_an_exhaustive_search(crowd):

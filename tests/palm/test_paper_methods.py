@@ -78,7 +78,7 @@ def test_a_gabor_kernel_answers_to_its_own_grating():
 @pytest.mark.parametrize("method", ["bsif", "bsif-stability:compare=codes", "gabor-stability"])
 def test_the_papers_methods_know_a_copy_of_the_real_palm(data, method):
     palm_c, matcher = real_palm_c(data), matcher_for(Trait.PALM, method)
-    matcher = matcher.using(matcher.fit(Training([])))
+    matcher = matcher.with_model(matcher.fit(Training([])))
     images = palm_c, altered(palm_c, 70, 0.8, 0.05), palm_c[:, ::-1], celsius(hand())
     enrolled, *probes = (matcher.template(sample_palm(still(image))) for image in images)
     copy, *others = matcher.scores(probes, matcher.references([enrolled]))[:, 0]

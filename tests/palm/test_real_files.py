@@ -8,7 +8,7 @@ from PIL import Image
 from tests.support import altered, real_palm_c, save_csv, still
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import blur
-from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.locate import heat_k, locate_palm
 from thermogui.palm.sample import PalmSample, sample_palm
 
@@ -117,5 +117,7 @@ def test_jewellery_reads_as_cold_as_the_room_and_does_not_cut_the_hand_up(palm_c
     )
     assert adorned.palm.fingers.whole
     assert adorned.palm.side == "left"
-    matcher = DefaultMatcher()
-    assert matcher.scores([matcher.template(adorned)], [matcher.template(bare)]).item() > matcher.floor(1e-6)
+    matcher = LineCodeMatcher()
+    assert matcher.scores(
+        [matcher.template(adorned)], [matcher.template(bare)]
+    ).item() > matcher.default_threshold(1e-6)

@@ -11,7 +11,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin
 from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.core.rejection import Rejection
-from thermogui.files.session_file import Circumstances
+from thermogui.files.session_file import CaptureConditions
 from thermogui.polarimetry.calibration import calibrate
 from thermogui.simulator.filters import MOSAIC_DEG, SWEEP_DEG
 from thermogui.simulator.perfusion import Visit
@@ -19,7 +19,7 @@ from thermogui.simulator.polarimeter import render_polarised, simulated_blackbod
 from thermogui.simulator.scene import Presentation, Trouble
 from thermogui.simulator.targets import SPHERE_RADIUS_PX, Blackbody, Sphere
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
-from thermogui.station.live.tracking import look
+from thermogui.station.live.tracking import analyse_frame
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.stokes import as_thermal, reduce_frame, stokes_display
 from thermogui.study.checking.integrity import verify
@@ -111,7 +111,7 @@ def test_registration_removes_the_polarisation_that_sway_fakes():
 def test_a_sweep_that_moved_too_much_is_refused_and_ordinary_ones_are_not():
     def rejection(number, trouble):
         sweep = render_polarised(Presentation(f"p{number}", trouble=trouble), SWEEP, 1).frame(0)
-        return look(sweep).sighting.rejection
+        return analyse_frame(sweep).detection.rejection
 
     assert {rejection(number, Trouble.MOTION) for number in range(4)} == {Rejection.MOVING}
     assert {rejection(number, Trouble.NONE) for number in range(10)} == {None}
@@ -126,7 +126,7 @@ def test_a_session_keeps_every_angle_and_palms_enrol_from_s0(tmp_path, rig, is_c
     recogniser.load()
     enrolment = Enrolment(study, recogniser, Intake("P1", "y"))
     bursts = [render_polarised(Presentation("P1", number=number), rig, 2) for number in range(2)]
-    assert all(enrolment.save(burst, Circumstances()).header.accepted for burst in bursts)
+    assert all(enrolment.save(burst, CaptureConditions()).header.accepted for burst in bursts)
     enrolment.close()
 
     back = enrolment.session.bursts()[1].load()
@@ -150,8 +150,8 @@ def test_a_session_keeps_every_angle_and_palms_enrol_from_s0(tmp_path, rig, is_c
 def test_a_plain_frame_gets_synthetic_images_with_a_polarised_rim(has_degrees):
     frame = hand().frame(0)
     frame = frame if has_degrees else replace(frame, source=replace(frame.source, calibration=None))
-    shown, palm = stokes_display(frame), look(frame).sighting.palm
+    shown, palm = stokes_display(frame), analyse_frame(frame).detection.palm
     assert shown.is_synthetic
     x, y = palm.circle.centre.astype(int)
     assert np.median(shown.dolp[palm.outline[:, 1], palm.outline[:, 0]]) > 0.002 > shown.dolp[y, x]
-    assert look(frame, with_stokes=True).frame is frame
+    assert analyse_frame(frame, with_stokes=True).frame is frame

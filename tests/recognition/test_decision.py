@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.paper.bsif import BsifMatcher
-from thermogui.recognition.decision import Outcome, Question, decide
+from thermogui.recognition.decision import Outcome, SearchQuery, decide
 from thermogui.recognition.gallery import Gallery
 from thermogui.recognition.threshold import Threshold, fit_tail
 
-MATCHER = DefaultMatcher()
+MATCHER = LineCodeMatcher()
 
 
 def decided(*scored):
@@ -45,7 +45,7 @@ def test_a_camera_on_which_everyone_looks_alike_raises_the_threshold():
     rng = np.random.default_rng(0)
     owners = [str(n // 2) for n in range(60)]
     searches = rng.normal(8.5, 1.2, (2000, 60))
-    assert np.mean(searches.max(axis=1) > MATCHER.floor(0.01 / 60)) > 0.9
+    assert np.mean(searches.max(axis=1) > MATCHER.default_threshold(0.01 / 60)) > 0.9
     assert (
         np.mean([decide(Threshold(MATCHER), owners, scores).subject is not None for scores in searches])
         < 0.01
@@ -53,7 +53,7 @@ def test_a_camera_on_which_everyone_looks_alike_raises_the_threshold():
 
 
 def test_an_empty_gallery_names_nobody():
-    assert Gallery(MATCHER).search({}, Threshold(MATCHER), Question()).outcome is Outcome.NO_MATCH
+    assert Gallery(MATCHER).search({}, Threshold(MATCHER), SearchQuery()).outcome is Outcome.NO_MATCH
 
 
 def test_a_method_without_a_floor_names_nobody_until_it_is_calibrated():
@@ -68,15 +68,15 @@ def site(people, mean, seed=0):
 
 @pytest.mark.parametrize("people", [8, 30, 70])
 def test_a_calibration_errs_on_the_strict_side_even_for_a_heavy_tail(people):
-    for rate in (1e-2, 1e-4):
-        true_rates = [np.exp(-(site(people, 0, seed).at(rate)) / 0.3) for seed in range(100)]
-        assert np.mean(true_rates) < rate
+    for fpir in (1e-2, 1e-4):
+        true_rates = [np.exp(-(site(people, 0, seed).at(fpir)) / 0.3) for seed in range(100)]
+        assert np.mean(true_rates) < fpir
 
 
 def test_a_calibration_may_always_raise_the_floor_and_lowers_it_only_a_little_with_many_people():
-    floor = MATCHER.floor(1e-3)
+    floor = MATCHER.default_threshold(1e-3)
     assert Threshold(MATCHER, site(10, mean=9)).at(1e-3) > floor + 1
     assert Threshold(MATCHER, site(10, mean=2)).at(1e-3) == floor
-    assert Threshold(MATCHER, site(40, mean=2)).at(1e-3) == floor - MATCHER.lead
+    assert Threshold(MATCHER, site(40, mean=2)).at(1e-3) == floor - MATCHER.min_margin
     with pytest.raises(ThermoguiError, match="at least 8 people"):
         site(7, mean=2)

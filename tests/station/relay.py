@@ -11,14 +11,14 @@ from tests.endurance.parade import with_camera
 from thermogui.cameras.camera import CameraInfo
 from thermogui.cameras.pacing import Pacer
 from thermogui.core.frames import Frame, Origin, Trait
-from thermogui.files.session_file import Circumstances
+from thermogui.files.session_file import CaptureConditions
 from thermogui.simulator.faces.scene import Sitting
 from thermogui.simulator.rendering import render_burst, simulated_source
 from thermogui.simulator.scene import Presentation
-from thermogui.station.app.startup import plan
+from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
-from thermogui.station.live.tracking import look
+from thermogui.station.live.tracking import analyse_frame
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 
@@ -80,7 +80,7 @@ def burst_of(person, trait):
 @cache
 def scenes(trait):
     def place(burst):
-        view = look(burst.frame(0), trait)
+        view = analyse_frame(burst.frame(0), trait)
         if view.palm:
             return view.palm.circle.centre, view.palm.circle.radius
         return view.face.middle, view.face.size_px
@@ -99,6 +99,6 @@ def relay_setup(folder, trait=Trait.PALM):
     study = Study.create(folder / "study", Origin.SIMULATED)
     for code in PEOPLE[:2]:
         with closing(Enrolment(study, Recogniser(study), Intake(code, "signed"))) as enrolment:
-            enrolment.save(burst_of(code, trait).cut(3, 5), Circumstances(trait=trait))
+            enrolment.save(burst_of(code, trait).cut(3, 5), CaptureConditions(trait=trait))
     relay = Relay(folder / "orders", trait)
-    return with_camera(plan(study.root, None, Acquisition(frames=4)), relay), relay
+    return with_camera(resolve_setup(study.root, None, Acquisition(frames=4)), relay), relay

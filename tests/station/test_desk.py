@@ -12,13 +12,13 @@ import pytest
 from tests.study.people import records_of
 from tests.support import wait_until
 from thermogui.core.frames import Origin, Side, Trait, now
-from thermogui.files.session_file import Circumstances
-from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.files.session_file import CaptureConditions
+from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.recognition.decision import Candidate, Decision, Outcome, combine
 from thermogui.recognition.threshold import Threshold
 from thermogui.simulator.perfusion import Visit
 from thermogui.station import error_log
-from thermogui.station.app.startup import plan
+from thermogui.station.app.startup import resolve_setup
 from thermogui.station.app.station import Station
 from thermogui.station.desk.claims import Claims
 from thermogui.station.devices.factory import Acquisition
@@ -41,13 +41,13 @@ BRISK = Acquisition(frames=2, fps=15)
 def station(tmp_path):
     study = Study.create(tmp_path / "study", Origin.SIMULATED)
     list(populate(study, Recogniser(study), {"A1": "", "B2": ""}, Population(Trait.PALM, 1, 1, BRISK)))
-    with closing(Station(plan(study.root, None, BRISK))) as station:
+    with closing(Station(resolve_setup(study.root, None, BRISK))) as station:
         station.loading.result()
         yield station
 
 
 def show(station, person, side=Side.LEFT):
-    station.rig.director.present(person, Step(Trait.PALM, side)).result()
+    station.live.simulator.present(person, Step(Trait.PALM, side)).result()
     wait_until(lambda: station.view and station.view.presentation is None)
     station.desk.set_open(True)
     wait_until(lambda: station.desk.decision and not station.desk.decision.rejection)
@@ -55,7 +55,7 @@ def show(station, person, side=Side.LEFT):
 
 
 def logged(station):
-    station.holdings.storage.submit(int).result()
+    station.open_study.storage.submit(int).result()
     return list(DeskLog(station.study.root).entries())
 
 
@@ -121,18 +121,18 @@ def test_unsure_asks_for_the_other_hand_and_the_two_together_give_the_name(stati
 
 def test_two_hands_stay_within_the_false_alarm_rate_even_if_the_floor_were_exact():
     """Scores are drawn so that a stranger passes each threshold exactly as often as it is set for."""
-    rng, threshold, people, rate = np.random.default_rng(0), Threshold(DefaultMatcher()), 20, 0.01
+    rng, threshold, people, fpir = np.random.default_rng(0), Threshold(LineCodeMatcher()), 20, 0.01
 
     def search(share):
         scores = [threshold.at(chance) for chance in rng.random(people)]
         ranked = sorted((Candidate(str(n), score) for n, score in enumerate(scores)), key=lambda c: -c.score)
-        bar = threshold.at(share * rate / people)
+        bar = threshold.at(share * fpir / people)
         outcome = Outcome.MATCH if ranked[0].score >= bar else Outcome.UNSURE
-        return Decision(outcome, tuple(ranked[:5]), bar, rate=share * rate)
+        return Decision(outcome, tuple(ranked[:5]), bar, fpir=share * fpir)
 
     turns = ((search(1 / 2), search(1 / 4)) for _ in range(4000))
     named = sum(
-        bool(one.subject or other.subject or combine(one, other, threshold, people, rate / 4).subject)
+        bool(one.subject or other.subject or combine(one, other, threshold, people, fpir / 4).subject)
         for one, other in turns
     )
     assert 10 < named <= 40
@@ -142,9 +142,9 @@ def test_a_probe_is_kept_only_when_asked_and_never_becomes_a_template_by_itself(
     verdict, log = show(station, "stranger/1"), DeskLog(station.study.root)
     assert len(logged(station)) == 1
     assert (log.probes(), list(station.catalogue.people["A1"].sessions)) == ([], ["visit1"])
-    station.registry.keep_probes(True).result()
-    assert "how you made sure" in str(station.registry.add_as_template(verdict, "A1", " ", "op").exception())
-    station.registry.add_as_template(verdict, "A1", "passport", "op").result()
+    station.editor.keep_probes(True).result()
+    assert "how you made sure" in str(station.editor.add_as_template(verdict, "A1", " ", "op").exception())
+    station.editor.add_as_template(verdict, "A1", "passport", "op").result()
     assert show(station, "stranger/1").decision.subject == "A1"
     assert [entry.event for entry in logged(station)] == [
         "identification",
@@ -155,7 +155,7 @@ def test_a_probe_is_kept_only_when_asked_and_never_becomes_a_template_by_itself(
 
 
 def visiting(station, code="C3"):
-    visit = station.reception.begin(Intake(code, "signed"), Circumstances()).result()
+    visit = station.visits.begin(Intake(code, "signed"), CaptureConditions()).result()
     wait_until(lambda: station.view and station.view.presentation is None)
     wait_until(lambda: station.view.is_ready)
     return visit
@@ -172,7 +172,7 @@ def test_undo_takes_back_a_capture_or_a_retake(station):
         (visit.undo, False),
     ):
         action().result()
-        assert ("C3" in station.holdings.recogniser.subjects(Trait.PALM)) == bool(visit.shots) == counts
+        assert ("C3" in station.open_study.recogniser.subjects(Trait.PALM)) == bool(visit.shots) == counts
     assert not [
         path
         for path in station.study.root.rglob("*")
@@ -182,12 +182,12 @@ def test_undo_takes_back_a_capture_or_a_retake(station):
 
 
 def test_a_returning_person_who_shows_a_strangers_hands_gets_a_warning(station, monkeypatch):
-    present = station.rig.director.present
+    present = station.live.simulator.present
     monkeypatch.setattr(
-        "thermogui.station.devices.simulator_control.Director.present",
+        "thermogui.station.devices.simulator_control.SimulatorControl.present",
         lambda _, __, *rest: present("other", *rest),
     )
-    monkeypatch.setattr(station.rig.director, "_visit", Visit(session=5))
+    monkeypatch.setattr(station.live.simulator, "_visit", Visit(session=5))
     visit = visiting(station, "A1")
     visit.is_attended = True
     wait_until(lambda: visit.phase is Phase.WARNED)
@@ -208,26 +208,26 @@ def test_ending_an_empty_visit_is_no_erasure(station):
     with station.study.sessions("A1")[0].changing_notes() as notes:
         notes.answers["remark"] = "came with C3, Cora Finch"
     before = records_of(station.study.root)
-    station.reception.begin(Intake("C3", "signed", "Cora Finch"), Circumstances()).result()
-    station.reception.finish().result()
+    station.visits.begin(Intake("C3", "signed", "Cora Finch"), CaptureConditions()).result()
+    station.visits.finish().result()
     assert checkpoint.exists()
     assert records_of(station.study.root) == before
 
 
 def test_a_probe_that_became_a_template_is_no_visit(station, thermogui):
-    station.registry.add_as_template(show(station, "A1"), "A1", "passport", "op").result()
+    station.editor.add_as_template(show(station, "A1"), "A1", "passport", "op").result()
     assert station.study.session("A1", None).name == "visit2"
     assert thermogui("evaluate", station.study.root, "--method", "default").failed_with("too small")
 
 
 def test_a_visit_without_a_capture_leaves_nothing_and_a_full_disk_starts_none(station, monkeypatch):
     visiting(station)
-    station.reception.finish().result()
+    station.visits.finish().result()
     assert station.study.codes() == list(station.catalogue.people) == ["A1", "B2"]
     usage = shutil.disk_usage(".")._replace(free=2**20)
     monkeypatch.setattr("shutil.disk_usage", lambda _: usage)
     assert "has 1 MB free" in str(
-        station.reception.begin(Intake("C3", "signed"), Circumstances()).exception()
+        station.visits.begin(Intake("C3", "signed"), CaptureConditions()).exception()
     )
 
 

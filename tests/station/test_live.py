@@ -7,14 +7,14 @@ from thermogui.core.frames import Clip, Side
 from thermogui.core.rejection import Rejection
 from thermogui.simulator.scene import Trouble
 from thermogui.station.devices.factory import Acquisition, choose_camera
-from thermogui.station.live.analyser import Watcher
-from thermogui.station.live.tracking import Tracker, look
+from thermogui.station.live.analyser import LiveAnalyser
+from thermogui.station.live.tracking import Tracker, analyse_frame
 
 
 def follow(*frames):
     tracker = Tracker()
     timed = (replace(frame, timestamp_s=index / 6.3) for index, frame in enumerate(frames))
-    return [tracker.follow(look(frame)) for frame in timed]
+    return [tracker.follow(analyse_frame(frame)) for frame in timed]
 
 
 def test_a_presentation_outlasts_one_bad_frame_and_ends_with_two():
@@ -31,18 +31,18 @@ def test_another_hand_or_another_recording_is_a_new_presentation_at_once():
 
 def test_motion_shows_live():
     burst = hand(trouble=Trouble.MOTION)
-    assert follow(burst.frame(0), burst.frame(1))[1].sighting.rejection is Rejection.MOVING
+    assert follow(burst.frame(0), burst.frame(1))[1].detection.rejection is Rejection.MOVING
     assert follow(hand().frame(0), hand().frame(1))[1].is_ready
 
 
 def test_a_frame_that_cannot_be_analysed_blanks_the_picture_and_says_why(monkeypatch):
     with (
         Feed(choose_camera("simulator", Acquisition(fps=20)).camera) as feed,
-        closing(Watcher(feed)) as watcher,
+        closing(LiveAnalyser(feed)) as analyser,
     ):
-        wait_until(lambda: watcher.view)
+        wait_until(lambda: analyser.view)
         with monkeypatch.context() as patch:
             patch.setattr("thermogui.station.live.tracking.locate_palm", lambda _: 1 / 0)
-            wait_until(lambda: watcher.view is None)
-            assert "could not be analysed" in watcher.problem
-        wait_until(lambda: watcher.view)
+            wait_until(lambda: analyser.view is None)
+            assert "could not be analysed" in analyser.problem
+        wait_until(lambda: analyser.view)

@@ -11,13 +11,14 @@ from tests.support import hand, wait_until
 from thermogui.cameras.bursts import BurstBuilder
 from thermogui.core.frames import Origin, Trait
 from thermogui.files import session_file
-from thermogui.files.session_file import Circumstances, describe
-from thermogui.recognition.decision import FALSE_ALARM_RATE, Outcome
-from thermogui.station.app.startup import plan
+from thermogui.files.session_file import CaptureConditions, describe
+from thermogui.recognition.decision import TARGET_FPIR, Outcome
+from thermogui.station.app.startup import resolve_setup
 from thermogui.station.app.station import Station
 from thermogui.station.desk import desk as desk_module
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.simulated import Population, populate
+from thermogui.station.live import analyser
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.folder import Study
@@ -44,10 +45,10 @@ class Scene:
 
     def swap_to(self, person):
         self.relay.show(person)
-        wait_until(lambda: person_in(self.station.rig.feed.status.frame) == person)
+        wait_until(lambda: person_in(self.station.live.feed.status.frame) == person)
 
     def logged(self):
-        self.station.holdings.storage.submit(int).result()
+        self.station.open_study.storage.submit(int).result()
         return [entry.subject for entry in DeskLog(self.station.study.root).entries()]
 
 
@@ -130,7 +131,9 @@ def test_a_burst_of_two_people_is_not_searched_and_costs_no_try(scene, monkeypat
     assert scene.logged() == ["B2"]
 
 
-@pytest.mark.parametrize("worker", [(live, "look"), (Recogniser, "examine")], ids=["analysis", "desk"])
+@pytest.mark.parametrize(
+    "worker", [(analyser, "analyse_frame"), (Recogniser, "examine")], ids=["analysis", "desk"]
+)
 def test_a_stalled_worker_leaves_no_name_up(scene, monkeypatch, worker):
     monkeypatch.setattr(desk_module, "CONFIRM_AFTER_S", 0.0, raising=False)
     scene.await_name("A1")
@@ -149,7 +152,7 @@ def test_a_dead_picture_ends_the_name_and_is_no_new_turn(scene, fault, words):
     scene.await_name("A1")
     presentation = scene.station.view.presentation
     scene.relay.show(fault)
-    wait_until(lambda: words in (scene.station.rig.feed.status.problem or "") and not scene.station.view)
+    wait_until(lambda: words in (scene.station.live.feed.status.problem or "") and not scene.station.view)
     assert scene.name is None
     scene.relay.show("A1")
     scene.await_name("A1")
@@ -190,7 +193,7 @@ def test_whoever_keeps_changing_pose_cannot_flood_the_log_or_add_false_alarms(
     assert scene.logged() == logged
     if person == "stranger":
         assert not scene.desk.status.allows_a_try
-        assert sum(question.rate for *_, question in searches) == pytest.approx(FALSE_ALARM_RATE / 2)
+        assert sum(question.fpir for *_, question in searches) == pytest.approx(TARGET_FPIR / 2)
         scene.relay.show("nobody")
         wait_until(lambda: scene.desk.status.allows_a_try)
 
@@ -209,7 +212,7 @@ def test_a_search_that_ends_during_an_erasure_is_not_published(scene):
         with stalled(Recogniser, "search") as is_searching:
             scene.desk.set_open(True)
             assert is_searching.wait(30)
-            erasure = scene.station.registry.erase("A1")
+            erasure = scene.station.editor.erase("A1")
             assert is_erasing.wait(30)
         wait_until(lambda: scene.desk.last or scene.desk.state is desk_module.DeskState.WAITING)
         assert (scene.desk.last, scene.name) == (None, None)
@@ -221,7 +224,7 @@ def test_a_verdict_that_is_on_its_way_to_the_screen_is_dropped_by_an_erasure(sce
     with stalled(desk_module, "Verdict") as is_held:
         scene.desk.set_open(True)
         assert is_held.wait(30)
-        scene.station.registry.erase("A1").result()
+        scene.station.editor.erase("A1").result()
     assert wait_until(lambda: scene.desk.last).decision.outcome is Outcome.NO_MATCH
     assert scene.logged() == [None]
 
@@ -230,23 +233,25 @@ def test_a_replayed_name_ends_with_its_recording(scene, tmp_path):
     scene.station.close()
     (folder := tmp_path / "replay").mkdir()
     for number, burst in enumerate([burst_of("A1", Trait.PALM), hand("stranger")]):
-        session_file.write_burst(folder / f"{number}.h5", 1, burst, describe(burst, Circumstances(), None))
+        session_file.write_burst(
+            folder / f"{number}.h5", 1, burst, describe(burst, CaptureConditions(), None)
+        )
     with closing(
-        Station(plan(scene.station.study.root, f"replay:{folder}", Acquisition(frames=2)))
+        Station(resolve_setup(scene.station.study.root, f"replay:{folder}", Acquisition(frames=2)))
     ) as station:
         replay = Scene(station, None)
         replay.await_name("A1")
-        with stalled(live, "look") as is_held:
+        with stalled(analyser, "analyse_frame") as is_held:
             assert is_held.wait(30)
-            wait_until(lambda: (frame := station.rig.feed.status.frame) and frame.clip.number == 1)
+            wait_until(lambda: (frame := station.live.feed.status.frame) and frame.clip.number == 1)
             assert replay.name is None
 
 
 def test_a_polarimeter_names_too(tmp_path):
     study, brisk = Study.create(tmp_path / "study", Origin.SIMULATED), Acquisition(frames=2)
     list(populate(study, Recogniser(study), {"A1": ""}, Population(Trait.PALM, 1, 2, brisk)))
-    with closing(Station(plan(study.root, "simulator:microgrid", brisk))) as station:
-        station.rig.director.present("A1").result()
+    with closing(Station(resolve_setup(study.root, "simulator:microgrid", brisk))) as station:
+        station.live.simulator.present("A1").result()
         scene = Scene(station, None)
         scene.await_name("A1")
         assert scene.logged()[-1] == "A1"

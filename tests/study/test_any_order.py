@@ -19,7 +19,7 @@ from tests.study.people import import_command, palm_c, records_of
 from tests.support import still
 from thermogui.cli.main import run
 from thermogui.files.disk.litter import is_litter
-from thermogui.files.session_file import Circumstances
+from thermogui.files.session_file import CaptureConditions
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.catalogue import read_catalogue
@@ -125,7 +125,7 @@ class Lab(RuleBasedStateMachine):
 
         def take():
             with study.writing(), closing(Enrolment(study, Recogniser(study), Intake(code, "y"))) as visit:
-                visit.save(still(image_c), Circumstances())
+                visit.save(still(image_c), CaptureConditions())
 
         self.touching([code], take)
         self.add(code, image_c)

@@ -11,9 +11,14 @@ from tests.support import ROOT, celsius, hand, save_csv, snapshot
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
 from thermogui.files.disk.staging import staged_folder
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
-from thermogui.station.review.sequence import Film, export_frames, export_measurements, export_picture
+from thermogui.station.review.sequence import (
+    ReviewSequence,
+    export_frames,
+    export_measurements,
+    export_picture,
+)
 
 
 @pytest.fixture
@@ -62,11 +67,11 @@ def test_evaluate_replaces_a_file_only_when_told(thermogui, study, option):
 def test_review_never_exports_over_its_own_input(tmp_path):
     path = save_csv(tmp_path / "a.csv", celsius(hand())[:20, :20])
     before = path.read_bytes()
-    film = Film.of("a", open_recording(path, Reading()).take(), path=path)
+    reviewed = ReviewSequence.of("a", open_recording(path, ReadOptions()).sequence(), path=path)
     for export in (
-        lambda: export_frames(film, path, Job(), overwrite=True),
-        lambda: export_measurements(film, path, Job()),
-        lambda: export_picture(film, b"", path, Job()),
+        lambda: export_frames(reviewed, path, Job(), overwrite=True),
+        lambda: export_measurements(reviewed, path, Job()),
+        lambda: export_picture(reviewed, b"", path, Job()),
     ):
         with pytest.raises(ThermoguiError, match="being read"):
             export()

@@ -10,7 +10,7 @@ from tests.support import hand, snapshot
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, Side, Trait, now
 from thermogui.core.jobs import Job
-from thermogui.files.session_file import Circumstances, describe
+from thermogui.files.session_file import CaptureConditions, describe
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.experiments.training import train_method
 from thermogui.station.matching.recogniser import Recogniser
@@ -32,7 +32,9 @@ def made(tmp_path_factory):
                 study, Recogniser(study), Intake(code, f"signed by {name}", name, answers=answers)
             )
             for number in range(2):
-                stored = enrolment.save(hand(code, number=number, frames=1), Circumstances(operator="Ossory"))
+                stored = enrolment.save(
+                    hand(code, number=number, frames=1), CaptureConditions(operator="Ossory")
+                )
             enrolment.close()
         enrolment.exclude(stored, "was VEXWORTH, Quill's hand")
         train_method(study, Trait.PALM, "bsif:size=5", Job())
@@ -47,7 +49,7 @@ def made(tmp_path_factory):
                 candidates=scores[::order],
             )
         )
-        log.keep_probe(entry, burst := hand(subject, frames=1), describe(burst, Circumstances(), None))
+        log.keep_probe(entry, burst := hand(subject, frames=1), describe(burst, CaptureConditions(), None))
     log.append(
         Entry(
             event="override",
@@ -95,7 +97,7 @@ def test_erasure_leaves_nothing_of_them_and_all_of_the_others(thermogui, study):
 
 
 @pytest.mark.parametrize(
-    "step", ["journal.drop_models", "mentions._redact_notes", "journal.shutil.rmtree", "cache.forget"]
+    "step", ["journal.drop_models", "erasure.mentions._redact_notes", "journal.shutil.rmtree", "cache.forget"]
 )
 def test_an_interrupted_erasure_hides_them_at_once_and_finishes_at_the_next_start(
     thermogui, study, monkeypatch, step
@@ -154,7 +156,7 @@ def test_consent_that_ends_takes_a_person_out_of_searches_even_while_the_desk_is
     recogniser.load()
     assert recogniser.identify(probe).subject == "K-one1"
     later = now() + timedelta(days=1)
-    for module in ("station.recogniser", "study.records"):
+    for module in ("station.matching.recogniser", "study.records"):
         monkeypatch.setattr(f"thermogui.{module}.now", lambda: later)
     assert "K-one1" not in [candidate.subject for candidate in recogniser.identify(probe).candidates]
     assert [record["subject"] for record in thermogui.ok("roster", study, "--expired", "--json").records] == [
@@ -215,7 +217,7 @@ def test_a_flipped_byte_in_an_open_session_is_found_and_never_sealed(thermogui, 
     opened = Study(study)
     path = (
         Enrolment(opened, Recogniser(opened), Intake("K-one1", "y"))
-        .save(hand("K-one1", Side.RIGHT, frames=1), Circumstances())
+        .save(hand("K-one1", Side.RIGHT, frames=1), CaptureConditions())
         .path
     )
     data = bytearray(path.read_bytes())

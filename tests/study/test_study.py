@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.support import PROGRAM, celsius, hand, snapshot, still
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, Trait
-from thermogui.files.session_file import Circumstances
+from thermogui.files.session_file import CaptureConditions
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study import names
@@ -26,7 +26,7 @@ def study(tmp_path):
 def enrol(study, numbers=(0, 1), code="P1", session="s", name="Private Name", close=True):
     enrolment = Enrolment(study, Recogniser(study), Intake(code, "signed", name, session))
     for number in numbers:
-        enrolment.save(hand(code, number=number), Circumstances())
+        enrolment.save(hand(code, number=number), CaptureConditions())
     if close:
         enrolment.close()
     return enrolment
@@ -101,7 +101,7 @@ def test_files_are_private_and_one_alone_holds_the_name(study):
 def test_real_frames_never_enter_a_simulated_study(study):
     before = snapshot(study.root)
     with pytest.raises(ThermoguiError, match="simulated study"):
-        enrol(study, []).save(still(celsius(hand())), Circumstances())
+        enrol(study, []).save(still(celsius(hand())), CaptureConditions())
     assert snapshot(study.root) == before
 
 

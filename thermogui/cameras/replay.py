@@ -10,9 +10,9 @@ from thermogui.cameras.pacing import Pacer
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FRAMES, Burst, Clip, Frame, Origin
 from thermogui.core.ordering import natural
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import is_readable, open_recording
-from thermogui.files.sequence import PART_FRAMES, Take
+from thermogui.files.sequence import PART_FRAMES, FrameSequence
 
 _SHOWN_FOR_S = 4.0  # long enough to see a presentation, and for the desk to decide on it
 _SLOWEST_INTERVAL_S = 1.0
@@ -21,18 +21,18 @@ _SLOWEST_INTERVAL_S = 1.0
 class ReplayCamera:
     """Shows each recorded burst in turn, looped for a few seconds, with its own timestamps and origin."""
 
-    def __init__(self, path: Path, reading: Reading, fps: float) -> None:
+    def __init__(self, path: Path, read_options: ReadOptions, fps: float) -> None:
         files = sorted(filter(is_readable, path.glob("[!.]*")), key=natural) if path.is_dir() else [path]
         if not files:
             raise ThermoguiError(f"{path}: holds no file to replay.")
-        recordings = [open_recording(file, reading) for file in files]
+        recordings = [open_recording(file, read_options) for file in files]
         origins = {recording.origin for recording in recordings}
         if len(origins) > 1:
             raise ThermoguiError(f"{path}: mixes real and simulated frames.")
         self.origin: Origin = origins.pop()
-        self.presentations = sum(len(recording.takes) for recording in recordings)
+        self.presentations = sum(len(recording.sequences) for recording in recordings)
         self.notes = tuple(dict.fromkeys(f"{path}: {note}." for r in recordings for note in r.notes))
-        self._files, self._reading = files, reading
+        self._files, self._reading = files, read_options
         self._interval_s = self._still_interval_s = 1 / fps
         self._pacer = Pacer()
 
@@ -49,21 +49,21 @@ class ReplayCamera:
     def close(self) -> None:
         pass
 
-    def _takes(self) -> Iterator[Take]:
+    def _takes(self) -> Iterator[FrameSequence]:
         for file in cycle(self._files):
-            yield from open_recording(file, self._reading).takes
+            yield from open_recording(file, self._reading).sequences
 
     def _play(self) -> Iterator[Frame]:
-        for turn, take in enumerate(self._takes()):
-            for burst in self._rounds(take):
+        for turn, sequence in enumerate(self._takes()):
+            for burst in self._rounds(sequence):
                 for index in range(len(burst)):
                     clip = Clip(turn % self.presentations, index, len(burst), burst.started_at)
                     yield replace(burst.frame(index), clip=clip)
 
-    def _rounds(self, take: Take) -> Iterator[Burst]:
+    def _rounds(self, sequence: FrameSequence) -> Iterator[Burst]:
         """A burst is looped. A long recording is played once, a burst's worth at a time."""
-        is_long = take.circumstances is None and (take.frames > PART_FRAMES or bool(take.changes))
-        for burst in take.parts(DEFAULT_FRAMES if is_long else PART_FRAMES):
+        is_long = sequence.conditions is None and (sequence.frames > PART_FRAMES or bool(sequence.changes))
+        for burst in sequence.parts(DEFAULT_FRAMES if is_long else PART_FRAMES):
             self._interval_s = min(max(burst.interval_s or self._still_interval_s, 0.01), _SLOWEST_INTERVAL_S)
             loops = max(2, round(_SHOWN_FOR_S / (len(burst) * self._interval_s)))
             yield from [burst] * (1 if is_long else loops)

@@ -7,12 +7,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from thermogui.cli import options
-from thermogui.cli.output import answer, ask, say, tell
+from thermogui.cli.output import ask, emit, print_note, print_result
 from thermogui.cli.progress import load_weights_for
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Side, Trait
-from thermogui.files.read_options import Reading
-from thermogui.files.session_file import Circumstances
+from thermogui.files.read_options import ReadOptions
+from thermogui.files.session_file import CaptureConditions
 from thermogui.station.devices.factory import Acquisition, CameraChoice, choose_camera
 from thermogui.station.enrolment import headless
 from thermogui.station.enrolment.enrolment import Intake
@@ -33,15 +33,15 @@ def record(
     scale: options.Scale = None,
 ) -> None:
     """Save one burst of whatever is in view."""
-    acquisition = Acquisition(frames, fps, Reading(unit, scale), producer)
-    circumstances = Circumstances(
+    acquisition = Acquisition(frames, fps, ReadOptions(unit, scale), producer)
+    conditions = CaptureConditions(
         trait=trait, operator=_operator(operator), room_temperature_c=room_temperature
     )
-    burst = headless.record(out, _camera(camera, acquisition), acquisition, circumstances, tell, ask)
-    say(f"Saved {len(burst)} {burst.source.origin} frame(s) to {out}.")
+    burst = headless.record(out, _camera(camera, acquisition), acquisition, conditions, print_note, ask)
+    print_result(f"Saved {len(burst)} {burst.source.origin} frame(s) to {out}.")
     if polarimetry := burst.source.polarimetry:
         rate = f"{1 / burst.interval_s:.2f} Stokes frames a second. " if burst.interval_s else ""
-        say(rate + calibration_in_words(polarimetry))
+        print_result(rate + calibration_in_words(polarimetry))
 
 
 def capture(
@@ -66,18 +66,26 @@ def capture(
     json: options.Json = False,
 ) -> None:
     """Add a person's presentations to a study, and enrol those that pass the quality check."""
-    acquisition = Acquisition(frames, fps, Reading(unit, scale), producer)
+    acquisition = Acquisition(frames, fps, ReadOptions(unit, scale), producer)
     intake = Intake(subject, consent, name, session, consent_until and consent_until.date())
     if side and trait is Trait.FACE:
         raise ThermoguiError("--side is for palms.")
     load_weights_for(trait)
-    circumstances = Circumstances(
+    conditions = CaptureConditions(
         trait=trait, side=side, operator=_operator(operator), room_temperature_c=room_temperature
     )
     choice = _camera(camera, acquisition)
     with closing(
         headless.capture(
-            study, intake, circumstances, choice, acquisition, bursts=bursts, wait_s=wait, tell=tell, ask=ask
+            study,
+            intake,
+            conditions,
+            choice,
+            acquisition,
+            bursts=bursts,
+            wait_s=wait,
+            tell=print_note,
+            ask=ask,
         )
     ) as saved:
         for stored in saved:
@@ -95,13 +103,13 @@ def capture(
                 "reasons": [header.rejection] if header.rejection else [],
                 "side": header.side,
             }
-            answer(json, keys, f"{place.subject}, {place.name}, burst {stored.number}: {verdict}")
+            emit(json, keys, f"{place.subject}, {place.name}, burst {stored.number}: {verdict}")
 
 
 def _camera(spec: str, acquisition: Acquisition) -> CameraChoice:
     choice = choose_camera(spec, acquisition)
     for note in choice.notes:
-        tell(note)
+        print_note(note)
     return choice
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from thermogui.cli import options
-from thermogui.cli.output import say
+from thermogui.cli.output import print_result
 from thermogui.cli.replacing import Overwrite, confirm_output
 from thermogui.files.disk.atomic import replacing
 from thermogui.station.devices.factory import Acquisition
@@ -25,9 +25,9 @@ def doctor(
     confirm_output(report, overwrite)
     with replacing(report) as partial, partial.open("w", encoding="utf-8") as file:
         for line in examine(camera, Acquisition(producer=producer)):
-            say(line)
+            print_result(line)
             print(line, file=file)
-    say(f"This report is in {report}. Attach it to a bug report.")
+    print_result(f"This report is in {report}. Attach it to a bug report.")
 
 
 def _unused_name() -> Path:

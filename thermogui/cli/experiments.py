@@ -6,14 +6,14 @@ from typing import Annotated
 from typer import Option
 
 from thermogui.cli import options
-from thermogui.cli.output import answer, say, tell
+from thermogui.cli.output import emit, print_note, print_result
 from thermogui.cli.progress import watched_job
 from thermogui.cli.replacing import Overwrite, confirm_output
 from thermogui.core.errors import ThermoguiError
 from thermogui.evaluation.results import Result
 from thermogui.evaluation.scenarios import PhotoScenario
-from thermogui.recognition.matcher import Stage
-from thermogui.station.experiments import evaluation
+from thermogui.recognition.matcher import PretrainingStage
+from thermogui.station.experiments.evaluation import EvaluationPlan, evaluate_study
 from thermogui.station.experiments.training import train_method
 from thermogui.station.matching.methods import METHODS, table_rows, trait_implied
 from thermogui.study.folder import Study, open_study
@@ -63,19 +63,19 @@ def evaluate(
     methods = table_rows(trait, veins, with_networks=False) if method is None else []
     for name in method or ():
         methods += table_rows(trait, veins, with_networks=True) if name == "all" else [name]
-    plan = evaluation.Plan(
+    plan = EvaluationPlan(
         methods, splits, seed, single_frame, trait, _stages(visible_study, thermal_study), train_people
     )
     printed = 0
     with watched_job() as job:
-        for evaluation in evaluation.evaluate(open_study(study), plan, job):
+        for evaluation in evaluate_study(open_study(study), plan, job):
             if not printed:
                 for note in evaluation.notes:
-                    tell(note)
+                    print_note(note)
                 if not json:
-                    say(f"{evaluation.origin.capitalize()} data. Percentages, with 95 % intervals.")
+                    print_result(f"{evaluation.origin.capitalize()} data. Percentages, with 95 % intervals.")
             for result in evaluation.results[printed:]:
-                answer(json, _keys(result, evaluation.origin), _line(result))
+                emit(json, _keys(result, evaluation.origin), _line(result))
             printed = len(evaluation.results)
     if report:
         write_report(report, evaluation)
@@ -105,11 +105,15 @@ def train(
             stages=_stages(visible_study, thermal_study),
         )
     for line in lines:
-        say(line)
+        print_result(line)
 
 
-def _stages(visible: Path | None, thermal: Path | None) -> dict[Stage, Path]:
-    return {stage: root for stage, root in ((Stage.VISIBLE, visible), (Stage.THERMAL, thermal)) if root}
+def _stages(visible: Path | None, thermal: Path | None) -> dict[PretrainingStage, Path]:
+    return {
+        stage: root
+        for stage, root in ((PretrainingStage.VISIBLE, visible), (PretrainingStage.THERMAL, thermal))
+        if root
+    }
 
 
 def _keys(result: Result, origin: str) -> dict[str, object]:
@@ -128,12 +132,12 @@ def _keys(result: Result, origin: str) -> dict[str, object]:
         "splits": len(result.trials),
         "intervals": {name: [figure.low, figure.high] for name, figure in result.figures.items()},
         "origin": origin,
-        "remark": result.remark,
+        "remark": result.run_notes,
     }
 
 
 def _line(result: Result) -> str:
     eer = result.figures["eer"]
     rank1 = result.figures["rank1"]
-    remark = f"  [{result.remark}]" if result.remark else ""
-    return f"{result.method:<30} {result.scenario!s:<19} EER {eer!s:<17} rank-1 {rank1}{remark}"
+    run_notes = f"  [{result.run_notes}]" if result.run_notes else ""
+    return f"{result.method:<30} {result.scenario!s:<19} EER {eer!s:<17} rank-1 {rank1}{run_notes}"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from thermogui.cli.output import say
+from thermogui.cli.output import print_result
 from thermogui.cli.progress import watched_job
 from thermogui.files.disk.outputs import require_output
 from thermogui.learning.availability import require_torch
@@ -22,7 +22,7 @@ def weights(
     with watched_job() as job:
         face_locator(job)
         path = weights_file(job)
-    say(f"Faces use {path}.")
+    print_result(f"Faces use {path}.")
 
 
 def fit_locator(
@@ -37,4 +37,4 @@ def fit_locator(
 
     with watched_job() as job:
         refit_locator(scenes, out, face_locator(job).backbone, examples, job)
-    say(f"Saved {out}. To use it, put it in place of thermogui/face/heads.safetensors.")
+    print_result(f"Saved {out}. To use it, put it in place of thermogui/face/heads.safetensors.")

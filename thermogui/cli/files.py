@@ -7,19 +7,19 @@ from typing import Annotated, TypeVar
 from typer import Argument, Exit, Option
 
 from thermogui.cli import options
-from thermogui.cli.output import answer, complain, say, tell
+from thermogui.cli.output import emit, print_error, print_note, print_result
 from thermogui.cli.progress import load_weights_for, watched_job
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst, Trait
 from thermogui.face.geometry import Face
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
-from thermogui.files.sequence import Take
-from thermogui.recognition.decision import Decision, Question
+from thermogui.files.sequence import FrameSequence
+from thermogui.recognition.decision import Decision, SearchQuery
 from thermogui.station.matching.methods import trait_implied
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.review.inspection import Inspection, inspect_burst, range_c
-from thermogui.station.review.sequence import Film, export_frames
+from thermogui.station.review.sequence import ReviewSequence, export_frames
 from thermogui.study.folder import open_study
 
 _Answer = TypeVar("_Answer", Inspection, Decision)
@@ -37,19 +37,21 @@ def inspect(
 ) -> None:
     """Describe files: their size, their temperatures, and the palm or the face in them."""
     load_weights_for(trait)
-    reading = Reading(unit, scale, takes_colour=false_colour)
-    for path, take, notes, found in _each(files, burst, reading, lambda part: inspect_burst(part, trait)):
-        first = take.opening()
+    read_options = ReadOptions(unit, scale, takes_colour=false_colour)
+    for path, sequence, notes, found in _each(
+        files, burst, read_options, lambda part: inspect_burst(part, trait)
+    ):
+        first = sequence.first_burst()
         height, width = first.counts.shape[-2:]
         found_c = range_c(first)
-        interval_s = take.interval_s or first.interval_s
+        interval_s = sequence.interval_s or first.interval_s
         low, mean, high = [round(value, 3) for value in found_c] if found_c else [None] * 3
         palm = found.palm
         rejection = found.rejection
         polarimetry = first.source.polarimetry
         keys = {
             "file": str(path),
-            "frames": take.frames,
+            "frames": sequence.frames,
             "height": height,
             "width": width,
             "interval_s": interval_s,
@@ -73,14 +75,14 @@ def inspect(
                 "calibrated": polarimetry.blackbodies is not None,
             },
         }
-        parts = [f"{take.frames} {first.source.origin} frame(s) of {width}x{height}"]
+        parts = [f"{sequence.frames} {first.source.origin} frame(s) of {width}x{height}"]
         parts += [f"polarimetric ({polarimetry.layout})"] if polarimetry else []
         parts += [f"{interval_s:.3f} s apart"] if interval_s else []
         parts += [f"{low:.2f} / {mean:.2f} / {high:.2f} C (min / mean / max)" if found_c else "uncalibrated"]
         parts += [f"{palm.side} palm of radius {palm.circle.radius:.0f} px"] if palm else []
         parts += [f"a face with eyes {found.face.size_px:.0f} px apart"] if found.face else []
         verdict = f"Rejected: {rejection.advice}" if rejection else "Accepted."
-        answer(json, keys, f"{path}: {', '.join(parts)}. {verdict}")
+        emit(json, keys, f"{path}: {', '.join(parts)}. {verdict}")
 
 
 def identify(
@@ -97,20 +99,20 @@ def identify(
     json: options.Json = False,
 ) -> None:
     """Search a study for the person in each file."""
-    reading = Reading(unit, scale, takes_colour=false_colour, camera=taken_with)
+    read_options = ReadOptions(unit, scale, takes_colour=false_colour, camera=taken_with)
     chosen = trait or trait_implied([method or ""])
     opened = open_study(study)
     if claim:
         opened.require_subject(claim)
     recogniser = Recogniser(opened)
-    question = Question(claimed=claim)
+    question = SearchQuery(claimed=claim)
     with watched_job() as job:
         for problem in recogniser.load(chosen, method, job):
-            tell(f"Left out of the search: {problem}")
+            print_note(f"Left out of the search: {problem}")
     if not recogniser.subjects(chosen):
-        tell(f"Nobody is enrolled in {study} by {chosen}, with consent that still holds.")
+        print_note(f"Nobody is enrolled in {study} by {chosen}, with consent that still holds.")
     for path, _, notes, decision in _each(
-        files, burst, reading, lambda part: recogniser.identify(part, chosen, question)
+        files, burst, read_options, lambda part: recogniser.identify(part, chosen, question)
     ):
         keys = {
             "file": str(path),
@@ -124,7 +126,7 @@ def identify(
             "reasons": [decision.rejection] if decision.rejection else [],
             "notes": notes,
         }
-        answer(json, keys, f"{path}: {in_words(decision)}")
+        emit(json, keys, f"{path}: {in_words(decision)}")
 
 
 def convert(
@@ -137,16 +139,16 @@ def convert(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace OUT if it exists.")] = False,
 ) -> None:
     """Write a file's frames in degrees C. Further frames of a .csv go into OUT_2.csv and so on."""
-    recording = open_recording(file, Reading(unit, scale))
-    film = Film.of(str(file), recording.take(burst), path=file)
+    recording = open_recording(file, ReadOptions(unit, scale))
+    reviewed = ReviewSequence.of(str(file), recording.sequence(burst), path=file)
     with watched_job() as job:
-        paths = export_frames(film, out, job, only=frame and frame - 1, overwrite=overwrite)
+        paths = export_frames(reviewed, out, job, only=frame and frame - 1, overwrite=overwrite)
     for note in recording.notes:
-        tell(f"{file}: {note}.")
-    if len(recording.takes) > 1 and not burst:
-        tell(f"{file}: has {len(recording.takes)} bursts; --burst chooses another.")
-    say(
-        f"Saved {1 if frame else film.take.frames} frame(s) to {out}"
+        print_note(f"{file}: {note}.")
+    if len(recording.sequences) > 1 and not burst:
+        print_note(f"{file}: has {len(recording.sequences)} bursts; --burst chooses another.")
+    print_result(
+        f"Saved {1 if frame else reviewed.sequence.frames} frame(s) to {out}"
         + (f" and on to {paths[-1].name}" if len(paths) > 1 else "")
         + "."
     )
@@ -165,36 +167,36 @@ def in_words(decision: Decision) -> str:
 
 def _face_keys(face: Face) -> dict[str, object]:
     return {
-        "points": face.points.round(1).tolist(),
+        "points": face.landmarks.round(1).tolist(),
         "size_px": round(face.size_px, 1),
         "yaw_deg": round(face.yaw_deg, 1),
     }
 
 
 def _each(
-    paths: list[Path], number: int | None, reading: Reading, examine: Callable[[Burst], _Answer]
-) -> Iterator[tuple[Path, Take, tuple[str, ...], _Answer]]:
+    paths: list[Path], number: int | None, read_options: ReadOptions, examine: Callable[[Burst], _Answer]
+) -> Iterator[tuple[Path, FrameSequence, tuple[str, ...], _Answer]]:
     """A bad file gets its line and spoils the exit status, but not the other files."""
     has_failed = False
     for path in paths:
         try:
-            recording = open_recording(path, reading)
-            found = _first_good(take := recording.take(number), examine)
+            recording = open_recording(path, read_options)
+            found = _first_good(sequence := recording.sequence(number), examine)
         except (ThermoguiError, OSError) as error:
-            complain(explain(error))
+            print_error(explain(error))
             has_failed = True
             continue
         for note in recording.notes:
-            tell(f"{path}: {note}.")
-        yield path, take, recording.notes, found
+            print_note(f"{path}: {note}.")
+        yield path, sequence, recording.notes, found
     if has_failed:
         raise Exit(1)
 
 
-def _first_good(take: Take, examine: Callable[[Burst], _Answer]) -> _Answer:
+def _first_good(sequence: FrameSequence, examine: Callable[[Burst], _Answer]) -> _Answer:
     """A long recording is tried at some places along it. It is still one search: refusals are none."""
     refused: list[_Answer] = []
-    for part in take.glimpses(_PARTS_TRIED, _FRAMES_TRIED):
+    for part in sequence.sample_runs(_PARTS_TRIED, _FRAMES_TRIED):
         if (found := examine(part)).rejection is None:
             return found
         refused.append(found)

@@ -8,13 +8,13 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from thermogui.cli import options
-from thermogui.cli.output import answer, choose, complain, say, tell
+from thermogui.cli.output import choose, emit, print_error, print_note, print_result
 from thermogui.cli.progress import watched_job
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.station.importing.columns import Role, read_columns
-from thermogui.station.importing.importer import Fate, ImportPlan, Permission, import_folder
+from thermogui.station.importing.importer import ImportPlan, ImportStatus, Permission, import_folder
 from thermogui.station.importing.patterns import FIELDS
 
 
@@ -45,7 +45,7 @@ def import_(
     json: options.Json = False,
 ) -> None:
     """Bring files into a study, and enrol those that pass the quality check."""
-    reading = Reading(unit, scale, takes_colour=false_colour, camera=taken_with)
+    read_options = ReadOptions(unit, scale, takes_colour=false_colour, camera=taken_with)
     until = consent_until and consent_until.date()
     if column and not metadata:
         raise ThermoguiError("--column is about a table. Give one with --metadata.")
@@ -56,7 +56,7 @@ def import_(
         folder,
         pattern,
         consent,
-        reading,
+        read_options,
         trait,
         photos,
         metadata,
@@ -65,28 +65,30 @@ def import_(
         columns=roles,
         allowed=allowed,
     )
-    fates = Counter[Fate]()
+    counts = Counter[ImportStatus]()
     with watched_job() as job:
-        for item in import_folder(study, plan, job, tell):
-            fates[item.fate] += 1
-            if item.fate is Fate.REFUSED:
-                complain(f"{item.path}: {item.detail}")
+        for item in import_folder(study, plan, job, print_note):
+            counts[item.status] += 1
+            if item.status is ImportStatus.REFUSED:
+                print_error(f"{item.path}: {item.detail}")
                 continue
             keys = {
                 "file": str(item.path),
                 "subject": item.subject,
                 "session": item.session,
-                "fate": item.fate,
+                "fate": item.status,
             }
-            line = f"{item.path}: {item.subject}, {item.session}: {item.fate}. {item.detail}"
+            line = f"{item.path}: {item.subject}, {item.session}: {item.status}. {item.detail}"
             hint = f" To import it all the same, give --{item.needs}." if item.needs else ""
-            answer(json, keys | {"detail": item.detail + hint}, line.strip() + hint)
+            emit(json, keys | {"detail": item.detail + hint}, line.strip() + hint)
     if not json:
         if plan.unmatched:
-            say(f"{len(plan.unmatched)} file(s) do not match the pattern, such as {plan.unmatched[0]}.")
-        summary = ", ".join(f"{fates[fate]} {fate}" for fate in Fate)
-        say(f"Dry run, nothing written: {summary}." if dry_run else f"{summary}.")
-    if fates[Fate.REFUSED]:
+            print_result(
+                f"{len(plan.unmatched)} file(s) do not match the pattern, such as {plan.unmatched[0]}."
+            )
+        summary = ", ".join(f"{counts[status]} {status}" for status in ImportStatus)
+        print_result(f"Dry run, nothing written: {summary}." if dry_run else f"{summary}.")
+    if counts[ImportStatus.REFUSED]:
         raise Exit(1)
 
 

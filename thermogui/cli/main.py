@@ -8,7 +8,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from thermogui.cli.output import complain
+from thermogui.cli.output import print_error
 from thermogui.cli.window import window
 from thermogui.core.errors import explain
 from thermogui.station.error_log import is_expected, log_error
@@ -39,11 +39,11 @@ def run(arguments: list[str]) -> int:
     try:
         return int(app(arguments, prog_name="thermogui", standalone_mode=False) or 0)
     except typer.TyperException as error:
-        complain(" ".join(error.format_message().split()))
+        print_error(" ".join(error.format_message().split()))
         return 2
     except Exception as error:
         log = None if is_expected(error) else log_error(error)
-        complain(
+        print_error(
             explain(error) + (f" (This is a fault in thermogui. The details are in {log}.)" if log else "")
         )
         return 1

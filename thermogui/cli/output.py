@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from thermogui.core.errors import ThermoguiError
 
 
-def say(line: str) -> None:
+def print_result(line: str) -> None:
     print(_printable(line), flush=True)
 
 
-def tell(line: str) -> None:
+def print_note(line: str) -> None:
     print(_printable(line), file=sys.stderr, flush=True)
 
 
@@ -19,7 +19,7 @@ def ask(request: str) -> None:
     """Wait until the user has done something."""
     if not sys.stdin.isatty():
         raise ThermoguiError(f"This needs a terminal or the window, to ask: {request}")
-    tell(f"{request} Then press Enter.")
+    print_note(f"{request} Then press Enter.")
     if not sys.stdin.readline():
         raise ThermoguiError("The terminal was closed.")
 
@@ -27,7 +27,7 @@ def ask(request: str) -> None:
 def choose(question: str, choices: Sequence[str]) -> str:
     """Ask at the terminal until one of the choices is typed."""
     while True:
-        tell(f"{question} Type one of: {', '.join(choices)}.")
+        print_note(f"{question} Type one of: {', '.join(choices)}.")
         if not (line := sys.stdin.readline()):
             raise ThermoguiError("The terminal was closed.")
         if (typed := line.strip().lower()) in choices:
@@ -39,17 +39,17 @@ def confirm(question: str, is_confirmed: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise ThermoguiError(f"{question} This cannot be undone. Give --yes.")
-    tell(f"{question} This cannot be undone. Type yes to go on.")
+    print_note(f"{question} This cannot be undone. Type yes to go on.")
     if sys.stdin.readline().strip().lower() != "yes":
         raise ThermoguiError("Nothing was changed.")
 
 
-def complain(cause: str) -> None:
-    tell(f"thermogui: {cause}")
+def print_error(cause: str) -> None:
+    print_note(f"thermogui: {cause}")
 
 
-def answer(as_json: bool, record: Mapping[str, object], line: str) -> None:
-    say(json.dumps(record, allow_nan=False) if as_json else line)
+def emit(as_json: bool, record: Mapping[str, object], line: str) -> None:
+    print_result(json.dumps(record, allow_nan=False) if as_json else line)
 
 
 def _printable(line: str) -> str:

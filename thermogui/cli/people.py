@@ -9,13 +9,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from thermogui.cli import options
-from thermogui.cli.output import answer, confirm, say
+from thermogui.cli.output import confirm, emit, print_result
 from thermogui.station.enrolment import edits
 from thermogui.station.enrolment.enrolment import Intake, consent_for
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.copies import personal_export
 from thermogui.study.folder import Study, open_study
-from thermogui.study.roster import roster as standings
+from thermogui.study.roster import roster as list_progress
 
 Code = Annotated[str, Argument(metavar="CODE", help="The person's code.")]
 SessionName = Annotated[str, Argument(metavar="SESSION")]
@@ -30,21 +30,21 @@ def roster(
     """List who is complete, who is due back, and until when each has consented."""
     opened = open_study(study)
     protocol = opened.manifest.protocol
-    for standing in standings(read_catalogue(opened), protocol):
-        person, due_at = standing.person, standing.due_at
+    for progress in list_progress(read_catalogue(opened), protocol):
+        person, due_at = progress.person, progress.due_at
         until = person.subject.consent_until
         if person.subject.has_expired or not expired:
             keys = {
                 "subject": person.code,
-                "status": standing.status,
-                "visits": standing.visits,
+                "status": progress.status,
+                "visits": progress.visits,
                 "photos": len(person.photos),
                 "due_at": due_at and due_at.isoformat(timespec="seconds"),
                 "consent_until": until and until.isoformat(),
             }
-            line = f"{person.code}: {standing.status}, {standing.visits} of {protocol.visits} visit(s)"
+            line = f"{person.code}: {progress.status}, {progress.visits} of {protocol.visits} visit(s)"
             line += f", next from {due_at:%Y-%m-%d %H:%M}" if due_at else ""
-            answer(json, keys, line + (f", consent until {until}." if until else "."))
+            emit(json, keys, line + (f", consent until {until}." if until else "."))
 
 
 def consent(
@@ -59,7 +59,7 @@ def consent(
         opened.record_consent(
             code, "", consent_for(opened, Intake(code, consent, consent_until=until.date()))
         )
-    say(f"{code} has consented until {until:%Y-%m-%d}.")
+    print_result(f"{code} has consented until {until:%Y-%m-%d}.")
 
 
 def exclude(
@@ -73,7 +73,7 @@ def exclude(
     """Keep a burst on record, and stop it from counting."""
     with _changing(study) as opened:
         edits.exclude(edits.find_burst(opened, code, session, burst), None if undo else reason)
-    say(f"{code}, {session}, burst {burst}: {'counts again' if undo else 'excluded'}.")
+    print_result(f"{code}, {session}, burst {burst}: {'counts again' if undo else 'excluded'}.")
 
 
 def move(
@@ -86,10 +86,10 @@ def move(
     """Give a session, or one burst of it, to the right person."""
     with _changing(study) as opened:
         if burst is None:
-            say(f"{code}, {session} is now {to}, {opened.move_session(code, session, to).name}.")
+            print_result(f"{code}, {session} is now {to}, {opened.move_session(code, session, to).name}.")
         else:
             joined = opened.move_burst(edits.find_burst(opened, code, session, burst), to)
-            say(f"{code}, {session}, burst {burst} is now in {to}, {joined.name}.")
+            print_result(f"{code}, {session}, burst {burst} is now in {to}, {joined.name}.")
 
 
 def delete_burst(
@@ -104,7 +104,7 @@ def delete_burst(
         stored = edits.find_burst(opened, code, session, burst)
         confirm(f"Delete burst {burst} of {code}, {session}?", yes)
         opened.delete_burst(stored)
-        say(f"Deleted {code}, {session}, burst {burst}.")
+        print_result(f"Deleted {code}, {session}, burst {burst}.")
 
 
 def merge(
@@ -118,7 +118,7 @@ def merge(
         opened.require_subject(code)
         confirm(f"Merge {code} into {into}?", yes)
         edits.merge(opened, code, into)
-        say(f"Merged {code} into {into}.")
+        print_result(f"Merged {code} into {into}.")
 
 
 def erase(study: options.StudyPath, code: Code, yes: Yes = False) -> None:
@@ -127,11 +127,11 @@ def erase(study: options.StudyPath, code: Code, yes: Yes = False) -> None:
         edits.require_erasable(opened, code)
         confirm(f"Erase {code} for good?", yes)
         mentions = edits.erase(opened, code)
-        say(f"Erased {code}. Backups and exports that were made earlier still hold them.")
+        print_result(f"Erased {code}. Backups and exports that were made earlier still hold them.")
         if mentions:
-            say("These were left as they are, and may still mention them:")
+            print_result("These were left as they are, and may still mention them:")
         for line in mentions:
-            say(f"  {line}")
+            print_result(f"  {line}")
 
 
 def export_person(
@@ -139,7 +139,7 @@ def export_person(
 ) -> None:
     """Write everything that a study holds on one person."""
     personal_export.export_person(open_study(study), code, out)
-    say(f"Saved {out}.")
+    print_result(f"Saved {out}.")
 
 
 @contextmanager
@@ -149,7 +149,7 @@ def _changing(root: Path) -> Iterator[Study]:
         before = set(study.manifest.recognition.missing)
         yield study
         if gone := sorted(set(study.manifest.recognition.missing) - before):
-            say(
+            print_result(
                 "These had seen that data, and are deleted and marked as missing until `thermogui "
                 f"train`: {', '.join(gone)}."
             )

@@ -7,17 +7,17 @@ from typer import Argument, Option
 
 from thermogui.cameras.feed import Feed
 from thermogui.cli import options
-from thermogui.cli.output import ask, say, tell
+from thermogui.cli.output import ask, print_note, print_result
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FRAMES
 from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.files.blackbody_file import save_blackbodies
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
 from thermogui.polarimetry import calibration
-from thermogui.station.devices.blackbody import Calibrating, calibration_file
+from thermogui.station.devices.blackbody import BlackbodyProcedure, calibration_file
 from thermogui.station.devices.factory import Acquisition, choose_camera
-from thermogui.station.devices.simulator_control import Director
+from thermogui.station.devices.simulator_control import SimulatorControl
 from thermogui.station.importing.stokes_files import stokes_from_files
 
 
@@ -51,11 +51,17 @@ def stokes(
         raise ThermoguiError("A mosaic has four angles, such as 90,45,135,0.")
     if (linear or ready_made) and (unit or scale):
         raise ThermoguiError("--unit and --scale are for temperatures, which these files are not.")
-    reading = Reading(unit, scale, takes_counts=True, is_linear=linear or ready_made)
+    read_options = ReadOptions(unit, scale, takes_counts=True, is_linear=linear or ready_made)
     result = stokes_from_files(
-        files, out, given[0] if given else None, reading, burst_number=burst, register=register, tell=tell
+        files,
+        out,
+        given[0] if given else None,
+        read_options,
+        burst_number=burst,
+        register=register,
+        tell=print_note,
     )
-    say(
+    print_result(
         f"Saved {out}. {1 - result.valid.mean():.1%} of the pixels are masked as dark, saturated or bad; "
         f"noise alone gives a DoLP of about {result.dolp_floor(result.noise):.2%}."
     )
@@ -78,17 +84,19 @@ def calibrate(
     choice = choose_camera(camera, acquisition)
     path = calibration_file(choice)
     if recordings:
-        cold_burst, hot_burst = (open_recording(file, Reading()).take().load() for file in recordings)
+        cold_burst, hot_burst = (open_recording(file, ReadOptions()).sequence().load() for file in recordings)
         save_blackbodies(path, calibration.calibrate(cold_burst, cold, hot_burst, hot))
     else:
         with Feed(choice.camera, ask) as feed:
             feed.wait_until_live()
-            guide = Calibrating(feed, path, Director(feed) if choice.is_simulator else None, frames)
+            guide = BlackbodyProcedure(
+                feed, path, SimulatorControl(feed) if choice.is_simulator else None, frames
+            )
             for temperature_c in (cold, hot):
                 if not choice.is_simulator:
                     ask(f"Fill the view with the blackbody at {temperature_c:g} C.")
                 guide.measure(temperature_c)
-    say(f"Saved the calibration to {path}.")
+    print_result(f"Saved the calibration to {path}.")
 
 
 def _degrees(text: str) -> tuple[float, ...]:

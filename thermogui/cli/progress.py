@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
-from thermogui.cli.output import tell
+from thermogui.cli.output import print_note
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.station.samples.face_weights import face_locator
@@ -37,7 +37,7 @@ def watched_job() -> Iterator[Job]:
             bar.update(task, description=text, completed=now.done, total=now.total)
             if not is_terminal and time.monotonic() - told_s > _LINE_EVERY_S:
                 told_s = time.monotonic()
-                tell(f"{text}: {now.done} of {now.total}")
+                print_note(f"{text}: {now.done} of {now.total}")
 
         yield Job(show)
 

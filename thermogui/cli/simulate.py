@@ -6,7 +6,7 @@ from typer import Option
 
 from thermogui.cli import options
 from thermogui.cli.files import in_words
-from thermogui.cli.output import say, tell
+from thermogui.cli.output import print_note, print_result
 from thermogui.cli.progress import load_weights_for
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Origin, Trait
 from thermogui.simulator.presets import Drift
@@ -19,12 +19,12 @@ from thermogui.study.opening import adding_to
 
 def demo() -> None:
     """Enrol and identify simulated people in the terminal."""
-    say("Everything here is simulated, and nothing is kept. People enrol, and return minutes later.")
+    print_result("Everything here is simulated, and nothing is kept. People enrol, and return minutes later.")
     for step in run_demo():
         if isinstance(step, Trial):
-            say(f"At the desk: {step.presented:<26} {in_words(step.decision)}")
+            print_result(f"At the desk: {step.presented:<26} {in_words(step.decision)}")
         else:
-            say(f"Enrolled both hands of {step}.")
+            print_result(f"Enrolled both hands of {step}.")
 
 
 def simulate(
@@ -61,6 +61,6 @@ def simulate(
     )
     load_weights_for(trait)
     people = dict.fromkeys(simulated_codes(seed, subjects), "")
-    with adding_to(study, Origin.SIMULATED, tell) as opened:
+    with adding_to(study, Origin.SIMULATED, print_note) as opened:
         for number, code in enumerate(populate(opened, Recogniser(opened), people, each), 1):
-            say(f"Simulated {code} ({number} of {subjects}).")
+            print_result(f"Simulated {code} ({number} of {subjects}).")

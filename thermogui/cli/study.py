@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from thermogui.cli import options
-from thermogui.cli.output import answer, complain, say, tell
+from thermogui.cli.output import emit, print_error, print_note, print_result
 from thermogui.cli.progress import watched_job
 from thermogui.core.frames import Origin, Trait
 from thermogui.study import desk_log_table
@@ -31,11 +31,11 @@ def protocol(
     chosen = read_protocol(file)
     known = existing_study(study, None)
     origin = known.origin if known else Origin.SIMULATED if simulated else Origin.REAL
-    with adding_to(study, origin, tell) as opened:
+    with adding_to(study, origin, print_note) as opened:
         opened.manifest.protocol = chosen
         opened.save_manifest()
     steps = "; ".join(str(step).lower() for step in chosen.steps(Trait.PALM))
-    say(
+    print_result(
         f"{chosen.visits} visit(s), each with {chosen.presentations} of: {steps}. "
         f"{len(chosen.questions)} question(s)."
     )
@@ -52,7 +52,7 @@ def check(
     opened = open_study(study, migrates=True)
     if accept:
         with opened.writing():
-            tell(f"Accepted {accept_changes(opened)} change(s).")
+            print_note(f"Accepted {accept_changes(opened)} change(s).")
     found = verify(opened)
     counts = {"subjects": found.subjects, "sessions": found.sessions, "bursts": found.bursts}
     summary = ", ".join(f"{count} {name}" for name, count in counts.items()) + (
@@ -61,9 +61,9 @@ def check(
     verdict = f"{len(found.damaged)} damaged" if found.damaged else "all sound"
     if missing := opened.manifest.recognition.missing:
         verdict += f". Missing until `thermogui train`: {', '.join(missing)}"
-    answer(json, {**counts, "damaged": list(map(str, found.damaged))}, f"{summary}: {verdict}.")
+    emit(json, {**counts, "damaged": list(map(str, found.damaged))}, f"{summary}: {verdict}.")
     for path, cause in found.damaged.items():
-        complain(cause + (" If that was meant, give --accept." if path in found.changed else ""))
+        print_error(cause + (" If that was meant, give --accept." if path in found.changed else ""))
     if found.damaged:
         raise Exit(1)
 
@@ -74,9 +74,9 @@ def backup(study: options.StudyPath, out: Annotated[Path, Argument(metavar="OUT.
     with opened.writing(), watched_job() as job:
         count = backups.back_up(opened, out, job)
         damaged = verify(opened).damaged
-    say(f"Saved and verified {count} files in {out}.")
+    print_result(f"Saved and verified {count} files in {out}.")
     for cause in damaged.values():
-        complain(f"Copied as it is, damaged: {cause}")
+        print_error(f"Copied as it is, damaged: {cause}")
     if damaged:
         raise Exit(1)
 
@@ -89,9 +89,9 @@ def restore(
     """Make a study from a backup, if every file matches its checksum."""
     with watched_job() as job:
         restored = restoring.restore(file, study, job, bring_back=bring_back)
-    say(f"Restored {restored.people} people to {study}.")
+    print_result(f"Restored {restored.people} people to {study}.")
     if restored.left_out:
-        say(f"{restored.left_out} To have them back, restore with --bring-back.")
+        print_result(f"{restored.left_out} To have them back, restore with --bring-back.")
 
 
 def export(
@@ -107,10 +107,10 @@ def export(
         exported = exports.export_without_names(open_study(study), out, job, recode=recode, share=share or ())
     for before, after in exported.codes.items():
         if before != after:
-            say(f"{before} is {after} there.")
-    say(f"Exported {len(exported.codes)} people to {out}.")
+            print_result(f"{before} is {after} there.")
+    print_result(f"Exported {len(exported.codes)} people to {out}.")
     if exported.withheld:
-        say(f"Answers left out: {', '.join(exported.withheld)}. --share KEY includes one.")
+        print_result(f"Answers left out: {', '.join(exported.withheld)}. --share KEY includes one.")
 
 
 def log(
@@ -126,9 +126,9 @@ def log(
     entries = desk_log_table.search_log(opened, read_catalogue(opened), search)
     if csv:
         desk_log_table.export_log(csv, entries)
-        say(f"Saved {csv}.")
+        print_result(f"Saved {csv}.")
     for entry in entries:
-        answer(
+        emit(
             json,
             entry.model_dump(mode="json"),
             "  ".join(str(cell) for cell in desk_log_table.log_row(entry)[:-2] if cell != ""),

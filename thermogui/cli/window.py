@@ -11,11 +11,11 @@ from typer import Context, Exit, Option
 
 from thermogui import __version__
 from thermogui.cli import options
-from thermogui.cli.output import say, tell
+from thermogui.cli.output import print_note, print_result
 from thermogui.core.errors import ThermoguiError
-from thermogui.files.read_options import Reading
-from thermogui.station.app.host import Switchboard
-from thermogui.station.app.startup import plan
+from thermogui.files.read_options import ReadOptions
+from thermogui.station.app.host import StationHost
+from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.preferences import load_preferences
 
@@ -33,7 +33,7 @@ def window(
 ) -> None:
     """A station for thermal biometrics. Without a command, opens the window."""
     if version:
-        say(f"thermogui {__version__}")
+        print_result(f"thermogui {__version__}")
         raise Exit
     if context.invoked_subcommand:
         if given := [name for name, value in context.params.items() if value not in (None, False)]:
@@ -45,10 +45,10 @@ def window(
     acquisition = Acquisition(
         last.frames if frames is None else frames,
         last.fps if fps is None else fps,
-        Reading(unit, scale),
+        ReadOptions(unit, scale),
         producer or last.producer,
     )
-    setup = plan(study, camera, acquisition)
+    setup = resolve_setup(study, camera, acquisition)
     if not has_display():
         if study or camera:
             raise ThermoguiError(
@@ -56,11 +56,11 @@ def window(
             )
         from thermogui.cli.simulate import demo
 
-        tell("There is no display for the window, so here is `thermogui demo`.")
+        print_note("There is no display for the window, so here is `thermogui demo`.")
         demo()
         return
     # The camera starts while Qt loads, which is slow and which no other command needs.
-    with closing(Switchboard(setup)) as switchboard, ExitStack() as stack:
+    with closing(StationHost(setup)) as host, ExitStack() as stack:
         gc.disable()  # until the window is up: what is made meanwhile is kept, so collecting only costs time
         stack.callback(gc.enable)
         try:
@@ -69,7 +69,7 @@ def window(
             raise ThermoguiError(
                 f"Qt cannot start: {error}. See docs/install.md for its system libraries."
             ) from error
-        run(switchboard)
+        run(host)
 
 
 def has_display() -> bool:

@@ -31,7 +31,7 @@ def explain(error: BaseException) -> str:
 
 
 @contextmanager
-def blaming(path: Path) -> Iterator[None]:
+def errors_naming(path: Path) -> Iterator[None]:
     """Decoders report damage with errors of every kind. The user gets one line that names the file."""
     try:
         yield

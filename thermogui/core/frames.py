@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thermogui.core.arrays import Counts, Vector
-from thermogui.core.planck import Scale
+from thermogui.core.planck import Radiometry
 from thermogui.core.polarisation import Polarimetry
 
 DEFAULT_FRAMES = 10
@@ -46,7 +46,7 @@ class Source:
 
     camera: str
     origin: Origin
-    calibration: Scale | None
+    calibration: Radiometry | None
     settings: Mapping[str, Setting] = field(default_factory=dict)
     polarimetry: Polarimetry | None = None
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from thermogui.core.arrays import Counts, Image
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.radiometry import PLANCK_K, ZERO_CELSIUS_K, Calibration
+from thermogui.core.radiometry import PLANCK_K, ZERO_CELSIUS_K, LinearRadiometry
 
 _ROOM_K = ZERO_CELSIUS_K + 20
 _COLDEST_K, _HOTTEST_K = ZERO_CELSIUS_K - 40.005, 5000.0  # FLIR's programs stop there too, rounded either way
@@ -90,7 +90,7 @@ class PlanckCalibration:
 
     response: Response
     objects: ObjectParameters
-    linear: Calibration | None = None
+    linear: LinearRadiometry | None = None
     applied: ObjectParameters = field(default_factory=ObjectParameters)
     """What the linear counts already include."""
 
@@ -131,4 +131,4 @@ class PlanckCalibration:
         return self.response.temperature_k((signal - offset) / gain)
 
 
-Scale = Calibration | PlanckCalibration
+Radiometry = LinearRadiometry | PlanckCalibration

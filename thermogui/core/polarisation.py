@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from thermogui.core.arrays import Image, Mask
-from thermogui.core.planck import Scale
+from thermogui.core.planck import Radiometry
 
 
 class Layout(StrEnum):
@@ -38,7 +38,7 @@ class Polarimetry:
     layout: Layout
     angles_deg: tuple[float, ...] = ()
     """Anticlockwise from the horizontal, as the picture is seen."""
-    camera_scale: Scale | None = None
+    camera_scale: Radiometry | None = None
     """If the counts stand for temperatures. Otherwise they are linear in radiance."""
     blackbodies: BlackbodyCalibration | None = None
     zero_count: float = 0.0

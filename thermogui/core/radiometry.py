@@ -22,14 +22,14 @@ class Unit(StrEnum):
 
 
 @dataclass(frozen=True)
-class Calibration:
+class LinearRadiometry:
     """A temperature-linear scale: kelvin = counts x `kelvin_per_count` + `offset_k`."""
 
     kelvin_per_count: float
     offset_k: float = 0.0
 
     @classmethod
-    def for_unit(cls, unit: Unit, scale: float = 1.0) -> "Calibration":
+    def for_unit(cls, unit: Unit, scale: float = 1.0) -> "LinearRadiometry":
         """The calibration of values that are temperatures in `unit` once multiplied by `scale`."""
         if unit == Unit.FAHRENHEIT:
             return cls(scale * 5 / 9, ZERO_CELSIUS_K - 32 * 5 / 9)

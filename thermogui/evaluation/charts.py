@@ -72,8 +72,8 @@ def embedding_chart(method: str, embedded: Embedded) -> Chart:
     places = TSNE(
         perplexity=min(8, (count - 1) / 3), method="exact", init="random", random_state=0
     ).fit_transform(reduced)
-    points = {owner: (places[owners == owner, 0], places[owners == owner, 1]) for owner in embedded.owners}
-    return Chart(f"t-SNE of {method}; stars are photos", "", "", points, is_scatter=True)
+    landmarks = {owner: (places[owners == owner, 0], places[owners == owner, 1]) for owner in embedded.owners}
+    return Chart(f"t-SNE of {method}; stars are photos", "", "", landmarks, is_scatter=True)
 
 
 def histogram_chart(result: Result) -> Chart:
@@ -87,6 +87,6 @@ def histogram_chart(result: Result) -> Chart:
 
 
 def ageing_chart(evaluation: Evaluation) -> Chart:
-    points = {method: np.array(evaluation.eer_by_days(method)) for method in evaluation.methods}
-    lines = {method: (table[:, 0], 100 * table[:, 1]) for method, table in points.items() if table.size}
+    landmarks = {method: np.array(evaluation.eer_by_days(method)) for method in evaluation.methods}
+    lines = {method: (table[:, 0], 100 * table[:, 1]) for method, table in landmarks.items() if table.size}
     return Chart("Ageing", "Days since enrolment", "EER (%)", lines, has_points=True)

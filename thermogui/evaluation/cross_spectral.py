@@ -16,7 +16,7 @@ from thermogui.recognition.matcher import (
     POLAR,
     Embedding,
     Matcher,
-    Stage,
+    PretrainingStage,
     Template,
     Training,
     without_polarisation,
@@ -85,7 +85,7 @@ class Trials:
         matcher: Matcher[Any],
         splitter: Splitter,
         templates: Sequence[Template],
-        earlier: Mapping[Stage, Sequence[Sequence[Template]]],
+        earlier: Mapping[PretrainingStage, Sequence[Sequence[Template]]],
         job: Job,
         checkpoints: Path | None,
     ) -> None:
@@ -115,7 +115,7 @@ class Trials:
             galleries = [splitter.gallery_of(code) for code in testing]
             if not classes:  # with no pairs there are still the enrolled photos
                 classes = [[templates[index] for index in own] for own in galleries]
-            matcher = self._matcher.using(
+            matcher = self._matcher.with_model(
                 self._matcher.fit(Training(classes, seed, self._job, self._checkpoints, self._earlier))
             )
             whole = self._trial(matcher, templates, galleries, probes)

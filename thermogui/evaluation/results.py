@@ -30,7 +30,7 @@ FIGURE_TITLES = {
 
 
 @dataclass(frozen=True)
-class Figure:
+class Estimate:
     """The mean over the splits, with a 95 % interval from resampling people."""
 
     value: float
@@ -56,9 +56,9 @@ class Pair:
 @dataclass(frozen=True, eq=False)
 class Result:
     method: str
-    remark: str
+    run_notes: str
     scenario: AnyScenario
-    figures: dict[str, Figure]
+    figures: dict[str, Estimate]
     trials: list[Trial]
     worst: list[Pair]
     counts: tuple[int, int]
@@ -126,7 +126,7 @@ class Evaluation:
 
 
 def summarise(
-    method: str, remark: str, scenario: AnyScenario, trials: list[Trial], items: Sequence[Item]
+    method: str, run_notes: str, scenario: AnyScenario, trials: list[Trial], items: Sequence[Item]
 ) -> Result:
     kept, trials = trials, [replace(trial) for trial in trials]  # copies, whose large caches go with them
     people = list(dict.fromkeys(item.subject for item in items))
@@ -149,11 +149,11 @@ def summarise(
     for name, value in measure(np.ones(len(people))).items():
         with warnings.catch_warnings(action="ignore"):  # a draw of one person alone has no impostors
             low, high = np.nanpercentile([draw[name] for draw in resampled], [2.5, 97.5])
-        figures[name] = Figure(value, float(np.fmin(low, value)), float(np.fmax(high, value)))
+        figures[name] = Estimate(value, float(np.fmin(low, value)), float(np.fmax(high, value)))
     ranks = np.arange(1, np.isfinite(trials[0].scores).sum(axis=1).max() + 1)
     return Result(
         method,
-        remark,
+        run_notes,
         scenario,
         figures,
         kept,

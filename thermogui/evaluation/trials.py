@@ -53,7 +53,7 @@ class Trials:
             gallery = draw_gallery(self._items, sessions, seed)
             classes = [[self._templates[index] for index in indices] for indices in gallery.values()]
             model = self._matcher.fit(Training(classes, seed, self._job, self._checkpoints))
-            matcher = self._matcher.using(model)
+            matcher = self._matcher.with_model(model)
             made = [matcher.references(templates) for templates in classes]
             is_pairwise = not model and all(ours is given for ours, given in zip(made, classes, strict=True))
             references = None if is_pairwise else dict(zip(gallery, made, strict=True))
@@ -77,7 +77,7 @@ class Trials:
         named = np.zeros((2, len(probes)), bool)
         threshold = Threshold(matcher)
         searched = sum(map(len, gallery.values()))
-        has_floor = np.isfinite(matcher.floor(0.01))
+        has_floor = np.isfinite(matcher.default_threshold(0.01))
         for side in {self._items[probe].side for probe in probes}:
             rows = [row for row, probe in enumerate(probes) if self._items[probe].side == side]
             hands = [hand for hand in gallery if hand[1] == side]

@@ -9,7 +9,7 @@ from thermogui.core.arrays import Vector
 from thermogui.face.features import rows_of
 from thermogui.recognition.matcher import Model, Template
 
-FEWEST_FOR_A_MEAN = 4
+MIN_FOR_A_MEAN = 4
 
 
 def camera_means(people: Sequence[Sequence[Template]], part: str) -> dict[str, Vector]:
@@ -20,7 +20,7 @@ def camera_means(people: Sequence[Sequence[Template]], part: str) -> dict[str, V
             rows = [rows_of(template, part)[0] for template in templates if template["camera"] == camera]
             seen[camera].append(np.mean(rows, axis=0))
     means = {f"{part}.mean": np.mean([row for rows in seen.values() for row in rows], axis=0)}
-    enough = {camera: rows for camera, rows in seen.items() if len(rows) >= FEWEST_FOR_A_MEAN}
+    enough = {camera: rows for camera, rows in seen.items() if len(rows) >= MIN_FOR_A_MEAN}
     return means | {f"{part}.mean.{camera}": np.mean(rows, axis=0) for camera, rows in enough.items()}
 
 

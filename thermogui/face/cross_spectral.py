@@ -17,19 +17,19 @@ from thermogui.recognition.matcher import POLAR, Model, Template, Training
 
 _WEIGHTS = {"tokens": 1.0, "edges": 0.8, POLAR + "tokens": 0.5, POLAR + "edges": 0.4}
 """By a probe's part. A polar one meets the photo's plain part of the same name."""
-_MOST_PHOTOS, _MOST_EACH = 150, 6
-_FEWEST_FOR_POLAR = 3
+_MAX_PHOTOS, _MAX_EACH = 150, 6
+_MIN_FOR_POLAR = 3
 
 
 @dataclass(frozen=True)
-class PhotoMatcher:
+class CrossSpectralMatcher:
     model: Model = field(default_factory=dict, compare=False, repr=False)
 
     version = 1
     template_kind = features.KIND
     is_network = False
-    remark = ""
-    lead = 0.03
+    run_notes = ""
+    min_margin = 0.03
 
     def template(self, sample: FaceSample) -> Template:
         return features.frozen_template(sample)
@@ -45,9 +45,9 @@ class PhotoMatcher:
         for part in _WEIGHTS if photos else ():
             plain = part.removeprefix(POLAR)
             warm = [(own, kept) for own, frames in people if (kept := [t for t in frames if part in t])]
-            if part != plain and len(warm) < _FEWEST_FOR_POLAR:
+            if part != plain and len(warm) < _MIN_FOR_POLAR:
                 continue
-            views = np.stack([rows_of(photo, plain) for photo in photos[:: 1 + len(photos) // _MOST_PHOTOS]])
+            views = np.stack([rows_of(photo, plain) for photo in photos[:: 1 + len(photos) // _MAX_PHOTOS]])
             model[f"{part}.photo_mean"] = photo_mean = views[:, 0].mean(axis=0)
             if len(warm) > 1:
                 model |= camera_means([frames for _, frames in warm], part)
@@ -58,11 +58,11 @@ class PhotoMatcher:
             for own, frames in warm:
                 if own:
                     photo = np.mean([rows_of(one, plain)[0] for one in own], axis=0) - photo_mean
-                    changes.append(centred(model, frames[:: 1 + len(frames) // _MOST_EACH], part) - photo)
+                    changes.append(centred(model, frames[:: 1 + len(frames) // _MAX_EACH], part) - photo)
             model |= fit_whitening(part, changes, len(photo_mean))
         return model
 
-    def using(self, model: Model) -> Self:
+    def with_model(self, model: Model) -> Self:
         return replace(self, model=model)
 
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
@@ -83,7 +83,7 @@ class PhotoMatcher:
         scores: Vector = total / weights
         return scores
 
-    def floor(self, false_match_rate: float) -> float:
+    def default_threshold(self, false_match_rate: float) -> float:
         return np.inf
 
     def embedded(self, photos: Sequence[Template], probes: Sequence[Template]) -> Vector:

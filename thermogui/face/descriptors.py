@@ -27,7 +27,7 @@ def band_template(sample: FaceSample) -> Template:
     """What all the paper's methods start from: each plane band-passed, and of unit deviation."""
     polarisation = sample.polarisation(PAPER_FRAMING)
     planes = [
-        sample.shades(PAPER_FRAMING),
+        sample.normalised_crop(PAPER_FRAMING),
         *(() if polarisation is None else (blur(p, 1.5) for p in polarisation)),
     ]
     bands = np.stack([difference_of_gaussians(plane) for plane in planes])

@@ -19,7 +19,7 @@ _BULGE = 1.6 * np.exp(-(((_X - 70) / 38) ** 2) - ((_Y - 80) / 55) ** 2) - 1
 
 def frozen_template(sample: FaceSample) -> Template:
     """Row 0 of each part is the face itself. The others show what may change about it and mean nothing."""
-    shades = sample.shades(FRAMING)
+    shades = sample.normalised_crop(FRAMING)
     if sample.is_probe:
         variants = []
     elif sample.camera is None:  # heat has no fixed sign, and is softer

@@ -70,7 +70,7 @@ def lessons_of(example: Example, backbone: Backbone, rng: np.random.Generator) -
         crop = CLOSE_UP.normalised(CLOSE_UP.crop(example.picture, guess))
         lessons["close_up"].append(backbone.tokens(crop).reshape(-1, WIDTH).astype(np.float16))
         to_crop = np.linalg.inv(CLOSE_UP.to_picture(guess))
-        lessons["points"].append(moved(truth.points, to_crop) if truth else np.full((5, 2), np.nan))
+        lessons["points"].append(moved(truth.landmarks, to_crop) if truth else np.full((5, 2), np.nan))
         lessons["covered"].append(np.array(is_covered, np.float32))
     return lessons
 
@@ -85,19 +85,21 @@ def fit_heads(each: Iterable[dict[str, list[Vector]]], job: Job) -> Heads:
     is_face = whereabouts[:, 0] < 1
     is_clear = np.abs(whereabouts[:, 0] - 1.15) > 0.15
     close_ups = np.stack(lessons["close_up"])
-    points = np.stack(lessons["points"])
+    landmarks = np.stack(lessons["points"])
     # The tokens at the eyes of each close-up that has them.
-    has_face = ~np.isnan(points[:, 0, 0])
-    at_eyes = np.linalg.norm(cell_places().mean(axis=1) - points[has_face, :2, None], axis=3).argmin(axis=2)
+    has_face = ~np.isnan(landmarks[:, 0, 0])
+    at_eyes = np.linalg.norm(cell_places().mean(axis=1) - landmarks[has_face, :2, None], axis=3).argmin(
+        axis=2
+    )
     eyes = close_ups[np.flatnonzero(has_face)[:, None], at_eyes].reshape(-1, WIDTH)
     # And those near its nose, or near the middle of one that has no face.
-    middles = np.nan_to_num(points[:, 2], nan=CLOSE_UP.side_px / 2)
+    middles = np.nan_to_num(landmarks[:, 2], nan=CLOSE_UP.side_px / 2)
     is_inner = np.linalg.norm(cell_places().mean(axis=1) - middles[:, None], axis=2) < INNER_PX
     return {
         "inner": _logistic(close_ups[is_inner], np.repeat(has_face, is_inner.sum(axis=1)), job),
         "face": _logistic(tokens[is_clear], is_face[is_clear], job),
         "whereabouts": _ridge(tokens[is_face], whereabouts[is_face, 1:]),
-        "points": _heat_maps(close_ups, points, job),
+        "points": _heat_maps(close_ups, landmarks, job),
         "covered": _logistic(eyes, np.repeat(np.array(lessons["covered"])[has_face], 2), job),
     }
 
@@ -119,9 +121,9 @@ def _logistic(tokens: Vector, labels: Mask, job: Job) -> Vector:
     return _descend(tokens, 1, loss, max(_BATCH, len(tokens) // 200), 4e-3, job)
 
 
-def _heat_maps(close_ups: Vector, points: Points, job: Job) -> Vector:
+def _heat_maps(close_ups: Vector, landmarks: Points, job: Job) -> Vector:
     places = torch.tensor(cell_places().reshape(1, -1, 1, 2), dtype=torch.float32)
-    truths = torch.tensor(np.nan_to_num(points, nan=-999), dtype=torch.float32)[:, None]
+    truths = torch.tensor(np.nan_to_num(landmarks, nan=-999), dtype=torch.float32)[:, None]
 
     def loss(logits: Tensor, batch: Tensor) -> Tensor:
         wanted = torch.exp(

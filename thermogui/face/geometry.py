@@ -8,7 +8,7 @@ import numpy as np
 from thermogui.core.arrays import Image, Points
 from thermogui.imaging.registration import warp
 
-USUAL_POINTS = np.array([[-0.5, 0], [0.5, 0], [0, 0.58], [-0.41, 1.06], [0.41, 1.06]])
+USUAL_LANDMARKS = np.array([[-0.5, 0], [0.5, 0], [0, 0.58], [-0.41, 1.06], [0.41, 1.06]])
 """Face coordinates: from between the eyes, in units of their distance."""
 MIDDLE = np.array([0, 0.45])
 _WEIGHTS = np.array([1, 1, 0.3, 0.5, 0.5])  # the nose swings with the pose, and the mouth with expression
@@ -17,18 +17,18 @@ _NOSE_REACH = 0.36  # how far its tip stands in front of the eyes and mouth, in 
 
 @dataclass(frozen=True, eq=False)
 class Face:
-    points: Points
+    landmarks: Points
     """5 x 2: the eyes, the nose and the mouth's corners, each pair from the picture's left."""
 
     @classmethod
     def at(cls, middle: Points, size_px: float, roll_deg: float = 0) -> "Face":
         turn = cv2.getRotationMatrix2D((0, 0), roll_deg, size_px)[:, :2]
-        return cls((USUAL_POINTS - MIDDLE) @ turn.T + middle)
+        return cls((USUAL_LANDMARKS - MIDDLE) @ turn.T + middle)
 
     @property
     def to_picture(self) -> Points:
         """The similarity, 3 x 3, that best takes face coordinates to these points."""
-        usual, seen = USUAL_POINTS @ [1, 1j], self.points @ [1, 1j]
+        usual, seen = USUAL_LANDMARKS @ [1, 1j], self.landmarks @ [1, 1j]
         usual_mean = np.average(usual, weights=_WEIGHTS)
         seen_mean = np.average(seen, weights=_WEIGHTS)
         usual, seen = usual - usual_mean, seen - seen_mean
@@ -49,15 +49,15 @@ class Face:
     @property
     def misfit(self) -> float:
         """How far the points are from those of a usual face, in face coordinates."""
-        usual = moved(USUAL_POINTS, self.to_picture)
-        return float(np.sqrt(_WEIGHTS @ ((self.points - usual) ** 2).sum(axis=1) / _WEIGHTS.sum())) / max(
+        usual = moved(USUAL_LANDMARKS, self.to_picture)
+        return float(np.sqrt(_WEIGHTS @ ((self.landmarks - usual) ** 2).sum(axis=1) / _WEIGHTS.sum())) / max(
             self.size_px, 1e-6
         )
 
     @property
     def yaw_deg(self) -> float:
         """From how far the nose lies beside the line through the middles of the eyes and the mouth."""
-        seen = self.points @ [1, 1j]
+        seen = self.landmarks @ [1, 1j]
         eyes, mouth = seen[:2].mean(), seen[3:].mean()
         beside = -((seen[2] - eyes) / (mouth - eyes + 1e-6)).imag
         return float(np.degrees(np.arcsin(np.clip(beside / _NOSE_REACH, -1, 1))))
@@ -65,7 +65,7 @@ class Face:
     @property
     def breadth(self) -> float:
         """The distance between the eyes over that from eyes to mouth: near 1, and less as the head turns."""
-        seen = self.points @ [1, 1j]
+        seen = self.landmarks @ [1, 1j]
         return float(abs(seen[1] - seen[0]) / (abs(seen[3:].mean() - seen[:2].mean()) + 1e-6))
 
 
@@ -107,12 +107,12 @@ class Framing:
         return shades
 
 
-def mirror_of(points: Points, width_px: int) -> Points:
+def mirror_of(landmarks: Points, width_px: int) -> Points:
     """In the flipped picture, where each pair has changed places."""
-    flipped: Points = (points * [-1, 1] + [width_px - 1, 0])[[1, 0, 2, 4, 3]]
+    flipped: Points = (landmarks * [-1, 1] + [width_px - 1, 0])[[1, 0, 2, 4, 3]]
     return flipped
 
 
-def moved(points: Points, motion: Points) -> Points:
-    placed: Points = points @ motion[:2, :2].T + motion[:2, 2]
+def moved(landmarks: Points, motion: Points) -> Points:
+    placed: Points = landmarks @ motion[:2, :2].T + motion[:2, 2]
     return placed

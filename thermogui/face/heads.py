@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from thermogui.core.arrays import Image, Points, Vector
-from thermogui.face.geometry import MIDDLE, USUAL_POINTS, Face, Framing, moved
+from thermogui.face.geometry import MIDDLE, USUAL_LANDMARKS, Face, Framing, moved
 from thermogui.learning.dinov2 import PATCH_PX
 
 SHIPPED = Path(__file__).with_name("heads.safetensors")
@@ -70,7 +70,7 @@ def cell_places() -> Points:
     return places.reshape(side**2, CELLS**2, 2)
 
 
-def read_points(heads: Heads, tokens: Vector) -> tuple[Points, Vector]:
+def read_landmarks(heads: Heads, tokens: Vector) -> tuple[Points, Vector]:
     """Each point in a close-up, and the share of its heat map that lies there."""
     places = cell_places().reshape(-1, 2) @ [1, 1j]
     logits = applied(heads["points"], tokens).reshape(-1, 5).T
@@ -79,7 +79,7 @@ def read_points(heads: Heads, tokens: Vector) -> tuple[Points, Vector]:
 
     # In a blurred face one eye looks like the other. So each pair of peaks proposes a whole face, and the
     # points are sought near those of the face that most heat agrees with.
-    usual = USUAL_POINTS @ [1, 1j]
+    usual = USUAL_LANDMARKS @ [1, 1j]
     peaks = places[logits.argmax(axis=1)]
     one, other = np.triu_indices(5, 1)
     turns = (peaks[one] - peaks[other]) / (usual[one] - usual[other])
@@ -91,8 +91,8 @@ def read_points(heads: Heads, tokens: Vector) -> tuple[Points, Vector]:
 
     near = heat * (np.abs(places - places[best.argmax(axis=1), None]) < _PEAK_PX) + 1e-30
     masses: Vector = near.sum(axis=1)
-    points = near @ places / masses
-    return np.column_stack([points.real, points.imag]), masses
+    landmarks = near @ places / masses
+    return np.column_stack([landmarks.real, landmarks.imag]), masses
 
 
 def faceness(heads: Heads, tokens: Vector, nose: Points) -> float:

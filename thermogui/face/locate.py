@@ -19,20 +19,20 @@ from thermogui.face.heads import (
     applied,
     faceness,
     probability,
-    read_points,
+    read_landmarks,
 )
 from thermogui.learning.dinov2 import PATCH_PX, WIDTH, Backbone
 
 SMALLEST_PX = 20
-_MOST_YAW_DEG, _LEAST_BREADTH = 34, 0.7
-_LEAST_GUESS, _MOST_GUESSES = 0.3, 4
-_LEAST_CONFIDENCE, _HOPELESS = 0.4, 0.04
+_MAX_YAW_DEG, _MIN_BREADTH = 34, 0.7
+_MIN_GUESS, _MAX_GUESSES = 0.3, 4
+_MIN_CONFIDENCE, _HOPELESS = 0.4, 0.04
 _SETTLED = 0.1
 _BYSTANDER_SIZE = 0.5  # a face so much smaller than the nearest is someone in the background
 
 
 @dataclass(frozen=True, eq=False)
-class FaceSighting:
+class FaceDetection:
     """A usable face has no rejection. A refused one may still have points to show."""
 
     face: Face | None
@@ -53,31 +53,31 @@ class Locator:
         self.backbone = backbone
         self._heads = load_file(heads)
 
-    def locate(self, picture: Image, *, thorough: bool = True) -> FaceSighting:
+    def locate(self, picture: Image, *, thorough: bool = True) -> FaceDetection:
         """A live view is not thorough: it looks for no tiny faces, and places the points once."""
         found = self.find(picture, OVERVIEW_TOKENS, thorough=thorough)
         if thorough and not found:
             found = self.find(picture, 4 * OVERVIEW_TOKENS, thorough=True)
         if not found:
-            return FaceSighting(None, Rejection.NO_FACE)
+            return FaceDetection(None, Rejection.NO_FACE)
         nearest, *others = sorted(found, key=lambda one: -one.face.size_px)
         if others and others[0].face.size_px > _BYSTANDER_SIZE * nearest.face.size_px:
-            return FaceSighting(nearest.face, Rejection.SEVERAL_FACES)
+            return FaceDetection(nearest.face, Rejection.SEVERAL_FACES)
         return _judged(nearest, picture)
 
-    def follow(self, picture: Image, face: Face) -> FaceSighting | None:
+    def follow(self, picture: Image, face: Face) -> FaceDetection | None:
         """The face that was here a moment ago, by one close-up. None where it has gone."""
         found = self._close_up(picture, face)
-        return _judged(found, picture) if found.confidence >= _LEAST_CONFIDENCE else None
+        return _judged(found, picture) if found.confidence >= _MIN_CONFIDENCE else None
 
     def find(self, picture: Image, tokens: int, *, thorough: bool) -> list[Found]:
         found: list[Found] = []
-        for guess in islice(self._guesses(picture, tokens), _MOST_GUESSES):
+        for guess in islice(self._guesses(picture, tokens), _MAX_GUESSES):
             if not any(is_at(other.face, guess) for other in found):
                 one = self._settled(picture, guess)
-                if thorough and one.confidence > _LEAST_CONFIDENCE / 2:
+                if thorough and one.confidence > _MIN_CONFIDENCE / 2:
                     one = self._both_ways(picture, one.face)
-                if one.confidence >= _LEAST_CONFIDENCE and not any(
+                if one.confidence >= _MIN_CONFIDENCE and not any(
                     is_at(other.face, one.face) for other in found
                 ):
                     found.append(one)
@@ -94,7 +94,7 @@ class Locator:
         *offsets, log_sizes = applied(self._heads["whereabouts"], seen).T
         sizes_px = overview.token_px * np.exp(log_sizes)
         middles = overview.places - np.column_stack(offsets) * sizes_px[:, None]
-        while belief[best := belief.argmax()] > _LEAST_GUESS:
+        while belief[best := belief.argmax()] > _MIN_GUESS:
             agree = np.linalg.norm(middles - middles[best], axis=1) < max(sizes_px[best], overview.token_px)
             weights = agree * belief**2
             guess = Face.at(
@@ -116,19 +116,21 @@ class Locator:
         """The heads lean to one side by a little, which a mirrored pass cancels."""
         one = self._close_up(picture, face)
         other = self._close_up(picture, face, mirrored=True)
-        points = (one.face.points + other.face.points) / 2
-        return Found(Face(points), (one.confidence + other.confidence) / 2, (one.covered + other.covered) / 2)
+        landmarks = (one.face.landmarks + other.face.landmarks) / 2
+        return Found(
+            Face(landmarks), (one.confidence + other.confidence) / 2, (one.covered + other.covered) / 2
+        )
 
     def _close_up(self, picture: Image, guess: Face, *, mirrored: bool = False) -> Found:
         crop = CLOSE_UP.normalised(CLOSE_UP.crop(picture, guess))
         tokens = self.backbone.tokens(crop[:, ::-1] if mirrored else crop)
-        points, masses = read_points(self._heads, tokens)
-        columns, rows = np.clip(points[:2] // PATCH_PX, 0, len(tokens) - 1).astype(int).T
+        landmarks, masses = read_landmarks(self._heads, tokens)
+        columns, rows = np.clip(landmarks[:2] // PATCH_PX, 0, len(tokens) - 1).astype(int).T
         covered = float(probability(applied(self._heads["covered"], tokens[rows, columns])).mean())
-        confidence = float(masses.mean()) * faceness(self._heads, tokens, points[2])
+        confidence = float(masses.mean()) * faceness(self._heads, tokens, landmarks[2])
         if mirrored:
-            points = mirror_of(points, CLOSE_UP.side_px)
-        face = Face(moved(points, CLOSE_UP.to_picture(guess)))
+            landmarks = mirror_of(landmarks, CLOSE_UP.side_px)
+        face = Face(moved(landmarks, CLOSE_UP.to_picture(guess)))
         if not 0.4 < face.size_px / guess.size_px < 2.5:
             return Found(guess, 0.0, 0.0)
         return Found(face, confidence * float(np.exp(-((face.misfit / 0.3) ** 4))), covered)
@@ -138,17 +140,17 @@ def is_at(face: Face, other: Face) -> bool:
     return bool(np.linalg.norm(face.middle - other.middle) < 1.2 * face.size_px)
 
 
-def check_points(face: Face, picture: Image) -> Rejection | None:
+def check_landmarks(face: Face, picture: Image) -> Rejection | None:
     """What the points alone show, whoever placed them."""
     if face.size_px < SMALLEST_PX:
         return Rejection.FACE_TOO_SMALL
-    if face.points.min() < 0 or (face.points > np.array(picture.shape[::-1]) - 1).any():
+    if face.landmarks.min() < 0 or (face.landmarks > np.array(picture.shape[::-1]) - 1).any():
         return Rejection.FACE_CUT_OFF
     # A short nose understates a turn, which the eyes then show by closing up.
-    limit_deg = _MOST_YAW_DEG * (1 if face.breadth > _LEAST_BREADTH else 0.6)
+    limit_deg = _MAX_YAW_DEG * (1 if face.breadth > _MIN_BREADTH else 0.6)
     return Rejection.TURNED_AWAY if abs(face.yaw_deg) > limit_deg else None
 
 
-def _judged(found: Found, picture: Image) -> FaceSighting:
-    rejection = check_points(found.face, picture) or (Rejection.GLASSES if found.covered > 0.5 else None)
-    return FaceSighting(found.face, rejection)
+def _judged(found: Found, picture: Image) -> FaceDetection:
+    rejection = check_landmarks(found.face, picture) or (Rejection.GLASSES if found.covered > 0.5 else None)
+    return FaceDetection(found.face, rejection)

@@ -9,13 +9,13 @@ from thermogui.core.arrays import Image, Points
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.rejection import Rejection
 from thermogui.face.geometry import Face, Framing
-from thermogui.face.locate import Locator, check_points
+from thermogui.face.locate import Locator, check_landmarks
 from thermogui.imaging.registration import motion_between, warp
 from thermogui.learning.dinov2 import Backbone
 from thermogui.recognition.matcher import Template
 
-MOST_FRAMES = 12
-_LEAST_USABLE_SHARE = 0.6
+MAX_AVERAGED_FRAMES = 12
+_MIN_USABLE_SHARE = 0.6
 _WORST_MISFIT = 0.45
 
 
@@ -35,7 +35,7 @@ class FaceSample:
         """What every kind of template says of where it came from."""
         return {"is_photo": np.array(self.camera is None), "camera": np.array(self.camera or "")}
 
-    def shades(self, framing: Framing) -> Image:
+    def normalised_crop(self, framing: Framing) -> Image:
         return framing.normalised(framing.crop(self.planes[0], self.face))
 
     def polarisation(self, framing: Framing) -> Image | None:
@@ -50,16 +50,16 @@ class FaceSample:
 
 
 def sample_face(
-    frames: Image, camera: str | None, locator: Locator, points: Points | None = None
+    frames: Image, camera: str | None, locator: Locator, landmarks: Points | None = None
 ) -> FaceSample | Rejection:
-    """`frames` is frames x planes x rows x columns. `points` are an operator's, on the middle frame."""
+    """`frames` is frames x planes x rows x columns. `landmarks` are an operator's, on the middle frame."""
     reference = frames[len(frames) // 2]
-    if points is None:
-        sighting = locator.locate(reference[0])
-        face, rejection = sighting.face, sighting.rejection
+    if landmarks is None:
+        detection = locator.locate(reference[0])
+        face, rejection = detection.face, detection.rejection
     else:
-        face = Face(np.array(points, np.float64))
-        rejection = Rejection.NO_FACE if face.misfit > _WORST_MISFIT else check_points(face, reference[0])
+        face = Face(np.array(landmarks, np.float64))
+        rejection = Rejection.NO_FACE if face.misfit > _WORST_MISFIT else check_landmarks(face, reference[0])
     if rejection or face is None:
         return rejection or Rejection.NO_FACE
 
@@ -72,7 +72,7 @@ def sample_face(
             if motion is not None:
                 aligned.append(np.stack([warp(plane, motion, size) for plane in planes]))
                 shift_px = motion[:2] @ [*face.middle, 1] - face.middle
-    if len(aligned) < _LEAST_USABLE_SHARE * len(frames):
+    if len(aligned) < _MIN_USABLE_SHARE * len(frames):
         return Rejection.FACE_MOVING
     return FaceSample(np.mean(aligned, axis=0), face, camera, locator.backbone)
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from thermogui.core.arrays import Vector
 from thermogui.face import features
-from thermogui.face.camera_bias import FEWEST_FOR_A_MEAN, camera_means, centred
+from thermogui.face.camera_bias import MIN_FOR_A_MEAN, camera_means, centred
 from thermogui.face.features import agreement_of, rows_of
 from thermogui.face.sample import FaceSample
 from thermogui.face.wccn import fit_whitening, whitened
 from thermogui.recognition.matcher import Model, Template, Training
 
 _WEIGHTS = {"tokens": 0.5, "edges": 0.25, "pattern": 0.25}
-_MOST_PEOPLE, _MOST_EACH = 300, 3
+_MAX_PEOPLE, _MAX_EACH = 300, 3
 # How far faces lie from their mean, where too few are enrolled to show it: as far as simulated ones.
 _CAUTIOUS_SPREADS = {"tokens": 0.115, "edges": 0.095, "pattern": 0.38}
 _LEEWAY = 1.3
@@ -31,16 +31,16 @@ class ThermalMatcher:
     version = 1
     template_kind = features.KIND
     is_network = False
-    remark = ""
-    lead = 0.06
+    run_notes = ""
+    min_margin = 0.06
 
     def template(self, sample: FaceSample) -> Template:
         return features.frozen_template(sample)
 
     def fit(self, training: Training) -> Model:
         people = [
-            templates[:_MOST_EACH]
-            for templates in training.classes[:: 1 + len(training.classes) // _MOST_PEOPLE]
+            templates[:_MAX_EACH]
+            for templates in training.classes[:: 1 + len(training.classes) // _MAX_PEOPLE]
         ]
         model: dict[str, Vector] = {}
         for part in _WEIGHTS if people else ():
@@ -48,14 +48,14 @@ class ThermalMatcher:
             variants = [(rows := rows_of(template, part))[1:] - rows[0] for own in people for template in own]
             repeats = [np.diff(centred(model, own, part), axis=0) for own in people]
             model |= fit_whitening(part, variants + repeats, len(model[f"{part}.mean"]))
-            if len(people) >= FEWEST_FOR_A_MEAN:
+            if len(people) >= MIN_FOR_A_MEAN:
                 faces = whitened(model, part, centred(model, [own[0] for own in people], part))
                 model[f"{part}.spread"] = np.median((faces**2).sum(axis=1), keepdims=True) / (
                     1 - 1 / len(people)
                 )
         return model
 
-    def using(self, model: Model) -> Self:
+    def with_model(self, model: Model) -> Self:
         return replace(self, model=model)
 
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
@@ -81,7 +81,7 @@ class ThermalMatcher:
         scores: Vector = likeness - 0.9 * unearned
         return scores
 
-    def floor(self, false_match_rate: float) -> float:
+    def default_threshold(self, false_match_rate: float) -> float:
         return _FLOOR_AT_ONE_PERCENT + _FLOOR_PER_DECADE * float(np.log10(0.01 / false_match_rate))
 
     def agreement(self, probe: Template, reference: Template) -> Vector:

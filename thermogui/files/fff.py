@@ -15,12 +15,12 @@ from thermogui.core.frames import MAX_SIDE_PX
 from thermogui.core.planck import ObjectParameters, PlanckCalibration, Response
 
 _MAGIC, _OLD_MAGIC = b"FFF\0", b"AFF\0"
-_HEADER_BYTES, _ENTRY_BYTES, _MOST_ENTRIES = 64, 32, 1024
+_HEADER_BYTES, _ENTRY_BYTES, _MAX_ENTRIES = 64, 32, 1024
 _RAW_DATA, _CAMERA_INFO = 0x01, 0x20
 _RAW_HEADER_BYTES, _CAMERA_INFO_BYTES = 32, 0x38E
 _SHORTEST_CAMERA_INFO = 0x310
 _PNG, _JPEG_LS = b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff\xf7"
-_END_OF_IMAGE, _MOST_PADDING = b"\xff\xd9", 64
+_END_OF_IMAGE, _MAX_PADDING = b"\xff\xd9", 64
 
 
 class CutShortError(ValueError):
@@ -59,7 +59,7 @@ def read_record(stream: BinaryIO, start: int, size: int) -> FrameRecord:
     header = read(0, _HEADER_BYTES)
     order = ">" if 100 <= struct.unpack_from(">I", header, 0x14)[0] < 200 else "<"
     version, directory, count, *_, stated_length = struct.unpack_from(f"{order}9I", header, 0x14)
-    if not (100 <= version < 200 and count <= _MOST_ENTRIES):
+    if not (100 <= version < 200 and count <= _MAX_ENTRIES):
         raise ValueError("its FFF header is damaged")
     records: dict[int, tuple[int, int]] = {}
     length = max(_HEADER_BYTES, directory + count * _ENTRY_BYTES)
@@ -87,7 +87,7 @@ def read_record(stream: BinaryIO, start: int, size: int) -> FrameRecord:
     if (missing := start + offset + extent - size) > 0:
         # A recording may lack only the padding after its last picture.
         extent -= missing
-        if not (is_lossy and missing < _MOST_PADDING and _END_OF_IMAGE in read(offset + extent - 8, 8)):
+        if not (is_lossy and missing < _MAX_PADDING and _END_OF_IMAGE in read(offset + extent - 8, 8)):
             raise CutShortError("it ends inside its first frame")
     info = read(records[_CAMERA_INFO][0], min(records[_CAMERA_INFO][1], _CAMERA_INFO_BYTES))
     if length < stated_length <= size - start:  # some writers pad their frames

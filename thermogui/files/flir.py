@@ -9,14 +9,14 @@ from typing import BinaryIO
 
 import numpy as np
 
-from thermogui.core.errors import blaming
+from thermogui.core.errors import errors_naming
 from thermogui.core.frames import Burst, Origin, Source, median_interval_s
 from thermogui.files import fff
-from thermogui.files.sequence import MOST_FRAMES, Recording, Take
+from thermogui.files.sequence import MAX_RECORDING_FRAMES, FrameSequence, Recording
 
 _START_OF_IMAGE, _START_OF_SCAN, _APP1, _APP3 = b"\xff\xd8", 0xDA, 0xE1, 0xE3
 _FLIR_SEGMENT = b"FLIR\0"
-_MOST_SEGMENTS = 4096
+_MAX_SEGMENTS = 4096
 
 
 def open_frames(path: Path) -> Recording:
@@ -29,7 +29,7 @@ def open_jpeg(path: Path) -> Recording | None:
     expected, is_dji, has_app3 = 0, False, False
     with path.open("rb") as stream:
         is_jpeg = stream.read(2) == _START_OF_IMAGE
-        for _ in range(_MOST_SEGMENTS if is_jpeg else 0):
+        for _ in range(_MAX_SEGMENTS if is_jpeg else 0):
             lead, marker, length = struct.unpack(">BBH", stream.read(4).ljust(4, b"\0"))
             if (lead, marker) == (0xFF, 0xFF):  # padding
                 stream.seek(-3, io.SEEK_CUR)
@@ -63,8 +63,8 @@ def _indexed(path: Path, opener: Callable[[], BinaryIO], size: int, *, is_single
     with opener() as stream:
         first = last = fff.read_record(stream, 0, size)
         while last.end < size and not is_single:
-            if len(starts) == MOST_FRAMES:
-                raise ValueError(f"a recording may hold up to {MOST_FRAMES:,} frames")
+            if len(starts) == MAX_RECORDING_FRAMES:
+                raise ValueError(f"a recording may hold up to {MAX_RECORDING_FRAMES:,} frames")
             try:
                 record = fff.read_record(stream, last.end, size)
             except Exception as error:
@@ -87,7 +87,7 @@ def _indexed(path: Path, opener: Callable[[], BinaryIO], size: int, *, is_single
         notes.append("is compressed with loss, by some counts a pixel")
 
     def read(start: int, stop: int) -> Burst:
-        with blaming(path), opener() as stream:
+        with errors_naming(path), opener() as stream:
             records = [fff.read_record(stream, offset, size) for offset in starts[start:stop]]
             counts = np.empty((len(records), *records[0].shape), np.uint16)
             for target, record in zip(counts, records, strict=True):
@@ -97,5 +97,5 @@ def _indexed(path: Path, opener: Callable[[], BinaryIO], size: int, *, is_single
         numbers = np.arange(start + 1, stop + 1, dtype=np.int64)
         return Burst(counts, source, np.array(times_s[start:stop], np.float64), numbers, lead.taken_at)
 
-    take = Take(1, len(starts), read, median_interval_s(np.array(times_s)), tuple(changes))
-    return Recording(path, Origin.REAL, (take,), tuple(notes))
+    sequence = FrameSequence(1, len(starts), read, median_interval_s(np.array(times_s)), tuple(changes))
+    return Recording(path, Origin.REAL, (sequence,), tuple(notes))

@@ -17,7 +17,7 @@ from thermogui.core.frames import MAX_FRAMES, MAX_SIDE_PX
 from thermogui.files.disk.atomic import replacing
 
 FORMAT_VERSION = 1
-_MOST_BYTES = 4 * 2**30
+_MAX_BYTES = 4 * 2**30
 # h5py reports damage as any of these, depending on where it meets it.
 _DAMAGE = OSError, KeyError, ValueError, TypeError, AttributeError, RuntimeError, OverflowError, SystemError
 _HEAP_MARK = b"GCOL\x01\0\0\0"
@@ -91,7 +91,7 @@ def read_images(dataset: h5py.Dataset) -> NDArray[Any]:
     if (
         max(shape[:-2], default=1) > MAX_FRAMES
         or max(shape[-2:]) > MAX_SIDE_PX
-        or dataset.nbytes > _MOST_BYTES
+        or dataset.nbytes > _MAX_BYTES
     ):
         raise ValueError(f"a burst holds up to {MAX_FRAMES} frames, {MAX_SIDE_PX} pixels a side and 4 GB")
     images = np.empty(shape, dataset.dtype)

@@ -15,19 +15,19 @@ from thermogui.core.ordering import natural
 from thermogui.files import hdf5
 from thermogui.files.header_text import unit_named
 from thermogui.files.pictures import grey_of
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.stacks import Stack, require_within_limits
 
 _FRAME = re.compile(r"Frame\d*")
 _SMALLEST_SIDE_PX = 8
-_MOST_VALUES = 2**28  # in one variable of an old .mat file, which cannot be read in parts
+_MAX_VALUES = 2**28  # in one variable of an old .mat file, which cannot be read in parts
 _NOT_NUMBERS = ("char", "cell", "struct", "sparse", "logical", "object", "function", "opaque")
 
 _Shapes = Mapping[str, tuple[int, ...]]
 _Loader = Callable[[Sequence[str]], Mapping[str, Counts]]
 
 
-def open_npy(path: Path, reading: Reading) -> Stack:
+def open_npy(path: Path, read_options: ReadOptions) -> Stack:
     def mapped() -> Counts:
         # Anew for each part, so that none stays resident.
         values: Counts = np.lib.format.open_memmap(path, "r")
@@ -35,13 +35,13 @@ def open_npy(path: Path, reading: Reading) -> Stack:
         return values[None] if is_picture else values
 
     def read(start: int, stop: int) -> Counts:
-        return np.stack([grey_of(page, reading) for page in mapped()[start:stop]])
+        return np.stack([grey_of(page, read_options) for page in mapped()[start:stop]])
 
     shape = mapped().shape
     return Stack("Array file", shape[:3] if len(shape) == 4 and shape[3] <= 4 else shape or (0,), read)
 
 
-def open_mat(path: Path, reading: Reading) -> Stack:
+def open_mat(path: Path, read_options: ReadOptions) -> Stack:
     """Variables Frame0, Frame1 and so on, or else the one image or rows x columns x frames that it holds."""
     is_hdf5 = h5py.is_hdf5(path)
     shapes, others = _new_shapes(path) if is_hdf5 else _old_shapes(path)
@@ -56,8 +56,8 @@ def open_mat(path: Path, reading: Reading) -> Stack:
         raise ValueError("its frames differ in size, or have too many dimensions")
     frames = depth[0] if depth else len(names)
     require_within_limits((frames, rows, columns))
-    if not is_hdf5 and np.prod(shape) > _MOST_VALUES:
-        raise ValueError(f"one variable may hold up to {_MOST_VALUES:,} values. Save it with -v7.3")
+    if not is_hdf5 and np.prod(shape) > _MAX_VALUES:
+        raise ValueError(f"one variable may hold up to {_MAX_VALUES:,} values. Save it with -v7.3")
 
     @lru_cache(maxsize=1)
     def whole() -> Counts:

@@ -18,7 +18,7 @@ from thermogui.files.pictures import opened
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".avif", ".pgm", ".ppm")
 LONGEST_PX = 1600
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "AVIF", "PPM")
-_MOST_PIXELS = 150_000_000
+_MAX_PIXELS = 150_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,8 @@ class Photo:
 def read_photo(path: Path) -> Photo:
     """Only the pixels are kept: EXIF data can hold a name, a place and a time."""
     with opened(path, _FORMATS) as picture:
-        if picture.width * picture.height > _MOST_PIXELS:
-            raise ValueError(f"a photo may have up to {_MOST_PIXELS // 10**6} megapixels")
+        if picture.width * picture.height > _MAX_PIXELS:
+            raise ValueError(f"a photo may have up to {_MAX_PIXELS // 10**6} megapixels")
         if any(data.startswith(b"FLIR\0") for _, data in getattr(picture, "applist", ())):
             raise ValueError("this is a thermal camera's picture, not a visible photo")
         origin = stated_origin([str(picture.info.get("Comment", ""))])

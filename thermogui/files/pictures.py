@@ -9,10 +9,10 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from thermogui.core.arrays import Counts
-from thermogui.core.errors import ThermoguiError, blaming
+from thermogui.core.errors import ThermoguiError, errors_naming
 from thermogui.core.frames import MAX_SIDE_PX
 from thermogui.files.header_text import stated_origin
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.stacks import Stack, require_within_limits
 
 _ORDINARY = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp", ".pgm")
@@ -21,7 +21,7 @@ _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _GREY_WITHIN = 3  # JPEG leaves a trace of colour in a grey picture
 
 
-def open_picture(path: Path, reading: Reading) -> Stack:
+def open_picture(path: Path, read_options: ReadOptions) -> Stack:
     with opened(path, _FORMATS) as picture:
         frames = getattr(picture, "n_frames", 1) if picture.format == "PNG" else 1
         shape = (frames, picture.height, picture.width)
@@ -34,20 +34,20 @@ def open_picture(path: Path, reading: Reading) -> Stack:
             for number in range(start, stop):
                 picture.seek(number)
                 is_grey = picture.mode in ("L", "I", "F") or picture.mode.startswith("I;16")
-                pages.append(grey_of(np.array(picture if is_grey else picture.convert("RGB")), reading))
+                pages.append(grey_of(np.array(picture if is_grey else picture.convert("RGB")), read_options))
         return np.stack(pages)
 
     return Stack("Picture file", shape, read, origin=origin)
 
 
-def grey_of(values: Counts, reading: Reading) -> Counts:
+def grey_of(values: Counts, read_options: ReadOptions) -> Counts:
     """From rows x columns, with or without a last axis of colours."""
     if values.ndim == 2 or values.shape[2] < 3:
         return values if values.ndim == 2 else values[..., 0]
     colours = values[..., :3]
     if np.ptp(colours, axis=2).max() <= _GREY_WITHIN * (values.dtype == np.uint8):
         return colours[..., 1]
-    if reading.takes_colour and not reading.scale:
+    if read_options.takes_colour and not read_options.scale:
         return np.rint(colours @ _LUMA).astype(values.dtype)
     raise ValueError("a false-colour picture is not thermal data. Export the grey or radiometric original")
 
@@ -68,7 +68,7 @@ def read_folder_as_grey(folder: Path, *, most: int, smallest_px: int) -> list[Co
 
 @contextmanager
 def opened(path: Path, formats: tuple[str, ...] | None) -> Iterator[Image.Image]:
-    with blaming(path), warnings.catch_warnings(action="ignore"):
+    with errors_naming(path), warnings.catch_warnings(action="ignore"):
         try:
             with Image.open(path, formats=formats) as picture:
                 yield picture

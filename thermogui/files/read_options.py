@@ -12,7 +12,7 @@ class AmbiguousError(ThermoguiError):
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """What the user says of files that do not say it themselves."""
 
     unit: Unit | None = None

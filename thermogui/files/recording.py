@@ -4,31 +4,31 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
 
-from thermogui.core.errors import ThermoguiError, blaming
+from thermogui.core.errors import ThermoguiError, errors_naming
 from thermogui.core.frames import Burst
 from thermogui.files import flir, session_file
 from thermogui.files.disk.outputs import require_output
 from thermogui.files.matrices import open_mat, open_npy
 from thermogui.files.pictures import open_picture
-from thermogui.files.read_options import AmbiguousError, Reading
-from thermogui.files.sequence import Recording, Take, take_of
+from thermogui.files.read_options import AmbiguousError, ReadOptions
+from thermogui.files.sequence import FrameSequence, Recording, sequence_of
 from thermogui.files.stacks import Stack, as_recording
 from thermogui.files.stokes_file import holds_stokes, read_stokes
 from thermogui.files.text_matrix import read_text_matrix
 
 
-def open_recording(path: Path, reading: Reading) -> Recording:
+def open_recording(path: Path, read_options: ReadOptions) -> Recording:
     if path.is_dir():
         raise ThermoguiError(f"{path}: is a folder, not a file.")
     if not path.is_file():
         raise ThermoguiError(f"{path}: no such file.")
     if not is_readable(path):
         raise ThermoguiError(f"{path}: not a kind of file that thermogui reads ({', '.join(OPENERS)}).")
-    with blaming(path):
+    with errors_naming(path):
         if not path.stat().st_size:
             raise ValueError("is empty")
-        opened = OPENERS[path.suffix.lower()](path, reading)
-        return as_recording(path, opened, reading) if isinstance(opened, Stack) else opened
+        opened = OPENERS[path.suffix.lower()](path, read_options)
+        return as_recording(path, opened, read_options) if isinstance(opened, Stack) else opened
 
 
 def is_readable(path: Path) -> bool:
@@ -42,10 +42,10 @@ def require_new_hdf5(path: Path) -> None:
     require_output(path)
 
 
-def _open_session(path: Path, _: Reading) -> Recording:
+def _open_session(path: Path, _: ReadOptions) -> Recording:
     if holds_stokes(path):
         burst = read_stokes(path)
-        return Recording(path, burst.source.origin, (take_of(burst),))
+        return Recording(path, burst.source.origin, (sequence_of(burst),))
     headers = session_file.read_headers(path)
     origins = {header.origin for header in headers.values()}
     if len(origins) != 1:
@@ -55,13 +55,17 @@ def _open_session(path: Path, _: Reading) -> Recording:
     def read(number: int, start: int, stop: int) -> Burst:
         return load(number).cut(start, stop)
 
-    takes = (Take(n, header.frames, partial(read, n), circumstances=header) for n, header in headers.items())
-    return Recording(path, origins.pop(), tuple(takes))
+    sequences = (
+        FrameSequence(n, header.frames, partial(read, n), conditions=header) for n, header in headers.items()
+    )
+    return Recording(path, origins.pop(), tuple(sequences))
 
 
-def _open_text(path: Path, reading: Reading) -> Stack:
+def _open_text(path: Path, read_options: ReadOptions) -> Stack:
     matrix = read_text_matrix(path)
-    if matrix.stated_unit and not (matrix.unit or reading.unit or reading.scale or reading.is_linear):
+    if matrix.stated_unit and not (
+        matrix.unit or read_options.unit or read_options.scale or read_options.is_linear
+    ):
         raise AmbiguousError(
             f"{path}: its unit is {matrix.stated_unit[:40]!r}. Give --scale, in kelvin a count."
         )
@@ -69,16 +73,16 @@ def _open_text(path: Path, reading: Reading) -> Stack:
     return Stack("Text matrix", pages.shape, lambda *_: pages, matrix.unit, matrix.origin)
 
 
-def _open_tiff(path: Path, reading: Reading) -> Stack:
+def _open_tiff(path: Path, read_options: ReadOptions) -> Stack:
     from thermogui.files.tiff import open_tiff  # tifffile is slow to load
 
-    return open_tiff(path, reading)
+    return open_tiff(path, read_options)
 
 
-OPENERS: dict[str, Callable[[Path, Reading], Recording | Stack]] = {
+OPENERS: dict[str, Callable[[Path, ReadOptions], Recording | Stack]] = {
     **dict.fromkeys((".h5", ".hdf5"), _open_session),
     **dict.fromkeys(
-        (".jpg", ".jpeg"), lambda path, reading: flir.open_jpeg(path) or open_picture(path, reading)
+        (".jpg", ".jpeg"), lambda path, read_options: flir.open_jpeg(path) or open_picture(path, read_options)
     ),
     **dict.fromkeys((".fff", ".seq", ".csq"), lambda path, _: flir.open_frames(path)),
     **dict.fromkeys((".png", ".bmp", ".pgm"), open_picture),

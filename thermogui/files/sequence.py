@@ -7,15 +7,15 @@ from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import MAX_FRAMES, Burst, Origin
-from thermogui.files.session_file import Circumstances
+from thermogui.files.session_file import CaptureConditions
 
-MOST_FRAMES = 2_000_000
+MAX_RECORDING_FRAMES = 2_000_000
 """In one recording: over 11 hours at 50 Hz."""
 PART_FRAMES = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class FrameSequence:
     """One presentation in a file. Its frames are read on demand."""
 
     number: int
@@ -26,7 +26,7 @@ class Take:
     """The median, where it is known without reading the frames."""
     changes: tuple[int, ...] = ()
     """The frames at which the calibration or the size changes."""
-    circumstances: Circumstances | None = None
+    conditions: CaptureConditions | None = None
     """Only our own files have them. Such a burst is never cut into parts."""
 
     def load(self) -> Burst:
@@ -34,20 +34,20 @@ class Take:
             raise ThermoguiError(f"This takes up to {MAX_FRAMES} frames, all with one calibration.")
         return self.read(0, self.frames)
 
-    def opening(self) -> Burst:
+    def first_burst(self) -> Burst:
         """Enough to describe it: one of our own bursts whole, and otherwise the first frame."""
-        return self.read(0, self.frames if self.circumstances else 1)
+        return self.read(0, self.frames if self.conditions else 1)
 
     def parts(self, longest: int = PART_FRAMES) -> Iterator[Burst]:
         """All the frames, with few of them in memory at a time."""
-        step = MAX_FRAMES if self.circumstances else longest
+        step = MAX_FRAMES if self.conditions else longest
         for first, last in pairwise((0, *self.changes, self.frames)):
             for start in range(first, last, step):
                 yield self.read(start, min(start + step, last))
 
-    def glimpses(self, most: int, frames: int) -> Iterator[Burst]:
+    def sample_runs(self, most: int, frames: int) -> Iterator[Burst]:
         """A short take whole, and of a long one some short runs from start to end."""
-        if self.circumstances or (self.frames <= frames and not self.changes):
+        if self.conditions or (self.frames <= frames and not self.changes):
             yield self.read(0, self.frames)
             return
         for start in range(0, self.frames, max(frames, self.frames // most)):
@@ -60,18 +60,18 @@ class Take:
 class Recording:
     path: Path
     origin: Origin
-    takes: tuple[Take, ...]
+    sequences: tuple[FrameSequence, ...]
     notes: tuple[str, ...] = ()
     """What was assumed or noticed in reading it, for the user to know."""
 
-    def take(self, number: int | None = None) -> Take:
+    def sequence(self, number: int | None = None) -> FrameSequence:
         """The first, unless told another."""
-        for take in self.takes:
-            if number in (None, take.number):
-                return take
-        numbers = ", ".join(str(take.number) for take in self.takes)
+        for sequence in self.sequences:
+            if number in (None, sequence.number):
+                return sequence
+        numbers = ", ".join(str(sequence.number) for sequence in self.sequences)
         raise ThermoguiError(f"{self.path}: has no burst {number}, only {numbers}.")
 
 
-def take_of(burst: Burst) -> Take:
-    return Take(1, len(burst), burst.cut, burst.interval_s)
+def sequence_of(burst: Burst) -> FrameSequence:
+    return FrameSequence(1, len(burst), burst.cut, burst.interval_s)

@@ -8,16 +8,16 @@ import h5py
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from thermogui.core.frames import Burst, Origin, Side, Source, Trait, now
-from thermogui.core.planck import ObjectParameters, PlanckCalibration, Response, Scale
+from thermogui.core.planck import ObjectParameters, PlanckCalibration, Radiometry, Response
 from thermogui.core.polarisation import Layout, Polarimetry
-from thermogui.core.radiometry import Calibration
+from thermogui.core.radiometry import LinearRadiometry
 from thermogui.core.rejection import Rejection
 from thermogui.files import blackbody_file, hdf5
 
 _FORMAT = "thermogui"
 
 
-class Circumstances(BaseModel):
+class CaptureConditions(BaseModel):
     """What the operator knows of a burst, and the camera does not."""
 
     model_config = ConfigDict(frozen=True)
@@ -32,7 +32,7 @@ class Circumstances(BaseModel):
     """Empty or `neutral`, or else what the face was doing."""
 
 
-class BurstHeader(Circumstances):
+class BurstHeader(CaptureConditions):
     """A burst's attributes: everything but its arrays and the camera's settings."""
 
     camera: str
@@ -45,9 +45,9 @@ class BurstHeader(Circumstances):
     sha256: str = Field(pattern="^[0-9a-f]{64}$")
 
 
-def describe(burst: Burst, circumstances: Circumstances, rejection: Rejection | None) -> BurstHeader:
+def describe(burst: Burst, conditions: CaptureConditions, rejection: Rejection | None) -> BurstHeader:
     return BurstHeader(
-        **circumstances.model_dump(include=set(Circumstances.model_fields)),
+        **conditions.model_dump(include=set(CaptureConditions.model_fields)),
         camera=burst.source.camera,
         origin=burst.source.origin,
         frames=len(burst),
@@ -134,7 +134,7 @@ def _header(group: h5py.Group) -> BurstHeader:
     return BurstHeader.model_validate(known)
 
 
-def _write_scale(item: h5py.HLObject, scale: Scale | None) -> None:
+def _write_scale(item: h5py.HLObject, scale: Radiometry | None) -> None:
     if isinstance(scale, PlanckCalibration):
         assert scale.linear is None, "a later correction is never part of the record"
         item.attrs.update({f"planck_{name}": value for name, value in vars(scale.response).items()})
@@ -144,14 +144,18 @@ def _write_scale(item: h5py.HLObject, scale: Scale | None) -> None:
         item.attrs["calibration"] = "kelvin = counts * kelvin_per_count + offset_k"
 
 
-def _read_scale(item: h5py.HLObject) -> Scale | None:
+def _read_scale(item: h5py.HLObject) -> Radiometry | None:
     facts = hdf5.plain(item.attrs)
     if "planck_b" in facts:
         response = Response(**{name: facts[f"planck_{name}"] for name in vars(Response())})
         return PlanckCalibration(
             response, ObjectParameters(**{name: facts[name] for name in vars(ObjectParameters())})
         )
-    return Calibration(facts["kelvin_per_count"], facts["offset_k"]) if "kelvin_per_count" in facts else None
+    return (
+        LinearRadiometry(facts["kelvin_per_count"], facts["offset_k"])
+        if "kelvin_per_count" in facts
+        else None
+    )
 
 
 def _write_polarimetry(group: h5py.Group, polarimetry: Polarimetry, burst: Burst) -> None:

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from thermogui.core.arrays import Counts, Vector
-from thermogui.core.errors import ThermoguiError, blaming
+from thermogui.core.errors import ThermoguiError, errors_naming
 from thermogui.core.frames import MAX_SIDE_PX, Burst, Origin, Source, median_interval_s
-from thermogui.core.radiometry import Calibration, Unit
-from thermogui.files.read_options import AmbiguousError, Reading
-from thermogui.files.sequence import MOST_FRAMES, Recording, Take
+from thermogui.core.radiometry import LinearRadiometry, Unit
+from thermogui.files.read_options import AmbiguousError, ReadOptions
+from thermogui.files.sequence import MAX_RECORDING_FRAMES, FrameSequence, Recording
 
 _PLAUSIBLE_SCENE_C = (-50, 60)
 _SMALLEST_SIDE_PX = 2
@@ -37,15 +37,15 @@ def require_within_limits(shape: tuple[int, ...]) -> None:
     frames, *sides = shape
     if len(sides) != 2 or not frames or min(sides) < _SMALLEST_SIDE_PX:
         raise ValueError("it holds no image")
-    if frames > MOST_FRAMES or max(sides) > MAX_SIDE_PX:
+    if frames > MAX_RECORDING_FRAMES or max(sides) > MAX_SIDE_PX:
         raise ValueError(
-            f"a file may hold up to {MOST_FRAMES:,} frames, of up to {MAX_SIDE_PX} pixels a side"
+            f"a file may hold up to {MAX_RECORDING_FRAMES:,} frames, of up to {MAX_SIDE_PX} pixels a side"
         )
 
 
-def as_recording(path: Path, stack: Stack, reading: Reading) -> Recording:
+def as_recording(path: Path, stack: Stack, read_options: ReadOptions) -> Recording:
     def pages(start: int, stop: int) -> Counts:
-        with blaming(path):
+        with errors_naming(path):
             values = stack.read(start, stop)
             if values.dtype.kind not in "uif":
                 raise ValueError("it holds no real numbers")
@@ -59,8 +59,8 @@ def as_recording(path: Path, stack: Stack, reading: Reading) -> Recording:
 
     require_within_limits(stack.shape)
     first = pages(0, 1)
-    calibration, notes = _meaning(path, first, stack.unit, reading)
-    source = Source(reading.camera or stack.kind, stack.origin, calibration)
+    calibration, notes = _meaning(path, first, stack.unit, read_options)
+    source = Source(read_options.camera or stack.kind, stack.origin, calibration)
     frames = stack.shape[0]
     # Most such files have no times. A zero interval says so.
     times_s = np.zeros(frames) if stack.timestamps_s is None else stack.timestamps_s
@@ -74,29 +74,29 @@ def as_recording(path: Path, stack: Stack, reading: Reading) -> Recording:
 
     read(0, 1)
     return Recording(
-        path, stack.origin, (Take(1, frames, read, median_interval_s(times_s)),), stack.notes + notes
+        path, stack.origin, (FrameSequence(1, frames, read, median_interval_s(times_s)),), stack.notes + notes
     )
 
 
 def _meaning(
-    path: Path, first: Counts, stated: Unit | None, reading: Reading
-) -> tuple[Calibration | None, tuple[str, ...]]:
-    if stated and reading.unit not in (None, stated):
-        raise ThermoguiError(f"{path}: states its unit as {stated}, not {reading.unit}.")
-    if reading.is_linear:
+    path: Path, first: Counts, stated: Unit | None, read_options: ReadOptions
+) -> tuple[LinearRadiometry | None, tuple[str, ...]]:
+    if stated and read_options.unit not in (None, stated):
+        raise ThermoguiError(f"{path}: states its unit as {stated}, not {read_options.unit}.")
+    if read_options.is_linear:
         return None, ()
-    if first.dtype.kind != "f" and not reading.scale:
-        if first.itemsize > 1 and not reading.takes_counts:
+    if first.dtype.kind != "f" and not read_options.scale:
+        if first.itemsize > 1 and not read_options.takes_counts:
             raise AmbiguousError(
                 f"{path}: does not state its scale. "
                 "Give --scale, in kelvin a count (often 0.01, 0.04 or 0.4)."
             )
         return None, ()
-    if unit := stated or reading.unit or (Unit.KELVIN if reading.scale else None):
-        return Calibration.for_unit(unit, reading.scale or 1.0), ()
+    if unit := stated or read_options.unit or (Unit.KELVIN if read_options.scale else None):
+        return LinearRadiometry.for_unit(unit, read_options.scale or 1.0), ()
     if not _PLAUSIBLE_SCENE_C[0] <= (typical := np.median(first)) <= _PLAUSIBLE_SCENE_C[1]:
         raise AmbiguousError(
             f"{path}: states no unit, and values around {typical:.1f} are implausible in degrees C. "
             "Give --unit C, K or F, or --scale for counts."
         )
-    return Calibration.for_unit(Unit.CELSIUS), ("states no unit; read as degrees C",)
+    return LinearRadiometry.for_unit(Unit.CELSIUS), ("states no unit; read as degrees C",)

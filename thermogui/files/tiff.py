@@ -9,13 +9,13 @@ import tifffile
 from thermogui.core.arrays import Counts
 from thermogui.files.header_text import stated_origin, stated_unit, unit_named
 from thermogui.files.pictures import grey_of
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.stacks import Stack, require_within_limits
 
 logging.getLogger("tifffile").addHandler(logging.NullHandler())  # we say ourselves what is wrong with a file
 
 
-def open_tiff(path: Path, reading: Reading) -> Stack:
+def open_tiff(path: Path, read_options: ReadOptions) -> Stack:
     with tifffile.TiffFile(path) as file:
         first, size = file.pages.first, path.stat().st_size
         shape = (first.imagelength, first.imagewidth)
@@ -44,7 +44,9 @@ def open_tiff(path: Path, reading: Reading) -> Stack:
 
     def read(start: int, stop: int) -> Counts:
         with tifffile.TiffFile(path) as file:
-            return np.stack([_grey(file.pages[number].aspage(), reading) for number in pages[start:stop]])
+            return np.stack(
+                [_grey(file.pages[number].aspage(), read_options) for number in pages[start:stop]]
+            )
 
     notes = (f"is cut off; its {len(pages)} whole frame(s) were read",) if is_cut else ()
     unit = unit_named(stated_unit(lines))
@@ -56,7 +58,7 @@ def _next_page_offset(file: tifffile.TiffFile) -> int:
     return int.from_bytes(file.filehandle.read(file.tiff.offsetsize).ljust(file.tiff.offsetsize, b"\xff"))
 
 
-def _grey(page: tifffile.TiffPage, reading: Reading) -> Counts:
+def _grey(page: tifffile.TiffPage, read_options: ReadOptions) -> Counts:
     values = page.asarray()
     if page.photometric == tifffile.PHOTOMETRIC.PALETTE and page.colormap is not None:
         values = (page.colormap.T[values] >> 8).astype(np.uint8)
@@ -64,4 +66,4 @@ def _grey(page: tifffile.TiffPage, reading: Reading) -> Counts:
         values = np.moveaxis(values, 0, -1)
     elif page.photometric == tifffile.PHOTOMETRIC.MINISWHITE and values.dtype == np.uint8:
         values = 255 - values
-    return grey_of(values, reading)
+    return grey_of(values, read_options)

@@ -9,22 +9,22 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from thermogui.gui.shell import error_dialog
 from thermogui.gui.shell.main_window import MainWindow
 from thermogui.gui.widgets.theme import apply_theme
-from thermogui.station.app.host import Switchboard
+from thermogui.station.app.host import StationHost
 from thermogui.station.preferences import load_preferences
 
 
-def run(switchboard: Switchboard) -> None:
+def run(host: StationHost) -> None:
     application = QApplication(["thermogui"])
     application.setDesktopFileName("thermogui")
     apply_theme(application, is_light=load_preferences().is_light)
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: application.quit())
-    window = MainWindow(switchboard)
+    window = MainWindow(host)
     window.show()
     error_dialog.catch_everything()
     gc.enable()
     application.exec()
-    if parting := switchboard.close():
+    if parting := host.close():
         box = QMessageBox(QMessageBox.Icon.Warning, "A burst was rescued", parting)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.exec()

@@ -7,7 +7,7 @@ from thermogui.core.arrays import Image, Points
 
 _WORKING_PX = 96
 _CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-4)
-_LEAST_AGREEMENT = 0.9
+_MIN_AGREEMENT = 0.9
 
 
 def register(
@@ -42,7 +42,7 @@ def motion_between(
         )
     except cv2.error:  # OpenCV's way to say that it did not converge
         return None
-    if agreement < _LEAST_AGREEMENT:
+    if agreement < _MIN_AGREEMENT:
         return None
     whole: Points = to_image @ np.vstack([motion, [0, 0, 1]]) @ np.linalg.inv(to_reference)
     return whole

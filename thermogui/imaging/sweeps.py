@@ -15,8 +15,8 @@ _FURTHEST_SHARE = 0.025  # of the frame's width; beyond it fingers and faces als
 _LARGEST_TURN_RAD = 0.06
 _WORKING_PX = 220
 _CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 1e-5)
-_LEAST_AGREEMENT = 0.98
-_LEAST_CONTRAST = 20  # in units of the pixel noise
+_MIN_AGREEMENT = 0.98
+_MIN_CONTRAST = 20  # in units of the pixel noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ def _similarity(reference: Image, exposure: Image) -> Points | None:
             and (better := _misfit(reference, exposure, similar)) < 0.8 * misfit
         ):
             best, misfit = similar, better
-    return best if misfit < 1 - _LEAST_AGREEMENT else None
+    return best if misfit < 1 - _MIN_AGREEMENT else None
 
 
 def _misfit(reference: Image, exposure: Image, motion: Points) -> float:
@@ -116,7 +116,7 @@ def _warm_subject(view: Image) -> Mask | None:
     crossing = warm[:, 1:] != warm[:, :-1]
     if (
         not crossing.any()
-        or np.median(steps[crossing]) < _LEAST_CONTRAST * max(steps[~crossing].mean(), 1e-9) / 2
+        or np.median(steps[crossing]) < _MIN_CONTRAST * max(steps[~crossing].mean(), 1e-9) / 2
     ):
         return None
     mask: Mask = (view > threshold).astype(np.uint8)

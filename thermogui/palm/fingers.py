@@ -12,7 +12,7 @@ from thermogui.core.arrays import Points, Vector
 from thermogui.core.frames import Side
 from thermogui.palm.circles import Circle
 
-_LEAST_PROMINENCE = 0.25
+_MIN_PROMINENCE = 0.25
 _THINNEST_FINGER = 0.17
 ONE_FINGER_WIDTH = 0.72
 _TWO_FINGERS_WIDTH = 1.15
@@ -142,7 +142,7 @@ def _turning_points(reach: Vector) -> list[int]:
         change = (value - level) * direction
         if change > 0:
             extreme, level = index, value
-        elif change < -_LEAST_PROMINENCE:
+        elif change < -_MIN_PROMINENCE:
             turns.append(extreme)
             extreme, level, direction = index, value, -direction
     return [*turns, extreme]

@@ -15,7 +15,7 @@ _FIRST_ROUND = 12
 # In 99.5 % of tuning searches, the true best was among the roughly best 260 of 1,000 hands, and 570 of 9,000.
 _SECOND_SHARE = 0.12
 # A stranger's true score is 2.4 above the rough one, give or take 0.7. A name also needs a lead of 1.
-_MOST_HOPE = 6.0
+_PRUNING_MARGIN = 6.0
 
 
 class CoarseToFine:
@@ -42,7 +42,7 @@ class CoarseToFine:
         for values in self._parts.values():
             values[row] = 0
 
-    def scores(self, probe: Template, rows: Rows, surely: Rows) -> tuple[Rows, Vector]:
+    def scores(self, probe: Template, rows: Rows, required_rows: Rows) -> tuple[Rows, Vector]:
         """The roughly best first, and then those that could still come near the best of them."""
         parts = {name: values[: rows.max() + 1] for name, values in self._parts.items()}
         shifted = block_search.shifted_blocks(probe)
@@ -58,10 +58,10 @@ class CoarseToFine:
         cosines = (sketches @ parts["sketch"].transpose(1, 2, 0)).max(axis=1)
         rough = pattern_term(probe, cosines, parts["freedom"]) + outline
         ranked = rows[np.argsort(-rough[rows])[: max(EXHAUSTIVE_UP_TO, round(_SECOND_SHARE * len(rows)))]]
-        first = np.union1d(ranked[:_FIRST_ROUND], surely)
+        first = np.union1d(ranked[:_FIRST_ROUND], required_rows)
         scores = true_scores(first)
         rough[first] = -np.inf
-        if not len(second := ranked[rough[ranked] + _MOST_HOPE > scores.max()]):
+        if not len(second := ranked[rough[ranked] + _PRUNING_MARGIN > scores.max()]):
             return first, scores
         return np.concatenate([first, second]), np.concatenate([scores, true_scores(second)])
 

@@ -30,14 +30,14 @@ _FLOOR_PER_DECADE = 0.7
 
 
 @dataclass(frozen=True)
-class DefaultMatcher:
+class LineCodeMatcher:
     """A correlation in units of what unrelated patterns as smooth would give, plus a term for the outline."""
 
     version = 1
     template_kind = "line-codes-v1"
     is_network = False
-    remark = ""
-    lead = 1.0
+    run_notes = ""
+    min_margin = 1.0
 
     def template(self, sample: PalmSample) -> Template:
         codes = np.stack([line_code(region) for region in palm_regions(sample)])
@@ -51,7 +51,7 @@ class DefaultMatcher:
     def fit(self, training: Training) -> Model:
         return {}
 
-    def using(self, model: Model) -> Self:
+    def with_model(self, model: Model) -> Self:
         return self
 
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
@@ -68,7 +68,7 @@ class DefaultMatcher:
         ]
         return np.array(scores, np.float32)
 
-    def floor(self, false_match_rate: float) -> float:
+    def default_threshold(self, false_match_rate: float) -> float:
         return _FLOOR_AT_ONE_PERCENT + _FLOOR_PER_DECADE * float(np.log10(0.01 / false_match_rate))
 
     def index(self) -> CoarseToFine:

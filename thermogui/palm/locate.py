@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from thermogui.core.arrays import Counts, Image, Mask
-from thermogui.core.planck import Scale
-from thermogui.core.radiometry import Calibration
+from thermogui.core.planck import Radiometry
+from thermogui.core.radiometry import LinearRadiometry
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.thresholds import quantile
 from thermogui.palm.circles import inscribed_circles
@@ -39,26 +39,26 @@ _CAUSES = (
 
 
 @dataclass(frozen=True)
-class Sighting:
+class PalmDetection:
     """A usable palm has no rejection. A refused one may still have an outline to show."""
 
     palm: Palm | None
     rejection: Rejection | None
 
 
-def heat_k(counts: Counts, calibration: Scale | None) -> Image:
+def heat_k(counts: Counts, calibration: Radiometry | None) -> Image:
     """Temperatures; without a calibration, contrast stretched to a nominal wall and skin, never shown."""
     if calibration:
         return calibration.kelvin(counts)
     wall, skin = np.percentile(counts[..., ::4, ::4], [10, 99]).tolist()
     gain = (_NOMINAL_SKIN_K - _NOMINAL_WALL_K) / max(skin - wall, 1e-6)
-    return Calibration(gain, _NOMINAL_WALL_K - gain * wall).kelvin(counts)
+    return LinearRadiometry(gain, _NOMINAL_WALL_K - gain * wall).kelvin(counts)
 
 
-def locate_palm(temperature_k: Image) -> Sighting:
+def locate_palm(temperature_k: Image) -> PalmDetection:
     """Find the presented palm, or say what the person should change."""
     temperature_k = cv2.medianBlur(temperature_k, 3)
-    refused: Sighting | None = None
+    refused: PalmDetection | None = None
     causes = set()
     for segmentation in segmentations(temperature_k):
         for blob, is_largest in _blobs(temperature_k, segmentation.mask):
@@ -67,9 +67,9 @@ def locate_palm(temperature_k: Image) -> Sighting:
             if palm and (is_likely or is_beyond_doubt(temperature_k, palm)):
                 rejection = check_palm(temperature_k, palm)
                 if rejection is None:
-                    return Sighting(palm, None)
+                    return PalmDetection(palm, None)
                 if rejection is not Rejection.NO_HAND:
-                    refused = refused or Sighting(palm, rejection)
+                    refused = refused or PalmDetection(palm, rejection)
             elif is_likely:
                 causes.add(diagnose(temperature_k, blob))
             elif not segmentation.is_fallback and is_hand_on_something_larger(blob):
@@ -78,7 +78,7 @@ def locate_palm(temperature_k: Image) -> Sighting:
         return refused
     if causes.isdisjoint(_CAUSES[:3]) and _has_cold_fingers(temperature_k):
         causes.add(Rejection.TOO_COLD)
-    return Sighting(None, next((cause for cause in _CAUSES if cause in causes), Rejection.NO_HAND))
+    return PalmDetection(None, next((cause for cause in _CAUSES if cause in causes), Rejection.NO_HAND))
 
 
 def _blobs(temperature_k: Image, mask: Mask) -> Iterator[tuple[Blob, bool]]:

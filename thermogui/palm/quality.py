@@ -17,8 +17,8 @@ from thermogui.palm.shape import Blob, Palm
 SMALLEST_RADIUS_PX = 20
 COLDEST_PALM_K = ZERO_CELSIUS_K + 24
 _HOTTEST_PALM_K = ZERO_CELSIUS_K + 43
-_LEAST_CONTRAST_K = 1.8
-_LEAST_PATTERN_K = 0.015
+_MIN_CONTRAST_K = 1.8
+_MIN_PATTERN_K = 0.015
 _WIDEST_BLUR = 0.06
 _ALWAYS_SHARP_PX = 2.2
 _FASTEST_RADII_PER_S = 1.0
@@ -43,7 +43,7 @@ def check_palm(temperature_k: Image, palm: Palm) -> Rejection | None:
         return Rejection.MERGED_WITH_FACE
     if _is_cut_off(temperature_k, palm):
         return Rejection.CUT_OFF
-    if skin_k.std() < _LEAST_PATTERN_K:
+    if skin_k.std() < _MIN_PATTERN_K:
         return Rejection.NO_PATTERN
     return None
 
@@ -116,7 +116,7 @@ def _edge(temperature_k: Image, blob: Blob) -> Edge:
 
 
 def _is_cold(level_k: float, edge: Edge) -> bool:
-    return level_k < COLDEST_PALM_K or level_k - edge.outside_k < _LEAST_CONTRAST_K
+    return level_k < COLDEST_PALM_K or level_k - edge.outside_k < _MIN_CONTRAST_K
 
 
 def _is_blurred(edge: Edge, blob: Blob) -> bool:

@@ -11,11 +11,11 @@ from thermogui.core.frames import Burst, Side
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import repair_bad_pixels, stripes
 from thermogui.imaging.registration import register
-from thermogui.palm.locate import Sighting, heat_k, locate_palm
+from thermogui.palm.locate import PalmDetection, heat_k, locate_palm
 from thermogui.palm.quality import is_moving
 from thermogui.palm.shape import Palm
 
-_LEAST_USABLE_SHARE = 0.6
+_MIN_USABLE_SHARE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,17 +26,17 @@ class PalmSample:
 
 
 def sample_palm(
-    burst: Burst, expected_side: Side | None = None, sightings: Sequence[Sighting] | None = None
+    burst: Burst, expected_side: Side | None = None, detections: Sequence[PalmDetection] | None = None
 ) -> PalmSample | Rejection:
     """Check a presentation as a whole, and average away what noise it can.
 
-    `sightings` are those of its frames, where they were found as the frames came.
+    `detections` are those of its frames, where they were found as the frames came.
     """
     frames_k = heat_k(burst.counts, burst.source.calibration)
-    sightings = sightings or [locate_palm(frame_k) for frame_k in frames_k]
-    usable = {index: seen.palm for index, seen in enumerate(sightings) if seen.palm and not seen.rejection}
-    if len(usable) < _LEAST_USABLE_SHARE * len(burst):
-        return mode(seen.rejection for seen in sightings if seen.rejection)
+    detections = detections or [locate_palm(frame_k) for frame_k in frames_k]
+    usable = {index: seen.palm for index, seen in enumerate(detections) if seen.palm and not seen.rejection}
+    if len(usable) < _MIN_USABLE_SHARE * len(burst):
+        return mode(seen.rejection for seen in detections if seen.rejection)
     if is_moving(list(usable.values()), burst.timestamps_s[list(usable)]):
         return Rejection.MOVING
 
@@ -57,6 +57,6 @@ def sample_palm(
         if aligned_k is not None:
             total_k += aligned_k
             count += 1
-    if count < _LEAST_USABLE_SHARE * len(burst):
+    if count < _MIN_USABLE_SHARE * len(burst):
         return Rejection.MOVING
     return PalmSample((total_k / count).astype(np.float32), palm)

@@ -9,7 +9,7 @@ import numpy as np
 from thermogui.core.arrays import Image, Mask, Points
 from thermogui.imaging.thresholds import Histogram, gmm_threshold, otsu_threshold
 
-_LEAST_STEP_K = 0.5
+_MIN_STEP_K = 0.5
 _SMALLEST_BLOB_PX = 200
 _BLOBS_TRIED, _BLOBS_KEPT = 3, 8
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
@@ -100,6 +100,6 @@ class _Edges:
 
     def warm_side(self, step_share: float) -> Mask:
         """Everything but the cooler half of each step that exceeds this share of the local warmth."""
-        gentle = (self._step_k < _LEAST_STEP_K) | (self._step_k < step_share * self._excess_k)
+        gentle = (self._step_k < _MIN_STEP_K) | (self._step_k < step_share * self._excess_k)
         mask: Mask = gentle | self._upper_half
         return mask

@@ -9,10 +9,10 @@ from thermogui.core.polarisation import BlackbodyCalibration, Polarimetry
 from thermogui.core.radiometry import ZERO_CELSIUS_K, radiance
 from thermogui.polarimetry.intensities import clipped, signal
 
-_LEAST_SPAN_K = 5.0
+_MIN_SPAN_K = 5.0
 _GAIN_TOLERANCE = 0.4
 _NOISIEST = 6.0
-_MOST_BAD_SHARE = 0.03
+_MAX_BAD_SHARE = 0.03
 # What changes the counts that a radiance gives.
 _GOVERNING = (
     "DeviceSerialNumber",
@@ -35,8 +35,8 @@ def rig_of(source: Source, shape: tuple[int, ...]) -> str:
 
 
 def require_span(cold_c: float, hot_c: float) -> None:
-    if not -50 <= cold_c <= hot_c - _LEAST_SPAN_K <= 1000:
-        raise ThermoguiError(f"The hot blackbody must be at least {_LEAST_SPAN_K:g} K above the cold one.")
+    if not -50 <= cold_c <= hot_c - _MIN_SPAN_K <= 1000:
+        raise ThermoguiError(f"The hot blackbody must be at least {_MIN_SPAN_K:g} K above the cold one.")
 
 
 def calibrate(cold: Burst, cold_c: float, hot: Burst, hot_c: float) -> BlackbodyCalibration:
@@ -56,7 +56,7 @@ def calibrate(cold: Burst, cold_c: float, hot: Burst, hot_c: float) -> Blackbody
 
     bad = np.abs(rise / typical - 1) > _GAIN_TOLERANCE
     bad |= clipped(hot.counts).any(axis=0) | (noise > _NOISIEST * np.median(noise) + 1e-3 * typical)
-    if bad.mean() > _MOST_BAD_SHARE:
+    if bad.mean() > _MAX_BAD_SHARE:
         raise ThermoguiError(
             f"{bad.mean():.0%} of the pixels did not follow the blackbodies. Each must fill the whole view."
         )

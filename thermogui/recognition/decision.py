@@ -12,7 +12,7 @@ from thermogui.core.arrays import Vector
 from thermogui.core.rejection import Rejection
 from thermogui.recognition.threshold import Threshold
 
-FALSE_ALARM_RATE = 0.01
+TARGET_FPIR = 0.01
 """FPIR: the share of strangers' searches that may name someone, whatever the gallery's size."""
 
 _CANDIDATES = 5
@@ -44,7 +44,7 @@ class Decision:
     rejection: Rejection | None = None
     basis: str = ""
     """Where the threshold came from, in words."""
-    rate: float = FALSE_ALARM_RATE
+    fpir: float = TARGET_FPIR
     is_against_photos: bool = False
     others: tuple[Candidate, ...] = ()
     """Where some people have only photos and some thermal faces: the best of the other kind."""
@@ -57,10 +57,10 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Question:
+class SearchQuery:
     """What a search is asked."""
 
-    rate: float = FALSE_ALARM_RATE
+    fpir: float = TARGET_FPIR
     """Its share of the false alarms, where one person's turn at the desk may take several searches."""
     claimed: str | None = None
     """Only this person may be named."""
@@ -73,15 +73,15 @@ def decide(
     owners: Sequence[str] | NDArray[np.str_],
     scores: Vector,
     searched: int | None = None,
-    question: Question = Question(),
+    question: SearchQuery = SearchQuery(),
     *,
     keys: Sequence[str] = (),
-    is_typical: NDArray[np.bool_] | None = None,
+    in_cohort: NDArray[np.bool_] | None = None,
 ) -> Decision:
     """`owners[i]` is the person whose template `keys[i]` scored `scores[i]`.
 
     `searched` is how many templates could have been named, if not these. Where these are mostly the best of
-    many, `is_typical` marks a fair sample.
+    many, `in_cohort` marks a fair sample.
     """
     if not len(owners):
         return Decision(Outcome.NO_MATCH)
@@ -95,21 +95,21 @@ def decide(
     best, *others = candidates = tuple(ranked.values())
 
     # Every template is one more chance for a stranger, so each gets its share of the false alarms.
-    false_match_rate = question.rate / (searched or len(owners))
-    cohort = scores[(np.asarray(owners) != best.subject) & (True if is_typical is None else is_typical)]
+    false_match_rate = question.fpir / (searched or len(owners))
+    cohort = scores[(np.asarray(owners) != best.subject) & (True if in_cohort is None else in_cohort)]
     bar = max(threshold.at(false_match_rate), _cohort_threshold(cohort, false_match_rate))
     if np.isinf(bar):
         return Decision(Outcome.UNSURE, candidates, None, basis=threshold.basis)
-    if question.claimed not in (None, best.subject) or best.score < bar - threshold.lead:
+    if question.claimed not in (None, best.subject) or best.score < bar - threshold.min_margin:
         outcome = Outcome.NO_MATCH
-    elif best.score >= bar and (not others or best.score - others[0].score >= threshold.lead):
+    elif best.score >= bar and (not others or best.score - others[0].score >= threshold.min_margin):
         outcome = Outcome.MATCH
     else:
         outcome = Outcome.UNSURE
-    return Decision(outcome, candidates, bar, basis=threshold.basis, rate=question.rate)
+    return Decision(outcome, candidates, bar, basis=threshold.basis, fpir=question.fpir)
 
 
-def combine(first: Decision, second: Decision, threshold: Threshold, people: int, rate: float) -> Decision:
+def combine(first: Decision, second: Decision, threshold: Threshold, people: int, fpir: float) -> Decision:
     """One answer from a person's two hands, neither of which was enough alone.
 
     How far each score lies from its threshold says how rarely a stranger would reach it. Fisher's method
@@ -117,11 +117,11 @@ def combine(first: Decision, second: Decision, threshold: Threshold, people: int
     """
     if first.threshold is None or second.threshold is None:
         return second
-    per_decade = max(threshold.at(1e-4) - threshold.at(1e-3), threshold.lead / 2)
+    per_decade = max(threshold.at(1e-4) - threshold.at(1e-3), threshold.min_margin / 2)
 
-    def rarity(decision: Decision, score: float) -> float:
+    def p_value(decision: Decision, score: float) -> float:
         assert decision.threshold is not None
-        return float(min(1, decision.rate / people * 10 ** min(9, (decision.threshold - score) / per_decade)))
+        return float(min(1, decision.fpir / people * 10 ** min(9, (decision.threshold - score) / per_decade)))
 
     earlier = {candidate.subject: candidate.score for candidate in first.candidates}
     # Someone who is missing from a list scored no more than the last on it.
@@ -135,9 +135,9 @@ def combine(first: Decision, second: Decision, threshold: Threshold, people: int
     best = second.candidates[0]
     if best.subject not in earlier:
         return second
-    both = max(rarity(first, earlier[best.subject]) * rarity(second, best.score), 1e-300)
+    both = max(p_value(first, earlier[best.subject]) * p_value(second, best.score), 1e-300)
     lead = totals.pop(best.subject) - max(totals.values(), default=-np.inf)
-    is_named = people * both * (1 - np.log(both)) <= rate and lead >= 2 * threshold.lead
+    is_named = people * both * (1 - np.log(both)) <= fpir and lead >= 2 * threshold.min_margin
     return replace(second, outcome=Outcome.MATCH, is_combined=True) if is_named else second
 
 

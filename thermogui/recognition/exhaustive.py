@@ -33,7 +33,7 @@ class Exhaustive:
     def prepare(self, rows: Rows) -> None:
         if self._adapts and len(self._owners) > self._fitted_on * _GROWTH_BEFORE_REFITTING:
             classes = [list(own.values()) for own in self._templates.values() if own]
-            self.matcher = self.matcher.using(self.matcher.fit(Training(classes)))
+            self.matcher = self.matcher.with_model(self.matcher.fit(Training(classes)))
             self._fitted_on = len(self._owners)
             self._references = {}
         wanted = set(rows.tolist())
@@ -41,7 +41,7 @@ class Exhaustive:
             own = {row: template for row, template in self._templates[owner].items() if row in wanted}
             self._references.update(zip(own, self.matcher.references(list(own.values())), strict=True))
 
-    def scores(self, probe: Template, rows: Rows, surely: Rows) -> tuple[Rows, Vector]:
+    def scores(self, probe: Template, rows: Rows, required_rows: Rows) -> tuple[Rows, Vector]:
         self.prepare(rows)
         references = [self._references[row] for row in rows.tolist()]
         return rows, np.nan_to_num(self.matcher.scores([probe], references)[0])

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from thermogui.recognition.decision import Decision, Outcome, Question, decide
+from thermogui.recognition.decision import Decision, Outcome, SearchQuery, decide
 from thermogui.recognition.exhaustive import Exhaustive
 from thermogui.recognition.matcher import Index, Indexed, Matcher, Rows, Template
 from thermogui.recognition.threshold import Threshold
@@ -66,7 +66,7 @@ class Gallery:
             if isinstance(self._index, Exhaustive) and not self.is_empty:
                 self._index.prepare(np.flatnonzero(np.array(self._is_searched)))
 
-    def search(self, probe: Template, threshold: Threshold, question: Question) -> Decision:
+    def search(self, probe: Template, threshold: Threshold, question: SearchQuery) -> Decision:
         with self._lock:
             is_searched = np.array(self._is_searched, bool)
             is_searched[self._rows_of(question.without_people)] = False
@@ -80,9 +80,9 @@ class Gallery:
             sample = rows[_fair_sample(len(rows))]
             scored, scores = self._index.scores(probe, rows, np.union1d(sample, claimed))
             owners, keys = zip(*(self._entries[row] for row in scored.tolist()), strict=True)
-        is_typical = np.isin(scored, sample, kind="table") if len(scored) < len(rows) else None
+        in_cohort = np.isin(scored, sample, kind="table") if len(scored) < len(rows) else None
         return decide(
-            threshold, owners, scores, len(claimed) or len(rows), question, keys=keys, is_typical=is_typical
+            threshold, owners, scores, len(claimed) or len(rows), question, keys=keys, in_cohort=in_cohort
         )
 
     def _rows_of(self, subjects: Iterable[str]) -> Rows:

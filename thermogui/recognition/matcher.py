@@ -22,7 +22,7 @@ POLAR = "polar_"
 """Starts the name of each part of a template that comes from S1 and S2."""
 
 
-class Stage(StrEnum):
+class PretrainingStage(StrEnum):
     """Training that comes first, on the people of another study."""
 
     VISIBLE = "visible"
@@ -39,13 +39,13 @@ class Training:
     job: Job = field(default_factory=Job)
     checkpoints: Path | None = None
     """A folder in which long work may keep its place."""
-    earlier: Mapping[Stage, Sequence[Sequence[Template]]] = field(default_factory=dict)
+    earlier: Mapping[PretrainingStage, Sequence[Sequence[Template]]] = field(default_factory=dict)
 
 
 class Matcher(Protocol[Sample_contra]):
     """Turns a trait's checked samples into templates, and compares them. Safe to call from any thread.
 
-    `template` needs no model. `references` and `scores` are called on what `using` returns.
+    `template` needs no model. `references` and `scores` are called on what `with_model` returns.
     """
 
     @property
@@ -61,11 +61,11 @@ class Matcher(Protocol[Sample_contra]):
         """Slow to fit, and it remembers the people that it was fitted on."""
 
     @property
-    def remark(self) -> str:
+    def run_notes(self) -> str:
         """What a reader of its error rates must know about how it was run."""
 
     @property
-    def lead(self) -> float:
+    def min_margin(self) -> float:
         """How far the best person's score must be ahead of the next person's."""
 
     def template(self, sample: Sample_contra) -> Template: ...
@@ -73,7 +73,7 @@ class Matcher(Protocol[Sample_contra]):
     def fit(self, training: Training) -> Model:
         """Empty where there is nothing to learn."""
 
-    def using(self, model: Model) -> Self: ...
+    def with_model(self, model: Model) -> Self: ...
 
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
         """What the gallery holds for one hand or face, one for each of its templates."""
@@ -81,7 +81,7 @@ class Matcher(Protocol[Sample_contra]):
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
         """Probes x references, all finite; higher is more alike."""
 
-    def floor(self, false_match_rate: float) -> float:
+    def default_threshold(self, false_match_rate: float) -> float:
         """A cautious score that a stranger exceeds, against one reference, at most this often.
 
         Infinite where none is known, so that the method names nobody until it is calibrated.
@@ -109,8 +109,8 @@ class Index(Protocol):
 
     def drop(self, row: int) -> None: ...
 
-    def scores(self, probe: Template, rows: Rows, surely: Rows) -> tuple[Rows, Vector]:
-        """The scores of all of `rows` that could be among the best, and of those in `surely`."""
+    def scores(self, probe: Template, rows: Rows, required_rows: Rows) -> tuple[Rows, Vector]:
+        """The scores of all of `rows` that could be among the best, and of those in `required_rows`."""
 
 
 @runtime_checkable

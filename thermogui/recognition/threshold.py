@@ -12,15 +12,15 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import now
 from thermogui.recognition.matcher import Matcher
 
-FEWEST_PEOPLE = 8
+MIN_PEOPLE = 8
 ENOUGH_TO_LOWER = 30
 _TAIL_SHARE, _SMALLEST_TAIL = 0.02, 25
 # A threshold from a few dozen people's scores names far more strangers than those scores promise.
 _CAUTION_WITH_FEW, _CAUTION_WITH_ENOUGH = 20, 4
-_MOST_LOWERED_LEADS = 1.0
+_MAX_LOWERED_LEADS = 1.0
 
 
-class SiteCalibration(BaseModel):
+class ScoreCalibration(BaseModel):
     """The upper tail of impostor scores, as an exponential. That is heavier than the true tail."""
 
     tail_start: float
@@ -41,15 +41,15 @@ class SiteCalibration(BaseModel):
 
 def fit_tail(
     impostors: Vector, people: Sequence[str], probing_people: int, camera: str, model: str
-) -> SiteCalibration:
-    if probing_people < FEWEST_PEOPLE or len(impostors) < 2 * _SMALLEST_TAIL:
+) -> ScoreCalibration:
+    if probing_people < MIN_PEOPLE or len(impostors) < 2 * _SMALLEST_TAIL:
         raise ThermoguiError(
-            f"A threshold needs the same hand of at least {FEWEST_PEOPLE} people, from one camera, that the "
+            f"A threshold needs the same hand of at least {MIN_PEOPLE} people, from one camera, that the "
             f"method was not trained on. There are {probing_people}."
         )
     count = max(_SMALLEST_TAIL, round(_TAIL_SHARE * len(impostors)))
     start, *tail = np.sort(impostors)[-count - 1 :].tolist()
-    return SiteCalibration(
+    return ScoreCalibration(
         tail_start=start,
         tail_share=count / len(impostors),
         tail_scale=float(np.mean(tail)) - start,
@@ -64,20 +64,20 @@ def fit_tail(
 @dataclass(frozen=True)
 class Threshold:
     matcher: Matcher[Any]
-    calibration: SiteCalibration | None = None
+    calibration: ScoreCalibration | None = None
     raised_by: float = 0.0
     """Added to the floor where no calibration applies, because an earlier one found the floor too low."""
 
     @property
-    def lead(self) -> float:
-        return self.matcher.lead
+    def min_margin(self) -> float:
+        return self.matcher.min_margin
 
     def at(self, false_match_rate: float) -> float:
-        floor = self.matcher.floor(false_match_rate)
+        floor = self.matcher.default_threshold(false_match_rate)
         if self.calibration is None:
             return floor + self.raised_by
         may_lower = self.calibration.probing_people >= ENOUGH_TO_LOWER
-        lowest = -np.inf if np.isinf(floor) else floor - may_lower * _MOST_LOWERED_LEADS * self.lead
+        lowest = -np.inf if np.isinf(floor) else floor - may_lower * _MAX_LOWERED_LEADS * self.min_margin
         return max(self.calibration.at(false_match_rate), lowest)
 
     @property
@@ -86,6 +86,6 @@ class Threshold:
             return (
                 f"Calibrated here on {site.probing_people} people and {site.camera}, {site.made_at:%Y-%m-%d}."
             )
-        if np.isinf(self.matcher.floor(0.01)):
+        if np.isinf(self.matcher.default_threshold(0.01)):
             return "Not calibrated for this camera, so nobody is named."
         return "The built-in threshold" + (", raised by an earlier calibration." if self.raised_by else ".")

@@ -7,13 +7,13 @@ import numpy as np
 
 from thermogui.core.arrays import Counts, Image
 from thermogui.core.frames import Frame, Source
-from thermogui.core.radiometry import Calibration
+from thermogui.core.radiometry import LinearRadiometry
 from thermogui.imaging.filters import blur
 from thermogui.simulator.randomness import seeded
 
 SHAPE = (480, 640)
 FOCAL_PX = 1440.0  # a 24.5 mm lens over 17 micrometre pixels
-CALIBRATION = Calibration(kelvin_per_count=0.01)
+CALIBRATION = LinearRadiometry(kelvin_per_count=0.01)
 NOISE_K = 0.05
 
 _BLUR_PX = 0.9

@@ -10,7 +10,7 @@ from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import now
 from thermogui.files.disk.user_folder import user_folder
 
-_MOST_BYTES = 2**20
+_MAX_BYTES = 2**20
 unseen = SimpleQueue[str]()
 """What the window has yet to put in a dialog."""
 
@@ -53,7 +53,7 @@ def log_error(error: BaseException) -> Path | None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open(
-            "w" if path.exists() and path.stat().st_size > _MOST_BYTES else "a", encoding="utf-8"
+            "w" if path.exists() and path.stat().st_size > _MAX_BYTES else "a", encoding="utf-8"
         ) as file:
             file.write("\n".join(lines) + "\n\n")
     except OSError:

@@ -24,7 +24,7 @@ FOLDER = "models"
 Arrays = Mapping[str, NDArray[Any]]
 
 
-class ModelFacts(BaseModel):
+class ModelMetadata(BaseModel):
     method: str
     version: int
     people: list[str]
@@ -36,7 +36,7 @@ class ModelFacts(BaseModel):
 @dataclass(frozen=True)
 class StoredModel:
     arrays: Arrays
-    facts: ModelFacts
+    facts: ModelMetadata
 
 
 def digest_of(arrays: Arrays) -> str:
@@ -65,7 +65,7 @@ def save_model(root: Path, model: StoredModel) -> None:
 def load_model(path: Path) -> StoredModel:
     try:
         with safe_open(path, "numpy") as file:
-            facts = ModelFacts.model_validate_json((file.metadata() or {}).get("thermogui", ""))
+            facts = ModelMetadata.model_validate_json((file.metadata() or {}).get("thermogui", ""))
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except (SafetensorError, ValueError) as error:
         raise ThermoguiError(f"{path}: damaged ({explain(error)}). Train it again.") from error

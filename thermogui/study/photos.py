@@ -13,25 +13,25 @@ from thermogui.core.frames import Origin, now
 from thermogui.files.disk.atomic import make_private_folder, replacing
 from thermogui.files.photos import Photo, as_png, read_photo
 from thermogui.study.inventory import Inventory
-from thermogui.study.records import FivePoints, five_points, points_tag, read_json, write_json
+from thermogui.study.records import FiveLandmarks, five_landmarks, landmarks_tag, read_json, write_json
 
 FOLDER = "photos"
 _PHOTO_FILE = re.compile(r"[0-9a-f]{32}\.(png|json)")
 
 
-class PhotoFacts(BaseModel):
+class PhotoMetadata(BaseModel):
     origin: Origin
     sha256: str
     """Of the stored file."""
     added_at: AwareDatetime
-    points: FivePoints
+    points: FiveLandmarks
     expression: str = ""
 
 
 @dataclass(frozen=True)
 class StoredPhoto:
     path: Path
-    facts: PhotoFacts
+    facts: PhotoMetadata
 
     @property
     def subject(self) -> str:
@@ -39,15 +39,15 @@ class StoredPhoto:
 
     @property
     def key(self) -> str:
-        return self.path.stem + points_tag(self.facts.points)
+        return self.path.stem + landmarks_tag(self.facts.points)
 
     def load(self) -> Photo:
         if hashlib.sha256(self.path.read_bytes()).hexdigest() != self.facts.sha256:
             raise ThermoguiError(f"{self.path}: has changed since it was saved.")
         return read_photo(self.path)
 
-    def with_points(self, points: Points) -> "StoredPhoto":
-        facts = self.facts.model_copy(update={"points": five_points(points)})
+    def with_landmarks(self, landmarks: Points) -> "StoredPhoto":
+        facts = self.facts.model_copy(update={"points": five_landmarks(landmarks)})
         with Inventory.of_subject(self.path.parent.parent).changing(record := self.path.with_suffix(".json")):
             write_json(record, facts)
         return StoredPhoto(self.path, facts)
@@ -77,21 +77,21 @@ def move_photos(source: Path, target: Path) -> None:
 
 
 def stored_photo(record: Path) -> StoredPhoto:
-    return StoredPhoto(record.with_suffix(".png"), read_json(record, PhotoFacts))
+    return StoredPhoto(record.with_suffix(".png"), read_json(record, PhotoMetadata))
 
 
 def has_photo(subject_folder: Path, photo: Photo) -> bool:
     return _record(subject_folder, photo).exists()
 
 
-def add_photo(subject_folder: Path, photo: Photo, points: Points, expression: str = "") -> StoredPhoto:
+def add_photo(subject_folder: Path, photo: Photo, landmarks: Points, expression: str = "") -> StoredPhoto:
     """The record comes last, so a kill leaves no record without its picture."""
     record, data = _record(subject_folder, photo), as_png(photo)
-    facts = PhotoFacts(
+    facts = PhotoMetadata(
         origin=photo.origin,
         sha256=hashlib.sha256(data).hexdigest(),
         added_at=now(),
-        points=five_points(points),
+        points=five_landmarks(landmarks),
         expression=expression,
     )
     with Inventory.of_subject(subject_folder).changing(record, record.with_suffix(".png")):

@@ -12,7 +12,7 @@ from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import NEUTRAL, Side, Trait
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("protocols").glob("*.toml"))}
-_MOST_BYTES = 2**20
+_MAX_BYTES = 2**20
 
 Answer = str | float
 
@@ -131,7 +131,7 @@ def read_protocol(name: str) -> Protocol:
     path = SHIPPED.get(name, Path(name).expanduser())
     if not path.is_file():
         raise ThermoguiError(f"{path}: no such file. Name a TOML file, or {' or '.join(SHIPPED)}.")
-    if path.stat().st_size > _MOST_BYTES:
+    if path.stat().st_size > _MAX_BYTES:
         raise ThermoguiError(f"{path}: a protocol may be up to 1 MB.")
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))

@@ -35,7 +35,7 @@ class Quality(StrEnum):
 
 
 @dataclass(frozen=True)
-class Filter:
+class BurstFilter:
     text: str = ""
     """Words of a code, a name, a session or an answer, and tests of answers such as age>=30 or sex=female."""
     trait: Trait | None = None
@@ -46,13 +46,13 @@ class Filter:
 
 
 @dataclass(frozen=True)
-class Hit:
+class SubjectMatch:
     person: Person
     sessions: dict[str, list[StoredBurst]]
     photos: list[StoredPhoto]
 
 
-def find(catalogue: Catalogue, wanted: Filter) -> Iterator[Hit]:
+def find(catalogue: Catalogue, wanted: BurstFilter) -> Iterator[SubjectMatch]:
     terms = _TERM.findall(wanted.text.casefold())
     for person in catalogue.people.values():
         sessions = {
@@ -68,10 +68,10 @@ def find(catalogue: Catalogue, wanted: Filter) -> Iterator[Hit]:
             terms, f"{person.code} {person.label} photos", {}
         )
         if sessions or (has_photos and person.photos):
-            yield Hit(person, sessions, person.photos if has_photos else [])
+            yield SubjectMatch(person, sessions, person.photos if has_photos else [])
 
 
-def _passes(stored: StoredBurst, wanted: Filter) -> bool:
+def _passes(stored: StoredBurst, wanted: BurstFilter) -> bool:
     header = stored.header
     if wanted.first_day or wanted.last_day:
         day = header.started_at.date() if header.started_at else None

@@ -24,7 +24,7 @@ SUBJECT_FILE = "subject.json"
 _Record = TypeVar("_Record", bound=BaseModel)
 
 
-FivePoints = Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=5, max_length=5)]
+FiveLandmarks = Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=5, max_length=5)]
 
 
 class Recognition(BaseModel, extra="forbid"):
@@ -102,7 +102,7 @@ class SessionNotes(BaseModel):
     is_unfinished: bool = False
     """A guided visit that was begun, and that the operator has not ended."""
     answers: dict[str, Answer] = {}
-    points: dict[int, FivePoints] = {}
+    points: dict[int, FiveLandmarks] = {}
     """Of a face, as an operator placed them."""
     measurements: dict[int, list[Measurement]] = {}
     corrections: dict[int, Correction] = {}
@@ -114,11 +114,11 @@ class SessionNotes(BaseModel):
         return [self.excluded, self.points, self.measurements, self.corrections, self.superseded]
 
 
-def five_points(points: Points) -> FivePoints:
+def five_landmarks(points: Points) -> FiveLandmarks:
     return [(round(float(x), 2), round(float(y), 2)) for x, y in points]
 
 
-def points_tag(points: FivePoints | None) -> str:
+def landmarks_tag(points: FiveLandmarks | None) -> str:
     """For the key of a template, which other points would change."""
     return f"-{zlib.crc32(repr(points).encode()):08x}" if points else ""
 

@@ -10,7 +10,7 @@ from thermogui.study.sessions import StoredBurst
 
 
 @dataclass(frozen=True)
-class Standing:
+class SubjectProgress:
     person: Person
     visits: int
     """The complete ones."""
@@ -20,11 +20,11 @@ class Standing:
     status: str
 
 
-def roster(catalogue: Catalogue, protocol: Protocol) -> list[Standing]:
-    return [standing_of(person, protocol) for person in catalogue.people.values()]
+def roster(catalogue: Catalogue, protocol: Protocol) -> list[SubjectProgress]:
+    return [progress_of(person, protocol) for person in catalogue.people.values()]
 
 
-def standing_of(person: Person, protocol: Protocol) -> Standing:
+def progress_of(person: Person, protocol: Protocol) -> SubjectProgress:
     complete = [name for name, bursts in person.sessions.items() if _is_complete(bursts, protocol)]
     unfinished = next((name for name, notes in reversed(person.notes.items()) if notes.is_unfinished), None)
     dates = [stored.header.started_at for name in complete for stored in person.sessions[name]]
@@ -41,7 +41,7 @@ def standing_of(person: Person, protocol: Protocol) -> Standing:
         status = "complete" if len(person.photos) >= protocol.photos else "photo missing"
     else:
         status = "waiting" if due_at and due_at > now() else "due"
-    return Standing(person, len(complete), unfinished, due_at, status)
+    return SubjectProgress(person, len(complete), unfinished, due_at, status)
 
 
 def counts_for(stored: StoredBurst, step: Step) -> bool:

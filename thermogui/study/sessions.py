@@ -23,7 +23,7 @@ from thermogui.files.disk.atomic import PARTIAL_SUFFIX, make_private_folder, syn
 from thermogui.files.session_file import BurstHeader
 from thermogui.study.conflicts import conflict_copies
 from thermogui.study.inventory import Inventory, file_sha256
-from thermogui.study.records import FivePoints, SessionNotes, points_tag, read_json, write_json
+from thermogui.study.records import FiveLandmarks, SessionNotes, landmarks_tag, read_json, write_json
 
 DESK_SESSION = "desk {:%Y-%m-%d}"
 """Names the session of the probes that were added as templates on one day."""
@@ -41,7 +41,7 @@ class StoredBurst:
     header: BurstHeader
     path: Path
     exclusion: str | None = None
-    points: FivePoints | None = None
+    landmarks: FiveLandmarks | None = None
     """Of a face, where an operator has placed them."""
 
     @property
@@ -50,11 +50,11 @@ class StoredBurst:
 
     @property
     def key(self) -> str:
-        return self.header.sha256 + points_tag(self.points)
+        return self.header.sha256 + landmarks_tag(self.landmarks)
 
     @property
     def is_accepted(self) -> bool:
-        return self.header.accepted or self.points is not None
+        return self.header.accepted or self.landmarks is not None
 
     @property
     def is_enrolled(self) -> bool:

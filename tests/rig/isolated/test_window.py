@@ -20,33 +20,33 @@ def test_an_operator_finds_a_camera_enrols_and_identifies(qtbot, qapp, camera, b
         dialog.found.setCurrentRow(int(back_end.startswith("gige")))
         assert dialog.spec.text() == back_end
         operator.click(dialog.use)
-        operator.until(lambda: operator.bench.isEnabled() and "6.25 FPS" in window.stream.text())
+        operator.until(lambda: operator.workspaces.isEnabled() and "6.25 FPS" in window.stream.text())
         window.activateWindow()
-        bench = operator.bench
-        assert bench.station.study.origin is Origin.REAL
+        workspaces = operator.workspaces
+        assert workspaces.station.study.origin is Origin.REAL
         assert "warming up, 0 of 30 min" in window.stream.text()
 
         operator.go_to("Camera")
-        operator.until(lambda: bench.camera.editors)
-        qtbot.keyClick(bench.camera.editors["emissivity"], Qt.Key.Key_Down)
+        operator.until(lambda: workspaces.camera.editors)
+        qtbot.keyClick(workspaces.camera.editors["emissivity"], Qt.Key.Key_Down)
         operator.until(lambda: camera.get("ObjectEmissivity") == pytest.approx(0.97))
 
         operator.go_to("Enrol")
         operator.start_visit("P1")
-        operator.until(lambda: "Press Space" in bench.enrol.live.advice.text())
-        operator.click(bench.enrol.panel.next)
+        operator.until(lambda: "Press Space" in workspaces.enrol.live.advice.text())
+        operator.click(workspaces.enrol.panel.next)
         operator.go_to("Camera")
-        operator.until(lambda: not bench.camera.controls.isEnabled())
-        operator.until(bench.camera.controls.isEnabled)
+        operator.until(lambda: not workspaces.camera.controls.isEnabled())
+        operator.until(workspaces.camera.controls.isEnabled)
         operator.go_to("Enrol")
         operator.finish_visit()
 
     camera.show_hand("A", "left", 1)
     with running(qtbot, qapp, acquisition=SHORT) as operator:  # the choice is remembered
-        desk = operator.bench.identify
+        desk = operator.workspaces.identify
         operator.go_to("Identify")
         operator.verdict_becomes("P1")
         camera.power_off()
         operator.verdict_becomes("No signal")
         assert not desk.live.picture.canvas.isVisible()
-        assert operator.bench.simulator is None
+        assert operator.workspaces.simulator is None

@@ -16,7 +16,7 @@ from thermogui.cameras.genicam.settings import Settings
 from thermogui.cameras.genicam.timeline import Timeline
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Frame, Origin, Setting, Source
-from thermogui.core.radiometry import Calibration
+from thermogui.core.radiometry import LinearRadiometry
 
 _PACKET_SIZE = "GevSCPSPacketSize"
 _ETHERNET_BYTES, _SAFE_PACKET_BYTES = 1500, 1400
@@ -25,11 +25,11 @@ _LONGEST_PAUSE_S = 6.0  # frames may pause for seconds after a change of format 
 
 
 @dataclass(frozen=True)
-class Wishes:
+class CameraConfig:
     """What the user asks of a camera beyond the defaults."""
 
     fps: float
-    calibration: Calibration | None = None
+    calibration: LinearRadiometry | None = None
     """For a camera that does not say what its counts mean."""
     controls: Mapping[str, float] = field(default_factory=dict)
     nodes: Mapping[str, Setting] = field(default_factory=dict)
@@ -38,8 +38,8 @@ class Wishes:
 
 
 class GenICamCamera:
-    def __init__(self, device: Device, wishes: Wishes) -> None:
-        self._device, self._wishes = device, wishes
+    def __init__(self, device: Device, config: CameraConfig) -> None:
+        self._device, self._config = device, config
         self._settings: Settings | None = None
         self._ready: deque[Frame | Gap] = deque()
         self._notes: list[str] = []
@@ -51,13 +51,13 @@ class GenICamCamera:
         settings = self._settings = Settings(self._device, previous.originals if previous else {})
         self._family = family_of(self._device.node)
         settings.prefer({**FREE_RUNNING, **self._family.setup})
-        set_rate(settings, self._family, self._wishes.fps)
+        set_rate(settings, self._family, self._config.fps)
         self._controls = Controls(settings)
         self._adjusted = dict(previous.adjusted if previous else {})
-        defaults = {key: value for key, value in self._wishes.defaults.items() if self._controls.has(key)}
-        for key, value in {**self._controls.defaults(), **defaults, **self._wishes.controls}.items():
+        defaults = {key: value for key, value in self._config.defaults.items() if self._controls.has(key)}
+        for key, value in {**self._controls.defaults(), **defaults, **self._config.controls}.items():
             self._controls.apply(key, value)
-        for name, setting in self._wishes.nodes.items():
+        for name, setting in self._config.nodes.items():
             settings.set(name, setting)
         for key, value in self._adjusted.items():
             self._controls.apply(key, value)
@@ -96,12 +96,12 @@ class GenICamCamera:
 
     def _start(self, settings: Settings) -> None:
         """Stream, with smaller packets if the camera's own never arrive."""
-        self._timeline = Timeline(1 / self._wishes.fps)
+        self._timeline = Timeline(1 / self._config.fps)
         self._device.start()
         size = int(settings.read([_PACKET_SIZE]).get(_PACKET_SIZE, 0))
         if size > _ETHERNET_BYTES and not self._delivers():
             cause = f"Packets of {size} bytes are too large for this network."
-            if _PACKET_SIZE in self._wishes.nodes:
+            if _PACKET_SIZE in self._config.nodes:
                 raise ThermoguiError(
                     f"{cause} Turn on jumbo frames, or set {_PACKET_SIZE} to {_SAFE_PACKET_BYTES}."
                 )
@@ -122,13 +122,13 @@ class GenICamCamera:
 
     def _read_back(self, settings: Settings) -> CameraInfo:
         """The calibration follows what the camera says it does, never what it was told."""
-        family, given = self._family, self._wishes.calibration
+        family, given = self._family, self._config.calibration
         knobs = (knob.node for knob in KNOBS.values())
         state = settings.read(
-            dict.fromkeys([*RECORDED, *FREE_RUNNING, *family.setup, *knobs, *self._wishes.nodes])
+            dict.fromkeys([*RECORDED, *FREE_RUNNING, *family.setup, *knobs, *self._config.nodes])
         )
         scale = family.kelvin_per_count(state)
-        self._known = None if scale is None else Calibration(scale)
+        self._known = None if scale is None else LinearRadiometry(scale)
         if given and self._known and given != self._known:
             raise ThermoguiError(
                 f"{self._found.name} states its scale, {scale:g} K a count. Leave yours out."
@@ -138,7 +138,7 @@ class GenICamCamera:
         )
         return CameraInfo(
             self._source,
-            1 / self._wishes.fps,
+            1 / self._config.fps,
             self._controls.describe(),
             tuple(self._notes),
             self._found.identity,
@@ -171,7 +171,7 @@ class GenICamCamera:
     def _check_silence(self) -> None:
         """A dead camera still claims to be acquiring, so ask it something."""
         now_s = time.monotonic()
-        if now_s - max(self._heard_s, self._probed_s) < _PROBE_AFTER_S + 1 / self._wishes.fps:
+        if now_s - max(self._heard_s, self._probed_s) < _PROBE_AFTER_S + 1 / self._config.fps:
             return
         self._probed_s = now_s
         try:

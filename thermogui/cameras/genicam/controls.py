@@ -10,7 +10,7 @@ from thermogui.core.radiometry import ZERO_CELSIUS_K
 
 SKIN_EMISSIVITY = 0.98
 _ROOM_TO_SKIN_K = (ZERO_CELSIUS_K + 18, ZERO_CELSIUS_K + 40)
-_MOST_RANGES = 16
+_MAX_RANGES = 16
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Controls:
         if not (query and query.limits and self.has("range")):
             return {}
         ranges_k = {}
-        for case in range(max(0, int(query.limits[0])), int(min(query.limits[1] + 1, _MOST_RANGES))):
+        for case in range(max(0, int(query.limits[0])), int(min(query.limits[1] + 1, _MAX_RANGES))):
             try:
                 self._settings.set("QueryCase", case)
             except ThermoguiError:  # the declared maximum can exceed the number of cases

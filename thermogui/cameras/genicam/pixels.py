@@ -7,7 +7,7 @@ from thermogui.core.arrays import Counts
 from thermogui.core.errors import ThermoguiError
 
 _MONO14 = 0x01100025
-_MOST_METADATA_ROWS = 8
+_MAX_METADATA_ROWS = 8
 
 
 def decode(buffer: Buffer, sensor_rows: tuple[int, ...]) -> Counts:
@@ -20,7 +20,7 @@ def decode(buffer: Buffer, sensor_rows: tuple[int, ...]) -> Counts:
             "Set PixelFormat to one of Mono8 to Mono16."
         )
     size = bits // 8
-    rows = next((n for n in sensor_rows if 0 < buffer.height - n <= _MOST_METADATA_ROWS), buffer.height)
+    rows = next((n for n in sensor_rows if 0 < buffer.height - n <= _MAX_METADATA_ROWS), buffer.height)
     stride = buffer.width * size + buffer.padding_x
     if len(buffer.data) < rows * stride - buffer.padding_x:
         raise ThermoguiError(

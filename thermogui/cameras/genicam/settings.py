@@ -37,9 +37,9 @@ class Settings:
         if not (is_lasting or is_near or kept == value):
             raise ThermoguiError(f"The camera kept {name} at {kept} when it was set to {value}.")
 
-    def prefer(self, wishes: Mapping[str, tuple[str, ...]]) -> None:
+    def prefer(self, config: Mapping[str, tuple[str, ...]]) -> None:
         """Set each node that exists to the first wished-for entry that it offers."""
-        for name, entries in wishes.items():
+        for name, entries in config.items():
             node = self.device.node(name)
             if (
                 node

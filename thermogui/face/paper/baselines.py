@@ -16,9 +16,9 @@ from thermogui.face.sample import FaceSample, by_modality, paired
 from thermogui.learning.availability import require_torch
 from thermogui.recognition.matcher import POLAR, Model, Template, Training
 
-_FEWEST_PAIRS = 5
+_MIN_PAIRS = 5
 _PRINCIPAL = 64
-_MOST_COUNTEREXAMPLES, _MOST_EACH = 600, 6
+_MAX_COUNTEREXAMPLES, _MAX_EACH = 600, 6
 _SIDES = ("photo", "thermal")
 
 
@@ -32,8 +32,8 @@ class BaselineMatcher:
 
     version = 1
     template_kind = descriptors.BANDS
-    remark = ""
-    lead = 0.03
+    run_notes = ""
+    min_margin = 0.03
 
     @property
     def is_network(self) -> bool:
@@ -43,12 +43,12 @@ class BaselineMatcher:
         return descriptors.band_template(sample)
 
     def fit(self, training: Training) -> Model:
-        fitted = self.using(self._fit_mapping(training) if self.mapping != "none" else {})
+        fitted = self.with_model(self._fit_mapping(training) if self.mapping != "none" else {})
         sides = zip(*map(by_modality, training.classes), strict=True)
         model, counterexamples = dict(fitted.model), []
         for side, people in zip(_SIDES, sides, strict=False):
-            templates = [template for own in people for template in own[:_MOST_EACH]]
-            if templates := templates[:: 1 + 2 * len(templates) // _MOST_COUNTEREXAMPLES]:
+            templates = [template for own in people for template in own[:_MAX_EACH]]
+            if templates := templates[:: 1 + 2 * len(templates) // _MAX_COUNTEREXAMPLES]:
                 rows = fitted._features(templates, side)
                 if self.mapping != "none":
                     model[f"{side}.mean"] = rows.mean(axis=0)
@@ -58,7 +58,7 @@ class BaselineMatcher:
             {"counterexamples": np.vstack(counterexamples)} if self.has_pls and counterexamples else {}
         )
 
-    def using(self, model: Model) -> Self:
+    def with_model(self, model: Model) -> Self:
         return replace(self, model=model)
 
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
@@ -77,7 +77,7 @@ class BaselineMatcher:
         targets[np.arange(len(owners)), owners] = 1
         return pls_responses(examples, targets, asking, self.components)[:, owners]
 
-    def floor(self, false_match_rate: float) -> float:
+    def default_threshold(self, false_match_rate: float) -> float:
         return np.inf
 
     def _features(self, templates: Sequence[Template], side: str) -> Vector:
@@ -92,14 +92,14 @@ class BaselineMatcher:
         return unit_rows(rows - self.model.get(f"{side}.mean", 0))
 
     def _fit_mapping(self, training: Training) -> Model:
-        pairs = paired(training.classes, _FEWEST_PAIRS, self.mapping)
+        pairs = paired(training.classes, _MIN_PAIRS, self.mapping)
         require_torch(self.mapping)
         from thermogui.learning import mappings
 
         matched = [
             (photos[n % len(photos)], one)
             for photos, frames in pairs
-            for n, one in enumerate(frames[:_MOST_EACH])
+            for n, one in enumerate(frames[:_MAX_EACH])
         ]
         model: dict[str, Vector] = {}
         inputs = []

@@ -13,14 +13,14 @@ from thermogui.face import descriptors
 from thermogui.face.sample import FaceSample, by_modality, paired
 from thermogui.learning import sizing
 from thermogui.learning.availability import require_torch
-from thermogui.recognition.matcher import POLAR, Model, Stage, Template, Training
+from thermogui.recognition.matcher import POLAR, Model, PretrainingStage, Template, Training
 
 if TYPE_CHECKING:
     from thermogui.learning.coupled import Pairs
 
-FEWEST_PEOPLE = 10
+MIN_PEOPLE = 10
 _NARROW_WIDTH = 0.125
-_MOST_FOR_A_MEAN = 60
+_MAX_FOR_A_MEAN = 60
 _POLAR_GAIN = 0.5  # S1 and S2 are far noisier than S0
 
 Epochs = Annotated[int, Field(ge=0, le=10_000)]
@@ -45,13 +45,13 @@ class CoupledMatcher:
     version = 1
     template_kind = descriptors.BANDS
     is_network = True
-    lead = 0.02
+    min_margin = 0.02
 
     def __post_init__(self) -> None:
         require_torch("cpdcnn")
 
     @property
-    def remark(self) -> str:
+    def run_notes(self) -> str:
         return f"{sizing.width_in_words(self._width)}, {sizing.start_in_words(self._pretrained)}"
 
     def template(self, sample: FaceSample) -> Template:
@@ -61,17 +61,15 @@ class CoupledMatcher:
         from thermogui.learning.coupled import CoupledEmbedder, CoupledTrainer
 
         # Everything is checked before the first stage starts.
-        visible = training.earlier.get(Stage.VISIBLE) if self.visible_epochs else None
+        visible = training.earlier.get(PretrainingStage.VISIBLE) if self.visible_epochs else None
         photos = [own for templates in visible or () if (own := by_modality(templates)[0])]
-        if visible is not None and len(photos) < FEWEST_PEOPLE:
+        if visible is not None and len(photos) < MIN_PEOPLE:
             raise ThermoguiError(
-                f"The visible stage needs photos of {FEWEST_PEOPLE} people. There are {len(photos)}."
+                f"The visible stage needs photos of {MIN_PEOPLE} people. There are {len(photos)}."
             )
-        thermal = training.earlier.get(Stage.THERMAL) if self.thermal_epochs else None
-        plain = (
-            None if thermal is None else _stacked(paired(thermal, FEWEST_PEOPLE, "The thermal stage"), False)
-        )
-        pairs = paired(training.classes, FEWEST_PEOPLE, "cpdcnn") if self.epochs or plain is None else []
+        thermal = training.earlier.get(PretrainingStage.THERMAL) if self.thermal_epochs else None
+        plain = None if thermal is None else _stacked(paired(thermal, MIN_PEOPLE, "The thermal stage"), False)
+        pairs = paired(training.classes, MIN_PEOPLE, "cpdcnn") if self.epochs or plain is None else []
         takes_polar = bool(pairs) and all(POLAR + "bands" in one for _, frames in pairs for one in frames)
         last = _stacked(pairs, takes_polar) if pairs else plain or []
 
@@ -92,12 +90,12 @@ class CoupledMatcher:
         weights = trainer.weights()
         embed = CoupledEmbedder(self._width, weights)
         means = [
-            embed(np.concatenate([pair[side][:4] for pair in last[:_MOST_FOR_A_MEAN]]), not side).mean(axis=0)
+            embed(np.concatenate([pair[side][:4] for pair in last[:_MAX_FOR_A_MEAN]]), not side).mean(axis=0)
             for side in (0, 1)
         ]
         return {**weights, "means": np.stack(means), "shape": np.array([self._width, takes_polar])}
 
-    def using(self, model: Model) -> Self:
+    def with_model(self, model: Model) -> Self:
         from thermogui.learning.coupled import CoupledEmbedder
 
         width, takes_polar = model["shape"].tolist()
@@ -120,7 +118,7 @@ class CoupledMatcher:
         scores: Vector = -np.sqrt(np.maximum(squares, 0))
         return scores
 
-    def floor(self, false_match_rate: float) -> float:
+    def default_threshold(self, false_match_rate: float) -> float:
         return np.inf
 
     def embedded(self, photos: Sequence[Template], probes: Sequence[Template]) -> Vector:

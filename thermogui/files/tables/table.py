@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from thermogui.core.errors import blaming
+from thermogui.core.errors import errors_naming
 from thermogui.files.decoding import decode_text
 from thermogui.files.disk.atomic import replacing
 from thermogui.files.tables.workbook import SUFFIXES, Rows, read_sheets
 
-_MOST_BYTES = 32 * 2**20
-_MOST_TITLE_LINES = 50
+_MAX_BYTES = 32 * 2**20
+_MAX_TITLE_LINES = 50
 _SAMPLE_LENGTH = 100_000
 _MAX_COLUMNS = 2000
 _SUMMARY = re.compile(r"(totals?|mean|average):?", re.IGNORECASE)
@@ -38,9 +38,9 @@ def read_table(path: Path, is_key: Callable[[str], bool]) -> Table:
 
     The headings are the widest of the first lines in which some cell `is_key`, or else the widest of all.
     """
-    with blaming(path):
-        if path.stat().st_size > _MOST_BYTES:
-            raise ValueError(f"a table may be up to {_MOST_BYTES >> 20} MB")
+    with errors_naming(path):
+        if path.stat().st_size > _MAX_BYTES:
+            raise ValueError(f"a table may be up to {_MAX_BYTES >> 20} MB")
         if path.suffix.lower() in SUFFIXES:
             sheets = [rows for sheet in read_sheets(path) if (rows := _tidy(sheet.items()))]
             rows = max(sheets, key=lambda rows: _best_line(rows, is_key)[0], default={})
@@ -87,7 +87,7 @@ def _inert(text: str) -> str:
 
 def _best_line(rows: Rows, is_key: Callable[[str], bool]) -> tuple[bool, int, int]:
     """Rank the likeliest line of headings: whether it has a key, its width, and minus its number."""
-    first = islice(rows.items(), _MOST_TITLE_LINES)
+    first = islice(rows.items(), _MAX_TITLE_LINES)
     ranks = ((any(map(is_key, row[:_MAX_COLUMNS])), sum(map(bool, row)), -line) for line, row in first)
     return max(ranks, default=(False, 0, 0))
 

@@ -5,19 +5,19 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QListWidget, QWidget
 
 from thermogui.gui.widgets.builders import STRETCH, button, column, label, row
-from thermogui.gui.widgets.notice_bar import Notices
-from thermogui.station.app.host import Switchboard
+from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.station.app.host import StationHost
 from thermogui.station.devices.discovery import Discovery, Listing
 
 
 class CameraDialog(QDialog):
     """One is kept for the window's life, so that a search can finish after it has been closed."""
 
-    def __init__(self, parent: QWidget, switchboard: Switchboard, notices: Notices) -> None:
+    def __init__(self, parent: QWidget, host: StationHost, notices: NoticeBar) -> None:
         super().__init__(parent)
         self.setWindowTitle("Connect a camera")
         self.setMinimumWidth(640)
-        self._switchboard = switchboard
+        self._host = host
         self._notices = notices
         self._listings: list[Listing] = []
         self.search = button("&Find cameras", self._find)
@@ -27,7 +27,7 @@ class CameraDialog(QDialog):
             "Finding broadcasts on every network that this computer is on.", "muted", wrap=True
         )
         self.spec = QLineEdit(placeholderText="genicam, genicam:SERIAL, gige, gige:ADDRESS or a rig file")
-        producer = switchboard.station.setup.acquisition.producer
+        producer = host.station.setup.acquisition.producer
         self.producer = QLineEdit(str(producer or ""), placeholderText="Those in GENICAM_GENTL64_PATH")
         self.use = button("Connect", self.accept, "primary")
         self.use.setEnabled(False)
@@ -52,7 +52,7 @@ class CameraDialog(QDialog):
     def _find(self) -> None:
         self.search.setEnabled(False)
         self.problems.setText("Looking…")
-        search = self._switchboard.find_cameras(self.producer_path)
+        search = self._host.find_cameras(self.producer_path)
         self._notices.follow(search, self._list, lambda: self.search.setEnabled(True))
 
     def _list(self, discovery: Discovery) -> None:

@@ -7,16 +7,16 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
-from thermogui.gui.widgets.dialogs import ListDialog, Question
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.dialogs import FormDialog, ListDialog
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.station.app.station import Station
 from thermogui.study.copies.exports import Exported
 
 
-class ExportDialog(Question):
+class ExportDialog(FormDialog):
     """Offers each answer that the protocol does not share already."""
 
-    def __init__(self, parent: QWidget, station: Station, notices: Notices, folder: Path) -> None:
+    def __init__(self, parent: QWidget, station: Station, notices: NoticeBar, folder: Path) -> None:
         shared = station.study.manifest.protocol.shared_keys
         self.answers = QListWidget()
         for key in station.catalogue.answer_keys:
@@ -27,7 +27,7 @@ class ExportDialog(Question):
         def export() -> Future[Exported]:
             items = map(self.answers.item, range(self.answers.count()))
             share = [item.text() for item in items if item.checkState() is Qt.CheckState.Checked]
-            return station.registry.export_without_names(folder, share, recode=self.recode.isChecked())
+            return station.editor.export_without_names(folder, share, recode=self.recode.isChecked())
 
         has_others = self.answers.count() > 0
         text = "The copy has no names, operators, photos or log."
@@ -38,7 +38,7 @@ class ExportDialog(Question):
         super().__init__(parent, notices, "Export", text, {"": self.recode}, export, report, body)
 
 
-def _report(parent: QWidget, notices: Notices, folder: Path, exported: Exported) -> None:
+def _report(parent: QWidget, notices: NoticeBar, folder: Path, exported: Exported) -> None:
     done = f"Exported {len(exported.codes)} people to {folder}."
     notices.tell(done)
     if changed := [f"{old} is {new} there." for old, new in sorted(exported.codes.items()) if old != new]:

@@ -23,7 +23,7 @@ from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.gui.shell.column_roles import ColumnRoles
 from thermogui.gui.widgets.builders import STRETCH, button, column, label, row, table
-from thermogui.gui.widgets.unit_fields import ReadingFields
+from thermogui.gui.widgets.unit_fields import UnitFields
 from thermogui.station.app.station import Station
 from thermogui.station.error_log import reported
 from thermogui.station.importing.columns import Columns, Role, read_columns
@@ -34,7 +34,7 @@ _KINDS = ("Thermal palms", "Thermal faces", "Photos of faces")
 _PREVIEWED, _NOTES_SHOWN = 300, 6
 
 
-class ImportWizard(QDialog):
+class ImportDialog(QDialog):
     """Previews an import, and runs it."""
 
     def __init__(self, parent: QWidget, station: Station, folder: Path | None = None) -> None:
@@ -59,7 +59,7 @@ class ImportWizard(QDialog):
         self.pattern = QLineEdit("{subject}/{session}/*")
         self.consent = QLineEdit(placeholderText="How it was given")
         self.kind = QComboBox()
-        self.values = ReadingFields()
+        self.values = UnitFields()
         self.kind.addItems(_KINDS)
         self.kind.setCurrentIndex(station.trait is Trait.FACE)
         form = QFormLayout(verticalSpacing=6)
@@ -133,7 +133,7 @@ class ImportWizard(QDialog):
                 Path(self.folder.text().strip()),
                 self.pattern.text(),
                 self.consent.text(),
-                self.values.reading(),
+                self.values.read_options(),
             )
         except ThermoguiError as error:
             self.summary.setText(f"✗ {error}")
@@ -155,7 +155,7 @@ class ImportWizard(QDialog):
         self._is_dry_run = is_dry_run
         self._previewing, self._previewed = None, self._asked  # or a late preview would wipe the outcome
         self.table.clear()
-        self._running = self._station.registry.import_folder(plan, self._job, self._found, self._told.append)
+        self._running = self._station.editor.import_folder(plan, self._job, self._found, self._told.append)
 
     def _tick(self) -> None:
         self._follow_columns()
@@ -166,7 +166,7 @@ class ImportWizard(QDialog):
             self._preview(self._previewing)
         elif asked != self._previewed and asked[0] and not self._previewing:
             self._previewed = asked
-            self._previewing = self._station.reviewer.run(lambda _: find_groups(Path(asked[0]), asked[1]))
+            self._previewing = self._station.loader.run(lambda _: find_groups(Path(asked[0]), asked[1]))
         for action in (self.dry_run, self.start):
             action.setEnabled(bool(asked[0]) and self._running is None)
         self.stop.setText("Stop" if self._running else "Close")
@@ -181,7 +181,7 @@ class ImportWizard(QDialog):
         path, chosen = self.metadata.text().strip(), dict(self.roles.chosen)
         if path and (path, chosen) != self._columns_read:
             self._columns_read = path, chosen
-            self._reading_columns = self._station.reviewer.run(lambda _: read_columns(Path(path), chosen))
+            self._reading_columns = self._station.loader.run(lambda _: read_columns(Path(path), chosen))
         elif (work := self._reading_columns) and work.done():
             self._reading_columns = None
             if error := work.exception():
@@ -214,11 +214,11 @@ class ImportWizard(QDialog):
     def _follow(self, work: Future[None]) -> None:
         is_done, now = work.done(), self._job.progress
         for item in self._found[self.table.topLevelItemCount() :]:
-            self._add(item.path, item.subject, item.session, f"{item.fate}. {item.detail}")
+            self._add(item.path, item.subject, item.session, f"{item.status}. {item.detail}")
         self.notes.setText("\n".join(self._told[-_NOTES_SHOWN:]))
         self.progress.setValue(100 if is_done else 100 * now.done // max(now.total, 1))
         counts = ", ".join(
-            f"{count} {fate}" for fate, count in Counter(item.fate for item in self._found).items()
+            f"{count} {status}" for status, count in Counter(item.status for item in self._found).items()
         )
         state = "Working" if not is_done else "Dry run, nothing written" if self._is_dry_run else "Done"
         error = work.exception() if is_done else None

@@ -11,16 +11,16 @@ from thermogui.files.recording import OPENERS
 from thermogui.gui.shell import error_dialog
 from thermogui.gui.shell.burst_dialog import BurstDialog
 from thermogui.gui.shell.camera_dialog import CameraDialog
-from thermogui.gui.shell.import_dialog import ImportWizard
+from thermogui.gui.shell.import_dialog import ImportDialog
 from thermogui.gui.shell.status_bar import stream_health
 from thermogui.gui.shell.study_menu import StudyMenu
 from thermogui.gui.shell.subject_window import TOGGLE
-from thermogui.gui.shell.workspace_tabs import Workbench
+from thermogui.gui.shell.workspace_tabs import WorkspaceTabs
 from thermogui.gui.widgets.builders import column, label
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.widgets.saved_layout import keep, recalled
 from thermogui.gui.widgets.theme import apply_theme
-from thermogui.station.app.host import Switchboard
+from thermogui.station.app.host import StationHost
 from thermogui.station.app.station import Station
 from thermogui.station.devices.factory import POLARIMETRIC_SIMULATOR, SIMULATOR
 from thermogui.station.preferences import load_preferences, remember
@@ -31,17 +31,21 @@ _TICK_MS = 30
 class MainWindow(QMainWindow):
     """Whoever made the switchboard closes it, once the window has gone."""
 
-    def __init__(self, switchboard: Switchboard) -> None:
+    def __init__(self, host: StationHost) -> None:
         super().__init__()
-        self.switchboard = switchboard
-        self.notices = Notices()
-        self.bench = Workbench(switchboard.station, self.notices, load_preferences().layout.get("workspace"))
-        self.rescues = Notices()
+        self.host = host
+        self.notices = NoticeBar()
+        self.workspaces = WorkspaceTabs(
+            host.station, self.notices, load_preferences().layout.get("workspace")
+        )
+        self.rescues = NoticeBar()
         """A strip of its own, so that no later message replaces the place of a rescued burst."""
         self.closed = label(style="instruction", wrap=True, centred=True)
         """Stands in for the workbench while no station is open."""
         self._change: Future[None] | None = None
-        self._layout = column(self.bench, self.closed, self.rescues, self.notices, spacing=0, grow=self.bench)
+        self._layout = column(
+            self.workspaces, self.closed, self.rescues, self.notices, spacing=0, grow=self.workspaces
+        )
         self._layout.setStretchFactor(self.closed, 1)
         self.closed.hide()
         self.setCentralWidget(centre := QWidget())
@@ -50,10 +54,10 @@ class MainWindow(QMainWindow):
         self.statusBar().addWidget(self.stream, 1)
         self.working = label(style="muted")
         self.statusBar().addPermanentWidget(self.working)
-        self.camera_dialog = CameraDialog(self, switchboard, self.notices)
+        self.camera_dialog = CameraDialog(self, host, self.notices)
         self.camera_dialog.accepted.connect(self._connect)
         self._add_menus()
-        self._greet(switchboard.station)
+        self._greet(host.station)
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1320, 800)))
         self.restoreGeometry(recalled("window"))
@@ -66,34 +70,36 @@ class MainWindow(QMainWindow):
         self._change = change
         self.notices.follow(change)
         self.menuBar().setEnabled(False)
-        self.bench.suspend()
+        self.workspaces.suspend()
         self._show_closed("One moment…")
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
-        self.bench.hide_person_window()
+        self.workspaces.hide_subject_window()
         keep("window", self.saveGeometry())
-        remember(layout=load_preferences().layout | {"workspace": self.bench.title})
+        remember(layout=load_preferences().layout | {"workspace": self.workspaces.title})
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(
-            any(url.isLocalFile() for url in event.mimeData().urls()) and self.bench.isEnabled()
+            any(url.isLocalFile() for url in event.mimeData().urls()) and self.workspaces.isEnabled()
         )
 
     def dropEvent(self, event: QDropEvent) -> None:
         if paths := [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]:
-            self.bench.open(paths)
+            self.workspaces.open(paths)
 
     def _add_menus(self) -> None:
         study = self.menuBar().addMenu("S&tudy")
         camera = self.menuBar().addMenu("C&amera")
-        whole = self._study_menu = StudyMenu(self, self.switchboard, self.notices, self.switch)
+        whole = self._study_menu = StudyMenu(self, self.host, self.notices, self.switch)
         opening = study.addAction("&Open or create…", QKeySequence.StandardKey.Open, whole.open)
         study.addAction("&Protocol…", whole.choose_protocol)
         study.addSeparator()
         study.addAction("Open &files…", QKeySequence("Ctrl+Shift+O"), self._open_files)
         study.addAction(
-            "&Import a folder…", QKeySequence("Ctrl+I"), lambda: ImportWizard(self.bench, self.bench.station)
+            "&Import a folder…",
+            QKeySequence("Ctrl+I"),
+            lambda: ImportDialog(self.workspaces, self.workspaces.station),
         )
         study.addSeparator()
         study.addAction("&Check", whole.check)
@@ -105,16 +111,16 @@ class MainWindow(QMainWindow):
         quitting = study.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
         self._station_actions = [one for one in study.actions() if one not in (opening, restoring, quitting)]
         camera.addAction("&Connect…", QKeySequence("Ctrl+K"), self.camera_dialog.open)
-        camera.addAction("&Simulator", lambda: self.switch(self.switchboard.use_camera(SIMULATOR)))
+        camera.addAction("&Simulator", lambda: self.switch(self.host.use_camera(SIMULATOR)))
         camera.addAction(
             "&Polarimetric simulator",
-            lambda: self.switch(self.switchboard.use_camera(POLARIMETRIC_SIMULATOR)),
+            lambda: self.switch(self.host.use_camera(POLARIMETRIC_SIMULATOR)),
         )
         camera.addAction("&Replay a file…", self._replay)
         camera.addSeparator()
         camera.addAction("&Bursts…", self._set_bursts)
         view = self.menuBar().addMenu("&Window")
-        view.addAction("The &person's screen", QKeySequence(TOGGLE), self._toggle_person_window)
+        view.addAction("The &person's screen", QKeySequence(TOGGLE), self._toggle_subject_window)
         light = view.addAction("&Light theme")
         light.setCheckable(True)
         light.setChecked(load_preferences().is_light)
@@ -124,10 +130,10 @@ class MainWindow(QMainWindow):
         if files := QFileDialog.getOpenFileNames(
             self, "Choose files", "", f"Thermal files (*{' *'.join(OPENERS)})"
         )[0]:
-            self.bench.review_files(list(map(Path, files)))
+            self.workspaces.review_files(list(map(Path, files)))
 
-    def _toggle_person_window(self) -> None:
-        window = self.bench.person_window
+    def _toggle_subject_window(self) -> None:
+        window = self.workspaces.subject_window
         (window.hide if window.isVisible() else window.present)()
 
     def _set_light(self, is_light: bool) -> None:
@@ -138,15 +144,15 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         dialog = self.camera_dialog
-        self.switch(self.switchboard.use_camera(dialog.spec.text().strip(), dialog.producer_path))
+        self.switch(self.host.use_camera(dialog.spec.text().strip(), dialog.producer_path))
 
     def _replay(self) -> None:
         if file := QFileDialog.getOpenFileName(self, "Choose a file to replay")[0]:
-            self.switch(self.switchboard.use_camera(f"replay:{file}"))
+            self.switch(self.host.use_camera(f"replay:{file}"))
 
     def _set_bursts(self) -> None:
-        dialog = BurstDialog(self, self.bench.station.setup.acquisition)
-        dialog.accepted.connect(lambda: self.switch(self.switchboard.use_acquisition(dialog.acquisition())))
+        dialog = BurstDialog(self, self.workspaces.station.setup.acquisition)
+        dialog.accepted.connect(lambda: self.switch(self.host.use_acquisition(dialog.acquisition())))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
@@ -157,15 +163,15 @@ class MainWindow(QMainWindow):
         self.working.clear()
 
     def _switched(self) -> None:
-        station, old = self.switchboard.station, self.bench
+        station, old = self.host.station, self.workspaces
         self._change = None
-        if rescue := self.switchboard.take_rescues():
+        if rescue := self.host.take_rescues():
             unread = self.rescues.text.text() if self.rescues.isVisible() else ""
             self.rescues.complain(f"{unread}  {rescue}".strip())
         self.menuBar().setEnabled(True)
         for action in self._station_actions:
-            action.setEnabled(self.switchboard.is_open)
-        if not self.switchboard.is_open:
+            action.setEnabled(self.host.is_open)
+        if not self.host.is_open:
             self.notices.forget()
             self._show_closed("No study is open\nChoose Study > Open or create.")
             return
@@ -174,16 +180,16 @@ class MainWindow(QMainWindow):
             old.resume()
             return
         self.notices.forget()
-        self.bench = Workbench(station, self.notices, old.title)
-        self._layout.replaceWidget(old, self.bench)
-        old.hide_person_window()
+        self.workspaces = WorkspaceTabs(station, self.notices, old.title)
+        self._layout.replaceWidget(old, self.workspaces)
+        old.hide_subject_window()
         old.deleteLater()
         self._greet(station)
 
     def _greet(self, station: Station) -> None:
         self.setWindowTitle(f"{station.setup.root} \N{EN DASH} thermogui")
-        if station.rig and len(QApplication.screens()) > 1:
-            self.bench.person_window.present()
+        if station.live and len(QApplication.screens()) > 1:
+            self.workspaces.subject_window.present()
         if station.notices:
             self.notices.tell("  ".join(station.notices))
         self.notices.follow(station.loading, self.notices.list_damage)
@@ -195,9 +201,9 @@ class MainWindow(QMainWindow):
                 return  # callbacks wait too, since they may ask the station for more
             self._switched()
         self.notices.deliver()
-        if self._change or not self.switchboard.is_open:  # a callback may have begun a change
+        if self._change or not self.host.is_open:  # a callback may have begun a change
             return
-        now = self.bench.station.holdings.job.progress
+        now = self.workspaces.station.open_study.job.progress
         self.working.setText(f"{now.stage}: {now.done} of {now.total} " if now.done + 1 < now.total else "")
-        self.bench.refresh()
-        self.stream.setText(stream_health(self.bench.station))
+        self.workspaces.refresh()
+        self.stream.setText(stream_health(self.workspaces.station))

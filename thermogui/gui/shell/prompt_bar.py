@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QFrame
 from thermogui.cameras.camera import PROCEED
 from thermogui.cameras.feed import Feed
 from thermogui.gui.widgets.builders import button, label, row, set_tone
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.widgets.theme import Tone
 
 
 class PromptBar(QFrame):
-    def __init__(self, feed: Feed, notices: Notices) -> None:
+    def __init__(self, feed: Feed, notices: NoticeBar) -> None:
         super().__init__()
         self._feed = feed
         self.request = label(style="banner")

@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QComboBox, QFrame
 
 from thermogui.core.frames import Side, Trait
 from thermogui.gui.widgets.builders import STRETCH, button, label, row
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.simulator.faces.scene import RANGES_M, FaceTrouble, Sitting
 from thermogui.simulator.rendering import Shown
 from thermogui.simulator.scene import Trouble
 from thermogui.simulator.targets import Blackbody, Sphere, Target
 from thermogui.station.app.station import Station
-from thermogui.station.devices.simulator_control import Director, new_stranger
+from thermogui.station.devices.simulator_control import SimulatorControl, new_stranger
 from thermogui.study.catalogue import Catalogue
 from thermogui.study.protocol import Step
 
@@ -22,11 +22,11 @@ _STEPS = {
 
 
 class SimulatorBar(QFrame):
-    def __init__(self, station: Station, director: Director, notices: Notices) -> None:
+    def __init__(self, station: Station, simulator: SimulatorControl, notices: NoticeBar) -> None:
         super().__init__()
         self.setObjectName("header")
         self._station = station
-        self._director = director
+        self._simulator = simulator
         self._notices = notices
         self._shown: tuple[Catalogue, Shown, Trait] | None = None
         self._stranger = new_stranger()
@@ -47,7 +47,7 @@ class SimulatorBar(QFrame):
         self.setLayout(layout)
 
     def refresh(self) -> None:
-        catalogue, now, trait = state = self._station.catalogue, self._director.shown, self._trait
+        catalogue, now, trait = state = self._station.catalogue, self._simulator.shown, self._trait
         if self._shown and all(before is after for before, after in zip(self._shown, state, strict=True)):
             return
         self._shown = state
@@ -73,7 +73,7 @@ class SimulatorBar(QFrame):
 
     @property
     def _trait(self) -> Trait:
-        return self._station.rig.watcher.trait if self._station.rig else Trait.PALM
+        return self._station.live.analyser.trait if self._station.live else Trait.PALM
 
     def _next_person(self) -> None:
         if self.person.currentData() == self._stranger:
@@ -84,5 +84,5 @@ class SimulatorBar(QFrame):
     def _present(self) -> None:
         step = _STEPS[self._trait].get(self.step.currentText(), Step(self._trait))
         self._notices.follow(
-            self._director.present(self.person.currentData(), step, self.trouble.currentText())
+            self._simulator.present(self.person.currentData(), step, self.trouble.currentText())
         )

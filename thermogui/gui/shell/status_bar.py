@@ -8,9 +8,9 @@ _WARM_UP_MIN = 30
 
 
 def stream_health(station: Station) -> str:
-    if station.rig is None:
+    if station.live is None:
         return " No camera"
-    status = station.rig.feed.status
+    status = station.live.feed.status
     name = status.info.source.camera if status.info else "Camera"
     losses = f"{status.lost} lost  ·  {status.incomplete} incomplete"
     if status.frame is None:

@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
 from thermogui.gui.shell.export_dialog import ExportDialog
-from thermogui.gui.widgets.dialogs import ListDialog, Question, file_to_save, line_list
-from thermogui.gui.widgets.notice_bar import Notices
-from thermogui.station.app.host import Switchboard
+from thermogui.gui.widgets.dialogs import FormDialog, ListDialog, file_to_save, line_list
+from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.station.app.host import StationHost
 from thermogui.station.app.station import Station
 from thermogui.study.checking.integrity import IntegrityReport
 from thermogui.study.protocol import SHIPPED
@@ -21,22 +21,22 @@ class StudyMenu:
     def __init__(
         self,
         parent: QWidget,
-        switchboard: Switchboard,
-        notices: Notices,
+        host: StationHost,
+        notices: NoticeBar,
         switch: Callable[[Future[None]], None],
     ) -> None:
         self._parent = parent
-        self._switchboard = switchboard
+        self._host = host
         self._notices = notices
         self._switch = switch
 
     @property
     def _station(self) -> Station:
-        return self._switchboard.station
+        return self._host.station
 
     def open(self) -> None:
         if folder := self._folder("Choose a study, or an empty folder for a new one"):
-            self._switch(self._switchboard.use_study(folder))
+            self._switch(self._host.use_study(folder))
 
     def choose_protocol(self) -> None:
         choice = QComboBox()
@@ -50,13 +50,13 @@ class StudyMenu:
                 choice.setCurrentIndex(0)
 
         choice.activated.connect(browse)
-        Question(
+        FormDialog(
             self._parent,
             self._notices,
             "Use protocol",
             f"What this study asks of each person. Now: {self._station.study.manifest.protocol.name}.",
             {"&Protocol": choice},
-            lambda: self._station.registry.use_protocol(choice.currentText()),
+            lambda: self._station.editor.use_protocol(choice.currentText()),
         )
 
     def check(self) -> None:
@@ -64,14 +64,14 @@ class StudyMenu:
             self._notices.hide()
             lines = list(found.damaged.values())
             if found.changed:
-                Question(
+                FormDialog(
                     self._parent,
                     self._notices,
                     "Accept the changes",
                     f"{len(lines)} file(s) are not as thermogui left them. Accept only what was meant, and "
                     "otherwise restore a backup. Damaged frames cannot be accepted.",
                     {},
-                    self._station.registry.accept_changes,
+                    self._station.editor.accept_changes,
                     lambda _: self.check(),
                     line_list(lines),
                 )
@@ -83,7 +83,7 @@ class StudyMenu:
                 )
 
         self._notices.tell("Checking…")
-        self._notices.follow(self._station.registry.check(), report)
+        self._notices.follow(self._station.editor.check(), report)
 
     def back_up(self) -> None:
         def report(copied: tuple[int, IntegrityReport]) -> None:
@@ -95,12 +95,12 @@ class StudyMenu:
 
         name = f"{self._station.study.root.resolve().name}.zip"
         if out := file_to_save(self._parent, name, "*.zip", may_replace=False):
-            self._notices.follow(self._station.registry.back_up(out), report)
+            self._notices.follow(self._station.editor.back_up(out), report)
 
     def restore(self) -> None:
         file = QFileDialog.getOpenFileName(self._parent, "Choose a backup", "", "*.zip")[0]
         if file and (folder := self._folder("Choose an empty folder to restore into")):
-            self._switch(self._switchboard.restore(Path(file), folder))
+            self._switch(self._host.restore(Path(file), folder))
 
     def export(self) -> None:
         if folder := self._folder("Choose an empty folder for the copy"):

@@ -14,13 +14,13 @@ from thermogui.gui.views.prompts import Cue
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets.builders import column, frame, label, set_tone
 from thermogui.station.app.station import Station
-from thermogui.station.live.tracking import View
+from thermogui.station.live.tracking import AnalysedFrame
 
 TOGGLE = "Ctrl+Shift+F"
 """Not Escape, which anyone at an unattended desk would try."""
 
 
-class PersonWindow(QWidget):
+class SubjectWindow(QWidget):
     """The screen that faces the person."""
 
     def __init__(self, parent: QWidget, station: Station, press_pedal: Callable[[], None]) -> None:
@@ -53,7 +53,7 @@ class PersonWindow(QWidget):
         self.setGeometry(self.screen().geometry())
         self.showFullScreen()
 
-    def refresh(self, cue: Cue, view: View | None, *, takes_claims: bool) -> None:
+    def refresh(self, cue: Cue, view: AnalysedFrame | None, *, takes_claims: bool) -> None:
         self.headline.setText(cue.headline)
         self.advice.setText(cue.advice)
         set_tone(self.card, cue.tone)

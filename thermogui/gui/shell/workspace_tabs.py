@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from thermogui.core.frames import Origin, Trait
 from thermogui.evaluation.results import Pair
 from thermogui.files import photos
-from thermogui.gui.shell.import_dialog import ImportWizard
+from thermogui.gui.shell.import_dialog import ImportDialog
 from thermogui.gui.shell.prompt_bar import PromptBar
 from thermogui.gui.shell.simulator_bar import SimulatorBar
-from thermogui.gui.shell.subject_window import PersonWindow
+from thermogui.gui.shell.subject_window import SubjectWindow
 from thermogui.gui.views.prompts import Cue
 from thermogui.gui.widgets.builders import STRETCH, choice, column, frame, label, row, set_tone
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.widgets.theme import Tone
 from thermogui.gui.workspaces.camera import CameraWorkspace
 from thermogui.gui.workspaces.enrol.workspace import EnrolWorkspace
@@ -34,16 +34,16 @@ _LIVE = ("Enrol", "Identify", "Polarisation", "Camera")
 _TITLES = ("Enrol", "Identify", "Review", "Evaluate", "Polarisation", "Camera", "People", "Log")
 
 
-class Workbench(QWidget):
+class WorkspaceTabs(QWidget):
     """Each workspace is the property named after its tab, and is built on first use, to start sooner."""
 
-    def __init__(self, station: Station, notices: Notices, title: str | None) -> None:
+    def __init__(self, station: Station, notices: NoticeBar, title: str | None) -> None:
         super().__init__()
         self.station, self._notices = station, notices
-        has_controls = station.rig and station.setup.camera and station.setup.camera.device
+        has_controls = station.live and station.setup.camera and station.setup.camera.device
         self._titles = [name for name in _TITLES if name != "Camera" or has_controls]
         self._pages = QStackedWidget()
-        self._person_window: PersonWindow | None = None
+        self._subject_window: SubjectWindow | None = None
         self.tabs = QTabBar(drawBase=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         for index, name in enumerate(self._titles):
@@ -65,9 +65,9 @@ class Workbench(QWidget):
         text, tone = _banner(station)
         self.banner = label(text, "banner", wrap=True, centred=True)
         set_tone(self.banner, tone)
-        director = station.rig.director if station.rig else None
-        self.simulator = SimulatorBar(station, director, notices) if director else None
-        self.prompt = PromptBar(station.rig.feed, notices) if station.rig else None
+        simulator = station.live.simulator if station.live else None
+        self.simulator = SimulatorBar(station, simulator, notices) if simulator else None
+        self.prompt = PromptBar(station.live.feed, notices) if station.live else None
         parts = [
             frame(top, "header"),
             self.banner,
@@ -101,8 +101,8 @@ class Workbench(QWidget):
 
     @cached_property
     def camera(self) -> CameraWorkspace:
-        assert self.station.rig
-        return self._added(CameraWorkspace(self.station, self.station.rig.feed, self._notices))
+        assert self.station.live
+        return self._added(CameraWorkspace(self.station, self.station.live.feed, self._notices))
 
     @cached_property
     def people(self) -> PeopleWorkspace:
@@ -113,10 +113,10 @@ class Workbench(QWidget):
         return self._added(LogWorkspace(self.station, self._notices))
 
     @property
-    def person_window(self) -> PersonWindow:
-        if self._person_window is None:
-            self._person_window = PersonWindow(self, self.station, self._press_pedal)
-        return self._person_window
+    def subject_window(self) -> SubjectWindow:
+        if self._subject_window is None:
+            self._subject_window = SubjectWindow(self, self.station, self._press_pedal)
+        return self._subject_window
 
     @property
     def title(self) -> str:
@@ -124,11 +124,11 @@ class Workbench(QWidget):
 
     def refresh(self) -> None:
         getattr(self, self.title.lower()).refresh()
-        self.trait.setEnabled(self.station.loading.done() and self.station.reception.visit is None)
+        self.trait.setEnabled(self.station.loading.done() and self.station.visits.visit is None)
         if self.station.loading.done() and not self.trait.view().isVisible():
             self.trait.setCurrentIndex(list(Trait).index(self.station.trait))
-        if self._person_window and self._person_window.isVisible():
-            self._inform(self._person_window)
+        if self._subject_window and self._subject_window.isVisible():
+            self._inform(self._subject_window)
         if self.prompt:
             self.prompt.refresh()
         if self.simulator:
@@ -139,16 +139,16 @@ class Workbench(QWidget):
         """Take no input, and leave no picture or outcome standing while nothing refreshes them."""
         self.setEnabled(False)
         self.hide()
-        if self._person_window:
-            self._person_window.blank()
+        if self._subject_window:
+            self._subject_window.blank()
 
     def resume(self) -> None:
         self.setEnabled(True)
         self.show()
 
-    def hide_person_window(self) -> None:
-        if self._person_window:
-            self._person_window.hide()
+    def hide_subject_window(self) -> None:
+        if self._subject_window:
+            self._subject_window.hide()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._turn()
@@ -160,7 +160,7 @@ class Workbench(QWidget):
             *self.station.study.manifest.protocol.traits,
         )
         if paths[0].is_dir():
-            ImportWizard(self, self.station, paths[0])
+            ImportDialog(self, self.station, paths[0])
         elif is_enrolling_faces and all(path.suffix.lower() in photos.SUFFIXES for path in paths):
             self.enrol.add_photos(paths)
         else:
@@ -182,7 +182,7 @@ class Workbench(QWidget):
         self._pages.setCurrentWidget(workspace := getattr(self, self.title.lower()))
         workspace.setFocus()
 
-    def _inform(self, window: PersonWindow) -> None:
+    def _inform(self, window: SubjectWindow) -> None:
         if self.title == "Identify":
             desk = self.identify  # with the very picture that its cue is about
             window.refresh(desk.cue, desk.live.picture.view, takes_claims=desk.verifies.isChecked())
@@ -210,7 +210,7 @@ class Workbench(QWidget):
 
 def _banner(station: Station) -> tuple[str, Tone]:
     setup = station.setup
-    if why := station.holdings.why_read_only:
+    if why := station.open_study.why_read_only:
         return f"READ ONLY  ·  {setup.origin.capitalize()} study. {why}", Tone.CAUTION
     if setup.camera and setup.camera.replays is not None:
         tone = Tone.SIMULATED if setup.origin is Origin.SIMULATED else Tone.REPLAY

@@ -16,11 +16,11 @@ BY_KEYS = "Or press a point's number, and then the arrow keys."
 _STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
-class PointsEditor(ThermalView):
-    def __init__(self, points: Points, rejection: Rejection | None) -> None:
-        """With a rejection, `points` are only a place to start from."""
+class LandmarkEditor(ThermalView):
+    def __init__(self, landmarks: Points, rejection: Rejection | None) -> None:
+        """With a rejection, `landmarks` are only a place to start from."""
         super().__init__("", is_zoomable=True)
-        self._offered, self._rejection = points, rejection
+        self._offered, self._rejection = landmarks, rejection
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.set_overlaid(False)
         self.handles = [
@@ -31,7 +31,7 @@ class PointsEditor(ThermalView):
                 label=str(number),
                 labelOpts={"color": theme.OUTLINE, "offset": (9, 9)},
             )
-            for number, point in enumerate(points, 1)
+            for number, point in enumerate(landmarks, 1)
         ]
         for handle in self.handles:
             self.box.addItem(handle)

@@ -7,7 +7,7 @@ from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets.builders import column, label, set_tone
 from thermogui.gui.widgets.theme import Tone
 from thermogui.station.app.station import Station
-from thermogui.station.live.tracking import View
+from thermogui.station.live.tracking import AnalysedFrame
 
 
 class DelayBadge(QLabel):
@@ -28,7 +28,7 @@ class DelayBadge(QLabel):
             self.raise_()
 
 
-class LivePane(QWidget):
+class LiveView(QWidget):
     """The camera's picture, the progress of a burst, and a line of advice."""
 
     def __init__(self, station: Station) -> None:
@@ -46,10 +46,10 @@ class LivePane(QWidget):
     def refresh_saying(self, advice: str, tone: Tone) -> None:
         self._show(self._station.view, advice, tone)
 
-    def display(self, view: View | None, when_good: str) -> None:
-        self._show(view, *advice_for(view, view.sighting.rejection if view else None, when_good))
+    def display(self, view: AnalysedFrame | None, when_good: str) -> None:
+        self._show(view, *advice_for(view, view.detection.rejection if view else None, when_good))
 
-    def _show(self, view: View | None, advice: str, tone: Tone) -> None:
+    def _show(self, view: AnalysedFrame | None, advice: str, tone: Tone) -> None:
         self.picture.display(view, steady_scale=True)
         self.delay.display(self._station.delay_s(view))
         self.progress.setValue(self._station.burst_percent)
@@ -60,9 +60,9 @@ class LivePane(QWidget):
 
 def absence(station: Station) -> str:
     """Why there is no picture."""
-    if station.holdings.why_read_only:
+    if station.open_study.why_read_only:
         return "No camera\nThis window only reads the study."
-    if station.rig is None:
+    if station.live is None:
         return "No camera\nChoose one in the Camera menu."
-    problem = station.rig.feed.status.problem or station.rig.watcher.problem
+    problem = station.live.feed.status.problem or station.live.analyser.problem
     return f"No signal\n{problem}" if problem else "Connecting to the camera…"

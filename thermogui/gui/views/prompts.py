@@ -11,7 +11,7 @@ from thermogui.gui.widgets.theme import Tone
 from thermogui.recognition.decision import Outcome
 from thermogui.station.desk.desk import DeskStatus
 from thermogui.station.enrolment.guided_visit import GuidedVisit, Phase
-from thermogui.station.live.tracking import View
+from thermogui.station.live.tracking import AnalysedFrame
 
 GOOD, AMISS, DONE = 1, 2, 3
 """Beeps."""
@@ -26,7 +26,7 @@ class Cue:
     tone: Tone = Tone.NEUTRAL
 
 
-def advice_for(view: View | None, rejection: Rejection | None, when_good: str) -> tuple[str, Tone]:
+def advice_for(view: AnalysedFrame | None, rejection: Rejection | None, when_good: str) -> tuple[str, Tone]:
     if view is None:
         return "No picture.", Tone.NEUTRAL
     if rejection:
@@ -34,7 +34,7 @@ def advice_for(view: View | None, rejection: Rejection | None, when_good: str) -
     return when_good, Tone.GOOD
 
 
-def visit_cue(visit: GuidedVisit, view: View | None) -> Cue:
+def visit_cue(visit: GuidedVisit, view: AnalysedFrame | None) -> Cue:
     phase, headline = visit.phase, visit.instruction
     if phase in (Phase.WARNED, Phase.UNSAVED):
         return Cue("One moment, please", "")
@@ -54,7 +54,7 @@ def visit_cue(visit: GuidedVisit, view: View | None) -> Cue:
 
 def desk_cue(desk: DeskStatus, trait: Trait) -> Cue:
     view, decision = desk.view, desk.decision
-    advice, _ = advice_for(view, view.sighting.rejection if view else None, "Hold still…")
+    advice, _ = advice_for(view, view.detection.rejection if view else None, "Hold still…")
     if decision and decision.subject:
         return Cue("✓ Recognised", "Thank you.", Tone.GOOD)
     if desk.claimed and desk.tries_left <= 0:

@@ -9,7 +9,7 @@ from thermogui.core.arrays import Image
 from thermogui.gui.views.colour_maps import Colouring, colour_map, scale_of
 from thermogui.gui.widgets import theme
 from thermogui.gui.widgets.builders import STRETCH, column, label, row
-from thermogui.station.live.tracking import View
+from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.review.sequence import values_of
 
 _TURN = np.linspace(0, 2 * np.pi, 73)
@@ -54,7 +54,7 @@ class ThermalView(QWidget):
         readouts = [] if is_for_the_person else [row(self.readout, STRETCH, self.cursor_readout)]
         self.setLayout(column(self._pages, *readouts, spacing=4, grow=self._pages))
         self.setMinimumSize(300, 150)
-        self.view: View | None = None
+        self.view: AnalysedFrame | None = None
         self.colouring = Colouring()
         self._cursor: QPointF | None = None
         self._levels: Image | None = None
@@ -65,7 +65,7 @@ class ThermalView(QWidget):
             self.canvas.scene().sigMouseMoved.connect(self._point_at)
             self.canvas.installEventFilter(self)
 
-    def display(self, view: View | None, *, steady_scale: bool = False) -> None:
+    def display(self, view: AnalysedFrame | None, *, steady_scale: bool = False) -> None:
         """None blanks the picture. `steady_scale` eases the colours, so that live video does not flicker."""
         if view is self.view and not self.photo.isVisible():
             return
@@ -153,7 +153,7 @@ class ThermalView(QWidget):
                 f"{palm.angle_deg:+.0f}°"
             )
         elif face:
-            self.points.setData(pos=face.points + 0.5)
+            self.points.setData(pos=face.landmarks + 0.5)
             self.readout.setText(f"Face  ·  eyes {face.size_px:.0f} px apart  ·  turned {face.yaw_deg:+.0f}°")
 
     def _point_at(self, position: QPointF | None) -> None:

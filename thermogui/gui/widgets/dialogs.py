@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QPla
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.gui.widgets.builders import STRETCH, button, column, label, row, set_tone
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.widgets.theme import Tone
 from thermogui.station.error_log import reported
 from thermogui.study.catalogue import Catalogue
@@ -19,7 +19,7 @@ from thermogui.study.catalogue import Catalogue
 _Result = TypeVar("_Result")
 
 
-class Question(QDialog):
+class FormDialog(QDialog):
     """`act` starts the work.
 
     Its fault is shown here; otherwise the dialog closes, and `then` gets the result.
@@ -28,7 +28,7 @@ class Question(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        notices: Notices,
+        notices: NoticeBar,
         title: str,
         text: str,
         fields: Mapping[str, QWidget],

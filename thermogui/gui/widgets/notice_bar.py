@@ -15,7 +15,7 @@ _Result = TypeVar("_Result")
 _NEWS_MS = 8000
 
 
-class Notices(QFrame):
+class NoticeBar(QFrame):
     """A strip that never blocks the window. News fades; a fault stays until it is dismissed or outdone."""
 
     def __init__(self) -> None:

@@ -4,11 +4,11 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.radiometry import Unit
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.study.protocol import as_number
 
 
-class ReadingFields:
+class UnitFields:
     def __init__(self) -> None:
         self.unit = QComboBox()
         self.scale = QComboBox(editable=True)
@@ -18,9 +18,9 @@ class ReadingFields:
         self.scale.addItems(["", "0.01", "0.04", "0.1", "0.4"])
         self.rows: dict[str, QWidget] = {"&Unit": self.unit, "&Degrees a count": self.scale}
 
-    def reading(self) -> Reading:
+    def read_options(self) -> ReadOptions:
         unit = self.unit.currentData()
         text = self.scale.currentText().strip()
         if (scale := as_number(text)) is None and text:
             raise ThermoguiError(f"{text[:20]!r} is no number.")
-        return Reading(Unit(unit) if unit else None, scale)
+        return ReadOptions(Unit(unit) if unit else None, scale)

@@ -6,21 +6,21 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QWidget
 
 from thermogui.cameras.camera import CameraInfo, Control
 from thermogui.cameras.feed import Feed
-from thermogui.gui.views.live_view import LivePane
+from thermogui.gui.views.live_view import LiveView
 from thermogui.gui.widgets.builders import STRETCH, button, frame, label, panel, row
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.station.app.station import Station
 
 
 class CameraWorkspace(QWidget):
-    def __init__(self, station: Station, feed: Feed, notices: Notices) -> None:
+    def __init__(self, station: Station, feed: Feed, notices: NoticeBar) -> None:
         super().__init__()
         self._station = station
         self._feed = feed
         self._notices = notices
         self._shown: CameraInfo | None = None
         self.editors: dict[str, QWidget] = {}
-        self.live = LivePane(station)
+        self.live = LiveView(station)
         self.about = label(style="muted", wrap=True)
         self._form = QFormLayout(verticalSpacing=10)
         self._form.setContentsMargins(0, 0, 0, 0)

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QTreeWidgetItem, QWidget
 
 from thermogui.gui.widgets.builders import button, column, label, panel, row, table
 from thermogui.gui.widgets.dialogs import file_to_save
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.station.app.station import Station
 from thermogui.study.desk_log import Entry
 from thermogui.study.desk_log_table import log_row
 
-_MOST_SHOWN = 500
+_MAX_SHOWN = 500
 _COLUMNS = {
     "Time": 165,
     "Event": 125,
@@ -30,7 +30,7 @@ _COLUMNS = {
 
 
 class LogWorkspace(QWidget):
-    def __init__(self, station: Station, notices: Notices) -> None:
+    def __init__(self, station: Station, notices: NoticeBar) -> None:
         super().__init__()
         self._station, self._notices = station, notices
         self._asked: str | None = None
@@ -39,7 +39,7 @@ class LogWorkspace(QWidget):
         self.count = label(style="muted")
         self.keeps = QCheckBox("&Keep the frames of probes")
         self.keeps.setChecked(station.study.manifest.desk.keep_probes)
-        self.keeps.toggled.connect(lambda is_on: notices.follow(station.registry.keep_probes(is_on)))
+        self.keeps.toggled.connect(lambda is_on: notices.follow(station.editor.keep_probes(is_on)))
         self.table = table(*_COLUMNS)
         self.table.setUniformRowHeights(True)
         for index, width in enumerate(_COLUMNS.values()):
@@ -57,23 +57,23 @@ class LogWorkspace(QWidget):
     def refresh(self) -> None:
         if self.search.text() != self._asked and (self._reading is None or self._reading.done()):
             self._asked = self.search.text()
-            self._reading = self._station.reviewer.log(self._asked)
+            self._reading = self._station.loader.log(self._asked)
             self._notices.follow(self._reading, self._fill)
 
     def _fill(self, entries: list[Entry]) -> None:
         self.table.clear()
-        for entry in entries[: -_MOST_SHOWN - 1 : -1]:
+        for entry in entries[: -_MAX_SHOWN - 1 : -1]:
             QTreeWidgetItem(
                 self.table, [f"{entry.at:%Y-%m-%d %H:%M:%S}", *map(str, log_row(entry)[1 : len(_COLUMNS)])]
             )
         self.count.setText(
             f"Entries: {len(entries)}"
-            + (f", the last {_MOST_SHOWN} shown" if len(entries) > _MOST_SHOWN else "")
+            + (f", the last {_MAX_SHOWN} shown" if len(entries) > _MAX_SHOWN else "")
         )
 
     def _export(self) -> None:
         if out := file_to_save(self, "desk-log.csv", "*.csv"):
             self._notices.follow(
-                self._station.reviewer.export_log(self.search.text(), out),
+                self._station.loader.export_log(self.search.text(), out),
                 lambda _: self._notices.tell(f"Saved {out}."),
             )

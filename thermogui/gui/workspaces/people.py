@@ -10,17 +10,17 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QTreeWidgetItem, QWidget
 from thermogui.core.errors import ThermoguiError
 from thermogui.gui.widgets.builders import STRETCH, button, column, label, panel, row, table
 from thermogui.gui.widgets.dialogs import (
+    FormDialog,
     ListDialog,
-    Question,
     chosen_code,
     day_in,
     file_to_save,
     people_choice,
 )
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.station.app.station import Station
 from thermogui.study.catalogue import Catalogue
-from thermogui.study.roster import Standing, roster
+from thermogui.study.roster import SubjectProgress, roster
 
 _EVERYONE = "Everyone"
 _STATUSES = (
@@ -36,13 +36,13 @@ _STATUSES = (
 
 
 class PeopleWorkspace(QWidget):
-    def __init__(self, station: Station, notices: Notices, enrol: Callable[[str, str], None]) -> None:
+    def __init__(self, station: Station, notices: NoticeBar, enrol: Callable[[str, str], None]) -> None:
         super().__init__()
         self._station = station
         self._notices = notices
         self._enrol = enrol
         self._catalogue: Catalogue | None = None
-        self._standings: dict[str, Standing] = {}
+        self._progress: dict[str, SubjectProgress] = {}
         self.search = QLineEdit(placeholderText="Code or name")
         self.status = QComboBox()
         self.status.addItems(_STATUSES)
@@ -81,7 +81,7 @@ class PeopleWorkspace(QWidget):
         if self._catalogue is not self._station.catalogue:
             self._catalogue = self._station.catalogue
             protocol = self._station.study.manifest.protocol
-            self._standings = {one.person.code: one for one in roster(self._catalogue, protocol)}
+            self._progress = {one.person.code: one for one in roster(self._catalogue, protocol)}
             self._fill()
         for action in (self.visit, self.renew, self.export, self.merge, self.erase):
             action.setEnabled(bool(self.chosen))
@@ -91,7 +91,7 @@ class PeopleWorkspace(QWidget):
         words = self.search.text().casefold()
         protocol = self._station.study.manifest.protocol
         self.table.clear()
-        for code, one in self._standings.items():
+        for code, one in self._progress.items():
             subject = one.person.subject
             has_status = self.status.currentText() in (_EVERYONE, one.status)
             if has_status and words in f"{code} {subject.name}".casefold():
@@ -104,12 +104,12 @@ class PeopleWorkspace(QWidget):
                 item.setData(0, Qt.ItemDataRole.UserRole, code)
                 if code == chosen:
                     self.table.setCurrentItem(item)
-        statuses = [one.status for one in self._standings.values()]
+        statuses = [one.status for one in self._progress.values()]
         counted = (f"{statuses.count(status)} {status}" for status in _STATUSES if status in statuses)
         self.summary.setText("  ·  ".join([protocol.name, *counted]))
 
     def _visit(self) -> None:
-        self._enrol(self.chosen, self._standings[self.chosen].unfinished or "")
+        self._enrol(self.chosen, self._progress[self.chosen].unfinished or "")
 
     def _renew(self) -> None:
         code = self.chosen
@@ -119,30 +119,30 @@ class PeopleWorkspace(QWidget):
         def renew() -> Future[None]:
             if (day := day_in(until.text())) is None:
                 raise ThermoguiError("Give the last day that the consent covers.")
-            return self._station.registry.renew_consent(code, note.text(), day)
+            return self._station.editor.renew_consent(code, note.text(), day)
 
         text = (
             f"{self._station.label(code)} agrees to: {self._station.study.manifest.protocol.consent.purpose}"
         )
-        Question(self, self._notices, "Renew consent", text, {"C&onsent": note, "&Until": until}, renew)
+        FormDialog(self, self._notices, "Renew consent", text, {"C&onsent": note, "&Until": until}, renew)
 
     def _export(self) -> None:
         if out := file_to_save(self, f"{(code := self.chosen)}.zip", "*.zip", may_replace=False):
             self._notices.follow(
-                self._station.registry.export_person(code, out), lambda _: self._notices.tell(f"Saved {out}.")
+                self._station.editor.export_person(code, out), lambda _: self._notices.tell(f"Saved {out}.")
             )
 
     def _merge(self) -> None:
         code = self.chosen
         into = people_choice(self._station.catalogue, but=self.chosen)
         text = f"All that is held on {code} goes to another code, and {code} ceases to exist."
-        Question(
+        FormDialog(
             self,
             self._notices,
             "Merge",
             text,
             {"&Into": into},
-            lambda: self._station.registry.merge(code, chosen_code(into)),
+            lambda: self._station.editor.merge(code, chosen_code(into)),
             self._changed,
         )
 
@@ -152,14 +152,14 @@ class PeopleWorkspace(QWidget):
         def erase() -> Future[list[str]]:
             if typed.text().strip() != code:
                 raise ThermoguiError(f"Type {code} to erase this person.")
-            return self._station.registry.erase(code)
+            return self._station.editor.erase(code)
 
         text = (
             f"This removes {self._station.label(code)} for good: "
             "frames, photos, templates, log entries, and every "
             "model that saw them. It cannot be undone, and it does not reach backups."
         )
-        Question(self, self._notices, "Erase", text, {"&Type their code": typed}, erase, self._erased)
+        FormDialog(self, self._notices, "Erase", text, {"&Type their code": typed}, erase, self._erased)
 
     def _erased(self, mentions: list[str]) -> None:
         self._changed(None)

@@ -31,13 +31,13 @@ class BinaryCodeMatcher:
     version = 1
     template_kind = "paper-region-v1"
     is_network = False
-    remark = ""
-    lead = 0.02
+    run_notes = ""
+    min_margin = 0.02
 
     def template(self, sample: PalmSample) -> Template:
         return paper_template(paper_region(sample))
 
-    def using(self, model: Model) -> Self:
+    def with_model(self, model: Model) -> Self:
         return replace(self, kernels=model["kernels"])
 
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
@@ -57,7 +57,7 @@ class BinaryCodeMatcher:
             ]
         )
 
-    def floor(self, false_match_rate: float) -> float:
+    def default_threshold(self, false_match_rate: float) -> float:
         return np.inf
 
     def best_bank(self, banks: Iterable[Image], training: Training) -> Image | None:

@@ -47,7 +47,7 @@ class NetworkMatcher:
 
     version = 1
     is_network = True
-    lead = 0.05
+    min_margin = 0.05
 
     def __post_init__(self) -> None:
         require_torch(self.architecture)
@@ -57,7 +57,7 @@ class NetworkMatcher:
         return f"network-{self.input}-v1"
 
     @property
-    def remark(self) -> str:
+    def run_notes(self) -> str:
         recipe = self._recipe()
         breadth = sizing.width_in_words(recipe.width)
         start = sizing.start_in_words(recipe.pretrained)
@@ -99,7 +99,7 @@ class NetworkMatcher:
         )
         return {**weights, "mean": mean, "shape": np.array([recipe.width, recipe.side_px])}
 
-    def using(self, model: Model) -> Self:
+    def with_model(self, model: Model) -> Self:
         from thermogui.learning.classifying import Embedder
 
         # As trained, which may have been on another machine with another `auto`.
@@ -116,7 +116,7 @@ class NetworkMatcher:
         cosines: Vector = self._embeddings(probes) @ np.stack([r["embedding"] for r in references]).T
         return cosines
 
-    def floor(self, false_match_rate: float) -> float:
+    def default_threshold(self, false_match_rate: float) -> float:
         return np.inf
 
     def _embeddings(self, templates: Sequence[Template]) -> Vector:

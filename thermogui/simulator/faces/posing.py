@@ -179,9 +179,9 @@ def _ring_and_column(surface: Image, point_mm: Points) -> tuple[int, int]:
     )
 
 
-def _nearest(points: Image) -> tuple[Image, Image]:
+def _nearest(landmarks: Image) -> tuple[Image, Image]:
     """A depth buffer: the index of the point seen at each pixel, and where there is one."""
-    x, y, z = points.reshape(3, -1)
+    x, y, z = landmarks.reshape(3, -1)
     rows, columns = _WINDOW_SHAPE
     pixel = np.clip(np.rint(y) + _WINDOW_EYES_PX[1], 0, rows - 1) * columns
     pixel += np.clip(np.rint(x) + _WINDOW_EYES_PX[0], 0, columns - 1)
@@ -199,9 +199,9 @@ def _nearest(points: Image) -> tuple[Image, Image]:
     return keys.astype(np.int64) % 2**_INDEX_BITS, is_head
 
 
-def _normals(points: Image) -> tuple[Image, Image]:
-    ax, ay, az = np.gradient(points, axis=2)
-    bx, by, bz = np.gradient(points, axis=1)
+def _normals(landmarks: Image) -> tuple[Image, Image]:
+    ax, ay, az = np.gradient(landmarks, axis=2)
+    bx, by, bz = np.gradient(landmarks, axis=1)
     right = ay * bz - az * by
     down = az * bx - ax * bz
     forward = ax * by - ay * bx

@@ -75,8 +75,8 @@ class FaceScene(sensor.Exposed):
     def landmarks_px(self, time_s: float) -> Points:
         """The truth about the first person, for tests of the locator."""
         motion = self._placed(self._layers[0][1], time_s)
-        points: Points = cv2.transform(self._landmarks_px[0][None], motion)[0]
-        return points
+        landmarks: Points = cv2.transform(self._landmarks_px[0][None], motion)[0]
+        return landmarks
 
     def _seen(self, time_s: float) -> tuple[Image, Image]:
         scene_k = self._wall_k

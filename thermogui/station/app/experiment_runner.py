@@ -9,27 +9,31 @@ from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.results import Evaluation
 from thermogui.files.disk.outputs import require_output
-from thermogui.recognition.matcher import Stage
-from thermogui.station.app.open_study import Holdings
-from thermogui.station.experiments.evaluation import Plan, evaluate
+from thermogui.recognition.matcher import PretrainingStage
+from thermogui.station.app.open_study import OpenStudy
+from thermogui.station.experiments.evaluation import EvaluationPlan, evaluate_study
 from thermogui.station.experiments.training import train_method
 
 
-class Laboratory:
-    def __init__(self, holdings: Holdings) -> None:
-        self._holdings = holdings
-        self._study = holdings.study
+class ExperimentRunner:
+    def __init__(self, open_study: OpenStudy) -> None:
+        self._open_study = open_study
+        self._study = open_study.study
         self._running: Future[Any] | None = None
         self.reloading: Future[list[str]] | None = None
         self._worker = ThreadPoolExecutor(1, "laboratory")
         self._job = Job()
 
-    def evaluate(self, plan: Plan, job: Job) -> Future[Evaluation]:
+    def evaluate(self, plan: EvaluationPlan, job: Job) -> Future[Evaluation]:
         self._job = job
-        self._running = running = self._worker.submit(lambda: list(evaluate(self._study, plan, job))[-1])
+        self._running = running = self._worker.submit(
+            lambda: list(evaluate_study(self._study, plan, job))[-1]
+        )
         return running
 
-    def train(self, trait: Trait, method: str, stages: Mapping[Stage, Path], job: Job) -> Future[list[str]]:
+    def train(
+        self, trait: Trait, method: str, stages: Mapping[PretrainingStage, Path], job: Job
+    ) -> Future[list[str]]:
         self._job = job
         self._running = running = self._worker.submit(self._train, trait, method, stages, job)
         return running
@@ -46,10 +50,14 @@ class Laboratory:
         self._job.cancel()
         self._worker.shutdown()
 
-    def _train(self, trait: Trait, method: str, stages: Mapping[Stage, Path], job: Job) -> list[str]:
-        self._holdings.require_writable()
+    def _train(
+        self, trait: Trait, method: str, stages: Mapping[PretrainingStage, Path], job: Job
+    ) -> list[str]:
+        self._open_study.require_writable()
         lines = train_method(self._study, trait, method, job, use_at_desk=True, stages=stages)
-        self.reloading = self._holdings.reloaded()  # not awaited: the storage thread may be waiting in `stop`
+        self.reloading = (
+            self._open_study.reloaded()
+        )  # not awaited: the storage thread may be waiting in `stop`
         return lines
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Origin
 from thermogui.core.jobs import Job
-from thermogui.station.app.startup import Setup, plan
+from thermogui.station.app.startup import Setup, resolve_setup
 from thermogui.station.app.station import Station
 from thermogui.station.devices.discovery import Discovery, find_cameras
 from thermogui.station.devices.factory import Acquisition, choose_camera
@@ -18,7 +18,7 @@ from thermogui.study.copies.restoring import restore
 from thermogui.study.opening import existing_study
 
 
-class Switchboard:
+class StationHost:
     """Holds the one open station. A change that fails leaves the old study and camera in place."""
 
     def __init__(self, setup: Setup) -> None:
@@ -37,7 +37,7 @@ class Switchboard:
         def choose(now: Setup) -> Setup:
             acquisition = replace(now.acquisition, producer=producer)
             fits = choose_camera(spec, acquisition).origin is now.origin
-            return plan(now.root if fits else None, spec, acquisition)
+            return resolve_setup(now.root if fits else None, spec, acquisition)
 
         return self._worker.submit(self._switch, choose)
 
@@ -57,7 +57,8 @@ class Switchboard:
 
     def use_acquisition(self, acquisition: Acquisition) -> Future[None]:
         return self._worker.submit(
-            self._switch, lambda now: plan(now.root, now.camera.spec if now.camera else None, acquisition)
+            self._switch,
+            lambda now: resolve_setup(now.root, now.camera.spec if now.camera else None, acquisition),
         )
 
     def take_rescues(self) -> str:
@@ -110,4 +111,4 @@ class Switchboard:
 def _with_study(root: Path, now: Setup) -> Setup:
     study = existing_study(root, None)
     fits = (study.origin if study else Origin.REAL) is now.origin
-    return plan(root, now.camera.spec if fits and now.camera else None, now.acquisition)
+    return resolve_setup(root, now.camera.spec if fits and now.camera else None, now.acquisition)

@@ -22,7 +22,7 @@ from thermogui.study.folder import Study
 _Result = TypeVar("_Result")
 
 
-class Holdings:
+class OpenStudy:
     def __init__(self, study: Study, why_read_only: str | None, demo: Acquisition | None) -> None:
         self.study = study
         self.why_read_only = why_read_only

@@ -13,19 +13,19 @@ from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.face.geometry import Face
-from thermogui.face.locate import FaceSighting
-from thermogui.files.read_options import Reading
+from thermogui.face.locate import FaceDetection
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
-from thermogui.palm.locate import Sighting
+from thermogui.palm.locate import PalmDetection
 from thermogui.palm.paper.bsif import BsifMatcher
-from thermogui.station.app.open_study import Holdings
-from thermogui.station.desk.desk import Verdict
+from thermogui.station.app.open_study import OpenStudy
+from thermogui.station.desk.desk import Attempt
 from thermogui.station.desk.explanation import Explanation, explain_verdict
-from thermogui.station.live.tracking import View, find_palm
-from thermogui.station.matching.template_cache import TemplateMaker, sample_stored
+from thermogui.station.live.tracking import AnalysedFrame, find_palm
+from thermogui.station.matching.template_cache import TemplateCache, sample_stored
 from thermogui.station.review.comparison import Comparison, compare
 from thermogui.station.review.intermediates import Picture, steps_of
-from thermogui.station.review.sequence import Film
+from thermogui.station.review.sequence import ReviewSequence
 from thermogui.station.samples.face_weights import face_locator
 from thermogui.station.samples.stokes import StokesDisplay, stokes_display
 from thermogui.station.samples.thumbnails import stored_thumbnail
@@ -34,93 +34,93 @@ from thermogui.study.catalogue import Catalogue, Stored
 from thermogui.study.desk_log import Entry
 from thermogui.study.desk_log_table import export_log, search_log
 from thermogui.study.photos import StoredPhoto
-from thermogui.study.query import Filter, Hit, find
+from thermogui.study.query import BurstFilter, SubjectMatch, find
 from thermogui.study.sessions import StoredBurst
 
 _Result = TypeVar("_Result")
 
 
-class Reviewer:
+class ReviewLoader:
     """What the user is waiting to see never queues behind thumbnails or exports."""
 
-    def __init__(self, holdings: Holdings) -> None:
-        self._holdings = holdings
-        self._study = holdings.study
+    def __init__(self, open_study: OpenStudy) -> None:
+        self._open_study = open_study
+        self._study = open_study.study
         self._quick = ThreadPoolExecutor(1, "review")
         self._slow = ThreadPoolExecutor(1, "review, slow")
         self._job = Job()
 
-    def open_stored(self, stored: StoredBurst) -> Future[Film]:
-        return self._quick.submit(Film.of_stored, stored)
+    def open_stored(self, stored: StoredBurst) -> Future[ReviewSequence]:
+        return self._quick.submit(ReviewSequence.of_stored, stored)
 
-    def open_file(self, path: Path, reading: Reading) -> Future[list[Film]]:
-        def open_all() -> list[Film]:
-            recording = open_recording(path, reading)
+    def open_file(self, path: Path, read_options: ReadOptions) -> Future[list[ReviewSequence]]:
+        def open_all() -> list[ReviewSequence]:
+            recording = open_recording(path, read_options)
             return [
-                Film.of(
-                    path.name + (f" / {take.number}" if len(recording.takes) > 1 else ""),
-                    take,
+                ReviewSequence.of(
+                    path.name + (f" / {sequence.number}" if len(recording.sequences) > 1 else ""),
+                    sequence,
                     recording.notes,
                     path,
                 )
-                for take in recording.takes
+                for sequence in recording.sequences
             ]
 
         return self._quick.submit(open_all)
 
-    def view(self, film: Film, index: int, trait: Trait | None) -> Future[View]:
+    def view(self, reviewed: ReviewSequence, index: int, trait: Trait | None) -> Future[AnalysedFrame]:
         """With the overlay of that trait, or with none."""
-        return self._quick.submit(_view, film, index, trait)
+        return self._quick.submit(_view, reviewed, index, trait)
 
-    def first_view(self, stored: StoredBurst) -> Future[View]:
-        return self._quick.submit(lambda: _view(Film.of_stored(stored), 0, stored.header.trait))
+    def first_view(self, stored: StoredBurst) -> Future[AnalysedFrame]:
+        return self._quick.submit(lambda: _view(ReviewSequence.of_stored(stored), 0, stored.header.trait))
 
     def photo(self, stored: StoredPhoto) -> Future[Image]:
         return self._quick.submit(lambda: stored.load().pixels)
 
-    def find(self, catalogue: Catalogue, wanted: Filter) -> Future[list[Hit]]:
+    def find(self, catalogue: Catalogue, wanted: BurstFilter) -> Future[list[SubjectMatch]]:
         return self._quick.submit(lambda: list(find(catalogue, wanted)))
 
-    def stokes(self, film: Film, index: int) -> Future[StokesDisplay]:
-        return self._quick.submit(lambda: stokes_display(film.raw(index)))
+    def stokes(self, reviewed: ReviewSequence, index: int) -> Future[StokesDisplay]:
+        return self._quick.submit(lambda: stokes_display(reviewed.raw(index)))
 
-    def steps(self, film: Film, trait: Trait) -> Future[list[Picture]]:
-        return self._slow.submit(self._steps, film, trait)
+    def steps(self, reviewed: ReviewSequence, trait: Trait) -> Future[list[Picture]]:
+        return self._slow.submit(self._steps, reviewed, trait)
 
     def compare(self, first: StoredBurst, second: StoredBurst) -> Future[Comparison]:
-        return self._quick.submit(compare, self._study, self._holdings.catalogue, first, second)
+        return self._quick.submit(compare, self._study, self._open_study.catalogue, first, second)
 
     def thumbnail(self, stored: Stored) -> Future[Image]:
         return self._slow.submit(stored_thumbnail, self._study, stored)
 
-    def keep(self, film: Film) -> Future[None]:
+    def keep(self, reviewed: ReviewSequence) -> Future[None]:
         """Save a stored burst's measurements and correction with the study."""
-        stored = film.stored
+        stored = reviewed.stored
         assert stored
 
         def keep() -> None:
             self._study.require_subject(stored.subject)
             with stored.session.changing_notes() as notes:
-                notes.measurements[stored.number] = list(film.measurements)
+                notes.measurements[stored.number] = list(reviewed.measurements)
                 notes.corrections.pop(stored.number, None)
-                if film.correction:
-                    notes.corrections[stored.number] = film.correction
+                if reviewed.correction:
+                    notes.corrections[stored.number] = reviewed.correction
 
-        return self._holdings.changing(None, keep)
+        return self._open_study.changing(None, keep)
 
-    def explain(self, verdict: Verdict) -> Future[Explanation]:
-        holdings = self._holdings
+    def explain(self, attempt: Attempt) -> Future[Explanation]:
+        open_study = self._open_study
         return self._quick.submit(
-            explain_verdict, self._study, holdings.catalogue, holdings.recogniser, verdict
+            explain_verdict, self._study, open_study.catalogue, open_study.recogniser, attempt
         )
 
     def log(self, words: str) -> Future[list[Entry]]:
-        return self._quick.submit(lambda: list(search_log(self._study, self._holdings.catalogue, words)))
+        return self._quick.submit(lambda: list(search_log(self._study, self._open_study.catalogue, words)))
 
     def export_log(self, words: str, out: Path) -> Future[None]:
         return self._slow.submit(
             lambda: export_log(
-                out, search_log(self._study, self._holdings.catalogue, words), may_replace=True
+                out, search_log(self._study, self._open_study.catalogue, words), may_replace=True
             )
         )
 
@@ -140,16 +140,20 @@ class Reviewer:
         for pool in (self._quick, self._slow):
             pool.shutdown()
 
-    def _steps(self, film: Film, trait: Trait) -> list[Picture]:
-        stored, regions = film.stored, []
-        sample = sample_stored(stored) if stored else sample_burst(next(film.take.parts()), trait)
+    def _steps(self, reviewed: ReviewSequence, trait: Trait) -> list[Picture]:
+        stored, regions = reviewed.stored, []
+        sample = sample_stored(stored) if stored else sample_burst(next(reviewed.sequence.parts()), trait)
         if isinstance(sample, Rejection):
             raise ThermoguiError(f"Recognition stops at the quality check. {sample.advice}")
-        if stored and stored.header.side and (person := self._holdings.catalogue.people.get(stored.subject)):
-            maker = TemplateMaker(self._study, [BsifMatcher()])
+        if (
+            stored
+            and stored.header.side
+            and (person := self._open_study.catalogue.people.get(stored.subject))
+        ):
+            cache = TemplateCache(self._study, [BsifMatcher()])
             hand = stored.header.side
             made = (
-                maker.of(other)
+                cache.of(other)
                 for other in person.bursts()
                 if other.is_enrolled and other.header.side is hand
             )
@@ -159,10 +163,10 @@ class Reviewer:
         return steps_of(sample, regions)
 
 
-def _view(film: Film, index: int, trait: Trait | None) -> View:
-    frame = film.frame(index)
+def _view(reviewed: ReviewSequence, index: int, trait: Trait | None) -> AnalysedFrame:
+    frame = reviewed.frame(index)
     if trait is not Trait.FACE:
-        return View(frame, find_palm(frame) if trait else Sighting(None, Rejection.NO_HAND))
-    if film.stored and film.stored.points:
-        return View(frame, FaceSighting(Face(np.array(film.stored.points)), None))
-    return View(frame, face_locator().locate(face_picture(frame)))
+        return AnalysedFrame(frame, find_palm(frame) if trait else PalmDetection(None, Rejection.NO_HAND))
+    if reviewed.stored and reviewed.stored.landmarks:
+        return AnalysedFrame(frame, FaceDetection(Face(np.array(reviewed.stored.landmarks)), None))
+    return AnalysedFrame(frame, face_locator().locate(face_picture(frame)))

@@ -24,7 +24,7 @@ class Setup:
         return self.root == own_study(Origin.SIMULATED)
 
 
-def plan(root: Path | None, camera_spec: str | None, acquisition: Acquisition) -> Setup:
+def resolve_setup(root: Path | None, camera_spec: str | None, acquisition: Acquisition) -> Setup:
     """Fill in what the user left open, so that simulated and real frames never meet. Writes nothing."""
     preferences = load_preferences()
     is_remembered = camera_spec is None

@@ -9,19 +9,19 @@ from thermogui.cameras.feed import Feed
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Trait
 from thermogui.core.polarisation import BlackbodyCalibration
-from thermogui.station.app.experiment_runner import Laboratory
-from thermogui.station.app.open_study import Holdings
-from thermogui.station.app.review_loader import Reviewer
+from thermogui.station.app.experiment_runner import ExperimentRunner
+from thermogui.station.app.open_study import OpenStudy
+from thermogui.station.app.review_loader import ReviewLoader
 from thermogui.station.app.startup import Setup
-from thermogui.station.app.study_editor import Registry
-from thermogui.station.app.visit_controller import Reception
+from thermogui.station.app.study_editor import StudyEditor
+from thermogui.station.app.visit_controller import VisitController
 from thermogui.station.desk import audit
 from thermogui.station.desk.claims import Claims
-from thermogui.station.desk.desk import Desk, DeskState, Verdict
-from thermogui.station.devices.blackbody import Calibrating
-from thermogui.station.devices.simulator_control import Director
-from thermogui.station.live.analyser import Rig, Watcher
-from thermogui.station.live.tracking import View
+from thermogui.station.desk.desk import Attempt, Desk, DeskState
+from thermogui.station.devices.blackbody import BlackbodyProcedure
+from thermogui.station.devices.simulator_control import SimulatorControl
+from thermogui.station.live.analyser import LiveAnalyser, LiveCamera
+from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.preferences import load_preferences, remember
 from thermogui.station.samples.face_weights import use_folder
 from thermogui.study.catalogue import Catalogue
@@ -41,9 +41,9 @@ class Station:
         """
         self.setup = setup
         self.notices = list(setup.notes)
-        self.rig: Rig | None = None
+        self.live: LiveCamera | None = None
         self.desk: Desk | None = None
-        self._calibrating: Calibrating | None = None
+        self._blackbodies: BlackbodyProcedure | None = None
         with ExitStack() as stack:
             try:
                 self.study = stack.enter_context(adding_to(setup.root, setup.origin, self.notices.append))
@@ -53,105 +53,111 @@ class Station:
                     raise
                 self.study = Study(setup.root)
                 why_read_only = explain(error)
-            self.holdings = holdings = Holdings(
+            self.open_study = open_study = OpenStudy(
                 self.study, why_read_only, setup.acquisition if setup.is_demo else None
             )
-            stack.callback(holdings.close)
-            self.laboratory = Laboratory(holdings)
-            self.reviewer = Reviewer(holdings)
-            stack.callback(self.reviewer.close)
-            stack.callback(self.laboratory.close)
+            stack.callback(open_study.close)
+            self.experiments = ExperimentRunner(open_study)
+            self.loader = ReviewLoader(open_study)
+            stack.callback(self.loader.close)
+            stack.callback(self.experiments.close)
             if setup.camera and not why_read_only:
                 feed = Feed(setup.camera.camera)
-                director = Director(feed) if setup.camera.is_simulator else None
-                self.rig = Rig(
-                    feed, Watcher(feed), director, setup.acquisition.frames, setup.camera.replays is not None
+                simulator = SimulatorControl(feed) if setup.camera.is_simulator else None
+                self.live = LiveCamera(
+                    feed,
+                    LiveAnalyser(feed),
+                    simulator,
+                    setup.acquisition.frames,
+                    setup.camera.replays is not None,
                 )
                 claims = Claims(lambda: self.study.manifest.desk, lambda: self.catalogue.people)
                 # Queued before the gallery, and so done before the desk first decides.
-                holdings.storage.submit(claims.recall, DeskLog(self.study.root))
-                self.desk = Desk(self.rig, holdings.recogniser, claims, holdings.ready, self._record)
-            self.reception = Reception(holdings, self.rig)
-            self.registry = Registry(holdings, self.reception, self.desk, self.laboratory)
-            stack.callback(self.reception.close)
-            for part in (self.desk, self.rig.watcher, self.rig.feed) if self.desk and self.rig else ():
+                open_study.storage.submit(claims.recall, DeskLog(self.study.root))
+                self.desk = Desk(self.live, open_study.recogniser, claims, open_study.ready, self._record)
+            self.visits = VisitController(open_study, self.live)
+            self.editor = StudyEditor(open_study, self.visits, self.desk, self.experiments)
+            stack.callback(self.visits.close)
+            for part in (self.desk, self.live.analyser, self.live.feed) if self.desk and self.live else ():
                 stack.callback(part.close)  # the feed closes first, which frees the others
-            self.loading: Future[list[str]] = holdings.loaded(Trait.PALM)
+            self.loading: Future[list[str]] = open_study.loaded(Trait.PALM)
             """Ends with a line for each damaged file."""
             if (self.study.manifest.protocol.traits or [load_preferences().trait])[0] is Trait.FACE:
                 self.use_trait(Trait.FACE)
             self._stack = stack.pop_all()
 
     @property
-    def view(self) -> View | None:
-        return self.rig.watcher.view if self.rig else None
+    def view(self) -> AnalysedFrame | None:
+        return self.live.analyser.view if self.live else None
 
     @property
     def burst_percent(self) -> int:
         if self.desk and self.desk.state is DeskState.CONFIRMING:  # the person is asked for nothing
             return 0
-        return round(100 * ((self.rig and self.rig.feed.burst_progress) or 0))
+        return round(100 * ((self.live and self.live.feed.burst_progress) or 0))
 
     @property
     def catalogue(self) -> Catalogue:
-        return self.holdings.catalogue
+        return self.open_study.catalogue
 
     @property
     def trait(self) -> Trait:
-        return self.holdings.trait
+        return self.open_study.trait
 
-    def delay_s(self, view: View | None) -> float | None:
+    def delay_s(self, view: AnalysedFrame | None) -> float | None:
         """Return how old a view from the camera is, or None while it is live."""
-        if view is None or self.rig is None or self.rig.feed.status.is_live(view.arrived_s):
+        if view is None or self.live is None or self.live.feed.status.is_live(view.arrived_s):
             return None
         return time.monotonic() - view.arrived_s
 
     def label(self, code: str) -> str:
-        return self.holdings.label(code)
+        return self.open_study.label(code)
 
     def use_trait(self, trait: Trait) -> Future[list[str]]:
         """It changes once that trait's gallery is loaded, and not at all where that fails."""
-        loading = self.holdings.loaded(trait)
+        loading = self.open_study.loaded(trait)
 
         def switch() -> list[str]:
             problems = loading.result()
-            self.holdings.trait = trait
+            self.open_study.trait = trait
             remember(trait=trait)
-            if self.rig and not self.reception.visit:
-                self.rig.watcher.trait = trait
-                if director := self.rig.director:
-                    director.present(director.shown.person, Step(trait))
+            if self.live and not self.visits.visit:
+                self.live.analyser.trait = trait
+                if simulator := self.live.simulator:
+                    simulator.present(simulator.shown.person, Step(trait))
             return problems
 
-        self.loading = self.holdings.storage.submit(switch)
+        self.loading = self.open_study.storage.submit(switch)
         return self.loading
 
     def use_weights(self, folder: Path) -> Future[None]:
-        return self.holdings.storage.submit(use_folder, folder)
+        return self.open_study.storage.submit(use_folder, folder)
 
     def measure_blackbody(
         self, temperature_c: float, *, is_first: bool
     ) -> Future[BlackbodyCalibration | None]:
         """The cold one first. With the hot one, the calibration is saved and put to use."""
-        return self.holdings.storage.submit(self._measure_blackbody, temperature_c, is_first)
+        return self.open_study.storage.submit(self._measure_blackbody, temperature_c, is_first)
 
     def close(self) -> str:
         """Finishes the saves under way, and packs an open session.
 
         Returns where a burst was rescued to, if one was.
         """
-        self.holdings.job.cancel()
-        self.registry.job.cancel()
+        self.open_study.job.cancel()
+        self.editor.job.cancel()
         self._stack.close()
-        return self.reception.rescued
+        return self.visits.rescued
 
-    def _record(self, verdict: Verdict) -> Future[None]:
-        return self.holdings.changing(None, lambda: audit.record(self.study, self.catalogue, verdict))
+    def _record(self, attempt: Attempt) -> Future[None]:
+        return self.open_study.changing(None, lambda: audit.record(self.study, self.catalogue, attempt))
 
     def _measure_blackbody(self, temperature_c: float, is_first: bool) -> BlackbodyCalibration | None:
-        rig, camera = self.rig, self.setup.camera
-        if not (rig and camera and camera.is_polarimeter):
+        live, camera = self.live, self.setup.camera
+        if not (live and camera and camera.is_polarimeter):
             raise ThermoguiError("Only a polarimeter is calibrated on blackbodies.")
-        if is_first or self._calibrating is None:
-            self._calibrating = Calibrating(rig.feed, camera.calibration_file, rig.director, rig.frames)
-        return self._calibrating.measure(temperature_c)
+        if is_first or self._blackbodies is None:
+            self._blackbodies = BlackbodyProcedure(
+                live.feed, camera.calibration_file, live.simulator, live.frames
+            )
+        return self._blackbodies.measure(temperature_c)

@@ -12,13 +12,13 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job, Tell
 from thermogui.core.rejection import Rejection
-from thermogui.face.locate import FaceSighting
+from thermogui.face.locate import FaceDetection
 from thermogui.files.photos import Photo, read_photo
-from thermogui.station.app.experiment_runner import Laboratory
-from thermogui.station.app.open_study import Holdings
-from thermogui.station.app.visit_controller import Reception
+from thermogui.station.app.experiment_runner import ExperimentRunner
+from thermogui.station.app.open_study import OpenStudy
+from thermogui.station.app.visit_controller import VisitController
 from thermogui.station.desk import audit
-from thermogui.station.desk.desk import Desk, Verdict
+from thermogui.station.desk.desk import Attempt, Desk
 from thermogui.station.enrolment import edits
 from thermogui.station.enrolment.enrolment import Enrolment, Intake, consent_for
 from thermogui.station.enrolment.simulated import simulated_photo
@@ -33,7 +33,7 @@ from thermogui.study.copies.exports import Exported
 from thermogui.study.copies.personal_export import export_person
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.protocol import read_protocol
-from thermogui.study.records import five_points
+from thermogui.study.records import five_landmarks
 from thermogui.study.sessions import StoredBurst
 
 _Result = TypeVar("_Result")
@@ -44,19 +44,19 @@ class PhotoDraft:
     """A photo that the operator has yet to confirm."""
 
     photo: Photo
-    sighting: FaceSighting
+    detection: FaceDetection
 
 
-class Registry:
+class StudyEditor:
     def __init__(
-        self, holdings: Holdings, reception: Reception, desk: Desk | None, laboratory: Laboratory
+        self, open_study: OpenStudy, visits: VisitController, desk: Desk | None, experiments: ExperimentRunner
     ) -> None:
-        self._laboratory = laboratory
+        self._experiments = experiments
         self.job = Job()
         """Of the last import."""
-        self._holdings = holdings
-        self._study = holdings.study
-        self._reception = reception
+        self._open_study = open_study
+        self._study = open_study.study
+        self._visits = visits
         self._desk = desk
 
     def draft_photo(self, source: Path | str) -> Future[PhotoDraft]:
@@ -65,67 +65,67 @@ class Registry:
         def draft() -> PhotoDraft:
             photo = read_photo(source) if isinstance(source, Path) else simulated_photo(source)
             self._study.require_origin(photo.origin)
-            return PhotoDraft(photo, face_locator(self._holdings.job).locate(photo.grey))
+            return PhotoDraft(photo, face_locator(self._open_study.job).locate(photo.grey))
 
-        return self._holdings.storage.submit(draft)
+        return self._open_study.storage.submit(draft)
 
-    def add_photo(self, intake: Intake, photo: Photo, points: Points) -> Future[StoredPhoto]:
+    def add_photo(self, intake: Intake, photo: Photo, landmarks: Points) -> Future[StoredPhoto]:
         def add() -> StoredPhoto:
             return _accepted(
-                Enrolment(self._study, self._holdings.recogniser, intake).save_photo(photo, points)
+                Enrolment(self._study, self._open_study.recogniser, intake).save_photo(photo, landmarks)
             )
 
-        return self._holdings.changing(intake.code, add)
+        return self._open_study.changing(intake.code, add)
 
-    def place_points(self, stored: Stored, points: Points) -> Future[None]:
+    def place_landmarks(self, stored: Stored, landmarks: Points) -> Future[None]:
         def place() -> None:
             if isinstance(stored, StoredPhoto):
-                _accepted(sample_photo(stored.load(), points))
-                stored.with_points(points)
+                _accepted(sample_photo(stored.load(), landmarks))
+                stored.with_landmarks(landmarks)
                 return
-            _accepted(sample_burst(stored.load(), Trait.FACE, points=points))
+            _accepted(sample_burst(stored.load(), Trait.FACE, landmarks=landmarks))
             with stored.session.changing_notes() as notes:
-                notes.points[stored.number] = five_points(points)
+                notes.points[stored.number] = five_landmarks(landmarks)
 
-        return self._correcting(stored.subject, place)
+        return self._edit_person(stored.subject, place)
 
     def exclude(self, stored: StoredBurst, reason: str | None) -> Future[None]:
         """None lets it count again."""
-        return self._correcting(stored.subject, lambda: edits.exclude(stored, reason))
+        return self._edit_person(stored.subject, lambda: edits.exclude(stored, reason))
 
     def remove_photo(self, stored: StoredPhoto) -> Future[None]:
-        return self._upheaval([stored.subject], lambda: self._study.remove_photo(stored))
+        return self._edit_and_reload([stored.subject], lambda: self._study.remove_photo(stored))
 
     def renew_consent(self, code: str, note: str, until: date) -> Future[None]:
         intake = Intake(code, note, consent_until=until)
-        return self._correcting(
+        return self._edit_person(
             code, lambda: self._study.record_consent(code, "", consent_for(self._study, intake))
         )
 
     def move_session(self, code: str, session: str, to: str) -> Future[str]:
         """Ends with the session's new name."""
-        return self._upheaval([code, to], lambda: self._study.move_session(code, session, to).name)
+        return self._edit_and_reload([code, to], lambda: self._study.move_session(code, session, to).name)
 
     def merge(self, code: str, into: str) -> Future[None]:
-        return self._upheaval([code, into], lambda: edits.merge(self._study, code, into))
+        return self._edit_and_reload([code, into], lambda: edits.merge(self._study, code, into))
 
     def move_burst(self, stored: StoredBurst, to: str) -> Future[str]:
         """Ends with the name of the session that it has joined."""
-        return self._upheaval([stored.subject, to], lambda: self._study.move_burst(stored, to).name)
+        return self._edit_and_reload([stored.subject, to], lambda: self._study.move_burst(stored, to).name)
 
     def delete_burst(self, stored: StoredBurst) -> Future[None]:
-        return self._upheaval([stored.subject], lambda: self._study.delete_burst(stored))
+        return self._edit_and_reload([stored.subject], lambda: self._study.delete_burst(stored))
 
     def accept_changes(self) -> Future[int]:
-        return self._upheaval([], lambda: accept_changes(self._study))
+        return self._edit_and_reload([], lambda: accept_changes(self._study))
 
     def erase(self, code: str) -> Future[list[str]]:
         """Ends with a line for each place that may still mention them."""
-        return self._upheaval([code], lambda: edits.erase(self._study, code))
+        return self._edit_and_reload([code], lambda: edits.erase(self._study, code))
 
     def import_folder(self, plan: ImportPlan, job: Job, found: list[Imported], tell: Tell) -> Future[None]:
         """`found` fills as it goes. `tell` is called on the storage thread."""
-        holdings, self.job = self._holdings, job
+        open_study, self.job = self._open_study, job
 
         def run() -> None:
             try:
@@ -133,9 +133,9 @@ class Registry:
                     found.append(imported)
             finally:
                 if not plan.is_dry_run:
-                    holdings.reload()
+                    open_study.reload()
 
-        return holdings.changing(None, run)
+        return open_study.changing(None, run)
 
     def use_protocol(self, name: str) -> Future[None]:
         def use() -> None:
@@ -143,79 +143,79 @@ class Registry:
             self._study.manifest.protocol = read_protocol(name)
             self._study.save_manifest()
 
-        return self._holdings.changing(None, use)
+        return self._open_study.changing(None, use)
 
     def keep_probes(self, are_kept: bool) -> Future[None]:
         def keep() -> None:
             self._study.manifest.desk.keep_probes = are_kept
             self._study.save_manifest()
 
-        return self._holdings.changing(None, keep)
+        return self._open_study.changing(None, keep)
 
-    def override(self, verdict: Verdict, code: str | None, reason: str, operator: str) -> Future[None]:
-        holdings = self._holdings
-        return holdings.changing(
-            None, lambda: audit.override(self._study, holdings.catalogue, verdict, code, reason, operator)
+    def override(self, attempt: Attempt, code: str | None, reason: str, operator: str) -> Future[None]:
+        open_study = self._open_study
+        return open_study.changing(
+            None, lambda: audit.override(self._study, open_study.catalogue, attempt, code, reason, operator)
         )
 
-    def add_as_template(self, verdict: Verdict, code: str, reason: str, operator: str) -> Future[None]:
-        holdings = self._holdings
-        return holdings.changing(
+    def add_as_template(self, attempt: Attempt, code: str, reason: str, operator: str) -> Future[None]:
+        open_study = self._open_study
+        return open_study.changing(
             code,
             lambda: audit.add_as_template(
-                self._study, holdings.catalogue, holdings.recogniser, verdict, code, reason, operator
+                self._study, open_study.catalogue, open_study.recogniser, attempt, code, reason, operator
             ),
         )
 
     def export_person(self, code: str, out: Path) -> Future[None]:
-        return self._holdings.storage.submit(export_person, self._study, code, out)
+        return self._open_study.storage.submit(export_person, self._study, code, out)
 
     def export_without_names(self, out: Path, share: list[str], *, recode: bool) -> Future[Exported]:
-        return self._holdings.storage.submit(
-            exports.export_without_names, self._study, out, self._holdings.job, recode=recode, share=share
+        return self._open_study.storage.submit(
+            exports.export_without_names, self._study, out, self._open_study.job, recode=recode, share=share
         )
 
     def back_up(self, out: Path) -> Future[tuple[int, IntegrityReport]]:
         """Ends with how many files were copied, and which of them were damaged already."""
-        return self._holdings.changing(
-            None, lambda: (backup.back_up(self._study, out, self._holdings.job), verify(self._study))
+        return self._open_study.changing(
+            None, lambda: (backup.back_up(self._study, out, self._open_study.job), verify(self._study))
         )
 
     def check(self) -> Future[IntegrityReport]:
-        return self._holdings.storage.submit(verify, self._study)
+        return self._open_study.storage.submit(verify, self._study)
 
-    def _correcting(self, code: str, work: Callable[[], object]) -> Future[None]:
+    def _edit_person(self, code: str, work: Callable[[], object]) -> Future[None]:
         def correct() -> None:
             self._require_no_visit(code)
             work()
-            self._holdings.reread(code)
-            self._holdings.recogniser.reload_person(self._holdings.catalogue.people[code])
+            self._open_study.reread(code)
+            self._open_study.recogniser.reload_person(self._open_study.catalogue.people[code])
 
-        return self._holdings.changing(None, correct)
+        return self._open_study.changing(None, correct)
 
-    def _upheaval(self, codes: list[str], work: Callable[[], _Result]) -> Future[_Result]:
+    def _edit_and_reload(self, codes: list[str], work: Callable[[], _Result]) -> Future[_Result]:
         """It may take models with it, so the desk waits while everything is loaded anew."""
-        holdings = self._holdings
+        open_study = self._open_study
 
         def change() -> _Result:
             for code in codes:
                 self._require_no_visit(code)
-            self._laboratory.stop()
-            holdings.ready.clear()
+            self._experiments.stop()
+            open_study.ready.clear()
             for code in codes[:1]:
-                holdings.recogniser.forget(code)
+                open_study.recogniser.forget(code)
             try:
                 return work()
             finally:
                 if self._desk:
                     self._desk.start_afresh(forget=True)
-                holdings.reload()
-                holdings.ready.set()
+                open_study.reload()
+                open_study.ready.set()
 
-        return holdings.changing(None, change)
+        return open_study.changing(None, change)
 
     def _require_no_visit(self, code: str | None) -> None:
-        if (visit := self._reception.visit) and code in (None, visit.code):
+        if (visit := self._visits.visit) and code in (None, visit.code):
             raise ThermoguiError(f"Finish the visit of {visit.code} first.")
 
 

@@ -8,34 +8,34 @@ from datetime import timedelta
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import now
-from thermogui.files.session_file import Circumstances
-from thermogui.station.app.open_study import Holdings
+from thermogui.files.session_file import CaptureConditions
+from thermogui.station.app.open_study import OpenStudy
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
-from thermogui.station.enrolment.guided_visit import GuidedVisit, Shot, Surroundings
+from thermogui.station.enrolment.guided_visit import Capture, GuidedVisit, VisitContext
 from thermogui.station.enrolment.rescue import rescue, rescue_folder
-from thermogui.station.live.analyser import Rig
+from thermogui.station.live.analyser import LiveCamera
 from thermogui.station.preferences import remember
 from thermogui.station.samples.thumbnails import stored_thumbnail
 from thermogui.study.catalogue import Person, read_person
 from thermogui.study.protocol import Answer
-from thermogui.study.roster import standing_of
+from thermogui.study.roster import progress_of
 from thermogui.study.sessions import Session
 
 _RESUMED_WITHIN = timedelta(hours=12)
 _SPARE_BYTES = 100 * 2**20
 
 
-class Reception:
-    def __init__(self, holdings: Holdings, rig: Rig | None) -> None:
+class VisitController:
+    def __init__(self, open_study: OpenStudy, live: LiveCamera | None) -> None:
         self.visit: GuidedVisit | None = None
         self.rescued = ""
         """Where a burst went that the study could not take."""
-        self._holdings, self._rig = holdings, rig
+        self._open_study, self._live = open_study, live
         self._worker = ThreadPoolExecutor(1, "reception")
 
-    def begin(self, intake: Intake, circumstances: Circumstances) -> Future[GuidedVisit]:
+    def begin(self, intake: Intake, conditions: CaptureConditions) -> Future[GuidedVisit]:
         """Without a session's name, a visit that was interrupted today goes on where it stopped."""
-        return self._worker.submit(self._begin, intake, circumstances)
+        return self._worker.submit(self._begin, intake, conditions)
 
     def finish(self) -> Future[str]:
         """Ends with a line for the operator."""
@@ -46,31 +46,31 @@ class Reception:
         self._worker.shutdown()
         self._end(is_finished=False)
 
-    def _begin(self, intake: Intake, circumstances: Circumstances) -> GuidedVisit:
-        if self._rig is None:
+    def _begin(self, intake: Intake, conditions: CaptureConditions) -> GuidedVisit:
+        if self._live is None:
             raise ThermoguiError("There is no camera. Choose one in the Camera menu.")
         self._end(is_finished=False)
-        holdings = self._holdings
-        protocol = self._holdings.study.manifest.protocol
-        self._require_room(self._rig, protocol.presentations * len(protocol.steps(circumstances.trait)))
-        for trait in protocol.traits or [circumstances.trait]:
-            holdings.loaded(trait).result()
-        enrolment, person, shots = holdings.changing(intake.code, lambda: self._open(intake)).result()
-        remember(operator=circumstances.operator)
-        around = Surroundings(
-            self._rig, holdings.recogniser, holdings.storage, holdings.reread, holdings.label
+        open_study = self._open_study
+        protocol = self._open_study.study.manifest.protocol
+        self._require_room(self._live, protocol.presentations * len(protocol.steps(conditions.trait)))
+        for trait in protocol.traits or [conditions.trait]:
+            open_study.loaded(trait).result()
+        enrolment, person, shots = open_study.changing(intake.code, lambda: self._open(intake)).result()
+        remember(operator=conditions.operator)
+        around = VisitContext(
+            self._live, open_study.recogniser, open_study.storage, open_study.reread, open_study.label
         )
-        self.visit = GuidedVisit(enrolment, circumstances, protocol, person, shots, around)
+        self.visit = GuidedVisit(enrolment, conditions, protocol, person, shots, around)
         return self.visit
 
-    def _open(self, intake: Intake) -> tuple[Enrolment, Person, list[Shot]]:
-        study = self._holdings.study
-        known = self._holdings.catalogue.people.get(intake.code)
-        if known and not intake.session and (name := standing_of(known, study.manifest.protocol).unfinished):
+    def _open(self, intake: Intake) -> tuple[Enrolment, Person, list[Capture]]:
+        study = self._open_study.study
+        known = self._open_study.catalogue.people.get(intake.code)
+        if known and not intake.session and (name := progress_of(known, study.manifest.protocol).unfinished):
             is_recent = abs(now() - (known.notes[name].began_at or now())) < _RESUMED_WITHIN
             intake = replace(intake, session=name if is_recent else None)
         began_at = now()  # before the consent, so that `_discard` can tell a newcomer
-        enrolment = Enrolment(study, self._holdings.recogniser, intake)
+        enrolment = Enrolment(study, self._open_study.recogniser, intake)
         enrolment.begin()
         with enrolment.session.changing_notes() as notes:
             notes.began_at = notes.began_at or began_at
@@ -79,7 +79,7 @@ class Reception:
         bursts = [
             stored for stored in person.sessions.get(enrolment.session.name, ()) if not stored.exclusion
         ]
-        return enrolment, person, [Shot(stored, stored_thumbnail(study, stored)) for stored in bursts]
+        return enrolment, person, [Capture(stored, stored_thumbnail(study, stored)) for stored in bursts]
 
     def _end(self, *, is_finished: bool) -> str:
         if (visit := self.visit) is None:
@@ -87,12 +87,12 @@ class Reception:
         visit.close()
         self.visit = None
         session = visit.enrolment.session
-        study = self._holdings.study
-        if self._rig:
-            self._rig.watcher.trait = self._holdings.trait
+        study = self._open_study.study
+        if self._live:
+            self._live.analyser.trait = self._open_study.trait
         if visit.unsaved:
             burst, step = visit.unsaved
-            self.rescued = rescue(study, visit.code, burst, Circumstances(**vars(step)))
+            self.rescued = rescue(study, visit.code, burst, CaptureConditions(**vars(step)))
             if is_finished:
                 raise ThermoguiError(self.rescued)  # a fault stays on screen, where news would fade
             return self.rescued
@@ -105,7 +105,7 @@ class Reception:
                 with session.changing_notes() as notes:
                     notes.is_unfinished = False
 
-        closing = self._holdings.changing(visit.code, close)
+        closing = self._open_study.changing(visit.code, close)
         with suppress(*() if is_finished else (OSError, ThermoguiError)):  # the bursts are safe as they are
             closing.result()
         return (
@@ -114,19 +114,19 @@ class Reception:
 
     def _discard(self, session: Session) -> None:
         """Remove an empty visit, and with it a person whom only this visit brought into the study."""
-        study, code = self._holdings.study, session.subject
+        study, code = self._open_study.study, session.subject
         began_at = session.notes().began_at or now()
         session.discard_if_empty()
         is_newcomer = all(consent.recorded_at >= began_at for consent in study.subject(code).consents)
         if is_newcomer and not (study.sessions(code) or rescue_folder(study, code).exists()):
             study.discard_if_empty(code)
 
-    def _require_room(self, rig: Rig, bursts: int) -> None:
+    def _require_room(self, live: LiveCamera, bursts: int) -> None:
         """For the visit with some retakes, uncompressed, and once more while it is packed."""
-        self._holdings.study.require_present()
-        frame = rig.feed.status.frame
-        needed = _SPARE_BYTES + 3 * bursts * rig.frames * (frame.counts.nbytes if frame else 2**20)
-        if (free := shutil.disk_usage(self._holdings.study.root).free) < needed:
+        self._open_study.study.require_present()
+        frame = live.feed.status.frame
+        needed = _SPARE_BYTES + 3 * bursts * live.frames * (frame.counts.nbytes if frame else 2**20)
+        if (free := shutil.disk_usage(self._open_study.study.root).free) < needed:
             raise ThermoguiError(
                 f"A visit needs {needed >> 20} MB, and the study's disk has {free >> 20} MB free."
             )

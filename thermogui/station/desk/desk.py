@@ -9,13 +9,13 @@ from threading import Event, RLock, Thread
 
 from thermogui.core.frames import Burst, Frame, Side, Trait
 from thermogui.core.rejection import Rejection
-from thermogui.palm.locate import Sighting
-from thermogui.recognition.decision import FALSE_ALARM_RATE, Decision, Outcome, Question, combine
+from thermogui.palm.locate import PalmDetection
+from thermogui.recognition.decision import TARGET_FPIR, Decision, Outcome, SearchQuery, combine
 from thermogui.station.desk.claims import Claims
 from thermogui.station.desk.presence import Appearance, is_same_person
 from thermogui.station.error_log import reported
-from thermogui.station.live.analyser import Rig
-from thermogui.station.live.tracking import View, find_palm
+from thermogui.station.live.analyser import LiveCamera
+from thermogui.station.live.tracking import AnalysedFrame, find_palm
 from thermogui.station.matching.recogniser import Probe, Recogniser
 from thermogui.study.desk_log import Entry
 
@@ -41,7 +41,7 @@ class DeskState(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Attempt:
     """It lives in memory until the next one. Only `entry` is stored, unless the study keeps probes."""
 
     presentation: int | None
@@ -63,12 +63,12 @@ class Verdict:
 class DeskStatus:
     """All that the window shows of the desk, as of one moment."""
 
-    view: View | None = None
+    view: AnalysedFrame | None = None
     decision: Decision | None = None
     """About the person in `view`, who is also in the camera's newest frame. Show it with no other view."""
     is_in_doubt: bool = False
     """This presentation has an answer, which is withheld until its owner is confirmed."""
-    last: Verdict | None = None
+    last: Attempt | None = None
     wanted_hand: Side | None = None
     problem: str | None = None
     claimed: str | None = None
@@ -83,7 +83,7 @@ class DeskStatus:
 class _Turn:
     """An answer, and how its owner looked when last confirmed. A refused burst has no probe or appearance."""
 
-    verdict: Verdict
+    attempt: Attempt
     probe: Probe | None
     """The last that was searched for."""
     appearance: Appearance | None
@@ -95,23 +95,23 @@ class Desk:
 
     def __init__(
         self,
-        rig: Rig,
+        live: LiveCamera,
         recogniser: Recogniser,
         claims: Claims,
         ready: Event,
-        record: Callable[[Verdict], Future[None]],
+        record: Callable[[Attempt], Future[None]],
     ) -> None:
         """`ready` is set while the galleries are whole. `record` must not block."""
         self.claims = claims
-        self._rig = rig
+        self._live = live
         self._recogniser = recogniser
         self._ready = ready
         self._record = record
         self._lock = RLock()  # over the claims and the five fields below
         self._state = DeskState.CLOSED
         self._turn: _Turn | None = None
-        self._earlier: tuple[Verdict, ...] = ()  # of one presentation, from its last name on
-        self._last: Verdict | None = None
+        self._earlier: tuple[Attempt, ...] = ()  # of one presentation, from its last name on
+        self._last: Attempt | None = None
         self._problem: str | None = None
         self._closing = Event()
         self._thread = Thread(target=self._serve, name="desk")
@@ -120,7 +120,7 @@ class Desk:
     @property
     def status(self) -> DeskStatus:
         """Weigh the evidence now, on the caller's thread, so that no stalled worker can leave a name up."""
-        view, claims = self._rig.watcher.view, self.claims
+        view, claims = self._live.analyser.view, self.claims
         with self._lock:
             turn = self._turn_of(view)
             status = DeskStatus(
@@ -141,7 +141,7 @@ class Desk:
                 and self._is_seen(turn, view)
                 and not _has_name_older_than(turn, NAME_LASTS_S)
             ):
-                return replace(status, decision=turn.verdict.decision)
+                return replace(status, decision=turn.attempt.decision)
             return replace(status, is_in_doubt=True)
 
     @property
@@ -153,7 +153,7 @@ class Desk:
         return self.status.decision
 
     @property
-    def last(self) -> Verdict | None:
+    def last(self) -> Attempt | None:
         return self._last
 
     @property
@@ -163,8 +163,8 @@ class Desk:
     @property
     def wanted_hand(self) -> Side | None:
         turn = self._turn
-        if turn and time.monotonic() - turn.verdict.made_s < OTHER_HAND_WITHIN_S:
-            return turn.verdict.wants
+        if turn and time.monotonic() - turn.attempt.made_s < OTHER_HAND_WITHIN_S:
+            return turn.attempt.wants
         return None
 
     def set_open(self, is_open: bool) -> None:
@@ -205,26 +205,26 @@ class Desk:
         # Half a gallery could name a look-alike whose rightful owner is not loaded yet.
         return self._state is state and self._ready.is_set()
 
-    def _turn_of(self, view: View | None) -> _Turn | None:
+    def _turn_of(self, view: AnalysedFrame | None) -> _Turn | None:
         turn = self._turn
-        return turn if turn and view and view.presentation == turn.verdict.presentation else None
+        return turn if turn and view and view.presentation == turn.attempt.presentation else None
 
-    def _earlier_in(self, presentation: int | None) -> tuple[Verdict, ...]:
-        return tuple(verdict for verdict in self._earlier if verdict.presentation == presentation)
+    def _earlier_in(self, presentation: int | None) -> tuple[Attempt, ...]:
+        return tuple(attempt for attempt in self._earlier if attempt.presentation == presentation)
 
-    def _share_for(self, view: View | None) -> float:
+    def _share_for(self, view: AnalysedFrame | None) -> float:
         """Return the next search's share of the false alarms, or 0 if there may be none."""
         if self.claims.are_required:
             return 1 / self.claims.tries
         earlier = self._earlier_in(view.presentation if view else None)
-        searches = sum(verdict.decision.subject is None for verdict in earlier)
+        searches = sum(attempt.decision.subject is None for attempt in earlier)
         return SEARCH_SHARES[searches] if searches < len(SEARCH_SHARES) else 0.0
 
-    def _is_seen(self, turn: _Turn, view: View) -> bool:
+    def _is_seen(self, turn: _Turn, view: AnalysedFrame) -> bool:
         """The analysis may lag, so the newest frame must show the person too."""
         if turn.appearance is None:
             return True
-        feed = self._rig.feed.status
+        feed = self._live.feed.status
         if feed.frame is None or not feed.is_live(feed.arrived_s):
             return False
         return turn.appearance.is_in(feed.frame) and turn.appearance.is_in(view.frame)
@@ -234,8 +234,8 @@ class Desk:
             if not self._is_in(DeskState.WAITING):
                 continue
             try:
-                self._recogniser.prepare(self._rig.watcher.trait)
-                if view := self._rig.watcher.wait_for(lambda view: view.is_ready, 0.3):
+                self._recogniser.prepare(self._live.analyser.trait)
+                if view := self._live.analyser.wait_for(lambda view: view.is_ready, 0.3):
                     self._attend(view)
             except Exception as error:  # the desk must outlive one bad burst, and say what happened
                 with self._lock:
@@ -243,12 +243,12 @@ class Desk:
             finally:
                 self._rest()
 
-    def _attend(self, view: View) -> None:
+    def _attend(self, view: AnalysedFrame) -> None:
         with self._lock:
             if not self._is_in(DeskState.WAITING):
                 return
             turn, claimed, share = self._turn_of(view), self.claims.code, self._share_for(view)
-            if turn and turn.verdict.is_final:
+            if turn and turn.attempt.is_final:
                 if self._is_seen(turn, view) and not _has_name_older_than(turn, CONFIRM_AFTER_S):
                     return
                 self._state = DeskState.CONFIRMING
@@ -259,30 +259,32 @@ class Desk:
         if turn:
             self._confirm(turn, view)
         else:
-            self._publish(self._read(view, claimed, share * FALSE_ALARM_RATE))
+            self._publish(self._read(view, claimed, share * TARGET_FPIR))
 
-    def _examine(self, view: View, frames: int) -> tuple[Burst, Probe | Rejection]:
-        sightings = dict[tuple[int, float], Sighting]()
+    def _examine(self, view: AnalysedFrame, frames: int) -> tuple[Burst, Probe | Rejection]:
+        detections = dict[tuple[int, float], PalmDetection]()
 
         def as_it_comes(frame: Frame) -> None:
             if view.trait is Trait.PALM and not frame.source.polarimetry:
-                sightings[frame.frame_id, frame.timestamp_s] = find_palm(frame)
+                detections[frame.frame_id, frame.timestamp_s] = find_palm(frame)
 
-        burst = self._rig.feed.take_burst(frames, as_it_comes)
-        seen = [sightings[key] for key in zip(burst.frame_ids, burst.timestamps_s, strict=True) if sightings]
+        burst = self._live.feed.take_burst(frames, as_it_comes)
+        seen = [
+            detections[key] for key in zip(burst.frame_ids, burst.timestamps_s, strict=True) if detections
+        ]
         probe = self._recogniser.examine(burst, view.trait, seen)
         if isinstance(probe, Probe) and not _shows_one_person(view, burst):
             return burst, _MOVING[view.trait]
         return burst, probe
 
-    def _read(self, view: View, claimed: str | None, rate: float) -> Verdict:
-        burst, probe = self._examine(view, self._rig.frames)
+    def _read(self, view: AnalysedFrame, claimed: str | None, fpir: float) -> Attempt:
+        burst, probe = self._examine(view, self._live.frames)
         wants = None
         if isinstance(probe, Rejection):
             decision = Decision(Outcome.REJECTED, rejection=probe)
             examined = None
         else:
-            decision, wants = self._decide(probe, claimed, rate)
+            decision, wants = self._decide(probe, claimed, fpir)
             examined = probe
         entry = Entry(
             event="verification" if claimed else "identification",
@@ -295,55 +297,55 @@ class Desk:
             threshold=decision.threshold and round(decision.threshold, 3),
             reason=decision.rejection or ("both hands" if decision.is_combined else ""),
         )
-        return Verdict(view.presentation, decision, entry, burst, examined, time.monotonic(), wants)
+        return Attempt(view.presentation, decision, entry, burst, examined, time.monotonic(), wants)
 
-    def _publish(self, verdict: Verdict) -> None:
-        appearance = Appearance.of_sample(verdict.probe.sample) if verdict.probe else None
+    def _publish(self, attempt: Attempt) -> None:
+        appearance = Appearance.of_sample(attempt.probe.sample) if attempt.probe else None
         with self._lock:
             if not self._is_in(DeskState.READING):
                 return
-            earlier, name = self._earlier_in(verdict.presentation), verdict.decision.subject
+            earlier, name = self._earlier_in(attempt.presentation), attempt.decision.subject
             is_repeat = name and earlier and earlier[-1].decision.subject == name
             self._turn = _Turn(
-                earlier[-1] if is_repeat else verdict, verdict.probe, appearance, time.monotonic()
+                earlier[-1] if is_repeat else attempt, attempt.probe, appearance, time.monotonic()
             )
             self._problem = None
-            if verdict.is_final and not is_repeat:
-                self._earlier = (verdict,) if name else (*earlier, verdict)
-                self._last = verdict
-                if claimed := verdict.entry.claimed:
+            if attempt.is_final and not is_repeat:
+                self._earlier = (attempt,) if name else (*earlier, attempt)
+                self._last = attempt
+                if claimed := attempt.entry.claimed:
                     self.claims.settle(claimed, has_passed=name is not None)
-                self._record(verdict).add_done_callback(self._check_recorded)
+                self._record(attempt).add_done_callback(self._check_recorded)
 
-    def _confirm(self, turn: _Turn, view: View) -> None:
+    def _confirm(self, turn: _Turn, view: AnalysedFrame) -> None:
         """Renew the turn, or end it if someone else is there. Nothing is searched, logged or counted."""
-        first, name = turn.probe, turn.verdict.decision.subject
+        first, name = turn.probe, turn.attempt.decision.subject
         assert first
-        _, probe = self._examine(view, min(_CONFIRMING_FRAMES, self._rig.frames))
+        _, probe = self._examine(view, min(_CONFIRMING_FRAMES, self._live.frames))
         if isinstance(probe, Rejection):
             return
         is_enrolled = name is None or name in self._recogniser.subjects(first.trait)  # consent can end
         renewed = None
         if is_enrolled and is_same_person(first, probe, is_named=name is not None):
-            renewed = _Turn(turn.verdict, first, Appearance.of_sample(probe.sample), time.monotonic())
+            renewed = _Turn(turn.attempt, first, Appearance.of_sample(probe.sample), time.monotonic())
         with self._lock:
             if self._is_in(DeskState.CONFIRMING):
                 self._turn, self._problem = renewed, None
 
-    def _decide(self, probe: Probe, claimed: str | None, rate: float) -> tuple[Decision, Side | None]:
+    def _decide(self, probe: Probe, claimed: str | None, fpir: float) -> tuple[Decision, Side | None]:
         """All the searches of one person's turn share the false alarms that one search would be allowed."""
         turn = self._turn
-        first = turn.verdict if turn else None
+        first = turn.attempt if turn else None
         if probe.side is None:
-            return self._recogniser.search(probe, Question(rate, claimed)), None
+            return self._recogniser.search(probe, SearchQuery(fpir, claimed)), None
         if first and self.wanted_hand is probe.side and first.entry.claimed == claimed:
-            second = self._recogniser.search(probe, Question(rate / 4, claimed))
+            second = self._recogniser.search(probe, SearchQuery(fpir / 4, claimed))
             if second.subject or (claimed and second.candidates and second.candidates[0].subject != claimed):
                 return second, None
             people = 1 if claimed else len(self._recogniser.subjects(Trait.PALM))
             threshold = self._recogniser.searches[Trait.PALM][0].threshold(probe.camera)
-            return combine(first.decision, second, threshold, people, rate / 4), None
-        decision = self._recogniser.search(probe, Question(rate / 2, claimed))
+            return combine(first.decision, second, threshold, people, fpir / 4), None
+        decision = self._recogniser.search(probe, SearchQuery(fpir / 2, claimed))
         is_near = decision.outcome is Outcome.UNSURE and decision.threshold is not None
         return decision, next(side for side in Side if side is not probe.side) if is_near else None
 
@@ -354,10 +356,10 @@ class Desk:
 
 
 def _has_name_older_than(turn: _Turn, limit_s: float) -> bool:
-    return turn.verdict.decision.subject is not None and time.monotonic() - turn.confirmed_s > limit_s
+    return turn.attempt.decision.subject is not None and time.monotonic() - turn.confirmed_s > limit_s
 
 
-def _shows_one_person(view: View, burst: Burst) -> bool:
+def _shows_one_person(view: AnalysedFrame, burst: Burst) -> bool:
     """Return whether the burst begins and ends with the hand or face that it was taken for."""
     found = view.palm or view.face
     assert found

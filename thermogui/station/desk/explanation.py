@@ -8,11 +8,11 @@ from thermogui.core.frames import Trait, now
 from thermogui.core.rejection import Rejection
 from thermogui.recognition.decision import Decision, Outcome
 from thermogui.recognition.matcher import Explaining
-from thermogui.station.desk.desk import Verdict
-from thermogui.station.experiments.pretraining import FEWEST_PAIRS
+from thermogui.station.desk.desk import Attempt
+from thermogui.station.experiments.pretraining import MIN_PAIRS
 from thermogui.station.matching.recogniser import Recogniser
-from thermogui.station.matching.template_cache import TemplateMaker, sample_stored
-from thermogui.station.samples.traits import portrait_of
+from thermogui.station.matching.template_cache import TemplateCache, sample_stored
+from thermogui.station.samples.traits import roi_preview_of
 from thermogui.study.cache import ArrayCache
 from thermogui.study.catalogue import Catalogue, Stored
 from thermogui.study.folder import Study
@@ -22,10 +22,10 @@ _SHOWN = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Likeness:
+class CandidateExplanation:
     code: str
     score: float
-    portrait: Image
+    roi_preview: Image
     agreement: Vector | None
     """A cosine for each cell of a grid over the portrait, where the method can say."""
     age: str
@@ -34,35 +34,37 @@ class Likeness:
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    verdict: Verdict
-    portrait: Image | None
-    likenesses: list[Likeness]
+    attempt: Attempt
+    roi_preview: Image | None
+    candidates: list[CandidateExplanation]
 
 
 def explain_verdict(
-    study: Study, catalogue: Catalogue, recogniser: Recogniser, verdict: Verdict
+    study: Study, catalogue: Catalogue, recogniser: Recogniser, attempt: Attempt
 ) -> Explanation:
-    if (probe := verdict.probe) is None:
-        return Explanation(verdict, None, [])
-    matcher = recogniser.searches[probe.trait][-1 if verdict.decision.is_against_photos else 0].matcher
-    likenesses = []
-    for candidate in verdict.decision.candidates[:_SHOWN]:
+    if (probe := attempt.probe) is None:
+        return Explanation(attempt, None, [])
+    matcher = recogniser.searches[probe.trait][-1 if attempt.decision.is_against_photos else 0].matcher
+    candidates = []
+    for candidate in attempt.decision.candidates[:_SHOWN]:
         person = catalogue.people.get(candidate.subject)
         stored = (
             next((s for s in person.enrolled(probe.trait) if s.key == candidate.key), None)
             if person
             else None
         )
-        if stored is None or (portrait := _portrait(study, stored)) is None:
+        if stored is None or (roi_preview := _roi_preview(study, stored)) is None:
             continue
         agreement, kind = None, matcher.template_kind
-        if isinstance(matcher, Explaining) and (templates := TemplateMaker(study, [matcher]).of(stored)):
+        if isinstance(matcher, Explaining) and (templates := TemplateCache(study, [matcher]).of(stored)):
             agreement = matcher.agreement(probe.templates[kind], templates[kind])
         is_photo = isinstance(stored, StoredPhoto)
-        likenesses.append(
-            Likeness(candidate.subject, candidate.score, portrait, agreement, _age(stored), is_photo)
+        candidates.append(
+            CandidateExplanation(
+                candidate.subject, candidate.score, roi_preview, agreement, _age(stored), is_photo
+            )
         )
-    return Explanation(verdict, portrait_of(probe.sample), likenesses)
+    return Explanation(attempt, roi_preview_of(probe.sample), candidates)
 
 
 def reasons_in_words(decision: Decision) -> str:
@@ -103,18 +105,18 @@ def method_in_words(recogniser: Recogniser, trait: Trait, catalogue: Catalogue) 
         )
     else:
         learnt = f"adapted to {len(pairs)} pair(s) of a photo and a thermal face"
-    advice = f" Training on {FEWEST_PAIRS} or more pairs calibrates it." if not search.calibration else ""
+    advice = f" Training on {MIN_PAIRS} or more pairs calibrates it." if not search.calibration else ""
     return f"Against photos: {search.method}, {learnt}. {basis}{advice}"
 
 
-def _portrait(study: Study, stored: Stored) -> Image | None:
+def _roi_preview(study: Study, stored: Stored) -> Image | None:
     cache = ArrayCache(study.root, "portraits-v1")
     if cached := cache.get(stored.subject, stored.key):
         return cached["portrait"]
     if isinstance(sample := sample_stored(stored), Rejection):
         return None
-    cache.put(stored.subject, stored.key, {"portrait": (portrait := portrait_of(sample))})
-    return portrait
+    cache.put(stored.subject, stored.key, {"portrait": (roi_preview := roi_preview_of(sample))})
+    return roi_preview
 
 
 def _age(stored: Stored) -> str:

@@ -13,7 +13,7 @@ from thermogui.core.polarisation import Layout
 from thermogui.face.geometry import Face
 from thermogui.face.thermal_matcher import ThermalMatcher
 from thermogui.imaging.filters import blur
-from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.sample import PalmSample
 from thermogui.palm.shape import Palm
 from thermogui.polarimetry.intensities import intensities
@@ -36,7 +36,7 @@ class Limits:
 
 
 LIMITS = {Trait.PALM: Limits(24, 0.66, 10.0, 7.5), Trait.FACE: Limits(32, 0.78, 0.5, 0.25)}
-PROBE_MATCHERS: dict[Trait, Matcher[Any]] = {Trait.PALM: DefaultMatcher(), Trait.FACE: ThermalMatcher()}
+PROBE_MATCHERS: dict[Trait, Matcher[Any]] = {Trait.PALM: LineCodeMatcher(), Trait.FACE: ThermalMatcher()}
 """These need no training, so they compare probes whichever method the study searches with."""
 
 # Half-widths, in a palm's radii or a face's eye distances.
@@ -101,7 +101,7 @@ def score_between(first: Probe, later: Probe) -> float:
         probe.templates.get(matcher.template_kind) or matcher.template(probe.sample)
         for probe in (first, later)
     )
-    matcher = matcher.using(matcher.fit(Training([[known]])))
+    matcher = matcher.with_model(matcher.fit(Training([[known]])))
     return float(matcher.scores([asked], matcher.references([known]))[0, 0])
 
 

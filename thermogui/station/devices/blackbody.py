@@ -11,16 +11,18 @@ from thermogui.files.blackbody_file import save_blackbodies
 from thermogui.polarimetry.calibration import calibrate, require_span
 from thermogui.simulator.targets import Blackbody
 from thermogui.station.devices.factory import CameraChoice
-from thermogui.station.devices.simulator_control import Director
+from thermogui.station.devices.simulator_control import SimulatorControl
 
 
-class Calibrating:
+class BlackbodyProcedure:
     """Call `measure` with the cold blackbody in view, then with the hot one. Both calls block."""
 
-    def __init__(self, feed: Feed, path: Path | None, director: Director | None, frames: int) -> None:
+    def __init__(
+        self, feed: Feed, path: Path | None, simulator: SimulatorControl | None, frames: int
+    ) -> None:
         self._feed = feed
         self._path = path
-        self._director = director
+        self._simulator = simulator
         self._frames = frames
         self.cold: tuple[Burst, float] | None = None
 
@@ -28,8 +30,8 @@ class Calibrating:
         """The second call saves the calibration, puts it to use and returns it."""
         if self.cold:
             require_span(self.cold[1], temperature_c)
-        if self._director:  # a simulated operator does as told
-            self._director.present(Blackbody(temperature_c)).result()
+        if self._simulator:  # a simulated operator does as told
+            self._simulator.present(Blackbody(temperature_c)).result()
         burst = self._feed.take_burst(self._frames)
         if self.cold is None:
             self.cold = burst, temperature_c

@@ -6,7 +6,7 @@ from ipaddress import IPv4Address
 from pathlib import Path
 
 from thermogui.cameras.camera import Camera
-from thermogui.cameras.genicam.camera import GenICamCamera, Wishes
+from thermogui.cameras.genicam.camera import CameraConfig, GenICamCamera
 from thermogui.cameras.genicam.device import Device
 from thermogui.cameras.genicam.gentl import GenTLDevice, find_producers
 from thermogui.cameras.polarimeter.calibrated import BEHIND_A_POLARISER
@@ -14,8 +14,8 @@ from thermogui.cameras.replay import ReplayCamera
 from thermogui.cameras.rig_file import PolarimeterSection, RigFile, read_rig_file
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, FASTEST_FPS, MAX_FRAMES, SLOWEST_FPS, Origin
-from thermogui.core.radiometry import Calibration, Unit
-from thermogui.files.read_options import Reading
+from thermogui.core.radiometry import LinearRadiometry, Unit
+from thermogui.files.read_options import ReadOptions
 from thermogui.simulator.camera import SimulatedCamera
 from thermogui.simulator.filters import MOSAIC_DEG, SWEEP_DEG
 from thermogui.simulator.polarimeter import FilteredCamera
@@ -42,7 +42,7 @@ class Acquisition:
 
     frames: int = DEFAULT_FRAMES
     fps: float = DEFAULT_FPS
-    reading: Reading = field(default_factory=Reading)
+    read_options: ReadOptions = field(default_factory=ReadOptions)
     producer: Path | None = None
 
     def __post_init__(self) -> None:
@@ -101,7 +101,9 @@ def _from_rig(spec: str, rig: RigFile, acquisition: Acquisition, calibration: Pa
     if is_mismatched or (stage and kind == "replay"):
         raise ThermoguiError(f"{spec}: a {section.kind} polarimeter cannot use the camera {kind}.")
     fps = section.camera_fps if stage else acquisition.fps
-    acquisition = replace(acquisition, fps=fps, reading=replace(acquisition.reading, takes_counts=True))
+    acquisition = replace(
+        acquisition, fps=fps, read_options=replace(acquisition.read_options, takes_counts=True)
+    )
     choice = _CAMERAS[kind](argument, rig, acquisition)
     camera = (
         FilteredCamera(_FIRST_HAND, fps, stage or section.angles_deg)
@@ -123,8 +125,10 @@ def _simulator(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraC
 def _replay(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
     if not argument:
         raise ThermoguiError("Name the file or folder to replay, as replay:PATH.")
-    reading = replace(acquisition.reading, scale=rig.kelvin_per_count or acquisition.reading.scale)
-    camera = ReplayCamera(Path(argument).expanduser(), reading, acquisition.fps)
+    read_options = replace(
+        acquisition.read_options, scale=rig.kelvin_per_count or acquisition.read_options.scale
+    )
+    camera = ReplayCamera(Path(argument).expanduser(), read_options, acquisition.fps)
     return CameraChoice(rig.camera, camera, camera.origin, replays=camera.presentations, notes=camera.notes)
 
 
@@ -144,14 +148,14 @@ def _gige(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice
 
 
 def _real(device: Device, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
-    reading, calibration = acquisition.reading, None
+    read_options, calibration = acquisition.read_options, None
     if rig.kelvin_per_count:
-        calibration = Calibration(rig.kelvin_per_count, rig.offset_k)
-    elif reading.scale:
-        calibration = Calibration.for_unit(reading.unit or Unit.KELVIN, reading.scale)
+        calibration = LinearRadiometry(rig.kelvin_per_count, rig.offset_k)
+    elif read_options.scale:
+        calibration = LinearRadiometry.for_unit(read_options.unit or Unit.KELVIN, read_options.scale)
     camera = GenICamCamera(
         device,
-        Wishes(
+        CameraConfig(
             acquisition.fps,
             calibration,
             rig.controls,

@@ -16,7 +16,7 @@ from thermogui.station.devices.factory import FIRST_DEMO_PERSON
 from thermogui.study.protocol import Step
 
 
-class Director:
+class SimulatorControl:
     """Tells the live simulator who shows what. Each presentation is a new one."""
 
     def __init__(self, feed: Feed) -> None:

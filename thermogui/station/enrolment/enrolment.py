@@ -11,7 +11,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, now
 from thermogui.core.rejection import Rejection
 from thermogui.files.photos import Photo
-from thermogui.files.session_file import BurstHeader, Circumstances, describe
+from thermogui.files.session_file import BurstHeader, CaptureConditions, describe
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.traits import Sample, sample_burst, sample_photo, side_of
 from thermogui.study import names, photos
@@ -71,10 +71,10 @@ class Enrolment:
         with self.session.changing_notes() as notes:
             notes.answers |= self.intake.answers
 
-    def save(self, burst: Burst, circumstances: Circumstances) -> StoredBurst:
+    def save(self, burst: Burst, conditions: CaptureConditions) -> StoredBurst:
         """Store a burst with its verdict."""
         self._require_new(burst)
-        return self.store(burst, *judge(burst, circumstances))
+        return self.store(burst, *check_quality(burst, conditions))
 
     def store(self, burst: Burst, header: BurstHeader, sample: Sample | None) -> StoredBurst:
         self._require_new(burst)
@@ -88,17 +88,17 @@ class Enrolment:
         return stored
 
     def save_photo(
-        self, photo: Photo, points: Points | None = None, expression: str = ""
+        self, photo: Photo, landmarks: Points | None = None, expression: str = ""
     ) -> StoredPhoto | Rejection:
-        """`points` are an operator's. A photo that is refused is not kept: it may show other people."""
+        """`landmarks` are an operator's. A photo that is refused is not kept: it may show other people."""
         self._study.require_origin(photo.origin)
         if photos.has_photo(self.session.folder, photo):
             raise AlreadyStoredError(f"This photo is already stored for {self.intake.code}.")
-        if isinstance(sample := sample_photo(photo, points), Rejection):
+        if isinstance(sample := sample_photo(photo, landmarks), Rejection):
             return sample
         with self._all_or_nothing():
             self._record_consent()
-            stored = photos.add_photo(self.session.folder, photo, sample.face.points, expression)
+            stored = photos.add_photo(self.session.folder, photo, sample.face.landmarks, expression)
         self._recogniser.enrol(stored, sample)
         return stored
 
@@ -173,12 +173,12 @@ def usual_consent_end(study: Study) -> date | None:
     return date(year, month + 1, min(today.day, calendar.monthrange(year, month + 1)[1]))
 
 
-def judge(burst: Burst, circumstances: Circumstances) -> tuple[BurstHeader, Sample | None]:
-    """Run the quality check. `circumstances.side` is the hand that was asked for, if one was."""
-    sample = sample_burst(burst, circumstances.trait, circumstances.side)
+def check_quality(burst: Burst, conditions: CaptureConditions) -> tuple[BurstHeader, Sample | None]:
+    """Run the quality check. `conditions.side` is the hand that was asked for, if one was."""
+    sample = sample_burst(burst, conditions.trait, conditions.side)
     if isinstance(sample, Rejection):
-        return describe(burst, circumstances, sample), None
-    return describe(burst, circumstances.model_copy(update={"side": side_of(sample)}), None), sample
+        return describe(burst, conditions, sample), None
+    return describe(burst, conditions.model_copy(update={"side": side_of(sample)}), None), sample
 
 
 def _is_final(stored: StoredBurst) -> bool:

@@ -12,12 +12,12 @@ from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst, now
 from thermogui.core.rejection import Rejection
-from thermogui.files.session_file import Circumstances
-from thermogui.station.enrolment.enrolment import AlreadyStoredError, Enrolment, judge
-from thermogui.station.enrolment.identity_check import Lookalikes
+from thermogui.files.session_file import CaptureConditions
+from thermogui.station.enrolment.enrolment import AlreadyStoredError, Enrolment, check_quality
+from thermogui.station.enrolment.identity_check import IdentityCheck
 from thermogui.station.error_log import reported
-from thermogui.station.live.analyser import Rig
-from thermogui.station.live.tracking import View
+from thermogui.station.live.analyser import LiveCamera
+from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.thumbnails import thumbnail_of
 from thermogui.study.catalogue import Person
@@ -38,16 +38,16 @@ class Phase(StrEnum):
 
 
 @dataclass(frozen=True)
-class Shot:
+class Capture:
     stored: StoredBurst
     thumbnail: Image
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class VisitContext:
     """What a visit needs of its station."""
 
-    rig: Rig
+    live: LiveCamera
     recogniser: Recogniser
     storage: Executor
     changed: Callable[[str], None]
@@ -61,28 +61,28 @@ class GuidedVisit:
     def __init__(
         self,
         enrolment: Enrolment,
-        circumstances: Circumstances,
+        conditions: CaptureConditions,
         protocol: Protocol,
         person: Person,
-        shots: list[Shot],
-        around: Surroundings,
+        shots: list[Capture],
+        around: VisitContext,
     ) -> None:
         """`shots` are those of an interrupted visit that this one resumes."""
         self.enrolment = enrolment
         self.wanted = protocol.presentations
-        self.steps = protocol.steps(circumstances.trait)
+        self.steps = protocol.steps(conditions.trait)
         self.shots = tuple(shots)
-        self.is_hands_free = not around.rig.is_replay
+        self.is_hands_free = not around.live.is_replay
         self.is_attended = False
         """Nothing is captured by itself while the operator is looking at something else."""
         self.warning: str | None = None
         self.problem: str | None = None
         self.unsaved: tuple[Burst, Step] | None = None
-        self._circumstances = circumstances
+        self._conditions = conditions
         self._around = around
         self._first = self.steps[0]
-        self._lookalikes = Lookalikes(around.recogniser, person, enrolment.session.name)
-        self._undoing: list[tuple[Shot, bool]] = [(shot, True) for shot in shots]
+        self._identity_check = IdentityCheck(around.recogniser, person, enrolment.session.name)
+        self._undoing: list[tuple[Capture, bool]] = [(shot, True) for shot in shots]
         self._used: int | None = None
         self._pending = 0
         began_at = enrolment.session.notes().began_at or now()
@@ -136,12 +136,12 @@ class GuidedVisit:
     def accepted(self, step: Step) -> int:
         return sum(counts_for(shot.stored, step) for shot in self.shots)
 
-    def must_withdraw(self, view: View) -> bool:
+    def must_withdraw(self, view: AnalysedFrame) -> bool:
         return self._used is not None and view.presentation == self._used
 
-    def rejection(self, view: View) -> Rejection | None:
+    def rejection(self, view: AnalysedFrame) -> Rejection | None:
         step, palm = self.step, view.palm
-        return view.sighting.rejection or (
+        return view.detection.rejection or (
             Rejection.WRONG_HAND if palm and step and palm.side != step.side else None
         )
 
@@ -159,7 +159,7 @@ class GuidedVisit:
         """Or, after a burst could not be saved, try that again."""
         return self._act(self._capture)
 
-    def retake(self, shot: Shot) -> Future[None]:
+    def retake(self, shot: Capture) -> Future[None]:
         """Stop a burst from counting. While the person is in doubt, delete it."""
         return self._act(lambda: self._storing(lambda: self._retake(shot)))
 
@@ -197,8 +197,8 @@ class GuidedVisit:
     def _watch(self) -> None:
         good_since_s, seen = None, None
         while not self._closing.wait(0.03):
-            view, step = self._around.rig.watcher.view, self.step
-            if view and view.sighting.rejection is Rejection.TURNED_AWAY:
+            view, step = self._around.live.analyser.view, self.step
+            if view and view.detection.rejection is Rejection.TURNED_AWAY:
                 self._used = None  # a face cannot be lowered like a hand
             is_due = (
                 self.is_hands_free
@@ -219,16 +219,16 @@ class GuidedVisit:
 
     def _capture(self) -> None:
         if self.unsaved is None:
-            step, view = self.step, self._around.rig.watcher.view
+            step, view = self.step, self._around.live.analyser.view
             if step is None:
                 raise ThermoguiError("The visit is complete.")
             if view is None:
                 raise ThermoguiError("The camera has no signal.")
             # With nobody in view, a burst would only file a picture of the room, or of someone else.
-            if (rejection := view.sighting.rejection) and rejection.is_absence:
+            if (rejection := view.detection.rejection) and rejection.is_absence:
                 raise ThermoguiError(rejection.advice)
             self._used, self.problem = view.presentation, None
-            burst = self._around.rig.feed.take_burst(self._around.rig.frames)
+            burst = self._around.live.feed.take_burst(self._around.live.frames)
         else:
             burst, step = self.unsaved
         try:
@@ -242,19 +242,21 @@ class GuidedVisit:
         self.unsaved = None
 
     def _save(self, burst: Burst, step: Step) -> None:
-        header, sample = judge(burst, self._circumstances.model_copy(update=vars(step)))
+        header, sample = check_quality(burst, self._conditions.model_copy(update=vars(step)))
         if header.rejection is Rejection.SEVERAL_FACES:  # the other person has not consented
             self.problem = header.rejection.advice
             return
-        shot = Shot(self.enrolment.store(burst, header, sample), thumbnail_of(burst))
+        shot = Capture(self.enrolment.store(burst, header, sample), thumbnail_of(burst))
         self.shots += (shot,)
         self._undoing.append((shot, True))
         recogniser = self._around.recogniser
         keys = {other.stored.key for other in self.shots}
-        if sample and (warning := self._lookalikes.check(recogniser.probe_of(sample, header.camera), keys)):
+        if sample and (
+            warning := self._identity_check.check(recogniser.probe_of(sample, header.camera), keys)
+        ):
             self.warning = warning[0].format(self._around.label(warning[1] or ""))
 
-    def _retake(self, shot: Shot) -> None:
+    def _retake(self, shot: Capture) -> None:
         if not any(other is shot for other in self.shots):  # the key was pressed twice
             return
         if self.warning:
@@ -276,7 +278,7 @@ class GuidedVisit:
             self._undoing.pop()
         self.warning = None
 
-    def _delete(self, shot: Shot) -> None:
+    def _delete(self, shot: Capture) -> None:
         self.enrolment.delete(shot.stored)
         self.shots = tuple(other for other in self.shots if other is not shot)
         self._undoing = [step for step in self._undoing if step[0] is not shot]
@@ -284,6 +286,6 @@ class GuidedVisit:
     def _cue(self) -> None:
         """A simulated person follows the operator's instructions."""
         if step := self.step:
-            self._around.rig.watcher.trait = step.trait
-            if director := self._around.rig.director:
-                director.present(self.code, step, director.shown.trouble)
+            self._around.live.analyser.trait = step.trait
+            if simulator := self._around.live.simulator:
+                simulator.present(self.code, step, simulator.shown.trouble)

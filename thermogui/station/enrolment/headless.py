@@ -11,13 +11,13 @@ from thermogui.core.jobs import Tell
 from thermogui.core.rejection import Rejection
 from thermogui.files import session_file
 from thermogui.files.recording import require_new_hdf5
-from thermogui.files.session_file import Circumstances
+from thermogui.files.session_file import CaptureConditions
 from thermogui.station.devices.factory import Acquisition, CameraChoice
-from thermogui.station.devices.simulator_control import Director
-from thermogui.station.enrolment.enrolment import AlreadyStoredError, Enrolment, Intake, judge
+from thermogui.station.devices.simulator_control import SimulatorControl
+from thermogui.station.enrolment.enrolment import AlreadyStoredError, Enrolment, Intake, check_quality
 from thermogui.station.enrolment.rescue import rescue
-from thermogui.station.live.analyser import Watcher
-from thermogui.station.live.tracking import View
+from thermogui.station.live.analyser import LiveAnalyser
+from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.opening import adding_to, existing_study
 from thermogui.study.protocol import Step
@@ -33,7 +33,7 @@ def record(
     path: Path,
     choice: CameraChoice,
     acquisition: Acquisition,
-    circumstances: Circumstances,
+    conditions: CaptureConditions,
     tell: Tell,
     ask: Ask,
 ) -> Burst:
@@ -42,7 +42,7 @@ def record(
     with Feed(choice.camera, ask) as feed:
         _await_picture(feed, tell)
         burst = feed.take_burst(acquisition.frames)
-    header, _ = judge(burst, circumstances)
+    header, _ = check_quality(burst, conditions)
     session_file.write_burst(path, 1, burst, header)
     return burst
 
@@ -50,7 +50,7 @@ def record(
 def capture(
     root: Path,
     intake: Intake,
-    circumstances: Circumstances,
+    conditions: CaptureConditions,
     choice: CameraChoice,
     acquisition: Acquisition,
     *,
@@ -61,30 +61,30 @@ def capture(
 ) -> Generator[StoredBurst, None, None]:
     """Add presentations to a person's session, and yield each once it is safe on disk."""
     existing_study(root, choice.origin)
-    step = Step(circumstances.trait, circumstances.side, circumstances.range_m, circumstances.expression)
+    step = Step(conditions.trait, conditions.side, conditions.range_m, conditions.expression)
     if choice.replays is not None and choice.replays < bursts:
         tell(f"The replay holds {choice.replays} presentation(s), and each counts once.")
         bursts = choice.replays
-    with Feed(choice.camera, ask) as feed, closing(Watcher(feed, circumstances.trait)) as watcher:
+    with Feed(choice.camera, ask) as feed, closing(LiveAnalyser(feed, conditions.trait)) as analyser:
         _await_picture(feed, tell)
-        director = Director(feed) if choice.is_simulator else None
+        simulator = SimulatorControl(feed) if choice.is_simulator else None
         with (
             adding_to(root, choice.origin, tell) as study,
             closing(Enrolment(study, Recogniser(study), intake)) as enrolment,
         ):
-            last: View | None = None
+            last: AnalysedFrame | None = None
             for turn in range(bursts):
-                if director:
-                    director.present(intake.code, step).result()
-                    watcher.wait_for(lambda view: view.presentation is None, wait_s)
+                if simulator:
+                    simulator.present(intake.code, step).result()
+                    analyser.wait_for(lambda view: view.presentation is None, wait_s)
                 elif choice.replays is None:
                     tell(_REQUESTS[step.trait][turn > 0])
                 if choice.replays is None:
-                    last = _next_presentation(watcher, last, wait_s)
+                    last = _next_presentation(analyser, last, wait_s)
                 else:
-                    _next_clip(watcher, turn)
+                    _next_clip(analyser, turn)
                 burst = feed.take_burst(acquisition.frames)
-                header, sample = judge(burst, circumstances)
+                header, sample = check_quality(burst, conditions)
                 if header.rejection is Rejection.SEVERAL_FACES:  # the other person has not consented
                     tell(f"Not stored. {header.rejection.advice}")
                     continue
@@ -94,7 +94,7 @@ def capture(
                     tell(str(error))
                 except (ThermoguiError, OSError) as error:
                     raise ThermoguiError(
-                        f"{explain(error)} {rescue(study, intake.code, burst, circumstances)}"
+                        f"{explain(error)} {rescue(study, intake.code, burst, conditions)}"
                     ) from error
                 else:
                     yield stored
@@ -106,16 +106,20 @@ def _await_picture(feed: Feed, tell: Tell) -> None:
         tell(note)
 
 
-def _next_presentation(watcher: Watcher, last: View | None, wait_s: float) -> View | None:
+def _next_presentation(
+    analyser: LiveAnalyser, last: AnalysedFrame | None, wait_s: float
+) -> AnalysedFrame | None:
     """Wait for a good hand or face that is newly presented.
 
     When the time is up, the burst shows what was there.
     """
     shown = last.presentation if last else None
-    return watcher.wait_for(lambda view: view.is_ready and view.presentation != shown, wait_s) or watcher.view
+    return (
+        analyser.wait_for(lambda view: view.is_ready and view.presentation != shown, wait_s) or analyser.view
+    )
 
 
-def _next_clip(watcher: Watcher, number: int) -> None:
-    watcher.wait_for(
+def _next_clip(analyser: LiveAnalyser, number: int) -> None:
+    analyser.wait_for(
         lambda view: view.frame.clip is not None and view.frame.clip.number == number, float("inf")
     )

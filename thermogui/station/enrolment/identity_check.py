@@ -1,6 +1,6 @@
 """Whether the person being enrolled seems to be who the operator says."""
 
-from thermogui.recognition.decision import Question
+from thermogui.recognition.decision import SearchQuery
 from thermogui.station.matching.recogniser import Probe, Recogniser
 from thermogui.study.catalogue import Person
 
@@ -9,7 +9,7 @@ _SHORTFALL_LEADS = 2.0
 _DOUBTS_BEFORE_A_WARNING = 2
 
 
-class Lookalikes:
+class IdentityCheck:
     """Each warning is given once in a visit."""
 
     def __init__(self, recogniser: Recogniser, person: Person, session: str) -> None:
@@ -23,7 +23,7 @@ class Lookalikes:
 
     def check(self, probe: Probe, this_visit: set[str]) -> tuple[str, str | None] | None:
         """A warning, with {} for the person that it is about. `this_visit` are the keys of its bursts."""
-        decision = self._recogniser.search(probe, Question(without_keys=this_visit))
+        decision = self._recogniser.search(probe, SearchQuery(without_keys=this_visit))
         if decision.subject not in (None, self._code):
             return self._once("This looks like {}, who is enrolled already.", decision.subject)
         if self._is_confirmed or not any(
@@ -31,10 +31,10 @@ class Lookalikes:
         ):
             return None
         search = self._recogniser.searches[probe.trait][0]
-        asked = Question(claimed=self._code, without_keys=this_visit)
+        asked = SearchQuery(claimed=self._code, without_keys=this_visit)
         candidates = search.ask(probe.templates[search.matcher.template_kind], probe.camera, asked).candidates
         score = next((candidate.score for candidate in candidates if candidate.subject == self._code), None)
-        bar = search.threshold(probe.camera).at(0.01) - _SHORTFALL_LEADS * search.matcher.lead
+        bar = search.threshold(probe.camera).at(0.01) - _SHORTFALL_LEADS * search.matcher.min_margin
         if score is None or bar == float("inf"):
             return None
         # Heat patterns drift. One good likeness settles it, and one poor one does not.

@@ -7,12 +7,12 @@ from thermogui.core.frames import Burst, now
 from thermogui.files import session_file
 from thermogui.files.disk.atomic import make_private_folder
 from thermogui.files.disk.user_folder import user_folder
-from thermogui.files.session_file import Circumstances, describe
+from thermogui.files.session_file import CaptureConditions, describe
 from thermogui.study import names
 from thermogui.study.folder import Study
 
 
-def rescue(study: Study, code: str, burst: Burst, circumstances: Circumstances) -> str:
+def rescue(study: Study, code: str, burst: Burst, conditions: CaptureConditions) -> str:
     """Returns a line that tells the user where it is."""
     folder = rescue_folder(study, code)
     path = folder / f"{now():%Y-%m-%d}" / f"{burst.digest[:12]}.h5"
@@ -20,7 +20,7 @@ def rescue(study: Study, code: str, burst: Burst, circumstances: Circumstances) 
         path.parents[4].mkdir(parents=True, exist_ok=True)
         for parent in reversed(path.parents[:4]):
             make_private_folder(parent)
-        session_file.write_burst(path, 1, burst, describe(burst, circumstances, None))
+        session_file.write_burst(path, 1, burst, describe(burst, conditions, None))
     except OSError as error:
         raise ThermoguiError(f"The last burst could be saved nowhere. {explain(error)}") from error
     return (

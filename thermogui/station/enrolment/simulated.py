@@ -10,7 +10,7 @@ from thermogui.core.frames import NEUTRAL, Burst, Origin, Side, Trait, now
 from thermogui.core.polarisation import BlackbodyCalibration, Layout, Polarimetry
 from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.files.photos import Photo
-from thermogui.files.session_file import Circumstances
+from thermogui.files.session_file import CaptureConditions
 from thermogui.simulator.faces.scene import RANGES_M, Sitting, render_photo
 from thermogui.simulator.filters import SWEEP_DEG
 from thermogui.simulator.perfusion import Visit, room_k
@@ -71,23 +71,23 @@ def populate(
                 for number in range(each.photos * (visit is visits[0])):
                     with suppress(AlreadyStoredError):
                         enrolment.save_photo(simulated_photo(code, number))
-                for turn, (shown, circumstances) in enumerate(_turns(code, visit, each)):
+                for turn, (shown, conditions) in enumerate(_turns(code, visit, each)):
                     moment = first_day + timedelta(
                         days=visit.day, minutes=15 * visit.session, seconds=10 * turn
                     )
                     with suppress(AlreadyStoredError):
-                        enrolment.save(replace(_rendered(shown, each), started_at=moment), circumstances)
+                        enrolment.save(replace(_rendered(shown, each), started_at=moment), conditions)
         yield code
 
 
-def _turns(code: str, visit: Visit, each: Population) -> Iterator[tuple[Shown, Circumstances]]:
+def _turns(code: str, visit: Visit, each: Population) -> Iterator[tuple[Shown, CaptureConditions]]:
     room_c = round(room_k(code, visit) - ZERO_CELSIUS_K, 1)
     if each.trait is Trait.PALM:
         for side in Side:
             for number in range(each.bursts):
                 yield (
                     Presentation(code, side, visit, number),
-                    Circumstances(side=side, room_temperature_c=room_c),
+                    CaptureConditions(side=side, room_temperature_c=room_c),
                 )
         return
     for number in range(each.bursts):
@@ -95,7 +95,7 @@ def _turns(code: str, visit: Visit, each: Population) -> Iterator[tuple[Shown, C
         expression = "counting aloud" if is_speaking else NEUTRAL
         yield (
             Sitting(code, visit, number, range_m, is_speaking),
-            Circumstances(
+            CaptureConditions(
                 trait=Trait.FACE, room_temperature_c=room_c, range_m=range_m, expression=expression
             ),
         )

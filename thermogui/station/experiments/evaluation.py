@@ -22,10 +22,10 @@ from thermogui.evaluation.scenarios import (
 )
 from thermogui.evaluation.trials import Trials
 from thermogui.face.thermal_matcher import ThermalMatcher
-from thermogui.recognition.matcher import Matcher, Stage, Template
+from thermogui.recognition.matcher import Matcher, PretrainingStage, Template
 from thermogui.station.experiments.pretraining import earlier_stages
 from thermogui.station.matching.methods import DEFAULT_METHOD, matcher_for
-from thermogui.station.matching.template_cache import TemplateMaker
+from thermogui.station.matching.template_cache import TemplateCache
 from thermogui.station.samples.face_weights import face_locator
 from thermogui.study.cache import checkpoint_folder
 from thermogui.study.catalogue import Catalogue, Stored, read_catalogue
@@ -36,14 +36,14 @@ SPLITS = 10
 
 
 @dataclass(frozen=True)
-class Plan:
+class EvaluationPlan:
     methods: Sequence[str]
     splits: int | None = None
     """Ten unless given, and for a network one."""
     seed: int = 0
     single_frame: bool = False
     trait: Trait = Trait.PALM
-    stages: Mapping[Stage, Path] = field(default_factory=dict)
+    stages: Mapping[PretrainingStage, Path] = field(default_factory=dict)
     training_people: int | None = None
     """Of those with a photo and a thermal face. Otherwise 25 in 60."""
 
@@ -51,7 +51,7 @@ class Plan:
         return range(self.seed, self.seed + (self.splits or (1 if matcher.is_network else SPLITS)))
 
 
-def evaluate(study: Study, plan: Plan, job: Job) -> Iterator[Evaluation]:
+def evaluate_study(study: Study, plan: EvaluationPlan, job: Job) -> Iterator[Evaluation]:
     """Yield the same evaluation again as each method is added to it."""
     matchers = {method: matcher_for(plan.trait, method) for method in plan.methods}
     is_face = plan.trait is Trait.FACE
@@ -60,11 +60,11 @@ def evaluate(study: Study, plan: Plan, job: Job) -> Iterator[Evaluation]:
     earlier = earlier_stages(study, plan.stages, list(matchers.values()), job)
     catalogue = read_catalogue(study)
     stored = _distinct(catalogue, plan.trait)
-    maker = TemplateMaker(study, list(matchers.values()), single_frame=plan.single_frame)
-    templates = list(maker.each([one for one, _ in stored], job))
+    cache = TemplateCache(study, list(matchers.values()), single_frame=plan.single_frame)
+    templates = list(cache.each([one for one, _ in stored], job))
     items = [_item(one, session, bool(made)) for (one, session), made in zip(stored, templates, strict=True)]
     evaluation = Evaluation(items, study.origin, plan.single_frame, plan.trait)
-    evaluation.notes += [f"Could not be read: {problem}" for problem in catalogue.problems + maker.problems]
+    evaluation.notes += [f"Could not be read: {problem}" for problem in catalogue.problems + cache.problems]
     if expired := sum(person.subject.has_expired for person in catalogue.people.values()):
         evaluation.notes.append(f"{expired} person(s) whose consent has ended are left out.")
 
@@ -95,13 +95,15 @@ def evaluate(study: Study, plan: Plan, job: Job) -> Iterator[Evaluation]:
     checkpoints = checkpoint_folder(study.root)
     for method, matcher in matchers.items():
         if splitter.is_possible:
-            remark = "; ".join(filter(None, [matcher.remark, earlier.remark if earlier.of(matcher) else ""]))
+            run_notes = "; ".join(
+                filter(None, [matcher.run_notes, earlier.run_notes if earlier.of(matcher) else ""])
+            )
             run = cross_spectral.Trials(
                 matcher, splitter, own(matcher), earlier.of(matcher), job, checkpoints
             )
             for case, trials in run.of(method, plan.seeds(matcher)).items():
                 job.report(f"{method}: intervals", 0, 1)
-                evaluation.results.append(summarise(method, remark, case, trials, items))
+                evaluation.results.append(summarise(method, run_notes, case, trials, items))
             if run.embedding:
                 evaluation.embeddings[method] = run.embedding
         if scenarios and (alike := among_bursts.get(method)):
@@ -109,11 +111,13 @@ def evaluate(study: Study, plan: Plan, job: Job) -> Iterator[Evaluation]:
                 method, scenarios, plan.seeds(alike)
             )
             for scenario in job.each(f"{method}: intervals", scenarios):
-                evaluation.results.append(summarise(method, alike.remark, scenario, found[scenario], items))
+                evaluation.results.append(
+                    summarise(method, alike.run_notes, scenario, found[scenario], items)
+                )
         yield evaluation
 
 
-def _possible(bursts: list[Item], plan: Plan, evaluation: Evaluation) -> list[Scenario]:
+def _possible(bursts: list[Item], plan: EvaluationPlan, evaluation: Evaluation) -> list[Scenario]:
     scenarios = []
     for scenario in scenarios_for(bursts):
         if probes_of(bursts, scenario, draw_gallery(bursts, scenario.enrolled, plan.seed)):

@@ -110,14 +110,14 @@ def _simulated(number: int, picture: Image, people: int, rng: np.random.Generato
 
 
 def _real_face(scenes: Path, shape: tuple[int, int], rng: np.random.Generator) -> Example:
-    name, left, points = _REAL_FACES[rng.choice(3, p=[0.4, 0.35, 0.25])]
+    name, left, landmarks = _REAL_FACES[rng.choice(3, p=[0.4, 0.35, 0.25])]
     picture = _grey(scenes / name)[:, left : left + _SCENE_WIDTH_PX]
-    face = Face(np.array(points, float))
+    face = Face(np.array(landmarks, float))
     scale = np.exp(rng.uniform(np.log(0.25), np.log(1.7)))
     motion = cv2.getRotationMatrix2D(tuple(face.middle), rng.normal(0, 10), scale)
     motion[:, 2] += np.array(shape[::-1]) * rng.uniform(0.35, 0.65, 2) - face.middle
     picture = cv2.warpAffine(blur(picture, 0.4 / scale), motion, shape[::-1], borderMode=cv2.BORDER_REPLICATE)
-    return Example(picture, [Face(moved(face.points, motion))], [False])
+    return Example(picture, [Face(moved(face.landmarks, motion))], [False])
 
 
 def _background(scenes: Path, shape: tuple[int, int], rng: np.random.Generator) -> Image:
@@ -166,7 +166,7 @@ def _spoilt(clean: Example, rng: np.random.Generator) -> Example:
         picture = 1 - picture
     if rng.random() < 0.5:
         picture = picture[:, ::-1].copy()
-        faces = [Face(mirror_of(face.points, picture.shape[1])) for face in faces]
+        faces = [Face(mirror_of(face.landmarks, picture.shape[1])) for face in faces]
     return Example(picture.astype(np.float32), faces, clean.covered_eyes)
 
 

@@ -12,35 +12,35 @@ from thermogui.core.arrays import Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
-from thermogui.face.cross_spectral import PhotoMatcher
+from thermogui.face.cross_spectral import CrossSpectralMatcher
 from thermogui.face.paper.cpdcnn import CoupledMatcher
 from thermogui.face.sample import by_modality
-from thermogui.recognition.matcher import Matcher, Stage, Template, Training
-from thermogui.station.matching.template_cache import TemplateMaker
+from thermogui.recognition.matcher import Matcher, PretrainingStage, Template, Training
+from thermogui.station.matching.template_cache import TemplateCache
 from thermogui.study.catalogue import Person, read_catalogue
 from thermogui.study.folder import Study, open_study
 
-FEWEST_PAIRS = 20
+MIN_PAIRS = 20
 """To calibrate a threshold for photos."""
 _FOLDS, _PROBES_EACH = 4, 6
 
 
 @dataclass
 class EarlierStages:
-    templates: dict[Stage, list[list[Template]]] = field(default_factory=dict)
+    templates: dict[PretrainingStage, list[list[Template]]] = field(default_factory=dict)
     codes: set[str] = field(default_factory=set)
     """Of the people in the study at hand who are in one of those too, by their code or by their pictures."""
 
     @property
-    def remark(self) -> str:
+    def run_notes(self) -> str:
         return ", ".join(f"{stage} stage on {len(people)} people" for stage, people in self.templates.items())
 
-    def of(self, matcher: Matcher[Any]) -> Mapping[Stage, list[list[Template]]]:
+    def of(self, matcher: Matcher[Any]) -> Mapping[PretrainingStage, list[list[Template]]]:
         return self.templates if isinstance(matcher, CoupledMatcher) else {}
 
 
 def earlier_stages(
-    study: Study, roots: Mapping[Stage, Path], matchers: Sequence[Matcher[Any]], job: Job
+    study: Study, roots: Mapping[PretrainingStage, Path], matchers: Sequence[Matcher[Any]], job: Job
 ) -> EarlierStages:
     stages = EarlierStages()
     if not roots:
@@ -50,11 +50,15 @@ def earlier_stages(
     marks: set[str] = set()
     for stage, root in roots.items():
         other = open_study(root)
-        maker = TemplateMaker(other, coupled)
+        cache = TemplateCache(other, coupled)
         people = read_catalogue(other).consenting()
-        items = [s for p in people for s in (p.photos if stage is Stage.VISIBLE else p.enrolled(Trait.FACE))]
+        items = [
+            s
+            for p in people
+            for s in (p.photos if stage is PretrainingStage.VISIBLE else p.enrolled(Trait.FACE))
+        ]
         own: dict[str, list[Template]] = {}
-        for stored, templates in zip(items, maker.each(items, job), strict=True):
+        for stored, templates in zip(items, cache.each(items, job), strict=True):
             own.setdefault(stored.subject, []).extend((templates or {}).values())
         stages.templates[stage] = list(own.values())
         marks.update(*map(_marks, people))
@@ -85,18 +89,18 @@ def impostor_scores(
         for code in sorted(strangers)
         if (kept := [t for t in frames[code] if t["camera"] == camera])
     }
-    if len(probes) < FEWEST_PAIRS:
+    if len(probes) < MIN_PAIRS:
         raise ThermoguiError(
-            f"That needs {FEWEST_PAIRS} people with a photo and a thermal face from one camera"
+            f"That needs {MIN_PAIRS} people with a photo and a thermal face from one camera"
             f"{'' if refit else ', beside as many to train on'}. There are {len(probes)}."
         )
     scores, folds = [], _FOLDS if refit else 1
     for fold in job.each("Calibrating", [list(probes)[start::folds] for start in range(folds)]):
         if refit:
             classes = [own for code, own in people.items() if code not in fold]
-            matcher = matcher.using(matcher.fit(replace(refit, classes=classes)))
+            matcher = matcher.with_model(matcher.fit(replace(refit, classes=classes)))
         # As at the desk, where the default method seeks only those with no thermal face among the photos.
-        is_default = isinstance(matcher, PhotoMatcher)
+        is_default = isinstance(matcher, CrossSpectralMatcher)
         known = [
             code for code in people if photos[code] and (code in fold or not (frames[code] and is_default))
         ]

@@ -14,17 +14,17 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait, now
 from thermogui.core.jobs import Job
 from thermogui.files.disk.atomic import make_private_folder
-from thermogui.recognition.decision import FALSE_ALARM_RATE
-from thermogui.recognition.matcher import Matcher, Stage, Template, Training
-from thermogui.recognition.threshold import FEWEST_PEOPLE, SiteCalibration, Threshold, fit_tail
+from thermogui.recognition.decision import TARGET_FPIR
+from thermogui.recognition.matcher import Matcher, PretrainingStage, Template, Training
+from thermogui.recognition.threshold import MIN_PEOPLE, ScoreCalibration, Threshold, fit_tail
 from thermogui.station.experiments import pretraining
 from thermogui.station.matching.galleries import CALIBRATION_SUFFIX, model_tag
 from thermogui.station.matching.methods import matcher_for, stored_as
-from thermogui.station.matching.template_cache import TemplateMaker
+from thermogui.station.matching.template_cache import TemplateCache
 from thermogui.study.cache import checkpoint_folder
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
-from thermogui.study.models import ModelFacts, StoredModel, digest_of, model_path, save_model
+from thermogui.study.models import ModelMetadata, StoredModel, digest_of, model_path, save_model
 from thermogui.study.records import write_json
 from thermogui.study.sessions import StoredBurst
 
@@ -41,7 +41,7 @@ def train_method(
     *,
     seed: int = 0,
     use_at_desk: bool = False,
-    stages: Mapping[Stage, Path] | None = None,
+    stages: Mapping[PretrainingStage, Path] | None = None,
 ) -> list[str]:
     """Call it inside `study.writing()`. Returns what was done, in lines for the user."""
     matcher = matcher_for(trait, method)
@@ -57,7 +57,7 @@ def train_method(
         for p in (people if trait is Trait.PALM else pretraining.pairs_among(by_person))
         if p not in earlier.codes
     ]
-    fewest = FEWEST_PEOPLE if trait is Trait.PALM else pretraining.FEWEST_PAIRS
+    fewest = MIN_PEOPLE if trait is Trait.PALM else pretraining.MIN_PAIRS
     # A network pushes the people that it knows apart, so only others can show what a stranger scores.
     count = max(fewest, len(unseen) // 4) if matcher.is_network and len(unseen) >= 2 * fewest else 0
     held_out = set(np.random.default_rng(seed).permutation(unseen)[:count].tolist())
@@ -71,15 +71,19 @@ def train_method(
     digest, lines = digest_of(model), []
     if model:
         saw = sorted(set(people) - held_out)
-        facts = ModelFacts(
+        facts = ModelMetadata(
             method=name, version=matcher.version, people=saw, seed=seed, made_at=now(), sha256=digest
         )
         save_model(study.root, StoredModel(model, facts))
-        how = f" ({remark})" if (remark := "; ".join(filter(None, [matcher.remark, earlier.remark]))) else ""
+        how = (
+            f" ({run_notes})"
+            if (run_notes := "; ".join(filter(None, [matcher.run_notes, earlier.run_notes])))
+            else ""
+        )
         lines.append(f"Trained {method} on {len(saw)} people{how}: {model_path(study.root, name)}")
 
     strangers = held_out if matcher.is_network else set(unseen)
-    fitted = matcher.using(model)
+    fitted = matcher.with_model(model)
     templates = sum(map(len, classes.values()))
     try:
         if trait is Trait.PALM:
@@ -97,7 +101,7 @@ def train_method(
         threshold = Threshold(matcher, site)
         _save_calibration(study, name, threshold, site, templates)
         lines.append(threshold.basis)
-    bar = threshold.at(FALSE_ALARM_RATE / templates)
+    bar = threshold.at(TARGET_FPIR / templates)
     lines.append(
         f"A name needs a score of at least {bar:.3g}." if np.isfinite(bar) else "It will name nobody."
     )
@@ -115,7 +119,7 @@ def train_method(
 def _enrolled(study: Study, trait: Trait, matcher: Matcher[Any], job: Job) -> _Classes:
     items = [stored for person in read_catalogue(study).consenting() for stored in person.enrolled(trait)]
     classes: _Classes = defaultdict(list)
-    for stored, templates in zip(items, TemplateMaker(study, [matcher]).each(items, job), strict=True):
+    for stored, templates in zip(items, TemplateCache(study, [matcher]).each(items, job), strict=True):
         header = stored.header if isinstance(stored, StoredBurst) else None
         if templates:
             owner = stored.subject, str(header and header.side)
@@ -145,11 +149,11 @@ def _impostor_scores(
 
 
 def _save_calibration(
-    study: Study, name: str, threshold: Threshold, site: SiteCalibration, templates: int
+    study: Study, name: str, threshold: Threshold, site: ScoreCalibration, templates: int
 ) -> None:
     # Over every size that the gallery could have, from one template to ten times what it has.
-    rates = FALSE_ALARM_RATE, FALSE_ALARM_RATE / (10 * templates)
-    excess = max(threshold.at(rate) - threshold.matcher.floor(rate) for rate in rates)
+    rates = TARGET_FPIR, TARGET_FPIR / (10 * templates)
+    excess = max(threshold.at(rate) - threshold.matcher.default_threshold(rate) for rate in rates)
     study.manifest.recognition.raised_by[name] = float(np.ceil(100 * max(0.0, excess)) / 100)
     study.save_manifest()
     path = model_path(study.root, name, CALIBRATION_SUFFIX)

@@ -9,9 +9,9 @@ import numpy as np
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import MAX_FRAMES, Burst, Frame, median_interval_s
 from thermogui.core.polarisation import Layout, Polarimetry
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
-from thermogui.files.sequence import Recording, Take, take_of
+from thermogui.files.sequence import FrameSequence, Recording, sequence_of
 from thermogui.polarimetry.stokes import require_solvable
 from thermogui.station.importing.patterns import Group
 from thermogui.station.importing.stokes_files import assembled
@@ -19,10 +19,10 @@ from thermogui.station.importing.stokes_files import assembled
 _STOKES = ["s0", "s1", "s2"]
 
 
-def open_group(group: Group, reading: Reading) -> Recording:
+def open_group(group: Group, read_options: ReadOptions) -> Recording:
     if "" in group.planes:
         paths = group.planes[""]
-        return open_recording(paths[0], reading) if len(paths) == 1 else _joined(paths, reading)
+        return open_recording(paths[0], read_options) if len(paths) == 1 else _joined(paths, read_options)
     is_stokes = next(iter(group.planes)) in _STOKES
     names = sorted(group.planes, key=str if is_stokes else float)
     if is_stokes and names != _STOKES:
@@ -30,32 +30,32 @@ def open_group(group: Group, reading: Reading) -> Recording:
     given = Polarimetry(Layout.STOKES) if is_stokes else Polarimetry(Layout.SWEEP, tuple(map(float, names)))
     if not is_stokes:
         require_solvable(given.angles_deg)
-    reading = replace(reading, takes_counts=True, is_linear=is_stokes)
-    recordings = [_joined(group.planes[name], reading) for name in names]
-    bursts = [recording.take().load() for recording in recordings]
+    read_options = replace(read_options, takes_counts=True, is_linear=is_stokes)
+    recordings = [_joined(group.planes[name], read_options) for name in names]
+    bursts = [recording.sequence().load() for recording in recordings]
     if len(set(map(len, bursts))) > 1:
         raise ThermoguiError(f"has more frames at some of {', '.join(names)} than at others.")
     # A picture cannot be negative, so zero lies elsewhere.
     if is_stokes and bursts[1].counts.dtype.kind == "u":
         given = replace(given, zero_count=float(np.median(bursts[1].counts[0])))
     frames = [replace(frame, frame_id=number) for number, frame in enumerate(assembled(bursts, given), 1)]
-    return replace(recordings[0], takes=(take_of(Burst.of(frames, bursts[0].started_at)),))
+    return replace(recordings[0], sequences=(sequence_of(Burst.of(frames, bursts[0].started_at)),))
 
 
-def _joined(paths: list[Path], reading: Reading) -> Recording:
+def _joined(paths: list[Path], read_options: ReadOptions) -> Recording:
     """Every file is checked here. Those of a long series are read again when their part is wanted."""
     if len(paths) == 1:
-        return open_recording(paths[0], reading)
+        return open_recording(paths[0], read_options)
     changes: list[int] = []
     notes: list[str] = []
     dates: list[datetime | None] = []
     kept: dict[Path, Burst | None] = {}
     before = None
     for number, path in enumerate(paths):
-        recording = open_recording(path, reading)
-        if len(recording.takes) > 1 or recording.take().frames > 1:
+        recording = open_recording(path, read_options)
+        if len(recording.sequences) > 1 or recording.sequence().frames > 1:
             raise ThermoguiError(f"{path.name} holds several frames, so it cannot be one frame of a burst.")
-        burst = recording.take().load()
+        burst = recording.sequence().load()
         kind = burst.counts.shape, burst.counts.dtype, burst.source.origin
         if before and kind != before[0]:
             raise ThermoguiError(f"{path.name} differs from the files before it in size, depth or origin.")
@@ -71,11 +71,11 @@ def _joined(paths: list[Path], reading: Reading) -> Recording:
     )
 
     def frame(number: int) -> Frame:
-        burst = kept[paths[number]] or open_recording(paths[number], reading).take().load()
+        burst = kept[paths[number]] or open_recording(paths[number], read_options).sequence().load()
         return replace(burst.frame(0), timestamp_s=times_s[number], frame_id=number + 1)
 
     def read(start: int, stop: int) -> Burst:
         return Burst.of([frame(number) for number in range(start, stop)], dates[start])
 
-    take = Take(1, len(paths), read, median_interval_s(times_s), tuple(changes))
-    return Recording(paths[0], recording.origin, (take,), tuple(dict.fromkeys(notes)))
+    sequence = FrameSequence(1, len(paths), read, median_interval_s(times_s), tuple(changes))
+    return Recording(paths[0], recording.origin, (sequence,), tuple(dict.fromkeys(notes)))

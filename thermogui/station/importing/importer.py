@@ -15,16 +15,16 @@ from thermogui.core.frames import NEUTRAL, Burst, Origin, Side, Trait
 from thermogui.core.jobs import Job, Tell
 from thermogui.core.rejection import Rejection
 from thermogui.files.photos import read_photo
-from thermogui.files.read_options import Reading
-from thermogui.files.sequence import Recording, Take
-from thermogui.files.session_file import BurstHeader, Circumstances, describe
-from thermogui.station.enrolment.enrolment import Enrolment, Intake, consent_for, judge
+from thermogui.files.read_options import ReadOptions
+from thermogui.files.sequence import FrameSequence, Recording
+from thermogui.files.session_file import BurstHeader, CaptureConditions, describe
+from thermogui.station.enrolment.enrolment import Enrolment, Intake, check_quality, consent_for
 from thermogui.station.importing.columns import Role
 from thermogui.station.importing.file_groups import open_group
 from thermogui.station.importing.history import Holder, ImportHistory
 from thermogui.station.importing.mending import Rereading
 from thermogui.station.importing.patterns import Group, find_groups
-from thermogui.station.importing.subject_table import Facts, Metadata, read_metadata
+from thermogui.station.importing.subject_table import Metadata, SubjectRow, read_metadata
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.face_weights import face_locator
 from thermogui.station.samples.traits import Sample, sample_photo
@@ -40,7 +40,7 @@ _NEUTRAL_WORDS = ("b", "baseline", "n", NEUTRAL)
 _LATER_PART = re.compile(r"\+\d+$")
 
 
-class Fate(StrEnum):
+class ImportStatus(StrEnum):
     ENROLLED = "enrolled"
     REJECTED = "rejected"
     """Not enrolled. A burst is stored with its verdict, and a photo is not."""
@@ -62,7 +62,7 @@ class ImportPlan:
     folder: Path
     pattern: str
     consent: str
-    reading: Reading = field(default_factory=Reading)
+    read_options: ReadOptions = field(default_factory=ReadOptions)
     trait: Trait = Trait.PALM
     is_photos: bool = False
     metadata: Path | None = None
@@ -78,7 +78,7 @@ class ImportPlan:
 @dataclass(frozen=True)
 class Imported:
     path: Path
-    fate: Fate
+    status: ImportStatus
     subject: str
     session: str
     detail: str = ""
@@ -106,7 +106,7 @@ def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) 
             subject, session = place_of(group)
             used.add(subject)
             if reason := metadata.lack_of_consent(subject):
-                yield Imported(group.paths[0], Fate.SKIPPED, subject, session, reason)
+                yield Imported(group.paths[0], ImportStatus.SKIPPED, subject, session, reason)
                 continue
             try:
                 yield from importer.add(group, metadata.about(subject, session))
@@ -115,7 +115,7 @@ def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) 
             except (ThermoguiError, OSError) as error:
                 for path in group.paths:
                     yield Imported(
-                        path, Fate.REFUSED, subject, session, explain(error).removeprefix(f"{path}: ")
+                        path, ImportStatus.REFUSED, subject, session, explain(error).removeprefix(f"{path}: ")
                     )
         for line in metadata.mismatches(used):
             tell(line)
@@ -153,9 +153,9 @@ class _Importer:
         self._told: set[str] = set()
         self.history = ImportHistory(self._study)
 
-    def add(self, group: Group, facts: Facts) -> Iterator[Imported]:
+    def add(self, group: Group, facts: SubjectRow) -> Iterator[Imported]:
         code, session = place_of(group)
-        blank = Imported(group.paths[0], Fate.SKIPPED, code, session)
+        blank = Imported(group.paths[0], ImportStatus.SKIPPED, code, session)
         if skipped := self._unless_brought_back(blank, self.history.erasure_of_person(code)):
             yield skipped
         elif self._plan.is_photos:
@@ -163,10 +163,10 @@ class _Importer:
                 yield self._add_photo(replace(blank, path=path, session=photos.FOLDER), group, facts)
         else:
             recording = self._open(group)
-            for take in recording.takes:
-                yield self._add_take(replace(blank, path=recording.path), recording, take, group, facts)
+            for sequence in recording.sequences:
+                yield self._add_take(replace(blank, path=recording.path), recording, sequence, group, facts)
 
-    def _add_photo(self, item: Imported, group: Group, facts: Facts) -> Imported:
+    def _add_photo(self, item: Imported, group: Group, facts: SubjectRow) -> Imported:
         photo = read_photo(item.path)
         self._require_origin(photo.origin)
         if owner := self.history.photo_owners.get(photos.name_of(photo)):
@@ -175,18 +175,20 @@ class _Importer:
             return skipped
         intake = self._intake_for(group, facts)
         if isinstance(sample := sample_photo(photo), Rejection):
-            return replace(item, fate=Fate.REJECTED, detail=sample.advice)
+            return replace(item, status=ImportStatus.REJECTED, detail=sample.advice)
         self.history.photo_owners[photos.name_of(photo)] = item.subject
         if not self._plan.is_dry_run:
             with _storing():
-                self._enrolment_for(intake).save_photo(photo, sample.face.points, _expression(group))
-        return replace(item, fate=Fate.ENROLLED)
+                self._enrolment_for(intake).save_photo(photo, sample.face.landmarks, _expression(group))
+        return replace(item, status=ImportStatus.ENROLLED)
 
     def _open(self, group: Group) -> Recording:
-        reading = self._plan.reading
-        recording = open_group(group, replace(reading, camera=group.fields.get("camera", reading.camera)))
-        for take in recording.takes:  # all of it, before any of it is stored
-            for _ in take.parts():
+        read_options = self._plan.read_options
+        recording = open_group(
+            group, replace(read_options, camera=group.fields.get("camera", read_options.camera))
+        )
+        for sequence in recording.sequences:  # all of it, before any of it is stored
+            for _ in sequence.parts():
                 pass
         self._require_origin(recording.origin)
         for note in sorted(set(recording.notes) - self._told):
@@ -195,13 +197,13 @@ class _Importer:
         return recording
 
     def _add_take(
-        self, item: Imported, recording: Recording, take: Take, group: Group, facts: Facts
+        self, item: Imported, recording: Recording, sequence: FrameSequence, group: Group, facts: SubjectRow
     ) -> Imported:
         """A long recording is stored in parts. The first good one is enrolled, so that it counts once."""
-        asked = self._circumstances(take, group, facts)
+        asked = self._conditions(sequence, group, facts)
         verdicts: list[Rejection | None] = []
         is_changed = is_mending = False
-        for part in take.parts():
+        for part in sequence.parts():
             burst = replace(part, started_at=part.started_at or facts.taken_at)
             is_continuation = None in verdicts
             holder = self.history.holder_of(burst.digest, item.subject)
@@ -213,7 +215,7 @@ class _Importer:
                 intake = self._intake_for(group, facts)
                 header, sample = _judge_part(burst, asked, is_continuation)
                 if header.rejection is not Rejection.SEVERAL_FACES:  # the other person has not consented
-                    self._store(intake, burst, header, sample, _exclusion_beside(recording, take))
+                    self._store(intake, burst, header, sample, _exclusion_beside(recording, sequence))
                 is_changed = True
             elif holder.stored and (rereading := Rereading.of(holder.stored, burst)).differs(asked):
                 header, _ = _judge_part(burst, asked, is_continuation)
@@ -243,7 +245,7 @@ class _Importer:
                     enrolment.exclude(stored, self.history.redact(exclusion, []))
 
     def _may_mend(self, rereading: Rereading, header: BurstHeader) -> bool:
-        is_stated = bool(self._plan.reading.unit or self._plan.reading.scale)
+        is_stated = bool(self._plan.read_options.unit or self._plan.read_options.scale)
         return Permission.REPLACE in self._plan.allowed or rereading.is_better(header, is_stated=is_stated)
 
     def _mend(self, rereading: Rereading, header: BurstHeader) -> None:
@@ -252,7 +254,7 @@ class _Importer:
             with _storing():
                 rereading.apply(self._held_study(), header)
 
-    def _update_facts(self, holder: Holder, group: Group, facts: Facts) -> None:
+    def _update_facts(self, holder: Holder, group: Group, facts: SubjectRow) -> None:
         """Let a table add a name and answers to a session that was imported without them."""
         is_in_place = holder.stored and holder.stored.session.name == place_of(group)[1]
         if self._plan.metadata and is_in_place and not self.history.subjects[holder.code].has_expired:
@@ -267,7 +269,7 @@ class _Importer:
         detail = f"Erased from the study on {erasure.at:%Y-%m-%d}."
         return replace(item, detail=detail, needs=Permission.BRING_BACK)
 
-    def _intake_for(self, group: Group, facts: Facts) -> Intake:
+    def _intake_for(self, group: Group, facts: SubjectRow) -> Intake:
         """Return who is to be enrolled, or raise why the study cannot take them."""
         code, session = place_of(group)
         redact = partial(self.history.redact, returning=[facts.name])
@@ -288,8 +290,8 @@ class _Importer:
             consent_for(self._study, intake)
         return intake
 
-    def _circumstances(self, take: Take, group: Group, facts: Facts) -> Circumstances:
-        known = take.circumstances or Circumstances(trait=self._plan.trait)
+    def _conditions(self, sequence: FrameSequence, group: Group, facts: SubjectRow) -> CaptureConditions:
+        known = sequence.conditions or CaptureConditions(trait=self._plan.trait)
         side = group.fields.get("side")
         range_text = group.fields.get("range", "").lower()
         given = {
@@ -338,12 +340,14 @@ def _storing() -> Iterator[None]:
 
 
 def _judge_part(
-    burst: Burst, asked: Circumstances, is_continuation: bool
+    burst: Burst, asked: CaptureConditions, is_continuation: bool
 ) -> tuple[BurstHeader, Sample | None]:
     if not is_continuation:
-        return judge(burst, asked)
+        return check_quality(burst, asked)
     # Somebody may walk into a later part.
-    is_shared = asked.trait is Trait.FACE and judge(burst, asked)[0].rejection is Rejection.SEVERAL_FACES
+    is_shared = (
+        asked.trait is Trait.FACE and check_quality(burst, asked)[0].rejection is Rejection.SEVERAL_FACES
+    )
     return describe(burst, asked, Rejection.SEVERAL_FACES if is_shared else Rejection.CONTINUATION), None
 
 
@@ -358,9 +362,9 @@ def _outcome(item: Imported, verdicts: list[Rejection | None], is_mended: bool) 
     if Rejection.SEVERAL_FACES in verdicts:
         details.append("Frames with a second face are not stored.")
     if None in verdicts:
-        return replace(item, fate=Fate.ENROLLED, detail=" ".join(details))
+        return replace(item, status=ImportStatus.ENROLLED, detail=" ".join(details))
     assert verdicts[0]
-    return replace(item, fate=Fate.REJECTED, detail=" ".join([verdicts[0].advice, *details]))
+    return replace(item, status=ImportStatus.REJECTED, detail=" ".join([verdicts[0].advice, *details]))
 
 
 def _expression(group: Group) -> str:
@@ -368,13 +372,13 @@ def _expression(group: Group) -> str:
     return NEUTRAL if word.casefold() in _NEUTRAL_WORDS else word
 
 
-def _exclusion_beside(recording: Recording, take: Take) -> str | None:
+def _exclusion_beside(recording: Recording, sequence: FrameSequence) -> str | None:
     """A session file from another study keeps its exclusions in the file beside it."""
     with suppress(ThermoguiError, OSError):
-        if take.circumstances:
+        if sequence.conditions:
             return (
                 Session(recording.path.parent, _LATER_PART.sub("", recording.path.stem))
                 .notes()
-                .excluded.get(take.number)
+                .excluded.get(sequence.number)
             )
     return None

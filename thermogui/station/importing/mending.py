@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from thermogui.core.frames import Burst
-from thermogui.core.planck import Scale
+from thermogui.core.planck import Radiometry
 from thermogui.core.rejection import Rejection
-from thermogui.files.session_file import BurstHeader, Circumstances
+from thermogui.files.session_file import BurstHeader, CaptureConditions
 from thermogui.study.folder import Study
 from thermogui.study.sessions import StoredBurst
 
@@ -15,14 +15,14 @@ class Rereading:
     """A stored burst, and the same counts as an import reads them now."""
 
     stored: StoredBurst
-    stored_scale: Scale | None
+    stored_scale: Radiometry | None
     burst: Burst
 
     @classmethod
     def of(cls, stored: StoredBurst, burst: Burst) -> "Rereading":
         return cls(stored, _scale_of(stored.load()), burst)
 
-    def differs(self, asked: Circumstances) -> bool:
+    def differs(self, asked: CaptureConditions) -> bool:
         header = self.stored.header
         is_other_hand = asked.side != header.side and (asked.side or header.rejection is Rejection.WRONG_HAND)
         return bool(is_other_hand) or (asked.trait, _scale_of(self.burst)) != (
@@ -47,10 +47,10 @@ class Rereading:
             notes.superseded.setdefault(self.stored.number, []).append(before)
 
 
-def _scale_of(burst: Burst) -> Scale | None:
+def _scale_of(burst: Burst) -> Radiometry | None:
     polarimetry = burst.source.polarimetry
     return polarimetry.camera_scale if polarimetry else burst.source.calibration
 
 
-def _reading(header: BurstHeader, scale: Scale | None) -> str:
+def _reading(header: BurstHeader, scale: Radiometry | None) -> str:
     return f"{header.side or ''} {header.trait}, {scale!r}".lstrip()

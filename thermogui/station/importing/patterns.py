@@ -24,7 +24,7 @@ FIELDS = {
 PLANE_FIELDS = ("angle", "stokes")
 _WILDCARDS = {"**/": "(?:[^/]+/)*", "*": "[^/]*", "?": "[^/]"}
 _TOKEN = re.compile(r"(\{[^{}]*\}|\*\*/|\*|\?)")
-_MOST_TOKENS = 16
+_MAX_TOKENS = 16
 
 
 @dataclass(frozen=True)
@@ -100,8 +100,8 @@ def _compile(pattern: str, is_greedy: bool) -> re.Pattern[str]:
     lazy = "" if is_greedy else "?"
     parts, seen = [], set()
     tokens = _TOKEN.split(pattern.replace("\\", "/").removeprefix("./"))
-    if len(tokens) > 2 * _MOST_TOKENS + 1:
-        raise ThermoguiError(f"A pattern may have up to {_MOST_TOKENS} fields and wildcards.")
+    if len(tokens) > 2 * _MAX_TOKENS + 1:
+        raise ThermoguiError(f"A pattern may have up to {_MAX_TOKENS} fields and wildcards.")
     for index, token in enumerate(tokens):
         name = token[1:-1]
         if index % 2 == 0:

@@ -12,7 +12,7 @@ from thermogui.core.frames import Burst, Frame, Source
 from thermogui.core.jobs import Tell
 from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.core.radiometry import RADIANCE_UNITS
-from thermogui.files.read_options import Reading
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording, require_new_hdf5
 from thermogui.files.stokes_file import write_stokes
 from thermogui.polarimetry.stokes import Stokes, from_planes, require_solvable
@@ -23,7 +23,7 @@ def stokes_from_files(
     paths: Sequence[Path],
     out: Path,
     given: Polarimetry | None,
-    reading: Reading,
+    read_options: ReadOptions,
     *,
     burst_number: int | None,
     register: bool,
@@ -33,8 +33,8 @@ def stokes_from_files(
     require_new_hdf5(out)
     if given and given.layout is not Layout.STOKES:
         require_solvable(given.angles_deg)
-    recordings = [open_recording(path, reading) for path in paths]
-    bursts = [recording.take(burst_number).load() for recording in recordings]
+    recordings = [open_recording(path, read_options) for path in paths]
+    bursts = [recording.sequence(burst_number).load() for recording in recordings]
     for note in dict.fromkeys(note for recording in recordings for note in recording.notes):
         tell(f"{paths[0]} (and any like it): {note}.")
     if any(burst.source.polarimetry for burst in bursts):

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.radiometry import Calibration, Unit
+from thermogui.core.radiometry import LinearRadiometry, Unit
 from thermogui.files.header_text import unit_named
 from thermogui.files.tables.dates import dates_in
 from thermogui.files.tables.numbers import decimal_marks, numbers_in, readings_of
@@ -22,7 +22,7 @@ _ROOM_C = (-30, 60)
 
 
 @dataclass(frozen=True)
-class Facts:
+class SubjectRow:
     """What a table says of a person at one visit."""
 
     name: str = ""
@@ -39,7 +39,7 @@ class Metadata:
     """What a table says of everyone. Without a table, it says nothing."""
 
     path: Path | None = None
-    rows: dict[tuple[str, str], Facts] = field(default_factory=dict)
+    rows: dict[tuple[str, str], SubjectRow] = field(default_factory=dict)
     """By code and session, as `_key` spells them. A row without a session holds for all."""
     columns: Columns | None = None
     without_consent: dict[str, str] = field(default_factory=dict)
@@ -59,8 +59,8 @@ class Metadata:
             return "No consent: the table records consent, and has no row for them."
         return None
 
-    def about(self, subject: str, session: str) -> Facts:
-        general, own = (self.rows.get((_key(subject), _key(name)), Facts()) for name in ("", session))
+    def about(self, subject: str, session: str) -> SubjectRow:
+        general, own = (self.rows.get((_key(subject), _key(name)), SubjectRow()) for name in ("", session))
         stated = {name: value for name, value in vars(own).items() if value not in (None, "")}
         return replace(replace(general, **stated), answers=general.answers | own.answers)
 
@@ -90,7 +90,7 @@ def read_metadata(path: Path, chosen: Mapping[str, Role] | None = None) -> Metad
         if (place := (_key(subject), _key(cell[Role.SESSION]))) in lines:
             raise ThermoguiError(f"{path}: lines {lines[place]} and {line} are both about {subject}.")
         lines[place] = line
-        rows[place] = Facts(
+        rows[place] = SubjectRow(
             cell[Role.NAME] or f"{cell[Role.FIRST_NAME]} {cell[Role.LAST_NAME]}".strip(),
             ", ".join(row[column] for column in consent_columns if row[column]),
             end.date() if (end := until.get(line)) else None,
@@ -165,9 +165,9 @@ def _celsius(text: str, unit: Unit | None) -> float | None:
     if not match or not (readings := readings_of(match[1])):
         return None
     number = min(readings.values(), key=abs)  # 22,500 is not thousands of degrees
-    scale = Calibration.for_unit(unit_named(match[2]) or unit or Unit.CELSIUS)
+    scale = LinearRadiometry.for_unit(unit_named(match[2]) or unit or Unit.CELSIUS)
     return round(
-        number * scale.kelvin_per_count + scale.offset_k - Calibration.for_unit(Unit.CELSIUS).offset_k, 3
+        number * scale.kelvin_per_count + scale.offset_k - LinearRadiometry.for_unit(Unit.CELSIUS).offset_k, 3
     )
 
 

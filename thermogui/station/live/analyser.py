@@ -7,17 +7,17 @@ from threading import Condition, Event, Thread
 
 from thermogui.cameras.feed import Feed, FeedStatus
 from thermogui.core.frames import Frame, Trait
-from thermogui.station.devices.simulator_control import Director
+from thermogui.station.devices.simulator_control import SimulatorControl
 from thermogui.station.error_log import reported
-from thermogui.station.live.tracking import Tracker, View, look
+from thermogui.station.live.tracking import AnalysedFrame, Tracker, analyse_frame
 
 
-class Watcher:
+class LiveAnalyser:
     """Analyses the feed's newest frame on a thread of its own, and holds the latest view."""
 
     def __init__(self, feed: Feed, trait: Trait = Trait.PALM) -> None:
         self.trait = trait
-        self.view: View | None = None
+        self.view: AnalysedFrame | None = None
         """None while there is no signal."""
         self.problem: str | None = None
         self._wants_stokes = False
@@ -30,7 +30,7 @@ class Watcher:
     def want_stokes(self, is_wanted: bool) -> None:
         self._wants_stokes = is_wanted
 
-    def wait_for(self, wanted: Callable[[View], bool], timeout_s: float) -> View | None:
+    def wait_for(self, wanted: Callable[[AnalysedFrame], bool], timeout_s: float) -> AnalysedFrame | None:
         """The first view from now on that is as wanted; None if the time is up or the camera is lost."""
         deadline_s = time.monotonic() + timeout_s
         with self._changed:
@@ -55,7 +55,9 @@ class Watcher:
             try:
                 if frame:
                     with_stokes = self._wants_stokes and not status.is_preview
-                    seen = look(frame, self.trait, with_stokes=with_stokes, near=tracker.face_to_follow())
+                    seen = analyse_frame(
+                        frame, self.trait, with_stokes=with_stokes, near=tracker.face_to_follow()
+                    )
                     view = tracker.follow(replace(seen, arrived_s=status.arrived_s))
                 self.problem = None
             except Exception as error:  # or the last picture would stay up, as if it were live
@@ -67,11 +69,11 @@ class Watcher:
 
 
 @dataclass(frozen=True)
-class Rig:
+class LiveCamera:
     """The live half of the station."""
 
     feed: Feed
-    watcher: Watcher
-    director: Director | None
+    analyser: LiveAnalyser
+    simulator: SimulatorControl | None
     frames: int
     is_replay: bool

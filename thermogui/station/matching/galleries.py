@@ -7,14 +7,14 @@ from typing import Any
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.face.thermal_matcher import ThermalMatcher
-from thermogui.recognition.decision import Decision, Question
+from thermogui.recognition.decision import Decision, SearchQuery
 from thermogui.recognition.gallery import Gallery
 from thermogui.recognition.matcher import Matcher, Template, Training
-from thermogui.recognition.threshold import SiteCalibration, Threshold
+from thermogui.recognition.threshold import ScoreCalibration, Threshold
 from thermogui.station.matching.methods import matcher_for, stored_as
 from thermogui.study.catalogue import Stored
 from thermogui.study.folder import Study
-from thermogui.study.models import ModelFacts, digest_of, load_model, model_path
+from thermogui.study.models import ModelMetadata, digest_of, load_model, model_path
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.records import read_json
 
@@ -22,12 +22,12 @@ CALIBRATION_SUFFIX = ".threshold.json"
 
 
 @dataclass(frozen=True)
-class Search:
+class MethodGallery:
     method: str
     gallery: Gallery
     is_against_photos: bool = False
-    trained: ModelFacts | None = None
-    calibration: SiteCalibration | None = None
+    trained: ModelMetadata | None = None
+    calibration: ScoreCalibration | None = None
     raised_by: float = 0.0
 
     @property
@@ -48,12 +48,12 @@ class Search:
                 stored.subject, side, stored.key, template, is_searched=is_photo == self.is_against_photos
             )
 
-    def ask(self, probe: Template, camera: str, question: Question) -> Decision:
+    def ask(self, probe: Template, camera: str, question: SearchQuery) -> Decision:
         decision = self.gallery.search(probe, self.threshold(camera), question)
         return replace(decision, is_against_photos=self.is_against_photos)
 
 
-def searches_for(study: Study, trait: Trait, method: str) -> list[Search]:
+def searches_for(study: Study, trait: Trait, method: str) -> list[MethodGallery]:
     """Empty as yet. A face is sought among thermal faces, and by `method` among photos."""
     matcher = matcher_for(trait, method)
     name = stored_as(trait, method)
@@ -67,18 +67,18 @@ def searches_for(study: Study, trait: Trait, method: str) -> list[Search]:
     model = stored.arrays if stored else matcher.fit(Training([]))
     calibration = None
     with suppress(OSError, ThermoguiError):  # without it the floor holds, as far as it was ever raised
-        found = read_json(model_path(study.root, name, CALIBRATION_SUFFIX), SiteCalibration)
+        found = read_json(model_path(study.root, name, CALIBRATION_SUFFIX), ScoreCalibration)
         calibration = found if found.model == model_tag(matcher.version, digest_of(model)) else None
     is_face = trait is Trait.FACE
-    search = Search(
+    search = MethodGallery(
         method,
-        Gallery(matcher.using(model), adapts=is_face and not stored),
+        Gallery(matcher.with_model(model), adapts=is_face and not stored),
         is_face,
         stored.facts if stored else None,
         calibration,
         study.manifest.recognition.raised_by.get(name, 0.0),
     )
-    return [Search("thermal", Gallery(ThermalMatcher(), adapts=True)), search] if is_face else [search]
+    return [MethodGallery("thermal", Gallery(ThermalMatcher(), adapts=True)), search] if is_face else [search]
 
 
 def model_tag(version: int, digest: str) -> str:

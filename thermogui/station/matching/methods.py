@@ -9,10 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Trait
-from thermogui.face.cross_spectral import PhotoMatcher
+from thermogui.face.cross_spectral import CrossSpectralMatcher
 from thermogui.face.paper.baselines import BaselineMatcher
 from thermogui.face.paper.cpdcnn import CoupledMatcher
-from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.paper.bsif import BsifMatcher
 from thermogui.palm.paper.gabor import GaborMatcher
 from thermogui.palm.paper.network import NetworkMatcher
@@ -22,7 +22,7 @@ DEFAULT_METHOD = "default"
 NETWORKS = ("simplenet", "vgg16", "dpm", "cpnn", "pls-dpm", "pls-cpnn", "cpdcnn")
 METHODS: dict[Trait, dict[str, tuple[type[Any], dict[str, object]]]] = {
     Trait.PALM: {
-        DEFAULT_METHOD: (DefaultMatcher, {}),
+        DEFAULT_METHOD: (LineCodeMatcher, {}),
         "bsif": (BsifMatcher, {"has_stability": False}),
         "bsif-stability": (BsifMatcher, {"has_stability": True}),
         "gabor-stability": (GaborMatcher, {"has_stability": True}),
@@ -31,7 +31,7 @@ METHODS: dict[Trait, dict[str, tuple[type[Any], dict[str, object]]]] = {
     },
     # These match thermal faces against photos. Against other thermal faces there is only `ThermalMatcher`.
     Trait.FACE: {
-        DEFAULT_METHOD: (PhotoMatcher, {}),
+        DEFAULT_METHOD: (CrossSpectralMatcher, {}),
         "pls": (BaselineMatcher, {"mapping": "none", "has_pls": True}),
         "dpm": (BaselineMatcher, {"mapping": "dpm", "has_pls": False}),
         "cpnn": (BaselineMatcher, {"mapping": "cpnn", "has_pls": False}),

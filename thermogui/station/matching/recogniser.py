@@ -9,11 +9,11 @@ from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.face.sample import FaceSample
 from thermogui.face.thermal_matcher import ThermalMatcher
-from thermogui.palm.locate import Sighting
-from thermogui.recognition.decision import Decision, Outcome, Question
-from thermogui.station.matching.galleries import Search, searches_for
+from thermogui.palm.locate import PalmDetection
+from thermogui.recognition.decision import Decision, Outcome, SearchQuery
+from thermogui.station.matching.galleries import MethodGallery, searches_for
 from thermogui.station.matching.methods import DEFAULT_METHOD, matcher_for
-from thermogui.station.matching.template_cache import TemplateMaker, Templates
+from thermogui.station.matching.template_cache import TemplateCache, Templates
 from thermogui.station.samples.face_weights import face_locator
 from thermogui.station.samples.traits import Sample, sample_probe, side_of, trait_of
 from thermogui.study.catalogue import Catalogue, Person, Stored, read_catalogue
@@ -42,7 +42,7 @@ class Recogniser:
 
     def __init__(self, study: Study) -> None:
         self._study = study
-        self.searches: dict[Trait, list[Search]] = {}
+        self.searches: dict[Trait, list[MethodGallery]] = {}
         """The last of each is the one by the study's chosen method."""
         self._consent_until: dict[str, date] = {}
 
@@ -81,7 +81,7 @@ class Recogniser:
     def enrol(self, stored: Stored, sample: Sample) -> None:
         searches = self.searches.get(trait := trait_of(sample), [])
         matchers = [search.matcher for search in searches] or [matcher_for(trait, DEFAULT_METHOD)]
-        templates = TemplateMaker(self._study, matchers).of_sample(stored, sample)
+        templates = TemplateCache(self._study, matchers).of_sample(stored, sample)
         for search in searches:
             search.add(stored, templates[search.matcher.template_kind])
 
@@ -106,12 +106,14 @@ class Recogniser:
         return Probe(sample, templates, (isinstance(sample, FaceSample) and sample.camera) or camera)
 
     def examine(
-        self, burst: Burst, trait: Trait, sightings: Sequence[Sighting] | None = None
+        self, burst: Burst, trait: Trait, detections: Sequence[PalmDetection] | None = None
     ) -> Probe | Rejection:
-        sample = sample_probe(burst, trait, sightings)
+        sample = sample_probe(burst, trait, detections)
         return sample if isinstance(sample, Rejection) else self.probe_of(sample, burst.source.camera)
 
-    def identify(self, burst: Burst, trait: Trait = Trait.PALM, question: Question = Question()) -> Decision:  # noqa: B008
+    def identify(
+        self, burst: Burst, trait: Trait = Trait.PALM, question: SearchQuery = SearchQuery()
+    ) -> Decision:
         probe = self.examine(burst, trait)
         return (
             Decision(Outcome.REJECTED, rejection=probe)
@@ -119,7 +121,7 @@ class Recogniser:
             else self.search(probe, question)
         )
 
-    def search(self, probe: Probe, question: Question) -> Decision:
+    def search(self, probe: Probe, question: SearchQuery) -> Decision:
         """Consent is checked at each search, since it can end while the desk stands open."""
         absent = {*question.without_people, *self._expired()}
         searches = [search for search in self.searches[probe.trait] if not search.gallery.is_empty]
@@ -137,7 +139,7 @@ class Recogniser:
             search.ask(
                 probe.templates[search.matcher.template_kind],
                 probe.camera,
-                replace(question, without_people=without, rate=question.rate / len(asked)),
+                replace(question, without_people=without, fpir=question.fpir / len(asked)),
             )
             for search, without in asked
         ]
@@ -152,21 +154,23 @@ class Recogniser:
         today = now().date()
         return {code for code, until in self._consent_until.items() if until < today}
 
-    def _fill(self, searches: list[Search], trait: Trait, people: list[Person], job: Job) -> list[str]:
+    def _fill(self, searches: list[MethodGallery], trait: Trait, people: list[Person], job: Job) -> list[str]:
         ends = {person.code: person.subject.consent_until for person in people}
         self._consent_until = {code: end for code, end in (self._consent_until | ends).items() if end}
         items = [stored for person in people for stored in person.enrolled(trait)]
-        maker = TemplateMaker(self._study, [search.matcher for search in searches])
-        for stored, templates in zip(items, maker.each(items, job), strict=True):
+        cache = TemplateCache(self._study, [search.matcher for search in searches])
+        for stored, templates in zip(items, cache.each(items, job), strict=True):
             for search in searches:
                 if templates:
                     search.add(stored, templates[search.matcher.template_kind])
-        return maker.problems
+        return cache.problems
 
 
 def _either(thermal: Decision, photos: Decision) -> Decision:
     """One answer from searches among different people, whose scores are not on one scale."""
-    is_near = thermal.candidates[0].score >= (thermal.threshold or 0) - _NEAR_LEADS * ThermalMatcher.lead
+    is_near = (
+        thermal.candidates[0].score >= (thermal.threshold or 0) - _NEAR_LEADS * ThermalMatcher.min_margin
+    )
     first, second = (
         (thermal, photos) if thermal.subject or (is_near and not photos.subject) else (photos, thermal)
     )

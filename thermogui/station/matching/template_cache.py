@@ -23,7 +23,7 @@ Templates = dict[str, Template]
 """By kind."""
 
 
-class TemplateMaker:
+class TemplateCache:
     """Reads and checks a burst once, however many methods want it."""
 
     def __init__(self, study: Study, matchers: Sequence[Matcher[Any]], *, single_frame: bool = False) -> None:
@@ -77,9 +77,9 @@ def sample_stored(stored: Stored, *, single_frame: bool = False) -> Sample | Rej
     if isinstance(stored, StoredPhoto):
         return sample_photo(stored.load(), np.array(stored.facts.points))
     burst = stored.load()
-    points = None if stored.points is None else np.array(stored.points)
+    landmarks = None if stored.landmarks is None else np.array(stored.landmarks)
     if single_frame:  # at random, and the same every time; but an operator's points are on the middle one
         burst = Burst.of(
-            [burst.frame(int(burst.digest, 16) % len(burst) if points is None else len(burst) // 2)]
+            [burst.frame(int(burst.digest, 16) % len(burst) if landmarks is None else len(burst) // 2)]
         )
-    return sample_burst(burst, stored.header.trait, points=points)
+    return sample_burst(burst, stored.header.trait, landmarks=landmarks)

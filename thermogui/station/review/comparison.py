@@ -14,11 +14,11 @@ from thermogui.face.geometry import Framing
 from thermogui.face.sample import FaceSample
 from thermogui.face.thermal_matcher import ThermalMatcher
 from thermogui.imaging.registration import motion_between, upright_motion, warp
-from thermogui.palm.line_code_matcher import DefaultMatcher
+from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.segmentation import filled
 from thermogui.recognition.matcher import Training
-from thermogui.station.matching.template_cache import TemplateMaker, sample_stored
-from thermogui.station.review.sequence import Film
+from thermogui.station.matching.template_cache import TemplateCache, sample_stored
+from thermogui.station.review.sequence import ReviewSequence
 from thermogui.station.samples.traits import Sample
 from thermogui.study.catalogue import Catalogue
 from thermogui.study.folder import Study
@@ -47,7 +47,7 @@ def compare(study: Study, catalogue: Catalogue, first: StoredBurst, second: Stor
     if (first.header.trait, first.header.side) != (second.header.trait, second.header.side):
         raise ThermoguiError("Choose two bursts of the same hand, or two of a face.")
     one, other = (_sample(stored) for stored in (first, second))
-    is_calibrated = all(Film.of_stored(stored).source.calibration for stored in (first, second))
+    is_calibrated = all(ReviewSequence.of_stored(stored).source.calibration for stored in (first, second))
     before, skin = _upright(one)
     after, other_skin = _upright(other)
     middle = np.array([_SIDE_PX / 2, 165 if isinstance(one, FaceSample) else _PALM_LEVEL_PX - 20])
@@ -56,21 +56,23 @@ def compare(study: Study, catalogue: Catalogue, first: StoredBurst, second: Stor
     both = cv2.erode((np.minimum(skin, other_skin) > 0.5).astype(np.uint8), np.ones((5, 5), np.uint8))
     zero = ZERO_CELSIUS_K if is_calibrated else 0
 
-    matcher: DefaultMatcher | ThermalMatcher = DefaultMatcher()
+    matcher: LineCodeMatcher | ThermalMatcher = LineCodeMatcher()
     if first.header.trait is Trait.FACE:
-        maker = TemplateMaker(study, [matcher := ThermalMatcher()])
+        cache = TemplateCache(study, [matcher := ThermalMatcher()])
         firsts = (
             next((s for s in person.bursts(Trait.FACE) if s.is_enrolled), None)
             for person in catalogue.consenting()
         )
-        made = (maker.of(stored) for stored in list(filter(None, firsts))[:_PEOPLE_TO_ADAPT_TO] or [first])
-        matcher = matcher.using(
+        made = (cache.of(stored) for stored in list(filter(None, firsts))[:_PEOPLE_TO_ADAPT_TO] or [first])
+        matcher = matcher.with_model(
             matcher.fit(Training([list(templates.values()) for templates in made if templates]))
         )
     known, probe = (matcher.template(sample) for sample in (one, other))  # type: ignore[arg-type]
     score = float(matcher.scores([probe], matcher.references([known]))[0, 0])
     difference = np.where(both > 0, after - before, np.nan)
-    return Comparison(before - zero, after - zero, difference, is_calibrated, score, matcher.floor(0.01))
+    return Comparison(
+        before - zero, after - zero, difference, is_calibrated, score, matcher.default_threshold(0.01)
+    )
 
 
 def _sample(stored: StoredBurst) -> Sample:

@@ -59,7 +59,7 @@ def _palm_steps(sample: PalmSample, paper_regions: Sequence[Image]) -> list[Pict
 
 
 def _face_steps(sample: FaceSample) -> list[Picture]:
-    shades = sample.shades(features.FRAMING)
+    shades = sample.normalised_crop(features.FRAMING)
     pictures = [
         Picture("Registered mean", sample.planes[0], "inferno"),
         Picture("Aligned", shades, "grey"),

@@ -14,7 +14,7 @@ from thermogui.core.planck import ObjectParameters, PlanckCalibration, Response
 from thermogui.files.disk.atomic import replacing
 from thermogui.files.disk.outputs import require_output
 from thermogui.files.export import export_celsius, export_paths
-from thermogui.files.sequence import Take, take_of
+from thermogui.files.sequence import FrameSequence, sequence_of
 from thermogui.files.tables.table import write_table
 from thermogui.imaging.measuring import Statistics, values_in
 from thermogui.station.samples.stokes import plain_frame
@@ -34,9 +34,9 @@ _NODES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Film:
+class ReviewSequence:
     title: str
-    take: Take
+    sequence: FrameSequence
     source: Source
     """Of its first frame, as a plain one, and as recorded."""
     start_s: float
@@ -49,18 +49,20 @@ class Film:
     """The file that it is read from, where that is no study's."""
 
     @classmethod
-    def of(cls, title: str, take: Take, notes: tuple[str, ...] = (), path: Path | None = None) -> "Film":
-        first = take.opening()
+    def of(
+        cls, title: str, sequence: FrameSequence, notes: tuple[str, ...] = (), path: Path | None = None
+    ) -> "ReviewSequence":
+        first = sequence.first_burst()
         source = plain_frame(first.frame(0)).source
-        interval_s = take.interval_s or first.interval_s
-        return cls(title, take, source, float(first.timestamps_s[0]), interval_s, notes=notes, path=path)
+        interval_s = sequence.interval_s or first.interval_s
+        return cls(title, sequence, source, float(first.timestamps_s[0]), interval_s, notes=notes, path=path)
 
     @classmethod
-    def of_stored(cls, stored: StoredBurst) -> "Film":
+    def of_stored(cls, stored: StoredBurst) -> "ReviewSequence":
         notes = stored.session.notes()
         title = f"{stored.subject} / {stored.session.name} / {stored.number}"
         return replace(
-            cls.of(title, take_of(stored.load())),
+            cls.of(title, sequence_of(stored.load())),
             stored=stored,
             correction=notes.corrections.get(stored.number),
             measurements=tuple(notes.measurements.get(stored.number, ())),
@@ -72,13 +74,13 @@ class Film:
         return applied_to(self.source)
 
     def raw(self, index: int) -> Frame:
-        return self.take.read(index, index + 1).frame(0)
+        return self.sequence.read(index, index + 1).frame(0)
 
     def frame(self, index: int) -> Frame:
         return self._corrected(self.raw(index))
 
     def frames(self) -> Iterator[Frame]:
-        for part in self.take.parts(_FEW_FRAMES):
+        for part in self.sequence.parts(_FEW_FRAMES):
             yield from (self._corrected(part.frame(index)) for index in range(len(part)))
 
     def _corrected(self, raw: Frame) -> Frame:
@@ -117,23 +119,23 @@ def values_of(frame: Frame) -> Image:
 
 
 def measured(
-    film: Film, measurements: Sequence[Measurement], job: Job
+    reviewed: ReviewSequence, measurements: Sequence[Measurement], job: Job
 ) -> tuple[Vector, list[list[Statistics]]]:
     """The seconds since the first frame, and for each frame the statistics of each measurement."""
     times_s, table = [], []
-    for done, frame in enumerate(film.frames()):
-        job.report("Measuring", done, film.take.frames)
+    for done, frame in enumerate(reviewed.frames()):
+        job.report("Measuring", done, reviewed.sequence.frames)
         values = values_of(frame)
         times_s.append(frame.timestamp_s)
         table.append([Statistics.of(values_in(values, one.shape, one.corners)) for one in measurements])
     return np.array(times_s) - times_s[0], table
 
 
-def export_measurements(film: Film, out: Path, job: Job) -> None:
-    require_output(out, may_replace=True, source=film.path)
-    times_s, table = measured(film, film.measurements, job)
-    unit = "C" if film.source.calibration else "counts"
-    origin = film.source.origin
+def export_measurements(reviewed: ReviewSequence, out: Path, job: Job) -> None:
+    require_output(out, may_replace=True, source=reviewed.path)
+    times_s, table = measured(reviewed, reviewed.measurements, job)
+    unit = "C" if reviewed.source.calibration else "counts"
+    origin = reviewed.source.origin
     rows = (
         [
             frame,
@@ -146,38 +148,38 @@ def export_measurements(film: Film, out: Path, job: Job) -> None:
             origin,
         ]
         for frame, (time_s, each) in enumerate(zip(times_s.tolist(), table, strict=True), 1)
-        for number, (one, found) in enumerate(zip(film.measurements, each, strict=True), 1)
+        for number, (one, found) in enumerate(zip(reviewed.measurements, each, strict=True), 1)
     )
     headings = "frame time_s measurement shape x0 y0 x1 y1 pixels min mean max deviation unit origin"
     write_table(out, headings.split(), rows)
 
 
-def export_picture(film: Film, png: bytes, out: Path, job: Job) -> None:
-    require_output(out, may_replace=True, source=film.path)
+def export_picture(reviewed: ReviewSequence, png: bytes, out: Path, job: Job) -> None:
+    require_output(out, may_replace=True, source=reviewed.path)
     with replacing(out) as partial:
         partial.write_bytes(png)
 
 
 def export_frames(
-    film: Film, out: Path, job: Job, *, only: int | None = None, overwrite: bool = False
+    reviewed: ReviewSequence, out: Path, job: Job, *, only: int | None = None, overwrite: bool = False
 ) -> list[Path]:
     """In degrees C. `only` counts from 0."""
-    if only is not None and not 0 <= only < film.take.frames:
-        raise ThermoguiError(f"{film.title}: has no frame {only + 1}, only {film.take.frames}.")
-    count = film.take.frames if only is None else 1
+    if only is not None and not 0 <= only < reviewed.sequence.frames:
+        raise ThermoguiError(f"{reviewed.title}: has no frame {only + 1}, only {reviewed.sequence.frames}.")
+    count = reviewed.sequence.frames if only is None else 1
     paths = export_paths(out, count)
-    if film.source.calibration is None:
+    if reviewed.source.calibration is None:
         raise ThermoguiError(
-            f"{film.title}: is uncalibrated. It has contrast, and no temperatures to export."
+            f"{reviewed.title}: is uncalibrated. It has contrast, and no temperatures to export."
         )
     for path in paths:
         # The user has agreed to replace only the file that they named.
-        require_output(path, may_replace=overwrite and path == out, source=film.path)
+        require_output(path, may_replace=overwrite and path == out, source=reviewed.path)
 
     def frames() -> Iterator[Image]:
-        for done, frame in enumerate(film.frames() if only is None else [film.frame(only)]):
+        for done, frame in enumerate(reviewed.frames() if only is None else [reviewed.frame(only)]):
             job.report("Exporting", done, count)
             yield values_of(frame)
 
-    export_celsius(out, frames(), (count, *film.frame(only or 0).counts.shape), film.source.origin)
+    export_celsius(out, frames(), (count, *reviewed.frame(only or 0).counts.shape), reviewed.source.origin)
     return paths

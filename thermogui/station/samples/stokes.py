@@ -7,7 +7,7 @@ import numpy as np
 from thermogui.core.arrays import Image
 from thermogui.core.frames import Burst, Frame, now
 from thermogui.core.polarisation import Layout, Polarimetry
-from thermogui.core.radiometry import Calibration, apparent_k
+from thermogui.core.radiometry import LinearRadiometry, apparent_k
 from thermogui.imaging.sweeps import follow_subject, undo_motion
 from thermogui.palm.locate import heat_k
 from thermogui.polarimetry.intensities import intensities
@@ -52,7 +52,7 @@ def reduce_frame(frame: Frame, *, register: bool = True) -> Reduced:
             planes, usable = undo_motion(planes, usable, motion)
     stokes = solve(planes, measured.angles_deg, usable)
     values, calibration = (
-        (apparent_k(stokes.s0), Calibration(1.0)) if polarimetry.blackbodies else (stokes.s0, None)
+        (apparent_k(stokes.s0), LinearRadiometry(1.0)) if polarimetry.blackbodies else (stokes.s0, None)
     )
     source = replace(frame.source, calibration=calibration, polarimetry=None)
     return Reduced(stokes, replace(frame, counts=values, source=source, exposures_s=()), has_moved)

@@ -10,12 +10,12 @@ from thermogui.core.frames import Burst, Frame, Side, Source, Trait
 from thermogui.core.rejection import Rejection
 from thermogui.face import features
 from thermogui.face import liveness as face_plausibility
-from thermogui.face.sample import MOST_FRAMES, FaceSample, sample_face
+from thermogui.face.sample import MAX_AVERAGED_FRAMES, FaceSample, sample_face
 from thermogui.files.photos import Photo
 from thermogui.imaging.filters import repair_bad_pixels
 from thermogui.palm import liveness as palm_plausibility
 from thermogui.palm.block_search import WINDOW
-from thermogui.palm.locate import Sighting
+from thermogui.palm.locate import PalmDetection
 from thermogui.palm.roi import palm_regions
 from thermogui.palm.sample import PalmSample, sample_palm
 from thermogui.station.samples.face_weights import face_locator
@@ -33,30 +33,30 @@ def side_of(sample: Sample) -> Side | None:
 
 
 def sample_burst(
-    burst: Burst, trait: Trait, side: Side | None = None, points: Points | None = None
+    burst: Burst, trait: Trait, side: Side | None = None, landmarks: Points | None = None
 ) -> Sample | Rejection:
-    """`side` is the hand that was asked for, and `points` are an operator's on a face."""
+    """`side` is the hand that was asked for, and `landmarks` are an operator's on a face."""
     if trait is Trait.PALM:
         return sample_palm(as_thermal(burst), side)
     middle = len(burst) // 2
-    reach = min(middle, MOST_FRAMES // 2)
+    reach = min(middle, MAX_AVERAGED_FRAMES // 2)
     frames = [
         _face_planes(burst.frame(index))
         for index in range(middle - reach, min(middle + reach + 1, len(burst)))
     ]
     if any(planes is None for planes in frames):
         return Rejection.FACE_MOVING
-    return sample_face(np.array(frames), face_camera(burst.source), face_locator(), points)
+    return sample_face(np.array(frames), face_camera(burst.source), face_locator(), landmarks)
 
 
 def sample_probe(
-    burst: Burst, trait: Trait, sightings: Sequence[Sighting] | None = None
+    burst: Burst, trait: Trait, detections: Sequence[PalmDetection] | None = None
 ) -> Sample | Rejection:
     """For a search, which also checks that the heat is plausibly alive.
 
-    `sightings` are of a palm's frames.
+    `detections` are of a palm's frames.
     """
-    sample = sample_palm(burst, None, sightings) if sightings else sample_burst(burst, trait)
+    sample = sample_palm(burst, None, detections) if detections else sample_burst(burst, trait)
     if isinstance(sample, PalmSample):
         return sample if palm_plausibility.is_plausibly_alive(sample) else Rejection.NOT_ALIVE
     if isinstance(sample, Rejection):
@@ -68,8 +68,8 @@ def sample_probe(
     return replace(sample, is_probe=True)
 
 
-def sample_photo(photo: Photo, points: Points | None = None) -> FaceSample | Rejection:
-    return sample_face(photo.grey[None, None], None, face_locator(), points)
+def sample_photo(photo: Photo, landmarks: Points | None = None) -> FaceSample | Rejection:
+    return sample_face(photo.grey[None, None], None, face_locator(), landmarks)
 
 
 def face_picture(frame: Frame) -> Image:
@@ -87,17 +87,17 @@ def face_camera(source: Source) -> str:
     return source.camera + (" (polarimetric)" if source.polarimetry else "")
 
 
-def portrait_of(sample: Sample) -> Image:
+def roi_preview_of(sample: Sample) -> Image:
     """What the default method compares, upright and 8-bit."""
     if isinstance(sample, FaceSample):
-        shades = sample.shades(features.FRAMING)
+        shades = sample.normalised_crop(features.FRAMING)
     else:
         region = palm_regions(sample)[0]
         heat_k = region.temperature_k[WINDOW, WINDOW]
         low, high = np.percentile(heat_k[region.skin[WINDOW, WINDOW] > 0], [1, 99])
         shades = np.clip((heat_k - low) / (high - low + 1e-6), 0, 1)
-    portrait: Image = (255 * shades).astype(np.uint8)
-    return portrait
+    roi_preview: Image = (255 * shades).astype(np.uint8)
+    return roi_preview
 
 
 def _face_planes(frame: Frame) -> Image | None:

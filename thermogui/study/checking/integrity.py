@@ -37,7 +37,7 @@ class IntegrityReport:
     """Those of `damaged` that someone may have changed on purpose."""
 
     @contextmanager
-    def blaming(self, path: Path) -> Iterator[None]:
+    def errors_naming(self, path: Path) -> Iterator[None]:
         try:
             yield
         except (ThermoguiError, OSError) as error:
@@ -53,16 +53,16 @@ def verify(study: Study) -> IntegrityReport:
     for code in study.codes():
         folder = study.root / subjects.FOLDER / code
         if entries_of(folder):  # else a kill came between making the folder and writing into it
-            with report.blaming(folder):
+            with report.errors_naming(folder):
                 _verify_subject(study, folder, report)
     for path in log.probes():
-        with report.blaming(path):
+        with report.errors_naming(path):
             session_file.read_burst(path, 1)
     for path in models.model_files(study.root):
-        with report.blaming(path):
+        with report.errors_naming(path):
             models.verify_model_file(path)
     for path in (study.root / erasures.FOLDER).glob(erasures.FILES):
-        with report.blaming(path):
+        with report.errors_naming(path):
             read_json(path, erasures.Erasure)
     if study.manifest.format_version == FORMAT_VERSION:
         _compare_with_inventory(study, report)
@@ -91,26 +91,26 @@ def conflict_copies(study: Study) -> list[Path]:
 
 def _verify_subject(study: Study, folder: Path, report: IntegrityReport) -> None:
     report.subjects += 1
-    with report.blaming(folder / SUBJECT_FILE):
+    with report.errors_naming(folder / SUBJECT_FILE):
         study.subject(folder.name)
     for session in study.sessions(folder.name):
         _verify_session(study, session, report)
     for record in photo_records(folder):
-        with report.blaming(record):
+        with report.errors_naming(record):
             photo = stored_photo(record)
             report.photos += 1
-            with report.blaming(photo.path):
+            with report.errors_naming(photo.path):
                 photo.load()
 
 
 def _verify_session(study: Study, session: Session, report: IntegrityReport) -> None:
     checksums: dict[Path, str] = {}
-    with report.blaming(session.notes_path):
+    with report.errors_naming(session.notes_path):
         checksums = {session.packed_path(part): sha for part, sha in enumerate(session.notes().sha256, 1)}
     numbers = set()
     paths = dict.fromkeys([*checksums, *session.packed_files(), *session.loose_files()])
     for path in paths:
-        with report.blaming(path):
+        with report.errors_naming(path):
             if path in checksums and file_sha256(path) != checksums[path]:
                 raise ThermoguiError(f"{path}: has changed since it was saved.")
             if path.parent != session.folder:
@@ -138,7 +138,7 @@ def _compare_with_inventory(study: Study, report: IntegrityReport) -> None:
         (Inventory.of_desk(root), DeskLog(root).files()),
         *((Inventory.of_subject(folder), subjects.data_files(folder)) for folder in folders),
     ):
-        with report.blaming(listing.path):
+        with report.errors_naming(listing.path):
             for path in listing.differences(files):
                 how = "changed" if path in listing.checksums() else "added"
                 report.note_change(path, f"was {how} outside thermogui" if path.exists() else "is missing")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from thermogui.core.errors import ThermoguiError, blaming
+from thermogui.core.errors import ThermoguiError, errors_naming
 from thermogui.core.jobs import Job
 from thermogui.files.disk.staging import staged_folder
 from thermogui.study import subjects
@@ -40,7 +40,7 @@ def restore(backup: Path, root: Path, job: Job, *, bring_back: bool = False) -> 
     if is_study(root):
         raise ThermoguiError(f"{root}: is a study already. Restore into a new folder.")
     require_room_for_study(root)
-    with staged_folder(root) as folder, blaming(backup):
+    with staged_folder(root) as folder, errors_naming(backup):
         unpack(backup, folder, job)
         study = Study(folder)
         erased_people, missed = _erased_since(study)

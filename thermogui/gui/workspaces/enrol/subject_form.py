@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
 from thermogui.core.frames import Trait
-from thermogui.files.session_file import Circumstances
+from thermogui.files.session_file import CaptureConditions
 from thermogui.gui.widgets.builders import STRETCH, button, column, frame, label, row, scrolling
 from thermogui.gui.widgets.dialogs import day_in
 from thermogui.station.app.station import Station
@@ -15,10 +15,10 @@ from thermogui.station.app.visit_controller import suggested_answers
 from thermogui.station.enrolment.enrolment import Intake, usual_consent_end
 from thermogui.station.preferences import last_operator
 from thermogui.study.protocol import Protocol
-from thermogui.study.roster import standing_of
+from thermogui.study.roster import progress_of
 
 
-class IntakeForm(QWidget):
+class SubjectForm(QWidget):
     def __init__(
         self, station: Station, start: Callable[[], None], add_photo: Callable[[bool], None]
     ) -> None:
@@ -76,7 +76,9 @@ class IntakeForm(QWidget):
             self._ask_as(protocol)
         has_faces = Trait.FACE in (self._station.trait, *protocol.traits)
         self.photo.setVisible(has_faces)
-        self.simulated_photo.setVisible(has_faces and bool(self._station.rig and self._station.rig.director))
+        self.simulated_photo.setVisible(
+            has_faces and bool(self._station.live and self._station.live.simulator)
+        )
 
     def intake(self, *, with_answers: bool = True) -> Intake:
         questions = self._station.study.manifest.protocol.questions if with_answers else []
@@ -91,9 +93,9 @@ class IntakeForm(QWidget):
             {key: answer for key, answer in parsed.items() if answer is not None},
         )
 
-    def circumstances(self) -> Circumstances:
+    def conditions(self) -> CaptureConditions:
         room_c = self.room.value() if self.room.value() > self.room.minimum() else None
-        return Circumstances(
+        return CaptureConditions(
             trait=self._station.trait, operator=self.operator.text().strip(), room_temperature_c=room_c
         )
 
@@ -124,12 +126,12 @@ class IntakeForm(QWidget):
         end = usual_consent_end(study)
         self.known.setText("")
         if person:
-            standing = standing_of(person, study.manifest.protocol)
+            progress = progress_of(person, study.manifest.protocol)
             end = person.subject.consent_until or end
-            resumes = f" {standing.unfinished} was interrupted." if standing.unfinished else ""
-            due = f" Due from {standing.due_at:%Y-%m-%d %H:%M}." if standing.due_at else ""
+            resumes = f" {progress.unfinished} was interrupted." if progress.unfinished else ""
+            due = f" Due from {progress.due_at:%Y-%m-%d %H:%M}." if progress.due_at else ""
             ended = " Their consent has ended: give a new date." if person.subject.has_expired else ""
-            self.known.setText(f"{person.label}: {standing.visits} complete visit(s).{resumes}{due}{ended}")
+            self.known.setText(f"{person.label}: {progress.visits} complete visit(s).{resumes}{due}{ended}")
             if person.subject.consents and not person.subject.has_expired:
                 self.consent.setText(person.subject.consents[-1].note)
             once = {question.key for question in study.manifest.protocol.questions if question.once}

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QListWidget, QListWidgetIt
 from thermogui.gui.views import prompts
 from thermogui.gui.views.colour_maps import icon_of
 from thermogui.gui.widgets.builders import button, column, label, row, set_tone
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.widgets.theme import Tone
-from thermogui.station.enrolment.guided_visit import GuidedVisit, Phase, Shot
+from thermogui.station.enrolment.guided_visit import Capture, GuidedVisit, Phase
 
 _NEXT = {
     Phase.ACCLIMATISING: "Skip the wait",
@@ -25,12 +25,12 @@ _NEXT = {
 
 
 class VisitPanel(QWidget):
-    def __init__(self, visit: GuidedVisit, who: str, notices: Notices, finish: Callable[[], None]) -> None:
+    def __init__(self, visit: GuidedVisit, who: str, notices: NoticeBar, finish: Callable[[], None]) -> None:
         super().__init__()
         self._visit = visit
         self._notices = notices
         self._finish = finish
-        self._shots: tuple[Shot, ...] = ()
+        self._shots: tuple[Capture, ...] = ()
         self._phase = visit.phase
         self._problem = visit.problem
         self.instruction = label(style="instruction", wrap=True)
@@ -132,7 +132,7 @@ class VisitPanel(QWidget):
         self._notices.follow(work)
         self.refresh()
 
-    def _show_shots(self, shots: tuple[Shot, ...]) -> None:
+    def _show_shots(self, shots: tuple[Capture, ...]) -> None:
         self._shots = shots
         self.thumbnails.clear()
         for shot in shots:

@@ -11,13 +11,13 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.face.geometry import Face
 from thermogui.files.photos import SUFFIXES
 from thermogui.gui.views import landmark_editor
-from thermogui.gui.views.landmark_editor import PointsEditor
-from thermogui.gui.views.live_view import LivePane
+from thermogui.gui.views.landmark_editor import LandmarkEditor
+from thermogui.gui.views.live_view import LiveView
 from thermogui.gui.views.prompts import Cue, visit_cue
 from thermogui.gui.widgets.builders import panel, row
-from thermogui.gui.widgets.dialogs import Question
-from thermogui.gui.widgets.notice_bar import Notices
-from thermogui.gui.workspaces.enrol.subject_form import IntakeForm
+from thermogui.gui.widgets.dialogs import FormDialog
+from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.workspaces.enrol.subject_form import SubjectForm
 from thermogui.gui.workspaces.enrol.visit_panel import VisitPanel
 from thermogui.station.app.station import Station
 from thermogui.station.app.study_editor import PhotoDraft
@@ -27,15 +27,15 @@ from thermogui.study.photos import StoredPhoto
 
 
 class EnrolWorkspace(QWidget):
-    def __init__(self, station: Station, notices: Notices) -> None:
+    def __init__(self, station: Station, notices: NoticeBar) -> None:
         super().__init__()
         self._station, self._notices = station, notices
         self.visit: GuidedVisit | None = None
         self.panel: VisitPanel | None = None
         self.cue = Cue("Welcome", "")
         self._is_busy = False
-        self.live = LivePane(station)
-        self.form = IntakeForm(station, self._start, self._choose_photos)
+        self.live = LiveView(station)
+        self.form = SubjectForm(station, self._start, self._choose_photos)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.form)
         self.setLayout(row(self.live, panel(self._pages, width=400), margin=12, spacing=12, grow=self.live))
@@ -72,7 +72,7 @@ class EnrolWorkspace(QWidget):
             self._notices.complain(f"First say whose photo it is. {error}")
             return
         if sources:
-            drafting = self._station.registry.draft_photo(sources[0])
+            drafting = self._station.editor.draft_photo(sources[0])
             self._notices.follow(drafting, lambda draft: self._confirm_photo(intake, draft, sources[1:]))
 
     def _choose_photos(self, is_simulated: bool) -> None:
@@ -85,14 +85,14 @@ class EnrolWorkspace(QWidget):
 
     def _confirm_photo(self, intake: Intake, draft: PhotoDraft, others: list[Path] | list[str]) -> None:
         size = np.array(draft.photo.pixels.shape[1::-1])
-        rejection = draft.sighting.rejection
-        found = (draft.sighting.face or Face.at(size / 2, size.min() / 5)).points
-        editor = PointsEditor(found, rejection)
+        rejection = draft.detection.rejection
+        found = (draft.detection.face or Face.at(size / 2, size.min() / 5)).landmarks
+        editor = LandmarkEditor(found, rejection)
         editor.setMinimumSize(560, 420)
         editor.display_photo(draft.photo.pixels)
 
         def enrol() -> Future[StoredPhoto]:
-            return self._station.registry.add_photo(intake, draft.photo, editor.confirmed())
+            return self._station.editor.add_photo(intake, draft.photo, editor.confirmed())
 
         def enrolled(_: StoredPhoto) -> None:
             self._notices.tell(f"The photo of {intake.code} is enrolled.")
@@ -100,7 +100,7 @@ class EnrolWorkspace(QWidget):
 
         verdict = f"✗ {rejection.advice}" if rejection else f"✓ A photo for {intake.code}."
         text = f"{verdict} {landmark_editor.HOW} {landmark_editor.BY_KEYS}"
-        Question(self, self._notices, "Enrol photo", text, {}, enrol, enrolled, editor)
+        FormDialog(self, self._notices, "Enrol photo", text, {}, enrol, enrolled, editor)
         editor.setFocus()
 
     def _set_busy(self, is_busy: bool = False) -> None:
@@ -109,7 +109,7 @@ class EnrolWorkspace(QWidget):
 
     def _start(self) -> None:
         try:
-            starting = self._station.reception.begin(self.form.intake(), self.form.circumstances())
+            starting = self._station.visits.begin(self.form.intake(), self.form.conditions())
         except ThermoguiError as error:
             self._notices.complain(str(error))
             return
@@ -130,7 +130,7 @@ class EnrolWorkspace(QWidget):
 
     def _finish(self) -> None:
         self._set_busy(True)
-        self._notices.follow(self._station.reception.finish(), self._notices.tell, self._finished)
+        self._notices.follow(self._station.visits.finish(), self._notices.tell, self._finished)
 
     def _finished(self) -> None:
         if self.panel:

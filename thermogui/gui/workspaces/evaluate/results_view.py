@@ -94,7 +94,7 @@ class ResultsView(QWidget):
             f"{FIGURE_TITLES[name]} {100 * figure.value:.1f} %" for name, figure in result.figures.items()
         ]
         self.detail.setText(
-            "  ·  ".join([*figures, f"{len(result.trials)} split(s)", *filter(None, [result.remark])])
+            "  ·  ".join([*figures, f"{len(result.trials)} split(s)", *filter(None, [result.run_notes])])
         )
         self.pairs.clear()
         for pair in result.worst:

@@ -22,18 +22,18 @@ from thermogui.core.jobs import Job
 from thermogui.evaluation.results import Evaluation, Pair
 from thermogui.gui.widgets.builders import button, label, panel, row
 from thermogui.gui.widgets.dialogs import file_to_save
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.workspaces.evaluate.results_view import ResultsView
-from thermogui.recognition.matcher import Stage
+from thermogui.recognition.matcher import PretrainingStage
 from thermogui.station.app.station import Station
-from thermogui.station.experiments.evaluation import Plan
+from thermogui.station.experiments.evaluation import EvaluationPlan
 from thermogui.station.matching.methods import METHODS, NETWORKS, table_rows
 
 _Result = TypeVar("_Result")
 
 
 class EvaluateWorkspace(QWidget):
-    def __init__(self, station: Station, notices: Notices, open_pair: Callable[[Pair], None]) -> None:
+    def __init__(self, station: Station, notices: NoticeBar, open_pair: Callable[[Pair], None]) -> None:
         super().__init__()
         self._station, self._notices = station, notices
         self.job: Job | None = None
@@ -41,10 +41,10 @@ class EvaluateWorkspace(QWidget):
         self.methods = QListWidget()
         self.methods.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._trait: Trait | None = None
-        self.stages: dict[Stage, Path] = {}
+        self.stages: dict[PretrainingStage, Path] = {}
         self.veins = button("Add vein pictures…", self._add_veins)
         self.stage_buttons = {
-            stage: button("", partial(self._choose_stage, stage), "small") for stage in Stage
+            stage: button("", partial(self._choose_stage, stage), "small") for stage in PretrainingStage
         }
         self.single_frame = QCheckBox("One frame of each burst")
         self.start = button("Evaluate", self._evaluate, "primary")
@@ -92,7 +92,7 @@ class EvaluateWorkspace(QWidget):
         now = job.progress if job else None
         self.progress.setValue(100 * now.done // now.total if now and now.total else 0)
         self.stage.setText(f"{now.stage[:22]}: {now.done} of {now.total}" if now and now.total else "")
-        self.desk_state.setText(self._station.holdings.state)
+        self.desk_state.setText(self._station.open_study.state)
         if job:
             self.results.show_losses(job.losses)
 
@@ -109,14 +109,14 @@ class EvaluateWorkspace(QWidget):
         self.desk_method.addItems(list(METHODS[trait]))
         self.desk_method.setCurrentText(chosen.method if trait is Trait.PALM else chosen.face_method)
 
-    def _choose_stage(self, stage: Stage) -> None:
+    def _choose_stage(self, stage: PretrainingStage) -> None:
         """Cancelling skips that stage again."""
         self.stages.pop(stage, None)
         if folder := QFileDialog.getExistingDirectory(self, f"Choose the study for cpdcnn's {stage} stage"):
             self.stages[stage] = Path(folder)
         self.stage_buttons[stage].setText(f"{'✓ ' if folder else ''}{stage.capitalize()} study…")
 
-    def _stages_for(self, *methods: str) -> dict[Stage, Path]:
+    def _stages_for(self, *methods: str) -> dict[PretrainingStage, Path]:
         return dict(self.stages) if any(method.startswith("cpdcnn") for method in methods) else {}
 
     def _list_methods(self, veins: Path | None) -> None:
@@ -132,13 +132,13 @@ class EvaluateWorkspace(QWidget):
     def _evaluate(self) -> None:
         items = map(self.methods.item, range(self.methods.count()))
         if methods := [item.text() for item in items if item.checkState() is Qt.CheckState.Checked]:
-            plan = Plan(
+            plan = EvaluationPlan(
                 methods,
                 single_frame=self.single_frame.isChecked(),
                 trait=self._station.trait,
                 stages=self._stages_for(*methods),
             )
-            self._run(lambda job: self._station.laboratory.evaluate(plan, job), self._evaluated)
+            self._run(lambda job: self._station.experiments.evaluate(plan, job), self._evaluated)
         else:
             self._notices.complain("Tick at least one method.")
 
@@ -150,7 +150,7 @@ class EvaluateWorkspace(QWidget):
     def _train(self) -> None:
         method = self.desk_method.currentText().strip()
         self._run(
-            lambda job: self._station.laboratory.train(
+            lambda job: self._station.experiments.train(
                 self._station.trait, method, self._stages_for(method), job
             ),
             self._trained,
@@ -158,7 +158,7 @@ class EvaluateWorkspace(QWidget):
 
     def _trained(self, lines: list[str]) -> None:
         self._notices.tell("  ".join(lines))
-        if reloading := self._station.laboratory.reloading:
+        if reloading := self._station.experiments.reloading:
             self._notices.follow(reloading)
 
     def _run(self, begin: Callable[[Job], Future[_Result]], then: Callable[[_Result], None]) -> None:
@@ -173,5 +173,5 @@ class EvaluateWorkspace(QWidget):
     def _save(self, suffix: str) -> None:
         file = file_to_save(self, f"evaluation.{suffix}", f"*.{suffix}")
         if file and self.results.evaluation:
-            saving = self._station.laboratory.save(self.results.evaluation, file, as_scores=suffix == "csv")
+            saving = self._station.experiments.save(self.results.evaluation, file, as_scores=suffix == "csv")
             self._notices.follow(saving, lambda _: self._notices.tell(f"Saved {file}."))

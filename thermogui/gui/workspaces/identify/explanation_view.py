@@ -31,27 +31,27 @@ class ExplanationView(QWidget):
     def display(self, explanation: Explanation | None) -> None:
         for part in (*self._pictures, *self.captions):
             part.clear()
-        if explanation is None or explanation.portrait is None:
+        if explanation is None or explanation.roi_preview is None:
             return
         self._draw(
             0,
-            explanation.portrait,
+            explanation.roi_preview,
             "inferno",
             None,
-            f"The probe\n{explanation.verdict.entry.at:%H:%M:%S}\n✓ = agrees",
+            f"The probe\n{explanation.attempt.entry.at:%H:%M:%S}\n✓ = agrees",
         )
-        for place, one in enumerate(explanation.likenesses, 1):
+        for place, one in enumerate(explanation.candidates, 1):
             caption = f"{one.code[:15]}\n{one.score:#.3g}\n{one.age}"
-            self._draw(place, one.portrait, "grey" if one.is_photo else "inferno", one.agreement, caption)
+            self._draw(place, one.roi_preview, "grey" if one.is_photo else "inferno", one.agreement, caption)
 
     def _draw(
-        self, place: int, portrait: Image, palette: str, agreement: Vector | None, caption: str
+        self, place: int, roi_preview: Image, palette: str, agreement: Vector | None, caption: str
     ) -> None:
         ratio = self.devicePixelRatioF()
         side = round(_SIDE_PX * ratio)
         pixmap = pixmap_of(
             coloured(
-                cv2.resize(portrait, (side, side), interpolation=cv2.INTER_CUBIC).astype(float),
+                cv2.resize(roi_preview, (side, side), interpolation=cv2.INTER_CUBIC).astype(float),
                 0,
                 280,
                 palette,

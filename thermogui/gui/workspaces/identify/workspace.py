@@ -5,7 +5,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QSizePolicy, QTreeWidgetItem, QWidget
 
 from thermogui.gui.views import prompts
-from thermogui.gui.views.live_view import LivePane
+from thermogui.gui.views.live_view import LiveView
 from thermogui.gui.views.prompts import Cue, desk_cue
 from thermogui.gui.widgets.builders import (
     STRETCH,
@@ -19,13 +19,13 @@ from thermogui.gui.widgets.builders import (
     set_tone,
     table,
 )
-from thermogui.gui.widgets.dialogs import Question, chosen_code, people_choice
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.dialogs import FormDialog, chosen_code, people_choice
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.widgets.theme import Tone
 from thermogui.gui.workspaces.identify.explanation_view import ExplanationView
 from thermogui.recognition.decision import Decision, Outcome
 from thermogui.station.app.station import Station
-from thermogui.station.desk.desk import DeskStatus, Verdict
+from thermogui.station.desk.desk import Attempt, DeskStatus
 from thermogui.station.desk.explanation import Explanation, reasons_in_words
 from thermogui.station.preferences import last_operator
 
@@ -33,12 +33,12 @@ from thermogui.station.preferences import last_operator
 class IdentifyWorkspace(QWidget):
     """The live picture, the outcome for the person in it, and the reasons for the last decision."""
 
-    def __init__(self, station: Station, notices: Notices) -> None:
+    def __init__(self, station: Station, notices: NoticeBar) -> None:
         super().__init__()
         self._station, self._notices = station, notices
-        self._explained: Verdict | None = None
+        self._explained: Attempt | None = None
         self.cue = Cue("", "")
-        self.live = LivePane(station)
+        self.live = LiveView(station)
         self.outcome = label(style="outcome", centred=True)
         self.verdict = label(style="verdict", wrap=True, centred=True)
         self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -100,13 +100,13 @@ class IdentifyWorkspace(QWidget):
         if last is not self._explained:
             self._explain(last)
         if last is None:
-            self.reasons.setText(self._station.holdings.state)
+            self.reasons.setText(self._station.open_study.state)
         self._place_last(status)
 
     def _place_last(self, status: DeskStatus) -> None:
         """Say whom the last decision is about, and hide its names beside anyone who may be someone else."""
         last, view = status.last, status.view
-        is_empty = view is None or bool(view.sighting.rejection and view.sighting.rejection.is_absence)
+        is_empty = view is None or bool(view.detection.rejection and view.detection.rejection.is_absence)
         is_in_view = last is not None and last.decision is status.decision
         self.details.setVisible(last is None or is_in_view or is_empty)
         self.about.setVisible(last is not None)
@@ -156,21 +156,21 @@ class IdentifyWorkspace(QWidget):
         if not station.loading.done():
             return "", "One moment", "Loading the enrolled people…", Tone.NEUTRAL
         if view is None:
-            return "", "No signal" if station.rig else "No camera", "", Tone.NEUTRAL
+            return "", "No signal" if station.live else "No camera", "", Tone.NEUTRAL
         claimed = status.claimed and f"Claimed: {station.label(status.claimed)}"
         detail = status.problem or claimed or f"People in this study: {len(station.catalogue.people)}"
         is_reading = view.is_ready and status.allows_a_try and not status.is_in_doubt
         headline = "Reading…" if is_reading else self.cue.headline
         return "", headline, detail, Tone.NEUTRAL
 
-    def _explain(self, verdict: Verdict | None) -> None:
-        self._explained = verdict
+    def _explain(self, attempt: Attempt | None) -> None:
+        self._explained = attempt
         self.candidates.clear()
         self.explanation.display(None)
-        if verdict is None:
+        if attempt is None:
             return
-        prompts.beep(prompts.GOOD if verdict.decision.subject else prompts.AMISS)
-        decision = verdict.decision
+        prompts.beep(prompts.GOOD if attempt.decision.subject else prompts.AMISS)
+        decision = attempt.decision
         for rank, candidate in (*enumerate(decision.candidates, 1), *enumerate(decision.others[:2], 1)):
             name = self._station.label(candidate.subject)
             code = candidate.subject
@@ -178,43 +178,43 @@ class IdentifyWorkspace(QWidget):
             if candidate in decision.others:
                 who += ", by thermal face" if decision.is_against_photos else ", by photo"
             self.candidates.addTopLevelItem(QTreeWidgetItem([str(rank), who, f"{candidate.score:#.3g}"]))
-        self.reasons.setText(reasons_in_words(verdict.decision))
-        self._notices.follow(self._station.reviewer.explain(verdict), self._show_explanation)
+        self.reasons.setText(reasons_in_words(attempt.decision))
+        self._notices.follow(self._station.loader.explain(attempt), self._show_explanation)
 
     def _show_explanation(self, explanation: Explanation) -> None:
-        if explanation.verdict is self._explained:
+        if explanation.attempt is self._explained:
             self.explanation.display(explanation)
 
     def _override(self) -> None:
-        if verdict := self._explained:
+        if attempt := self._explained:
             who = people_choice(self._station.catalogue)
             reason = QLineEdit()
             who.insertItem(0, "Nobody in the study", "")
-            Question(
+            FormDialog(
                 self,
                 self._notices,
                 "Override",
-                f"Log who the person at {verdict.entry.at:%H:%M:%S} really was.",
+                f"Log who the person at {attempt.entry.at:%H:%M:%S} really was.",
                 {"It &was": who, "&Reason": reason},
-                lambda: self._station.registry.override(
-                    verdict, chosen_code(who) or None, reason.text(), last_operator()
+                lambda: self._station.editor.override(
+                    attempt, chosen_code(who) or None, reason.text(), last_operator()
                 ),
                 lambda _: self._notices.tell("The override is logged."),
             )
 
     def _add_template(self) -> None:
-        if verdict := self._explained:
-            who = people_choice(self._station.catalogue, first=verdict.decision.subject)
+        if attempt := self._explained:
+            who = people_choice(self._station.catalogue, first=attempt.decision.subject)
             reason = QLineEdit()
-            Question(
+            FormDialog(
                 self,
                 self._notices,
                 "Add as template",
-                f"Enrol the burst of {verdict.entry.at:%H:%M:%S}. "
+                f"Enrol the burst of {attempt.entry.at:%H:%M:%S}. "
                 "From then on, whoever showed it is recognised as this person.",
                 {"It &was": who, "&Confirmed by": reason},
-                lambda: self._station.registry.add_as_template(
-                    verdict, chosen_code(who), reason.text(), last_operator()
+                lambda: self._station.editor.add_as_template(
+                    attempt, chosen_code(who), reason.text(), last_operator()
                 ),
                 lambda _: self._notices.tell("The template is added, and logged."),
             )

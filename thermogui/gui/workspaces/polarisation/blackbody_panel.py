@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
 
 from thermogui.core.polarisation import BlackbodyCalibration
 from thermogui.gui.widgets.builders import button, column, label
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.station.app.station import Station
 
 _STEPS = (
@@ -13,8 +13,8 @@ _STEPS = (
 )
 
 
-class CalibrationPanel(QWidget):
-    def __init__(self, station: Station, notices: Notices) -> None:
+class BlackbodyPanel(QWidget):
+    def __init__(self, station: Station, notices: NoticeBar) -> None:
         super().__init__()
         self._station, self._notices = station, notices
         self._step = 0

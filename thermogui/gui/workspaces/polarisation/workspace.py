@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from thermogui.gui.views.live_view import DelayBadge, absence
 from thermogui.gui.views.stokes_view import StokesView
 from thermogui.gui.widgets.builders import STRETCH, label, panel, row
-from thermogui.gui.widgets.notice_bar import Notices
-from thermogui.gui.workspaces.polarisation.blackbody_panel import CalibrationPanel
+from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.workspaces.polarisation.blackbody_panel import BlackbodyPanel
 from thermogui.station.app.station import Station
 from thermogui.station.samples.stokes import calibration_in_words
 
@@ -18,13 +18,13 @@ _NO_POLARIMETER = (
 
 
 class PolarisationWorkspace(QWidget):
-    def __init__(self, station: Station, notices: Notices) -> None:
+    def __init__(self, station: Station, notices: NoticeBar) -> None:
         super().__init__()
         self._station = station
         self.picture = StokesView()
         self.state = label(style="muted", wrap=True)
         self.progress = QProgressBar(textVisible=False)
-        self.calibration = CalibrationPanel(station, notices)
+        self.calibration = BlackbodyPanel(station, notices)
         side = panel(
             label("CALIBRATION", "heading"), self.state, self.calibration, self.progress, STRETCH, width=250
         )
@@ -53,5 +53,5 @@ class PolarisationWorkspace(QWidget):
             )
 
     def _want_stokes(self, is_wanted: bool) -> None:
-        if self._station.rig:
-            self._station.rig.watcher.want_stokes(is_wanted)
+        if self._station.live:
+            self._station.live.analyser.want_stokes(is_wanted)

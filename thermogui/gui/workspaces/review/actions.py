@@ -17,15 +17,20 @@ from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.face.geometry import Face
 from thermogui.gui.views import landmark_editor
-from thermogui.gui.views.landmark_editor import PointsEditor
-from thermogui.gui.widgets.dialogs import Question, chosen_code, file_to_save, people_choice
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.views.landmark_editor import LandmarkEditor
+from thermogui.gui.widgets.dialogs import FormDialog, chosen_code, file_to_save, people_choice
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.widgets.theme import Tone
 from thermogui.gui.workspaces.review.player import COMPARISON, Player
 from thermogui.station.app.station import Station
-from thermogui.station.live.tracking import View
+from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.review.comparison import Comparison
-from thermogui.station.review.sequence import Film, export_frames, export_measurements, export_picture
+from thermogui.station.review.sequence import (
+    ReviewSequence,
+    export_frames,
+    export_measurements,
+    export_picture,
+)
 from thermogui.study.catalogue import Stored
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.sessions import StoredBurst
@@ -34,39 +39,39 @@ _FRAME_KINDS = "TIFF (*.tif);;CSV (*.csv);;MATLAB (*.mat);;NumPy (*.npy)"
 
 
 class Actions(QMenu):
-    def __init__(self, parent: QWidget, station: Station, notices: Notices, player: Player) -> None:
+    def __init__(self, parent: QWidget, station: Station, notices: NoticeBar, player: Player) -> None:
         super().__init__(parent)
         self._parent = parent
         self._station = station
         self._notices = notices
         self._player = player
 
-    def offer(self, film: Film | None, photo: StoredPhoto | None) -> None:
+    def offer(self, reviewed: ReviewSequence | None, photo: StoredPhoto | None) -> None:
         self.clear()
-        stored = film.stored if film else None
-        registry = self._station.registry
+        stored = reviewed.stored if reviewed else None
+        editor = self._station.editor
         entries: dict[str, Callable[[], object]] = {}
         if photo:
             entries = {
                 "Move the &points…": partial(self._edit_photo, photo),
                 "&Remove the photo…": partial(self._remove, photo),
             }
-        if film and stored:
+        if reviewed and stored:
             entries["&Compare with…"] = partial(self._compare, stored)
             if stored.header.trait is Trait.FACE:
-                entries["Move the &points…"] = partial(self._edit_burst, film, stored)
+                entries["Move the &points…"] = partial(self._edit_burst, reviewed, stored)
             if stored.exclusion:
-                entries["Let it count &again"] = lambda: self._notices.follow(registry.exclude(stored, None))
+                entries["Let it count &again"] = lambda: self._notices.follow(editor.exclude(stored, None))
             else:
                 entries["E&xclude…"] = partial(self._exclude, stored)
             entries["Move the &burst…"] = partial(self._move_burst, stored)
             entries["&Delete the burst…"] = partial(self._delete, stored)
             entries["&Move the session…"] = partial(self._move, stored)
-        if film:
-            entries["Export &frames…"] = partial(self._export_frames, film, is_one=False)
-            entries["Export &this frame…"] = partial(self._export_frames, film, is_one=True)
-            entries["Export m&easurements…"] = partial(self._export_measurements, film)
-            entries["&Save the picture…"] = partial(self._save_picture, film)
+        if reviewed:
+            entries["Export &frames…"] = partial(self._export_frames, reviewed, is_one=False)
+            entries["Export &this frame…"] = partial(self._export_frames, reviewed, is_one=True)
+            entries["Export m&easurements…"] = partial(self._export_measurements, reviewed)
+            entries["&Save the picture…"] = partial(self._save_picture, reviewed)
         for text, action in entries.items():
             self.addAction(text, action)
 
@@ -75,56 +80,56 @@ class Actions(QMenu):
         text = "The burst stays on record, and no longer counts at the desk or in evaluations."
 
         def act() -> Future[None]:
-            return self._station.registry.exclude(stored, reason.text())
+            return self._station.editor.exclude(stored, reason.text())
 
-        Question(self._parent, self._notices, "Exclude", text, {"&Reason": reason}, act)
+        FormDialog(self._parent, self._notices, "Exclude", text, {"&Reason": reason}, act)
 
     def _move(self, stored: StoredBurst) -> None:
         to = people_choice(self._station.catalogue, but=stored.subject)
         session = stored.session
-        Question(
+        FormDialog(
             self._parent,
             self._notices,
             "Move session",
             f"All of {session.name} leaves {stored.subject}. "
             "The other person must have consented, so they must be in the study.",
             {"&To": to},
-            lambda: self._station.registry.move_session(stored.subject, session.name, chosen_code(to)),
+            lambda: self._station.editor.move_session(stored.subject, session.name, chosen_code(to)),
             lambda name: self._notices.tell(f"Moved. It is now called {name}."),
         )
 
     def _move_burst(self, stored: StoredBurst) -> None:
         to = people_choice(self._station.catalogue, but=stored.subject)
-        Question(
+        FormDialog(
             self._parent,
             self._notices,
             "Move burst",
             f"Burst {stored.number} leaves {stored.subject}. If its owner is not in the study, delete it.",
             {"&To": to},
-            lambda: self._station.registry.move_burst(stored, chosen_code(to)),
+            lambda: self._station.editor.move_burst(stored, chosen_code(to)),
             lambda name: self._notices.tell(f"Moved. It is now in {name}."),
         )
 
     def _delete(self, stored: StoredBurst) -> None:
-        Question(
+        FormDialog(
             self._parent,
             self._notices,
             "Delete burst",
             f"This deletes burst {stored.number} of {stored.subject}, {stored.session.name} for good, "
             "and any model that was trained on it.",
             {},
-            lambda: self._station.registry.delete_burst(stored),
+            lambda: self._station.editor.delete_burst(stored),
         )
 
     def _remove(self, photo: StoredPhoto) -> None:
         text = "This deletes the photo, and any model that was trained on this person."
-        Question(
+        FormDialog(
             self._parent,
             self._notices,
             "Remove photo",
             text,
             {},
-            lambda: self._station.registry.remove_photo(photo),
+            lambda: self._station.editor.remove_photo(photo),
         )
 
     def _compare(self, stored: StoredBurst) -> None:
@@ -151,7 +156,7 @@ class Actions(QMenu):
                 raise ThermoguiError("That person has no other burst of this hand or face.")
             other = offered[which.currentIndex()]
             titles[:] = [f"{b.subject} / {b.session.name} / {b.number}" for b in (stored, other)]
-            return self._station.reviewer.compare(stored, other)
+            return self._station.loader.compare(stored, other)
 
         def show(comparison: Comparison) -> None:
             self._player.mode.setCurrentText(COMPARISON)
@@ -160,7 +165,7 @@ class Actions(QMenu):
         titles: list[str] = []
         who.currentIndexChanged.connect(list_bursts)
         list_bursts()
-        Question(
+        FormDialog(
             self._parent,
             self._notices,
             "Compare",
@@ -174,54 +179,56 @@ class Actions(QMenu):
         def edit(pixels: Image) -> None:
             self._edit(photo, np.array(photo.facts.points), None).display_photo(pixels)
 
-        self._notices.follow(self._station.reviewer.photo(photo), edit)
+        self._notices.follow(self._station.loader.photo(photo), edit)
 
-    def _edit_burst(self, film: Film, stored: StoredBurst) -> None:
-        def edit(view: View) -> None:
+    def _edit_burst(self, reviewed: ReviewSequence, stored: StoredBurst) -> None:
+        def edit(view: AnalysedFrame) -> None:
             size = np.array(view.frame.counts.shape[::-1])
             face = view.face or Face.at(size / 2, size.min() / 6)
             rejection = None if stored.is_accepted else stored.header.rejection
-            self._edit(stored, face.points, rejection).display(view)
+            self._edit(stored, face.landmarks, rejection).display(view)
 
-        self._notices.follow(self._station.reviewer.view(film, film.take.frames // 2, Trait.FACE), edit)
+        self._notices.follow(
+            self._station.loader.view(reviewed, reviewed.sequence.frames // 2, Trait.FACE), edit
+        )
 
-    def _edit(self, stored: Stored, points: Points, rejection: Rejection | None) -> PointsEditor:
-        editor = PointsEditor(points, rejection)
+    def _edit(self, stored: Stored, landmarks: Points, rejection: Rejection | None) -> LandmarkEditor:
+        editor = LandmarkEditor(landmarks, rejection)
         text = f"{landmark_editor.HOW} {landmark_editor.BY_KEYS}"
         editor.setMinimumSize(640, 440)
-        Question(
+        FormDialog(
             self._parent,
             self._notices,
             "Save points",
             text,
             {},
-            lambda: self._station.registry.place_points(stored, editor.confirmed()),
+            lambda: self._station.editor.place_landmarks(stored, editor.confirmed()),
             None,
             editor,
         )
         editor.setFocus()
         return editor
 
-    def _export_frames(self, film: Film, *, is_one: bool) -> None:
+    def _export_frames(self, reviewed: ReviewSequence, *, is_one: bool) -> None:
         only = self._player.slider.value() if is_one else None
         if out := file_to_save(self._parent, "frames.tif", _FRAME_KINDS):
-            self._saving(out, lambda job: export_frames(film, out, job, only=only, overwrite=True))
+            self._saving(out, lambda job: export_frames(reviewed, out, job, only=only, overwrite=True))
 
-    def _export_measurements(self, film: Film) -> None:
-        if not film.measurements:
+    def _export_measurements(self, reviewed: ReviewSequence) -> None:
+        if not reviewed.measurements:
             self._notices.complain("Add a measurement first, under Measure.")
         elif out := file_to_save(self._parent, "measurements.csv", "*.csv"):
-            self._saving(out, partial(export_measurements, film, out))
+            self._saving(out, partial(export_measurements, reviewed, out))
 
-    def _save_picture(self, film: Film) -> None:
+    def _save_picture(self, reviewed: ReviewSequence) -> None:
         if out := file_to_save(self._parent, "picture.png", "*.png"):
             picture = self._player.snapshot()
-            if film.source.origin is Origin.SIMULATED:
+            if reviewed.source.origin is Origin.SIMULATED:
                 with QPainter(picture) as painter:
                     painter.setPen(QColor(Tone.SIMULATED))
                     painter.drawText(8, 20, "SIMULATED")
             picture.save(png := QBuffer(), "PNG")
-            self._saving(out, partial(export_picture, film, bytes(png.data().data()), out))
+            self._saving(out, partial(export_picture, reviewed, bytes(png.data().data()), out))
 
     def _saving(self, out: Path, work: Callable[[Job], object]) -> None:
-        self._notices.follow(self._station.reviewer.run(work), lambda _: self._notices.tell(f"Saved {out}."))
+        self._notices.follow(self._station.loader.run(work), lambda _: self._notices.tell(f"Saved {out}."))

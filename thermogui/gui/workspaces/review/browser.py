@@ -15,13 +15,13 @@ from thermogui.core.frames import Side, Trait
 from thermogui.gui.views.colour_maps import icon_of
 from thermogui.gui.widgets.builders import choice, column, label, row, table
 from thermogui.gui.widgets.dialogs import day_in
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.workspaces.review.metadata_panel import verdict_of
 from thermogui.station.app.station import Station
-from thermogui.station.review.sequence import Film
+from thermogui.station.review.sequence import ReviewSequence
 from thermogui.study.catalogue import Catalogue, Stored
 from thermogui.study.photos import FOLDER
-from thermogui.study.query import Filter, Hit, Quality
+from thermogui.study.query import BurstFilter, Quality, SubjectMatch
 
 Address = tuple[str, ...]
 """A code, then perhaps a session, then perhaps a burst. Open files are under the empty code."""
@@ -32,18 +32,18 @@ class Browser(QWidget):
     """A person's sessions are listed, and their thumbnails read, only once that person is opened."""
 
     def __init__(
-        self, station: Station, notices: Notices, show: Callable[[Stored | Film | None], None]
+        self, station: Station, notices: NoticeBar, show: Callable[[Stored | ReviewSequence | None], None]
     ) -> None:
         super().__init__()
         self._station = station
         self._notices = notices
         self._show = show
-        self._listed: tuple[Catalogue, Filter] | None = None
-        self._finding: Future[list[Hit]] | None = None
-        self._hits: dict[str, Hit] = {}
+        self._listed: tuple[Catalogue, BurstFilter] | None = None
+        self._finding: Future[list[SubjectMatch]] | None = None
+        self._hits: dict[str, SubjectMatch] = {}
         self._items: dict[Address, QTreeWidgetItem] = {}
-        self._leaves: dict[Address, Stored | Film] = {}
-        self._files: list[Film] = []
+        self._leaves: dict[Address, Stored | ReviewSequence] = {}
+        self._files: list[ReviewSequence] = []
         self.search = QLineEdit(placeholderText="Code, name, or such as age>30")
         self.trait, self.side, self.quality = (
             choice(name, [name, *kind])
@@ -77,19 +77,19 @@ class Browser(QWidget):
             self._listed and self._listed[0] is catalogue and self._listed[1] == wanted
         ):
             self._listed = (catalogue, wanted)
-            self._finding = self._station.reviewer.find(catalogue, wanted)
+            self._finding = self._station.loader.find(catalogue, wanted)
             self._notices.follow(self._finding, self._fill, lambda: setattr(self, "_finding", None))
 
-    def add_files(self, films: list[Film]) -> None:
-        self._files += films
+    def add_files(self, sequences: list[ReviewSequence]) -> None:
+        self._files += sequences
         self._fill(list(self._hits.values()))
-        self.select(("", str(len(self._files) - len(films))))
+        self.select(("", str(len(self._files) - len(sequences))))
 
-    def update_film(self, film: Film) -> None:
+    def update_sequence(self, reviewed: ReviewSequence) -> None:
         """Measurements on a file last as long as it is open."""
         for index, other in enumerate(self._files):
-            if other.take is film.take:
-                self._files[index] = self._leaves["", str(index)] = film
+            if other.sequence is reviewed.sequence:
+                self._files[index] = self._leaves["", str(index)] = reviewed
 
     def clear_filters(self) -> None:
         for field in (self.search, self.first_day, self.last_day):
@@ -98,7 +98,7 @@ class Browser(QWidget):
             combo.setCurrentIndex(0)
         self.refresh()
 
-    def leaf(self, address: Address) -> Stored | Film | None:
+    def leaf(self, address: Address) -> Stored | ReviewSequence | None:
         for depth in (1, 2):
             if item := self._items.get(address[:depth]):
                 item.setExpanded(True)
@@ -109,12 +109,12 @@ class Browser(QWidget):
         if item := self._items.get(address):
             self.tree.setCurrentItem(item)
 
-    def _filter(self) -> Filter:
+    def _filter(self) -> BurstFilter:
         trait, side, quality = (
             combo.currentText() if combo.currentIndex() else ""
             for combo in (self.trait, self.side, self.quality)
         )
-        wanted = Filter(
+        wanted = BurstFilter(
             self.search.text(),
             Trait(trait) if trait else None,
             Side(side) if side else None,
@@ -126,7 +126,7 @@ class Browser(QWidget):
             wanted = replace(wanted, last_day=day_in(self.last_day.text()))
         return wanted
 
-    def _fill(self, hits: list[Hit]) -> None:
+    def _fill(self, hits: list[SubjectMatch]) -> None:
         current = self.tree.currentItem()
         chosen: Address = tuple(current.data(0, _ADDRESS)) if current else ()
         self.tree.blockSignals(True)
@@ -136,8 +136,8 @@ class Browser(QWidget):
         self._leaves = {}
         if self._files:
             self._add(("",), "Open files")
-        for number, film in enumerate(self._files):
-            self._add(("", str(number)), film.title, film)
+        for number, reviewed in enumerate(self._files):
+            self._add(("", str(number)), reviewed.title, reviewed)
         for code, hit in self._hits.items():
             item = self._add((code,), code if hit.person.label == code else f"{code}  {hit.person.label}")
             item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
@@ -150,7 +150,9 @@ class Browser(QWidget):
             else:
                 self._show(None)
 
-    def _add(self, address: Address, text: str, leaf: Stored | Film | None = None) -> QTreeWidgetItem:
+    def _add(
+        self, address: Address, text: str, leaf: Stored | ReviewSequence | None = None
+    ) -> QTreeWidgetItem:
         item = self._items[address] = QTreeWidgetItem(
             self._items.get(address[:-1]) or self.tree.invisibleRootItem(), [text]
         )
@@ -176,9 +178,9 @@ class Browser(QWidget):
             for photo in hit.photos:
                 self._add((code, FOLDER, photo.path.stem[:8]), f"{photo.facts.added_at:%Y-%m-%d}", photo)
         for below, leaf in self._leaves.items():
-            if below[:-1] == address and not isinstance(leaf, Film):
+            if below[:-1] == address and not isinstance(leaf, ReviewSequence):
                 self._notices.follow(
-                    self._station.reviewer.thumbnail(leaf), partial(self._illustrate, below, leaf)
+                    self._station.loader.thumbnail(leaf), partial(self._illustrate, below, leaf)
                 )
 
     def _illustrate(self, address: Address, stored: Stored, picture: Image) -> None:

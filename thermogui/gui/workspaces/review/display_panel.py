@@ -9,7 +9,7 @@ from thermogui.evaluation.charts import Chart
 from thermogui.gui.views.chart_view import ChartView
 from thermogui.gui.views.colour_maps import PALETTES, Colouring, scale_of
 from thermogui.gui.widgets.builders import column, number, row
-from thermogui.station.live.tracking import View
+from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.review.sequence import values_of
 
 
@@ -41,7 +41,7 @@ class DisplayPanel(QWidget):
         self.unit.currentTextChanged.connect(self._convert)
         self.setLayout(column(form, self.histogram, grow=self.histogram))
 
-    def show_frame(self, view: View) -> None:
+    def show_frame(self, view: AnalysedFrame) -> None:
         is_calibrated = view.frame.source.calibration is not None
         values = values_of(view.frame)
         if is_calibrated != self._is_calibrated:  # degrees mean nothing for counts

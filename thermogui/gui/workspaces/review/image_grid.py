@@ -9,7 +9,7 @@ from thermogui.station.review.comparison import Comparison
 from thermogui.station.review.intermediates import Picture
 
 
-class PictureGrid(pg.GraphicsLayoutWidget):  # type: ignore[misc]
+class ImageGrid(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.setBackground(theme.BACKDROP)

@@ -14,12 +14,12 @@ from thermogui.evaluation.charts import Chart
 from thermogui.gui.views.chart_view import ChartView
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets.builders import button, choice, column, number, row, table
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.workspaces.review.roi_handles import Handle
 from thermogui.imaging.measuring import Shape, Statistics, values_in
 from thermogui.station.app.station import Station
 from thermogui.station.error_log import reported
-from thermogui.station.review.sequence import Film, measured, values_of
+from thermogui.station.review.sequence import ReviewSequence, measured, values_of
 from thermogui.study.records import Measurement
 
 OVER_TIME, PROFILE = "Means over time", "Profile of the line"
@@ -29,7 +29,7 @@ class MeasurePanel(QWidget):
     def __init__(
         self,
         station: Station,
-        notices: Notices,
+        notices: NoticeBar,
         picture: ThermalView,
         change: Callable[[tuple[Measurement, ...]], None],
     ) -> None:
@@ -38,7 +38,7 @@ class MeasurePanel(QWidget):
         self._notices = notices
         self._picture = picture
         self._change = change
-        self._film: Film | None = None
+        self._reviewed: ReviewSequence | None = None
         self._job = Job()
         self._plotted: tuple[object, ...] = ()
         self._course: tuple[Vector, list[list[Statistics]]] | None = None
@@ -70,15 +70,15 @@ class MeasurePanel(QWidget):
 
     @property
     def _measurements(self) -> tuple[Measurement, ...]:
-        return self._film.measurements if self._film else ()
+        return self._reviewed.measurements if self._reviewed else ()
 
     @property
     def _index(self) -> int:
         return self.table.currentIndex().row()
 
-    def load(self, film: Film | None) -> None:
-        chosen, self._film = self._index, film
-        self.setEnabled(film is not None)
+    def load(self, reviewed: ReviewSequence | None) -> None:
+        chosen, self._reviewed = self._index, reviewed
+        self.setEnabled(reviewed is not None)
         for handle in self.handles:
             handle.remove()
         self.handles = [
@@ -91,15 +91,15 @@ class MeasurePanel(QWidget):
 
     def show_frame(self) -> None:
         view = self._picture.view
-        film = self._film
+        reviewed = self._reviewed
         colouring = self._picture.colouring
-        if view is None or film is None:
+        if view is None or reviewed is None:
             self.chart.draw(Chart("", "", "", {}))
             return
         is_calibrated = view.frame.source.calibration is not None
         values = colouring.shown(values_of(view.frame), is_calibrated)
         unit = colouring.unit(is_calibrated)
-        each = [values_in(values, one.shape, one.corners) for one in film.measurements]
+        each = [values_in(values, one.shape, one.corners) for one in reviewed.measurements]
         self.table.headerItem().setText(0, unit)
         for index, found in enumerate(map(Statistics.of, each)):
             for place, figure in enumerate((found.lowest, found.mean, found.highest, found.deviation), 1):
@@ -110,17 +110,17 @@ class MeasurePanel(QWidget):
         if self.plot.currentText() == PROFILE:
             lines = {
                 str(n + 1): (np.arange(len(each[n]), dtype=float), each[n])
-                for n, one in enumerate(film.measurements)
+                for n, one in enumerate(reviewed.measurements)
                 if one.shape is Shape.LINE
             }
             self.chart.draw(Chart(PROFILE, "Pixels along the line", unit, lines))
-        elif (wanted := (film.take, film.correction, film.measurements)) != self._plotted:
+        elif (wanted := (reviewed.sequence, reviewed.correction, reviewed.measurements)) != self._plotted:
             self._plotted, self._course = wanted, None
             self._job.cancel()
             job = self._job = Job()
-            if film.measurements:
+            if reviewed.measurements:
                 self._notices.when_done(
-                    self._station.reviewer.run(partial(measured, film, film.measurements), job),
+                    self._station.loader.run(partial(measured, reviewed, reviewed.measurements), job),
                     partial(self._arrived, job),
                 )
             self.chart.draw(Chart(OVER_TIME, "", "", {}))

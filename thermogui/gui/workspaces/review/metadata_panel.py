@@ -6,16 +6,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from thermogui.gui.widgets.builders import frame, label
-from thermogui.station.review.sequence import Film
+from thermogui.station.review.sequence import ReviewSequence
 from thermogui.station.samples.stokes import calibration_in_words
 from thermogui.study.catalogue import Person
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.sessions import StoredBurst
 
 
-def facts_of(film: Film, person: Person | None) -> dict[str, str]:
-    first, facts = film.take.read(0, 1), {"File": film.title}
-    if (stored := film.stored) and person:
+def facts_of(reviewed: ReviewSequence, person: Person | None) -> dict[str, str]:
+    first, facts = reviewed.sequence.read(0, 1), {"File": reviewed.title}
+    if (stored := reviewed.stored) and person:
         header = stored.header
         room_c = stored.header.room_temperature_c
         answers = person.notes[stored.session.name].answers if stored.session.name in person.notes else {}
@@ -36,8 +36,8 @@ def facts_of(film: Film, person: Person | None) -> dict[str, str]:
         "Taken": _time(first.started_at),
         "Origin": first.source.origin,
         "Camera": first.source.camera,
-        "Frames": f"{film.take.frames} of {width}x{height}"
-        + (f", {1 / s:.2f} FPS" if (s := film.interval_s) else ""),
+        "Frames": f"{reviewed.sequence.frames} of {width}x{height}"
+        + (f", {1 / s:.2f} FPS" if (s := reviewed.interval_s) else ""),
         "Scale": str(first.source.calibration or "uncalibrated"),
     }
     if polarimetry := first.source.polarimetry:
@@ -48,7 +48,7 @@ def facts_of(film: Film, person: Person | None) -> dict[str, str]:
         }
     settings = first.source.settings.items()
     facts["Settings"] = "\n".join(f"{k} {v:g}" if isinstance(v, float) else f"{k} {v}" for k, v in settings)
-    return facts | ({"Notes": "; ".join(film.notes)} if film.notes else {})
+    return facts | ({"Notes": "; ".join(reviewed.notes)} if reviewed.notes else {})
 
 
 def photo_facts(photo: StoredPhoto, person: Person) -> dict[str, str]:

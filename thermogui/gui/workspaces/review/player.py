@@ -14,31 +14,31 @@ from thermogui.core.frames import DEFAULT_FPS, Trait
 from thermogui.gui.views.stokes_view import StokesView
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets.builders import STRETCH, button, choice, column, frame, label, row
-from thermogui.gui.widgets.notice_bar import Notices
-from thermogui.gui.workspaces.review.image_grid import PictureGrid
+from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.workspaces.review.image_grid import ImageGrid
 from thermogui.station.app.station import Station
-from thermogui.station.live.tracking import View
-from thermogui.station.review.sequence import Film
+from thermogui.station.live.tracking import AnalysedFrame
+from thermogui.station.review.sequence import ReviewSequence
 
 PICTURE, STEPS, POLARISATION, COMPARISON = "Picture", "Steps of recognition", "Polarisation", "Comparison"
 
 
 class Player(QWidget):
-    def __init__(self, station: Station, notices: Notices, on_frame: Callable[[], None]) -> None:
+    def __init__(self, station: Station, notices: NoticeBar, on_frame: Callable[[], None]) -> None:
         super().__init__()
         self._station = station
         self._notices = notices
         self._on_frame = on_frame
-        self.film: Film | None = None
+        self.reviewed: ReviewSequence | None = None
         self._asked: tuple[object, ...] = ()
         self._work: Future[Any] | None = None
         self._played_from: tuple[int, float] | None = None
         self.picture = ThermalView("", is_zoomable=True)
         self.other = ThermalView("")
         self.other_caption = label(style="muted", wrap=True)
-        self.steps = PictureGrid()
+        self.steps = ImageGrid()
         self.stokes = StokesView()
-        self.comparison = PictureGrid()
+        self.comparison = ImageGrid()
         both = column(self.picture, self.other_caption, self.other, grow=self.picture)
         both.setStretchFactor(self.other, 1)
         self._pages = QStackedWidget()
@@ -80,19 +80,23 @@ class Player(QWidget):
 
     @property
     def trait(self) -> Trait:
-        return self.film.stored.header.trait if self.film and self.film.stored else self._station.trait
+        return (
+            self.reviewed.stored.header.trait
+            if self.reviewed and self.reviewed.stored
+            else self._station.trait
+        )
 
-    def load(self, film: Film | None) -> None:
+    def load(self, reviewed: ReviewSequence | None) -> None:
         """The same frames with other notes keep their place."""
-        if not (film and self.film and film.take is self.film.take):
+        if not (reviewed and self.reviewed and reviewed.sequence is self.reviewed.sequence):
             self._pause()
-            self.slider.setRange(0, film.take.frames - 1 if film else 0)
+            self.slider.setRange(0, reviewed.sequence.frames - 1 if reviewed else 0)
             self.slider.setValue(0)
             self.picture.display(None)
             self.stokes.display(None)
             self.steps.blank()
             self.position.clear()
-        self.film = film
+        self.reviewed = reviewed
         for control in (self.slider, self.play):
             control.setEnabled(self.slider.maximum() > 0)
 
@@ -109,51 +113,51 @@ class Player(QWidget):
         )
 
     def refresh(self) -> None:
-        if (film := self.film) is None:
+        if (reviewed := self.reviewed) is None:
             return
         if self._played_from:
             first, since_s = self._played_from
-            passed = int((time.monotonic() - since_s) / (film.interval_s or 1 / DEFAULT_FPS))
-            self.slider.setValue((first + passed) % film.take.frames)
+            passed = int((time.monotonic() - since_s) / (reviewed.interval_s or 1 / DEFAULT_FPS))
+            self.slider.setValue((first + passed) % reviewed.sequence.frames)
         mode = self.mode.currentText()
         index = self.slider.value()
-        reviewer = self._station.reviewer
+        loader = self._station.loader
         # Finding a face takes longer than a frame lasts.
         is_overlaid = self.overlay.isChecked() and not (self._played_from and self.trait is Trait.FACE)
-        points = film.stored and film.stored.points
+        landmarks = reviewed.stored and reviewed.stored.landmarks
         wanted = (
-            film.take,
-            points,
+            reviewed.sequence,
+            landmarks,
             mode,
             self.trait,
-            *((index, film.correction, is_overlaid) if mode != STEPS else ()),
+            *((index, reviewed.correction, is_overlaid) if mode != STEPS else ()),
         )
         if wanted == self._asked or mode == COMPARISON or (self._work and not self._work.done()):
             return
         self._asked = wanted
         if mode == PICTURE:
             self._ask(
-                reviewer.view(film, index, self.trait if is_overlaid else None),
-                lambda view: self._show(film, index, view),
+                loader.view(reviewed, index, self.trait if is_overlaid else None),
+                lambda view: self._show(reviewed, index, view),
             )
         elif mode == STEPS:
-            self._ask(reviewer.steps(film, self.trait), self.steps.show_steps)
+            self._ask(loader.steps(reviewed, self.trait), self.steps.show_steps)
         else:
-            self._ask(reviewer.stokes(film, index), self.stokes.display)
-            self.position.setText(f"Frame {index + 1} of {film.take.frames}")
+            self._ask(loader.stokes(reviewed, index), self.stokes.display)
+            self.position.setText(f"Frame {index + 1} of {reviewed.sequence.frames}")
 
     def _ask(self, work: Future[Any], show: Callable[[Any], None]) -> None:
         self._work = work
-        take = self.film and self.film.take
+        sequence = self.reviewed and self.reviewed.sequence
         self._notices.follow(
-            work, lambda result: show(result) if self.film and self.film.take is take else None
+            work,
+            lambda result: show(result) if self.reviewed and self.reviewed.sequence is sequence else None,
         )
 
-    def _show(self, film: Film, index: int, view: View) -> None:
+    def _show(self, reviewed: ReviewSequence, index: int, view: AnalysedFrame) -> None:
         self.picture.display(view)
-        self.position.setText(
-            f"Frame {index + 1} of {film.take.frames}  ·  {view.frame.timestamp_s - film.start_s:.2f} s"
-        )
+        time_s = view.frame.timestamp_s - reviewed.start_s
+        self.position.setText(f"Frame {index + 1} of {reviewed.sequence.frames}  ·  {time_s:.2f} s")
         self._on_frame()
 
     def _toggle(self) -> None:

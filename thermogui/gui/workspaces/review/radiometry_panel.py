@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
 from thermogui.core.planck import ObjectParameters
 from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.gui.widgets.builders import STRETCH, button, column, frame, label, number
-from thermogui.station.review.sequence import Film
+from thermogui.station.review.sequence import ReviewSequence
 from thermogui.study.records import Correction
 
 # The title, the limits and decimals as shown, and what is stored: shown x gain + offset.
@@ -23,11 +23,11 @@ _FIELDS = {
 }
 
 
-class ObjectsPanel(QWidget):
+class RadiometryPanel(QWidget):
     def __init__(self, correct: Callable[[Correction | None], None]) -> None:
         super().__init__()
         self._correct = correct
-        self._film: Film | None = None
+        self._reviewed: ReviewSequence | None = None
         self._values = ObjectParameters()
         self.fields: dict[str, QDoubleSpinBox] = {}
         form = QFormLayout(verticalSpacing=6)
@@ -43,12 +43,12 @@ class ObjectsPanel(QWidget):
         self.reset = button("Back to as recorded", lambda: correct(None))
         self.setLayout(column(self._sheet, self.state, self.declare, self.reset, STRETCH))
 
-    def load(self, film: Film | None) -> None:
-        self._film = film
-        correction = film.correction if film else None
-        self.setEnabled(bool(film and film.source.calibration))
+    def load(self, reviewed: ReviewSequence | None) -> None:
+        self._reviewed = reviewed
+        correction = reviewed.correction if reviewed else None
+        self.setEnabled(bool(reviewed and reviewed.source.calibration))
         self._values = (
-            correction.objects if correction else (film and film.recorded_with) or ObjectParameters()
+            correction.objects if correction else (reviewed and reviewed.recorded_with) or ObjectParameters()
         )
         for name, (*_, gain, offset) in _FIELDS.items():
             self.fields[name].blockSignals(True)
@@ -70,17 +70,17 @@ class ObjectsPanel(QWidget):
 
     @property
     def _is_known(self) -> bool:
-        return bool(self._film and (self._film.recorded_with or self._film.correction))
+        return bool(self._reviewed and (self._reviewed.recorded_with or self._reviewed.correction))
 
     def _changed(self, name: str, shown: float) -> None:
         """Only that one, since the others are shown rounded."""
         *_, gain, offset = _FIELDS[name]
         self._values = replace(self._values, **{name: shown * gain + offset})
-        if self._film and self._is_known:
+        if self._reviewed and self._is_known:
             self._correct(
                 Correction(
                     objects=self._values,
-                    applied=self._film.correction.applied if self._film.correction else None,
+                    applied=self._reviewed.correction.applied if self._reviewed.correction else None,
                 )
             )
 

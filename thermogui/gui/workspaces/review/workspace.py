@@ -15,30 +15,30 @@ from thermogui.evaluation.results import Pair
 from thermogui.files.read_options import AmbiguousError
 from thermogui.gui.views.colour_maps import Colouring
 from thermogui.gui.widgets.builders import column, panel, scrolling
-from thermogui.gui.widgets.dialogs import Question
-from thermogui.gui.widgets.notice_bar import Notices
+from thermogui.gui.widgets.dialogs import FormDialog
+from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.widgets.saved_layout import keep, recalled
-from thermogui.gui.widgets.unit_fields import ReadingFields
+from thermogui.gui.widgets.unit_fields import UnitFields
 from thermogui.gui.workspaces.review.actions import Actions
 from thermogui.gui.workspaces.review.browser import Browser
 from thermogui.gui.workspaces.review.display_panel import DisplayPanel
 from thermogui.gui.workspaces.review.measure_panel import MeasurePanel
 from thermogui.gui.workspaces.review.metadata_panel import facts_of, photo_facts, sheet_of
 from thermogui.gui.workspaces.review.player import COMPARISON, PICTURE, Player
-from thermogui.gui.workspaces.review.radiometry_panel import ObjectsPanel
+from thermogui.gui.workspaces.review.radiometry_panel import RadiometryPanel
 from thermogui.station.app.station import Station
 from thermogui.station.error_log import reported
-from thermogui.station.review.sequence import Film
+from thermogui.station.review.sequence import ReviewSequence
 from thermogui.study.catalogue import Stored
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.sessions import StoredBurst
 
 
 class ReviewWorkspace(QWidget):
-    def __init__(self, station: Station, notices: Notices) -> None:
+    def __init__(self, station: Station, notices: NoticeBar) -> None:
         super().__init__()
         self._station, self._notices = station, notices
-        self._wanted: Stored | Film | None = None
+        self._wanted: Stored | ReviewSequence | None = None
         self._pair_to_open: Pair | None = None
         self.facts: dict[str, str] = {}
         self.browser = Browser(station, notices, self._choose)
@@ -47,7 +47,7 @@ class ReviewWorkspace(QWidget):
         self.measure = MeasurePanel(
             station, notices, self.player.picture, lambda each: self._annotate(measurements=each)
         )
-        self.objects = ObjectsPanel(lambda correction: self._annotate(correction=correction))
+        self.objects = RadiometryPanel(lambda correction: self._annotate(correction=correction))
         self.menu = Actions(self, station, notices, self.player)
         self._menu_button = QPushButton("Actio&ns")
         self._menu_button.setMenu(self.menu)
@@ -75,14 +75,14 @@ class ReviewWorkspace(QWidget):
         self._choose(None)
 
     @property
-    def film(self) -> Film | None:
-        return self.player.film
+    def reviewed(self) -> ReviewSequence | None:
+        return self.player.reviewed
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self._station.holdings.why_read_only:  # the other station may have added to it
-            self._notices.follow(self._station.holdings.reloaded())
+        if self._station.open_study.why_read_only:  # the other station may have added to it
+            self._notices.follow(self._station.open_study.reloaded())
         if (
-            not isinstance(self._wanted, Film | None)
+            not isinstance(self._wanted, ReviewSequence | None)
             and self._wanted.subject not in self._station.catalogue.people
         ):
             self._choose(None)
@@ -102,17 +102,17 @@ class ReviewWorkspace(QWidget):
         self._pair_to_open = pair
 
     def open_file(self, path: Path) -> None:
-        def opened(work: Future[list[Film]]) -> None:
+        def opened(work: Future[list[ReviewSequence]]) -> None:
             if isinstance(error := work.exception(), AmbiguousError):
-                fields = ReadingFields()
+                fields = UnitFields()
                 text = f"{str(error).partition(' Give --')[0]} What do its values mean?"
-                Question(
+                FormDialog(
                     self,
                     self._notices,
                     "Open",
                     text,
                     fields.rows,
-                    lambda: reviewer.open_file(path, fields.reading()),
+                    lambda: loader.open_file(path, fields.read_options()),
                     self.browser.add_files,
                 )
             elif error:
@@ -120,8 +120,8 @@ class ReviewWorkspace(QWidget):
             else:
                 self.browser.add_files(work.result())
 
-        reviewer = self._station.reviewer
-        self._notices.when_done(reviewer.open_file(path, self._station.setup.acquisition.reading), opened)
+        loader = self._station.loader
+        self._notices.when_done(loader.open_file(path, self._station.setup.acquisition.read_options), opened)
 
     def _open_pair(self, pair: Pair) -> None:
         self._pair_to_open = None
@@ -129,7 +129,7 @@ class ReviewWorkspace(QWidget):
             (item.subject, item.session_name, str(item.number)) for item in (pair.probe, pair.reference)
         )
         other = self.browser.leaf(reference)
-        reviewer = self._station.reviewer
+        loader = self._station.loader
         below = self.player.other
         self.browser.select(probe)
         kind = "A genuine" if pair.is_genuine else "An impostor"
@@ -140,50 +140,54 @@ class ReviewWorkspace(QWidget):
         )
         if isinstance(other, StoredPhoto):
             self._notices.follow(
-                reviewer.photo(other),
+                loader.photo(other),
                 lambda pixels: below.display_photo(pixels) if wanted is self._wanted else None,
             )
         elif isinstance(other, StoredBurst):
             self._notices.follow(
-                reviewer.first_view(other),
+                loader.first_view(other),
                 lambda view: below.display(view) if wanted is self._wanted else None,
             )
 
-    def _choose(self, chosen: Stored | Film | None) -> None:
+    def _choose(self, chosen: Stored | ReviewSequence | None) -> None:
         before, self._wanted = self._wanted, chosen
         if (
             isinstance(before, StoredBurst)
-            and self.film
+            and self.reviewed
             and isinstance(chosen, StoredBurst)
-            and self.film.stored
-            and (chosen.session, chosen.number) == (self.film.stored.session, self.film.stored.number)
-            and chosen.header == self.film.stored.header
+            and self.reviewed.stored
+            and (chosen.session, chosen.number) == (self.reviewed.stored.session, self.reviewed.stored.number)
+            and chosen.header == self.reviewed.stored.header
         ):
-            self._load(replace(self.film, stored=chosen))
+            self._load(replace(self.reviewed, stored=chosen))
             return
         self.player.show_other("")
         self.player.comparison.blank()
         if self.player.mode.currentText() == COMPARISON or isinstance(chosen, StoredPhoto):
             self.player.mode.setCurrentText(PICTURE)
         # Never one person's picture beside another's name.
-        self._load(chosen if isinstance(chosen, Film) else None)
+        self._load(chosen if isinstance(chosen, ReviewSequence) else None)
         self.player.picture.absent.setText("" if chosen else "Nothing to show. Drop a file here to open it.")
         if isinstance(chosen, StoredBurst):
             self._notices.follow(
-                self._station.reviewer.open_stored(chosen),
-                lambda film: self._load(film) if chosen is self._wanted else None,
+                self._station.loader.open_stored(chosen),
+                lambda reviewed: self._load(reviewed) if chosen is self._wanted else None,
             )
         elif isinstance(chosen, StoredPhoto):
-            self._notices.follow(self._station.reviewer.photo(chosen), partial(self._show_photo, chosen))
+            self._notices.follow(self._station.loader.photo(chosen), partial(self._show_photo, chosen))
 
-    def _load(self, film: Film | None) -> None:
-        self.player.load(film)
-        self.measure.load(film)
-        self.objects.load(film)
-        self.menu.offer(film, None)
-        self._menu_button.setEnabled(film is not None)
-        person = self._station.catalogue.people.get(film.stored.subject) if film and film.stored else None
-        self._show_facts(facts_of(film, person) if film else {})
+    def _load(self, reviewed: ReviewSequence | None) -> None:
+        self.player.load(reviewed)
+        self.measure.load(reviewed)
+        self.objects.load(reviewed)
+        self.menu.offer(reviewed, None)
+        self._menu_button.setEnabled(reviewed is not None)
+        person = (
+            self._station.catalogue.people.get(reviewed.stored.subject)
+            if reviewed and reviewed.stored
+            else None
+        )
+        self._show_facts(facts_of(reviewed, person) if reviewed else {})
 
     def _show_photo(self, photo: StoredPhoto, pixels: Image) -> None:
         if photo is self._wanted and (person := self._station.catalogue.people.get(photo.subject)):
@@ -198,12 +202,12 @@ class ReviewWorkspace(QWidget):
             self._sheet.setWidget(sheet_of(facts))
 
     def _annotate(self, **changes: Any) -> None:
-        if self.film:
-            self._load(film := replace(self.film, **changes))
-            if film.stored:
-                self._notices.follow(self._station.reviewer.keep(film))
+        if self.reviewed:
+            self._load(reviewed := replace(self.reviewed, **changes))
+            if reviewed.stored:
+                self._notices.follow(self._station.loader.keep(reviewed))
             else:
-                self.browser.update_film(film)
+                self.browser.update_sequence(reviewed)
 
     def _colour(self, colouring: Colouring) -> None:
         for picture in (self.player.picture, self.player.other):
