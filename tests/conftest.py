@@ -8,6 +8,7 @@ import threading
 import pytest
 from hypothesis import settings
 
+from tests.study.people import TABLE, import_command, write_palms
 from tests.support import SHARED, CommandLine
 from thermogui.core.errors import ThermoguiError
 from thermogui.station import error_log
@@ -101,3 +102,17 @@ def display():
 @pytest.fixture(scope="session")
 def qapp_args(display):
     return ["thermogui"]
+
+
+@pytest.fixture
+def importing(tmp_path):
+    """The command that imports three people, with two bursts each, into tmp_path / "study"."""
+    (tmp_path / "people.csv").write_text(TABLE, "utf-8")
+    folder = write_palms(tmp_path / "in", ["1", "2", "12"], each=2)
+    return import_command(tmp_path / "study", folder, "--metadata", tmp_path / "people.csv")
+
+
+@pytest.fixture
+def imported(thermogui, importing):
+    thermogui.ok(*importing)
+    return importing[1]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tests.station.relay import laid_on
+from tests.station.desk.relay import laid_on
 from tests.support import SHARED, altered, real_palm_c, still
 from thermogui.core.frames import Burst, Trait
 from thermogui.core.rejection import Rejection

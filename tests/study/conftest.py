@@ -4,21 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.study.people import TABLE, import_command, records_of, write_palms
-
-
-@pytest.fixture
-def importing(tmp_path):
-    """The command that imports three people, with two bursts each, into tmp_path / "study"."""
-    (tmp_path / "people.csv").write_text(TABLE, "utf-8")
-    folder = write_palms(tmp_path / "in", ["1", "2", "12"], each=2)
-    return import_command(tmp_path / "study", folder, "--metadata", tmp_path / "people.csv")
-
-
-@pytest.fixture
-def imported(thermogui, importing):
-    thermogui.ok(*importing)
-    return importing[1]
+from tests.study.people import records_of
 
 
 @pytest.fixture

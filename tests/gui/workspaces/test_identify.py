@@ -5,8 +5,8 @@ import time
 import pytest
 
 from tests.gui.driver import running_with
-from tests.station.relay import person_in, relay_setup
-from tests.station.test_turns import stalled
+from tests.station.desk.relay import person_in, relay_setup
+from tests.station.desk.test_turns import stalled
 from thermogui.core.frames import Trait
 from thermogui.gui.views import prompts
 from thermogui.station.live import analyser

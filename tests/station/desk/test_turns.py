@@ -6,7 +6,7 @@ from threading import Event
 
 import pytest
 
-from tests.station.relay import FROZEN, SILENT, burst_of, person_in, relay_setup, scenes
+from tests.station.desk.relay import FROZEN, SILENT, burst_of, person_in, relay_setup, scenes
 from tests.support import hand, wait_until
 from thermogui.cameras.bursts import BurstBuilder
 from thermogui.core.frames import Origin, Trait
