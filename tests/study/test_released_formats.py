@@ -68,20 +68,20 @@ def test_reading_leaves_format_1_as_it_is(thermogui, study, tmp_path):
     assert records_of(study) == before
 
 
-@pytest.mark.parametrize("survived", range(10))
+@pytest.mark.parametrize("survived", range(8))
 def test_migration_survives_a_kill_at_any_point(thermogui, study, monkeypatch, survived):
-    shutil.copytree(study / "subjects/A1", study / "subjects/A1-b")
+    (study / "subjects/B2").rename(study / "subjects/A1-b")
     before = records_of(study)
     with monkeypatch.context() as patch, pytest.raises(SystemExit):  # noqa: PT012
         killed_after(survived, patch)
         patch.setattr("shutil.rmtree", lambda *_, **__: None)  # a killed process tidies nothing
         migrate(study, "0" * 32)
-    assert Study(study).codes() == ["A1", "A1-b", "B2"]
-    assert thermogui.ok("check", study, "--json").records[0]["bursts"] == 8
+    assert Study(study).codes() == ["A1", "A1-b"]
+    assert thermogui.ok("check", study, "--json").records[0]["bursts"] == 5
     assert Study(study).manifest.format_version == 2
     assert records_of(study)["subjects/A1/visit1.h5"] == before["subjects/A1/visit1.h5"]
-    shutil.rmtree(study / "subjects/B2")
-    assert thermogui("check", study).failed_with("B2: is missing")
+    shutil.rmtree(study / "subjects/A1-b")
+    assert thermogui("check", study).failed_with("A1-b: is missing")
 
 
 def test_migration_takes_no_conflict_copy_for_data(thermogui, study):

@@ -280,7 +280,7 @@ def test_a_faulty_protocol_is_refused_and_changes_nothing(thermogui, tmp_path, t
 )
 def test_the_log_takes_no_name_and_no_part_of_one(typed, logged):
     names = {"P1": "Anna van Dijk", "P2": "Anna van Dijk-Okafor", "lee-1": "Lee Park", "P4": ""}
-    assert without_names(typed, names) == logged
+    assert without_names(typed, {code: [name] for code, name in names.items()}) == logged
 
 
 def test_no_copy_goes_where_erasure_would_miss_it(thermogui, study):

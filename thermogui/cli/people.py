@@ -11,7 +11,6 @@ from typer import Argument, Option
 from thermogui.cli import options
 from thermogui.cli.output import confirm, emit, print_result
 from thermogui.station.enrolment import edits
-from thermogui.station.enrolment.enrolment import Intake, consent_for
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.copies import personal_export
 from thermogui.study.folder import Study, open_study
@@ -55,10 +54,7 @@ def consent(
 ) -> None:
     """Record that a person has renewed their consent, or shortened it."""
     with _changing(study) as opened:
-        opened.require_subject(code)
-        opened.record_consent(
-            code, "", consent_for(opened, Intake(code, consent, consent_until=until.date()))
-        )
+        edits.set_consent_end(opened, code, consent, until.date())
     print_result(f"{code} has consented until {until:%Y-%m-%d}.")
 
 

@@ -13,11 +13,15 @@ def originals_of(name: str, names: Collection[str]) -> list[str]:
     return [beginning for beginning in beginnings if beginning in names]
 
 
+def is_named_as_a_copy(name: str) -> bool:
+    return bool(_SAYS_SO.search(name))
+
+
 def conflict_copies(names: Collection[str], is_listed: Callable[[str], bool]) -> set[str]:
     """Return the names that thermogui did not write, and that look like a copy's."""
     copies = set()
     for name in names:
-        originals, says_so = originals_of(name, names), _SAYS_SO.search(name)
+        originals, says_so = originals_of(name, names), is_named_as_a_copy(name)
         if (originals or says_so) and not is_listed(name) and (says_so or any(map(is_listed, originals))):
             copies.add(name)
     return copies

@@ -20,7 +20,7 @@ from thermogui.files.disk.staging import clear_abandoned
 from thermogui.files.session_file import BurstHeader
 from thermogui.study import cache, inventory, journal, names, records, subjects
 from thermogui.study.erasure import erasures
-from thermogui.study.erasure.erasures import Erasures
+from thermogui.study.erasure.erasures import Erasure, Erasures
 from thermogui.study.journal import BurstAddress, Change
 from thermogui.study.migration import migrate
 from thermogui.study.models import drop_models
@@ -79,7 +79,7 @@ class Study:
 
     def erasures(self) -> Erasures:
         """Return this study's, with any made on this computer in a copy of it."""
-        elsewhere = (erasure for erasure in erasures.on_this_computer() if erasure.study == self.id)
+        elsewhere = (erasure for erasure in erasures.on_this_computer() if self.id.startswith(erasure.study))
         return Erasures([*erasures.in_study(self.root), *elsewhere])
 
     def codes(self) -> list[str]:
@@ -131,10 +131,13 @@ class Study:
         if subject != before:
             subjects.write_subject(self.subject_folder(code), subject)
 
-    def erase(self, code: str) -> None:
+    # Each of the three removals takes `repeating`, an earlier erasure that a restore carries out again.
+
+    def erase(self, code: str, repeating: Erasure | None = None) -> None:
         """Remove a person for good. Their folder may have been deleted by hand already."""
         self.subject_folder(code)
-        self._carry_out(Change(kind="erase", code=code, erasure=journal.erasure_of_person(self.root, code)))
+        erasure = repeating or journal.erasure_of_person(self.root, code)
+        self._carry_out(Change(kind="erase", code=code, erasure=erasure))
 
     def is_on_record(self, code: str) -> bool:
         return code in self.codes() or code in inventory.listed_codes(self.root)
@@ -146,17 +149,17 @@ class Study:
             journal.remove_folder(self.root, code)
             cache.forget_person(self.root, code)
 
-    def remove_photo(self, photo: StoredPhoto) -> None:
+    def remove_photo(self, photo: StoredPhoto, repeating: Erasure | None = None) -> None:
         """With all that was made from it."""
         drop_models(self.root, photo.subject)
         photo.remove()
         cache.forget(self.root, photo.subject)
-        erasures.record(self.root, erasures.erasure_of(self.id, [photo.path.stem]))
+        erasures.record(self.root, repeating or journal.erasure_in(self.root, [photo.path.stem]))
         self.reload_manifest()
 
-    def delete_burst(self, stored: StoredBurst) -> None:
+    def delete_burst(self, stored: StoredBurst, repeating: Erasure | None = None) -> None:
         """Remove one burst for good, with all that was made from it."""
-        erasure = erasures.erasure_of(self.id, [stored.header.sha256])
+        erasure = repeating or journal.erasure_in(self.root, [stored.header.sha256])
         address = self._address_of(stored)
         self._carry_out(Change(kind="delete burst", code=stored.subject, burst=address, erasure=erasure))
 

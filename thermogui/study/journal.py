@@ -23,10 +23,12 @@ from thermogui.study.erasure.erasures import Erasure
 from thermogui.study.erasure.mentions import erase_mentions, erase_probes
 from thermogui.study.inventory import Inventory, listed_codes
 from thermogui.study.models import drop_models
-from thermogui.study.records import SUBJECT_FILE, Subject, read_json, read_study_id, write_json
+from thermogui.study.records import SUBJECT_FILE, Alias, Subject, read_json, read_study_id, write_json
 from thermogui.study.sessions import Session
 
 JOURNAL = ".unfinished.json"
+_WITNESSES = 8
+_SPARE_BYTES = 2**18
 
 
 class BurstAddress(BaseModel):
@@ -58,6 +60,8 @@ def carry_out(root: Path, change: Change) -> None:
             for path in (*folder.rglob("*.h5"), *folder.rglob("*.png")):
                 path.unlink()
 
+    if change.kind != "erase":
+        _require_room(root, change)
     _despite_a_full_disk(lambda: write_json(root / JOURNAL, change), make_room)
     finish(root)
 
@@ -83,7 +87,12 @@ def finish(root: Path) -> None:
 def erasure_of_person(root: Path, code: str) -> Erasure:
     folder = _folder(root, code)
     contents = subjects.content_checksums(folder)
-    return erasures.erasure_of(read_study_id(root), contents, code, subjects.readable_subject(folder))
+    return erasure_in(root, contents, code, subjects.readable_subject(folder))
+
+
+def erasure_in(root: Path, contents: list[str], code: str = "", subject: Subject | None = None) -> Erasure:
+    members = [subjects.readable_subject(_folder(root, one)) for one in subjects.codes_in(root)[:_WITNESSES]]
+    return erasures.erasure_of(read_study_id(root), contents, code, subject, members)
 
 
 def remove_folder(root: Path, code: str) -> None:
@@ -125,6 +134,8 @@ def _merge(root: Path, change: Change) -> None:
     if (source / SUBJECT_FILE).exists():
         duplicate, kept = (read_json(folder / SUBJECT_FILE, Subject) for folder in (source, target))
         kept.name = kept.name or duplicate.name
+        aliases = [Alias(code=change.code, name=duplicate.name), *duplicate.aliases]
+        kept.aliases += [alias for alias in aliases if alias not in kept.aliases]
         kept.consents += [consent for consent in duplicate.consents if consent not in kept.consents]
         # The frames of each were given for only so long, so the earlier end holds for all.
         kept.consent_until = min(filter(None, (kept.consent_until, duplicate.consent_until)), default=None)
@@ -168,6 +179,13 @@ def _folder(root: Path, code: str) -> Path:
     if folder.resolve().parent != (root / subjects.FOLDER).resolve():
         raise ThermoguiError(f"{root / JOURNAL}: names a folder outside the study.")
     return folder
+
+
+def _require_room(root: Path, change: Change) -> None:
+    """Refuse a correction that could not be finished, since it would hold up every later writer."""
+    rewritten = Session(_folder(root, change.code), change.burst.session).files() if change.burst else []
+    if shutil.disk_usage(root).free < _SPARE_BYTES + 3 * sum(path.stat().st_size for path in rewritten):
+        raise ThermoguiError(f"{root}: the disk has no room for this change. Nothing was changed.")
 
 
 def _despite_a_full_disk(work: Callable[[], None], make_room: Callable[[], None]) -> None:

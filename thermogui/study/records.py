@@ -65,6 +65,13 @@ class Consent(BaseModel):
     until: date | None = None
 
 
+class Alias(BaseModel):
+    """A record that was merged into another."""
+
+    code: str
+    name: str = ""
+
+
 class Subject(BaseModel):
     """subject.json, the only file that may hold a person's name. Their code is its folder's name."""
 
@@ -72,6 +79,11 @@ class Subject(BaseModel):
     consents: list[Consent] = []
     consent_until: date | None = None
     """The last day on which they may be searched for."""
+    aliases: list[Alias] = []
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name, *(alias.name for alias in self.aliases)]
 
     @property
     def has_expired(self) -> bool:

@@ -1,6 +1,8 @@
 """The people's folders in a study, and the files in each that are data."""
 
+import re
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
@@ -9,26 +11,24 @@ from thermogui.files.disk.atomic import make_private_folder
 from thermogui.files.disk.contents import files_under
 from thermogui.files.disk.litter import entries_of
 from thermogui.study import photos
-from thermogui.study.conflicts import conflict_copies, originals_of
-from thermogui.study.inventory import Inventory
+from thermogui.study.conflicts import is_named_as_a_copy, originals_of
+from thermogui.study.inventory import Inventory, listed_codes
 from thermogui.study.records import SUBJECT_FILE, Subject, read_json, write_json
 from thermogui.study.sessions import sessions_in
 
 FOLDER = "subjects"
-OUR_SUFFIXES = (".h5", ".json", ".jsonl", ".png")
+_PHOTO_NAME = re.compile("[0-9a-f]{32}")
 
 
 def codes_in(root: Path) -> list[str]:
     names = _folder_names(root)
-    return sorted(names - _copies_among(root, names), key=natural)
+    return sorted(names - _copies_among(root, names).keys(), key=natural)
 
 
 def copied_folders(root: Path, code: str | None = None) -> list[Path]:
     """Return the conflict copies of one person's folder, or of anyone's."""
-    names = _folder_names(root)
-    copies = sorted(_copies_among(root, names))
-    people = {code or "", *names} - set(copies)
-    return [root / FOLDER / name for name in copies if code in (None, *originals_of(name, people)[-1:])]
+    copies = _copies_among(root, _folder_names(root))
+    return [root / FOLDER / name for name in sorted(copies) if code in (None, copies[name])]
 
 
 def data_files(folder: Path) -> list[Path]:
@@ -39,7 +39,12 @@ def data_files(folder: Path) -> list[Path]:
 def copied_files(folder: Path, data: list[Path]) -> list[Path]:
     """Return the files of our kinds that are not among `data`. A scanned form, say, is the user's own."""
     files = files_under(folder) if folder.is_dir() else ()
-    return sorted({path for path in files if path.suffix in OUR_SUFFIXES} - set(data))
+    return sorted({path for path in files if is_our_kind(path, folder)} - set(data))
+
+
+def is_our_kind(path: Path, folder: Path) -> bool:
+    is_record = path.parent == folder and path.suffix in (".json", ".jsonl")
+    return is_record or path.suffix == ".h5" or bool(_PHOTO_NAME.match(path.name))
 
 
 def readable_subject(folder: Path) -> Subject:
@@ -69,5 +74,25 @@ def _folder_names(root: Path) -> set[str]:
     return {entry.name for entry in entries_of(root / FOLDER) if entry.is_dir() and not entry.is_symlink()}
 
 
-def _copies_among(root: Path, names: set[str]) -> set[str]:
-    return conflict_copies(names, lambda name: Inventory.of_subject(root / FOLDER / name).exists)
+def _copies_among(root: Path, names: set[str]) -> dict[str, str]:
+    """Return the original of each folder that thermogui did not make, and that is a copy of someone's.
+
+    A name alone does not prove that, since P1-2 may be another person, brought from another study.
+    """
+
+    def consented_at(name: str) -> set[datetime]:
+        return {consent.recorded_at for consent in readable_subject(root / FOLDER / name).consents}
+
+    listed, copies = listed_codes(root) & names, {}
+    for name in names - listed:
+        if Inventory.of_subject(root / FOLDER / name).exists:  # it is being made
+            continue
+        similar = originals_of(name, names)[::-1]
+        if not (similar or listed or is_named_as_a_copy(name)):
+            continue
+        moments = consented_at(name)
+        if same := next((other for other in (*similar, *listed) if moments & consented_at(other)), None):
+            copies[name] = same
+        elif is_named_as_a_copy(name) or (listed.intersection(similar) and not moments):
+            copies[name] = similar[0] if similar else ""
+    return copies

@@ -94,3 +94,11 @@ def test_frames_with_two_faces_are_not_stored(thermogui, locator, tmp_path):
     said = thermogui.ok(*import_command(tmp_path / "s", tmp_path / "in", "--trait", "face")).out
     assert "more than one face" in said
     assert not (tmp_path / "s").exists()
+
+
+def test_grouping_the_files_otherwise_undoes_no_correction(thermogui, imported, importing):
+    thermogui.ok("move", imported, "1", "imported", "--to", "2")
+    thermogui.ok("delete-burst", imported, "12", "imported", 1, "--yes")
+    shutil.rmtree(importing[2] / "2")
+    pattern = "--pattern", "{subject}/?.{burst}", "--consent", "y"
+    assert "2 skipped" in thermogui.ok(*importing[:3], *pattern).out

@@ -6,9 +6,10 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from tests.study.people import killed_after, records_of
+from tests.study.people import killed_after, palm_c, records_of
 from tests.study.test_released_formats import RELEASED
 from tests.study.traces import Traces
 from tests.support import snapshot
@@ -218,3 +219,91 @@ def test_a_persons_export_names_nobody_else(thermogui, imported, tmp_path):
     with zipfile.ZipFile(tmp_path / "2.zip") as archive:
         assert b'"not [someone else], nor [someone else]"' in archive.read("desk.json")
         assert b'"brother of [someone else]"' in archive.read("imported.json")
+
+
+def bursts_in(thermogui, root):
+    return thermogui.ok("check", root, "--json").records[0]["bursts"]
+
+
+def test_a_restore_erases_nothing_anew(thermogui, imported, tmp_path):
+    thermogui.ok("backup", imported, tmp_path / "monday.zip")
+    thermogui.ok("move", imported, "1", "imported", "--to", "2")
+    thermogui.ok("backup", imported, tmp_path / "tuesday.zip")
+    thermogui.ok("erase", imported, "1", "--yes")
+    for day in ("monday", "tuesday"):
+        thermogui.ok("restore", tmp_path / f"{day}.zip", tmp_path / day)
+    assert (bursts_in(thermogui, tmp_path / "monday"), bursts_in(thermogui, tmp_path / "tuesday")) == (4, 6)
+
+
+def test_a_restore_leaves_out_the_answers_of_a_session_that_was_theirs(thermogui, imported, tmp_path):
+    thermogui.ok("backup", imported, tmp_path / "b.zip")
+    thermogui.ok("move", imported, "1", "imported", "--to", "2")
+    thermogui.ok("erase", imported, "2", "--yes")
+    thermogui.ok("restore", tmp_path / "b.zip", tmp_path / "restored")
+    assert Study(tmp_path / "restored").sessions("1") == []
+
+
+def test_an_erasure_from_an_export_does_not_reach_its_source(thermogui, imported, tmp_path):
+    thermogui.ok("export", imported, tmp_path / "out")
+    thermogui.ok("erase", tmp_path / "out", "2", "--yes")
+    thermogui.ok("backup", imported, tmp_path / "b.zip")
+    thermogui.ok("restore", tmp_path / "b.zip", tmp_path / "restored")
+    assert bursts_in(thermogui, tmp_path / "restored") == 6
+
+
+def test_a_merged_records_name_and_code_are_erased_too(thermogui, imported, importing):
+    thermogui.ok("merge", imported, "12", "--into", "1", "--yes")
+    thermogui.ok("erase", imported, "1", "--yes")
+    np.save(importing[2] / "12/new.npy", palm_c("12", 7))
+    thermogui.ok(*importing)
+    assert Study(imported).codes() == ["2"]
+    assert Study(imported).sessions("2")[0].notes().answers["notes"] == "brother of [erased]"
+
+
+@pytest.mark.parametrize("command", [("erase", "12", "--yes"), ("check", "--accept")])
+def test_erasure_lasts_where_the_folder_was_deleted_by_hand(
+    thermogui, imported, importing, tmp_path, command
+):
+    thermogui.ok("backup", imported, tmp_path / "b.zip")
+    shutil.rmtree(imported / "subjects/12")
+    thermogui.ok(command[0], imported, *command[1:])
+    thermogui.ok(*importing)
+    thermogui.ok("restore", tmp_path / "b.zip", tmp_path / "restored")
+    assert Study(imported).codes() == Study(tmp_path / "restored").codes() == ["1", "2"]
+
+
+def test_a_backup_of_format_1_loses_a_deleted_burst(thermogui, tmp_path, old_backup):
+    thermogui.ok("restore", old_backup, tmp_path / "first")
+    thermogui.ok("delete-burst", tmp_path / "first", "A1", "visit1", 1, "--yes")
+    thermogui.ok("restore", old_backup, tmp_path / "second")
+    assert bursts_in(thermogui, tmp_path / "second") == 4
+
+
+def test_a_correction_without_room_is_refused_and_holds_up_no_erasure(thermogui, imported, monkeypatch):
+    full = shutil.disk_usage(imported)._replace(free=0)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: full)
+    assert thermogui("delete-burst", imported, "1", "imported", 1, "--yes").failed_with("Nothing was changed")
+    thermogui.ok("erase", imported, "2", "--yes")
+    assert bursts_in(thermogui, imported) == 4
+
+
+def test_a_copied_folder_is_known_by_its_record_and_not_by_its_name(thermogui, imported):
+    shutil.copytree(RELEASED / "format-1/subjects/A1", imported / "subjects/1-2")
+    shutil.copytree(imported / "subjects/1", imported / "subjects/Copy of 1")
+    thermogui.ok("erase", imported, "1", "--yes")
+    assert sorted(path.name for path in (imported / "subjects").iterdir()) == ["1-2", "12", "2"]
+
+
+def test_a_users_own_documents_are_kept_and_are_no_damage(thermogui, imported, tmp_path):
+    name = "form.png" if os.name == "nt" else "form 12:30.png"
+    (imported / "subjects/1" / name).write_text("scanned")
+    thermogui.ok("backup", imported, tmp_path / "b.zip")
+    thermogui.ok("merge", imported, "1", "--into", "2", "--yes")
+    thermogui.ok("export-person", imported, "2", tmp_path / "2.zip")
+    with zipfile.ZipFile(tmp_path / "2.zip") as archive:
+        assert archive.read(f"1/{name}") == b"scanned"
+
+
+def test_a_consent_that_has_ended_already_can_be_recorded(thermogui, imported):
+    thermogui.ok("consent", imported, "1", "--consent", "by letter", "--until", "2020-01-01")
+    assert Study(imported).subject("1").has_expired

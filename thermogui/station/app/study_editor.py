@@ -20,7 +20,7 @@ from thermogui.station.app.visit_controller import VisitController
 from thermogui.station.desk import audit
 from thermogui.station.desk.desk import Attempt, Desk
 from thermogui.station.enrolment import edits
-from thermogui.station.enrolment.enrolment import Enrolment, Intake, consent_for
+from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.enrolment.simulated import simulated_photo
 from thermogui.station.importing.importer import Imported, ImportPlan, import_folder
 from thermogui.station.samples.face_weights import face_locator
@@ -97,10 +97,7 @@ class StudyEditor:
         return self._edit_and_reload([stored.subject], lambda: self._study.remove_photo(stored))
 
     def renew_consent(self, code: str, note: str, until: date) -> Future[None]:
-        intake = Intake(code, note, consent_until=until)
-        return self._edit_person(
-            code, lambda: self._study.record_consent(code, "", consent_for(self._study, intake))
-        )
+        return self._edit_person(code, lambda: edits.set_consent_end(self._study, code, note, until))
 
     def move_session(self, code: str, session: str, to: str) -> Future[str]:
         """Ends with the session's new name."""

@@ -81,7 +81,7 @@ def _log_action(
         side=attempt.entry.side,
         outcome="match" if code else "no_match",
         subject=code,
-        reason=without_names(reason.strip(), {code: p.subject.name for code, p in catalogue.people.items()}),
+        reason=without_names(reason.strip(), {code: p.subject.names for code, p in catalogue.people.items()}),
         operator=operator,
         about=attempt.entry.id,
     )

@@ -1,12 +1,16 @@
 """Corrections and erasure, for the window and the commands alike. Call them inside `study.writing()`."""
 
 import shutil
+from datetime import date
 
 from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import now
 from thermogui.files.disk.contents import files_under
+from thermogui.station.enrolment.enrolment import require_consent_note
 from thermogui.station.enrolment.leftovers import possible_mentions
 from thermogui.station.enrolment.rescue import rescue_folder
 from thermogui.study.folder import Study
+from thermogui.study.records import Consent
 from thermogui.study.sessions import StoredBurst
 from thermogui.study.subjects import readable_subject
 
@@ -16,6 +20,16 @@ def exclude(stored: StoredBurst, reason: str | None) -> None:
     if reason is not None and not reason.strip():
         raise ThermoguiError("Say why the burst is excluded.")
     stored.session.exclude(stored.number, reason and reason.strip())
+
+
+def set_consent_end(study: Study, code: str, note: str, until: date) -> None:
+    """Record a renewal or a shortening, also one that has taken effect already."""
+    study.require_subject(code)
+    require_consent_note(note)
+    purpose = study.manifest.protocol.consent.purpose
+    study.record_consent(
+        code, "", Consent(note=note.strip(), recorded_at=now(), purpose=purpose, until=until)
+    )
 
 
 def find_burst(study: Study, code: str, session: str, number: int) -> StoredBurst:
@@ -36,7 +50,7 @@ def erase(study: Study, code: str) -> list[str]:
     """Erase a person, and return a line for each place that may still mention them."""
     require_erasable(study, code)
     folder = study.subject_folder(code)
-    name = readable_subject(folder).name
+    subject = readable_subject(folder)
     files = files_under(folder) if folder.is_dir() else ()
     linked = [f"{path.resolve()}: a link in their folder led to it" for path in files if path.is_symlink()]
     # First, since the study's own journal cannot finish this after a kill.
@@ -44,7 +58,7 @@ def erase(study: Study, code: str) -> list[str]:
         shutil.rmtree(rescued)
     if study.is_on_record(code):
         study.erase(code)
-    return linked + possible_mentions(study, code, name)
+    return linked + possible_mentions(study, code, subject)
 
 
 def merge(study: Study, code: str, into: str) -> None:

@@ -44,8 +44,7 @@ class Intake:
         names.subject_code(self.code)
         if self.session is not None:
             names.session_name(self.session)
-        if not self.consent.strip():
-            raise ThermoguiError("Say how consent was given, for example 'signed form, 2026-03-01'.")
+        require_consent_note(self.consent)
         if self.consent_until and self.consent_until < now().date():
             raise ThermoguiError(f"Consent that ended on {self.consent_until} allows nothing to be added.")
 
@@ -146,6 +145,11 @@ class Enrolment:
         self._study.record_consent(self.intake.code, self.intake.name.strip(), self._consent)
         if self._consent.until:
             self._recogniser.set_consent_end(self.intake.code, self._consent.until)
+
+
+def require_consent_note(note: str) -> None:
+    if not note.strip():
+        raise ThermoguiError("Say how consent was given, for example 'signed form, 2026-03-01'.")
 
 
 def consent_for(study: Study, intake: Intake) -> Consent:

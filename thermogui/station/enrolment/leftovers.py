@@ -7,12 +7,14 @@ from thermogui.study.checking.integrity import conflict_copies
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.erasure import redaction
 from thermogui.study.folder import Study
+from thermogui.study.records import Subject
 from thermogui.study.sessions import UNDONE
 
 
-def possible_mentions(study: Study, code: str, name: str) -> list[str]:
+def possible_mentions(study: Study, code: str, subject: Subject) -> list[str]:
     """Return a line for each place that holds part of the name, or the code in a text, or is in doubt."""
-    spellings = redaction.parts_of(name) | redaction.spellings_of(name) | redaction.code_spellings([code])
+    spellings = redaction.parts_of(*subject.names) | redaction.spellings_of(*subject.names)
+    spellings |= redaction.code_spellings([code, *(alias.code for alias in subject.aliases)])
     people = read_catalogue(study).people.values()
     texts = [*(text for person in people for text in _texts_about(person)), *_texts_of_the_study(study)]
     lines = [f"{place}: {text[:60]!r}" for place, text in texts if redaction.find_any(text, spellings)]
@@ -24,6 +26,8 @@ def possible_mentions(study: Study, code: str, name: str) -> list[str]:
     ]
     lines += [problem for person in people for problem in person.problems]
     lines += [f"{path}: a conflict copy" for path in conflict_copies(study)]
+    if not subject.consents:
+        lines.append("Any free text: their record was missing or damaged, so their name could not be sought")
     return list(dict.fromkeys(lines))
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain
 
 from thermogui.core.rejection import Rejection
 from thermogui.files.session_file import BurstHeader
@@ -37,7 +38,7 @@ class ImportHistory:
 
     def holder_of(self, checksum: str, code: str) -> Holder | None:
         """Return who has these frames, for preference the person with this code."""
-        holders = sorted(self._holders[checksum], key=lambda holder: holder.code != code)
+        holders = sorted(self._holders.get(checksum, ()), key=lambda holder: holder.code != code)
         # A file that this import has just refused as one person's wrong hand may be another's right one.
         return next(
             (
@@ -59,7 +60,7 @@ class ImportHistory:
 
     def redact(self, text: str, returning: list[str]) -> str:
         """Take erased people's names out of a table's text, as their erasure did out of the study."""
-        return self._erasures.redact(text, (*returning, *(one.name for one in self.subjects.values())))
+        return self._erasures.redact(text, chain(returning, *(one.names for one in self.subjects.values())))
 
     def consent_end(self, code: str, stated: date | None) -> date | None:
         """Return the end that an import may set. An old table never overrules what the person said since."""

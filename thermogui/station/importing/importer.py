@@ -210,7 +210,7 @@ class _Importer:
             if holder and holder.code != item.subject:
                 return _already_there(item, holder.code)
             if holder is None:
-                if skipped := self._unless_brought_back(item, self.history.erasure_of_content(burst.digest)):
+                if skipped := self._unless_corrected(item, burst):
                     return skipped
                 intake = self._intake_for(group, facts)
                 header, sample = _judge_part(burst, asked, is_continuation)
@@ -262,6 +262,15 @@ class _Importer:
             if not self._plan.is_dry_run:
                 with _storing():
                     self._enrolment_for(intake).begin()
+
+    def _unless_corrected(self, item: Imported, burst: Burst) -> Imported | None:
+        """Skip a burst that was erased, or of which a frame was imported alone and then erased or moved."""
+        for checksum in (burst.digest, *(burst.cut(n, n + 1).digest for n in range(len(burst)))):
+            if (holder := self.history.holder_of(checksum, item.subject)) and holder.code != item.subject:
+                return _already_there(item, holder.code)
+            if skipped := self._unless_brought_back(item, self.history.erasure_of_content(checksum)):
+                return skipped
+        return None
 
     def _unless_brought_back(self, item: Imported, erasure: Erasure | None) -> Imported | None:
         if erasure is None or Permission.BRING_BACK in self._plan.allowed:

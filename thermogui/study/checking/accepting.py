@@ -10,6 +10,7 @@ from thermogui.study.folder import Study
 from thermogui.study.inventory import Inventory, file_sha256
 from thermogui.study.migration import rebuild_inventory
 from thermogui.study.models import drop_models
+from thermogui.study.records import SUBJECT_FILE
 from thermogui.study.sessions import Session
 
 
@@ -24,10 +25,14 @@ def accept_changes(study: Study) -> int:
     codes = study.codes()
     folders = [root / subjects.FOLDER / code for code in sorted({*codes, *inventory.listed_codes(root)})]
     written = {sha for code in codes for session in study.sessions(code) for sha in _vouched_for(session)}
+    records = {file_sha256(path) for folder in folders if (path := folder / SUBJECT_FILE).exists()}
     for folder in folders:
         listing = Inventory.of_subject(folder)
         changed = [path for path in before.damaged if path == listing.path or path.is_relative_to(folder)]
         if not changed:
+            continue
+        if not (folder.exists() or folder.is_symlink() or records.intersection(listing.checksums().values())):
+            study.erase(folder.name)  # deleted, and not merely renamed
             continue
         if any(path == folder or path.suffix != ".json" for path in changed):  # others' data, or none
             drop_models(root, folder.name)

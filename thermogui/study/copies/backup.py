@@ -47,7 +47,7 @@ def unpack(backup: Path, folder: Path | None, job: Job) -> None:
             raise ValueError("the disk has no room for it")
         for name in job.each("Verifying", list(checksums)):
             parts = PurePosixPath(name).parts
-            if any(part.startswith((".", "/")) or set(part) & set("\\:") for part in parts):
+            if any(part.startswith((".", "/")) or Path(part).name != part for part in parts):
                 raise ValueError(f"{name} would lie outside the study")
             with archive.open(name) as stream:
                 if hashlib.file_digest(stream, "sha256").hexdigest() != checksums[name]:  # type: ignore[call-overload]

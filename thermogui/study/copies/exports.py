@@ -51,7 +51,7 @@ def export_without_names(
     shared = {*share, *protocol.shared_keys}
     everyone = {code: study.subject(code) for code in study.codes()}
     people = {code: subject for code, subject in everyone.items() if not subject.has_expired}
-    names = {one for subject in everyone.values() for one in _telling_words(subject.name)}
+    names = {one for subject in everyone.values() for one in _telling_words(subject)}
     codes = _new_codes(people, names, recode)
     hidden = names | redaction.code_spellings(code for code in everyone if codes.get(code) != code)
 
@@ -77,8 +77,8 @@ def export_without_names(
     return Exported(codes, [key for key in keys if key not in shared])
 
 
-def _telling_words(name: str) -> set[str]:
-    return redaction.spellings_of(name) | redaction.parts_of(name)
+def _telling_words(subject: Subject) -> set[str]:
+    return redaction.spellings_of(*subject.names) | redaction.parts_of(*subject.names)
 
 
 def _new_codes(people: dict[str, Subject], names: set[str], recode: bool) -> dict[str, str]:
@@ -95,14 +95,16 @@ def _new_codes(people: dict[str, Subject], names: set[str], recode: bool) -> dic
 def _betrays(code: str, subject: Subject) -> bool:
     """A code without a digit is most likely a name, from the folder that it was imported from."""
     plain = " ".join(word.spelling for word in redaction.words_in(code))
-    return any(word in plain for word in _telling_words(subject.name)) or not any(map(str.isdigit, code))
+    return any(word in plain for word in _telling_words(subject)) or not any(map(str.isdigit, code))
 
 
 def _without_name(subject: Subject, scrub: Callable[[str], str]) -> Subject:
-    consents = [
-        Consent(note="on record", recorded_at=one.recorded_at, purpose=scrub(one.purpose), until=one.until)
-        for one in subject.consents
-    ]
+    consents = []
+    for one in subject.consents:
+        day = one.recorded_at.replace(hour=0, minute=0, second=0, microsecond=0)  # the moment identifies them
+        consents.append(
+            Consent(note="on record", recorded_at=day, purpose=scrub(one.purpose), until=one.until)
+        )
     return Subject(consents=consents, consent_until=subject.consent_until)
 
 

@@ -49,7 +49,7 @@ def export_person(study: Study, code: str, out: Path) -> None:
     subject = study.subject(code)
     for consent in subject.consents:
         consent.note, consent.given_by = scrub(consent.note), scrub(consent.given_by)
-    own_files = {path for path in files_under(folder) if path.suffix not in subjects.OUR_SUFFIXES}
+    own_files = {path for path in files_under(folder) if not subjects.is_our_kind(path, folder)}
     with staged_file(out) as partial, zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
         archive.writestr(SUBJECT_FILE, subject.model_dump_json(indent=2) + "\n")
         for number, session in enumerate(study.sessions(code), 1):
@@ -66,9 +66,9 @@ def export_person(study: Study, code: str, out: Path) -> None:
 
 
 def _hiding(study: Study, code: str, others: list[str], codes: set[str]) -> _Scrub:
-    names = (subjects.readable_subject(study.subject_folder(other)).name for other in others)
-    own = redaction.spellings_of(study.subject(code).name) | redaction.code_spellings([code])
-    wanted = own | codes | {spelling for name in names for spelling in redaction.spellings_of(name)}
+    names = (name for one in others for name in subjects.readable_subject(study.subject_folder(one)).names)
+    own = redaction.spellings_of(*study.subject(code).names) | redaction.code_spellings([code])
+    wanted = own | codes | redaction.spellings_of(*names)
 
     def scrub(text: str) -> str:
         spans = [span for span in redaction.find_any(text, wanted) if span.spelling not in own]

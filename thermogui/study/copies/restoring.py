@@ -1,8 +1,6 @@
 """Making a study from a backup, without those who were erased since."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError, errors_naming
@@ -14,6 +12,7 @@ from thermogui.study.erasure import erasures
 from thermogui.study.erasure.erasures import Erasure, Erasures
 from thermogui.study.folder import Study, is_study, require_room_for_study
 from thermogui.study.photos import photo_records, stored_photo
+from thermogui.study.records import Subject
 
 
 @dataclass(frozen=True)
@@ -43,52 +42,50 @@ def restore(backup: Path, root: Path, job: Job, *, bring_back: bool = False) -> 
     with staged_folder(root) as folder, errors_naming(backup):
         unpack(backup, folder, job)
         study = Study(folder)
-        erased_people, missed = _erased_since(study)
+        missed = _erasures_since(study)
         if bring_back or not missed:
             restored = Restored(len(study.codes()))
         else:
             with study.writing():
-                restored = _repeat(study, erased_people, missed)
+                restored = _repeat(study, Erasures(missed))
     for erasure in missed if bring_back else ():
         erasures.forget_on_this_computer(erasure)
     return restored
 
 
-def _erased_since(study: Study) -> tuple[list[str], list[Erasure]]:
-    """Return the codes of those erased, and this computer's erasures from this study that it lacks."""
+def _erasures_since(study: Study) -> list[Erasure]:
+    """Return the erasures from this study that this computer knows of, and the backup does not."""
     known = {erasure.id for erasure in erasures.in_study(study.root)}
     unknown = Erasures(erasure for erasure in erasures.on_this_computer() if erasure.id not in known)
-    people, ids = [], {study.id}
-    for code in study.codes() if unknown.all else ():
-        folder = study.subject_folder(code)
-        if erasure := unknown.of_person(code, subjects.readable_subject(folder), _contents_of(folder)):
-            people.append(code)
-            ids.add(erasure.study)  # which is how a backup of format 1, without an id, is known
-    return people, [erasure for erasure in unknown.all if erasure.study in ids]
+    ids = [study.id]
+    if study.manifest.id is None:  # format 1
+        ids = [one for code in study.codes() for one in unknown.studies_of(_record_of(study, code))]
+    return [erasure for erasure in unknown.all if any(one.startswith(erasure.study) for one in ids)]
 
 
-def _contents_of(folder: Path) -> Iterator[str]:
-    yield from subjects.content_checksums(folder)  # read only if they are needed
+def _record_of(study: Study, code: str) -> Subject:
+    return subjects.readable_subject(study.subject_folder(code))
 
 
-def _repeat(study: Study, erased_people: list[str], missed: list[Erasure]) -> Restored:
-    for code in erased_people:
-        study.erase(code)
-    since, items = Erasures(missed), 0
-
-    def is_erased(checksum: str, stored_at: datetime) -> bool:
-        erasure = since.of_content(checksum)
-        return erasure is not None and stored_at <= erasure.at
-
+def _repeat(study: Study, missed: Erasures) -> Restored:
+    people = items = 0
     for code in study.codes():
-        bursts = [stored for session in study.sessions(code) for stored in session.bursts()]
-        for stored in (b for b in bursts if is_erased(b.header.sha256, b.header.saved_at)):
-            study.delete_burst(stored)
-            items += 1
+        if erasure := missed.of_person(code, _record_of(study, code)):
+            study.erase(code, erasure)
+            people += 1
+            continue
+        for session in study.sessions(code):
+            for stored in session.bursts():
+                if (
+                    erasure := missed.of_content(stored.header.sha256)
+                ) and stored.header.saved_at <= erasure.at:
+                    study.delete_burst(stored, erasure)
+                    session.discard_if_empty()  # its answers were then somebody else's too
+                    items += 1
         for photo in map(stored_photo, photo_records(study.subject_folder(code))):
-            if is_erased(photo.path.stem, photo.facts.added_at):
-                study.remove_photo(photo)
+            if (erasure := missed.of_content(photo.path.stem)) and photo.facts.added_at <= erasure.at:
+                study.remove_photo(photo, erasure)
                 items += 1
-    for erasure in missed:
+    for erasure in missed.all:
         erasures.record(study.root, erasure)
-    return Restored(len(study.codes()), len(erased_people), items)
+    return Restored(len(study.codes()), people, items)

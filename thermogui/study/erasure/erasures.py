@@ -20,6 +20,7 @@ from thermogui.study.records import Subject, read_json, write_json
 
 FOLDER = "erased"
 FILES = "[0-9a-f]" * 16 + ".json"
+_NO_RECORD = "no record"
 
 
 class Erasure(BaseModel):
@@ -35,16 +36,24 @@ class Erasure(BaseModel):
 
 
 def erasure_of(
-    study_id: str, contents: Iterable[str], code: str = "", subject: Subject | None = None
+    study_id: str,
+    contents: Iterable[str],
+    code: str = "",
+    subject: Subject | None = None,
+    members: Iterable[Subject] = (),
 ) -> Erasure:
-    """Describe an erasure of bursts and photos, by their checksums, and perhaps of their owner."""
+    """Describe an erasure of bursts and photos, by their checksums, and perhaps of their owner.
+
+    `members` are some of the study's people, by whom a backup without an id is known to be of this study.
+    """
     subject = subject or Subject()
-    names = redaction.spellings_of(subject.name)
+    names = redaction.spellings_of(*subject.names)
     facts = [
         *map(_content_fact, contents),
-        *([_code_fact(code)] if code else []),
+        *map(_code_fact, filter(None, [code, *(alias.code for alias in subject.aliases)])),
         *map(_name_fact, names),
-        *_consent_facts(subject),
+        *(_consent_facts("consent", subject) or [_NO_RECORD]),
+        *(fact for member in (subject, *members) for fact in _consent_facts("member", member)),
     ]
     hashes = sorted({_hashed(study_id, fact) for fact in facts})
     return Erasure(study=study_id, hashes=hashes, name_lengths=sorted(redaction.lengths_of(names)))
@@ -65,13 +74,20 @@ class Erasures:
     def of_content(self, checksum: str) -> Erasure | None:
         return self._find(_content_fact(checksum))
 
-    def of_person(self, code: str, subject: Subject, contents: Iterable[str]) -> Erasure | None:
+    def of_person(self, code: str, subject: Subject) -> Erasure | None:
         """Know a person in a backup by the moment of their consent, since a code can be used again."""
-        erasure = next(filter(None, map(self._find, _consent_facts(subject))), None)
-        # Their code may have been merged into another before they were erased.
-        facts = [_code_fact(code), *map(_content_fact, contents)]
-        is_theirs = erasure and any(_hashed(erasure.study, fact) in erasure.hashes for fact in facts)
-        return erasure if is_theirs else None
+        if erasure := next(filter(None, map(self._find, _consent_facts("consent", subject))), None):
+            return erasure
+        erasure = self.of_code(code)
+        had_no_record = erasure and _hashed(erasure.study, _NO_RECORD) in erasure.hashes
+        if erasure and had_no_record and all(one.recorded_at < erasure.at for one in subject.consents[:1]):
+            return erasure
+        return None
+
+    def studies_of(self, subject: Subject) -> set[str]:
+        """Return the ids of the studies that this very enrolment is known to belong to."""
+        facts = _consent_facts("member", subject)
+        return {salt for salt in self._salts if any(_hashed(salt, fact) in self._by_hash for fact in facts)}
 
     def redact(self, text: str, other_names: Iterable[str]) -> str:
         """Take erased people's full names out of a text, but where they are or begin one of `other_names`."""
@@ -79,7 +95,7 @@ class Erasures:
             return text
         spans = redaction.find(text, self._name_lengths, lambda words: bool(self._find(_name_fact(words))))
         if spans:
-            others = {spelling for name in other_names for spelling in redaction.spellings_of(name)}
+            others = redaction.spellings_of(*other_names)
             kept = redaction.find_any(text, others)
             spans = [s for s in spans if not any(k.start <= s.start and s.end <= k.end for k in kept)]
         return redaction.replaced(text, spans, lambda _: redaction.ERASED)
@@ -135,5 +151,5 @@ def _name_fact(spelling: str) -> str:
     return f"name {spelling}"
 
 
-def _consent_facts(subject: Subject) -> list[str]:
-    return [f"consent {consent.recorded_at.timestamp():.6f}" for consent in subject.consents]
+def _consent_facts(kind: str, subject: Subject) -> list[str]:
+    return [f"{kind} {consent.recorded_at.timestamp():.6f}" for consent in subject.consents]

@@ -25,7 +25,7 @@ def erase_probes(root: Path, code: str) -> None:
 def erase_mentions(root: Path, code: str, erasure: Erasure) -> None:
     """Replace their code where it is a field, and their full name where it stands in free text."""
     folders = [root / subjects.FOLDER / other for other in subjects.codes_in(root)]
-    names = [subjects.readable_subject(folder).name for folder in folders]
+    names = [name for folder in folders for name in subjects.readable_subject(folder).names]
     redact = partial(Erasures([erasure]).redact, other_names=names)
 
     def without_them(entry: Entry) -> Entry:

@@ -32,8 +32,12 @@ def words_in(text: str) -> list[Span]:
     return words
 
 
-def spellings_of(name: str) -> set[str]:
-    """Return the ways in which a full name may be written, with the family name first or last."""
+def spellings_of(*names: str) -> set[str]:
+    """Return the ways in which these full names may be written, with the family name first or last."""
+    return {spelling for name in names for spelling in _spellings_of(name)}
+
+
+def _spellings_of(name: str) -> set[str]:
     name = unicodedata.normalize("NFC", name).casefold()
     width = sum(3 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in name.strip())
     if len(name.split()) < 2 and width < _MIN_LONE_LETTERS:
@@ -46,10 +50,10 @@ def spellings_of(name: str) -> set[str]:
     return {spelling for order in orders if (spelling := _spelling(words_in(" ".join(order))))}
 
 
-def parts_of(name: str) -> set[str]:
-    """Return each word of a name that is more than an initial. One such as van or della names nobody."""
-    parts = re.split(r"[\s,.\-]+", name)
-    telling = (part for part in parts if name.islower() or not part.islower())
+def parts_of(*names: str) -> set[str]:
+    """Return each word of these names that is more than an initial. One such as van or della names nobody."""
+    parts = ((name, part) for name in names for part in re.split(r"[\s,.\-]+", name))
+    telling = (part for name, part in parts if name.islower() or not part.islower())
     return {_spelling(words_in(part)) for part in telling if len(anyascii(part)) > 2 and not part.isdigit()}
 
 
@@ -88,10 +92,10 @@ def marked(code: str) -> str:
     return f"[{code}]"
 
 
-def without_names(text: str, names: Mapping[str, str]) -> str:
+def without_names(text: str, names: Mapping[str, list[str]]) -> str:
     """Turn each full name into its code. Part of one could be several people's, and becomes [name]."""
-    replacements = {part: "[name]" for name in names.values() for part in parts_of(name)}
-    replacements |= {one: marked(code) for code, name in names.items() for one in spellings_of(name)}
+    replacements = {part: "[name]" for own in names.values() for part in parts_of(*own)}
+    replacements |= {one: marked(code) for code, own in names.items() for one in spellings_of(*own)}
     return replaced(text, find_any(text, replacements), lambda span: replacements[span.spelling])
 
 
