@@ -14,8 +14,8 @@ from thermogui.core.frames import Burst, Setting
 from thermogui.core.radiometry import Unit
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
-from thermogui.station.review.sequence import ReviewSequence, values_of
-from thermogui.station.samples.stokes import plain_frame, reduce_frame
+from thermogui.recognition.reduction import plain_frame, reduce_frame
+from thermogui.station.review.sequence import ReviewSequence
 from thermogui.study import folder
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.protocol import Answer
@@ -37,7 +37,7 @@ class Frame:
         frame = plain_frame(self._frame)
         if frame.source.calibration is None:
             raise ThermoguiError("These frames are uncalibrated. They have counts, and no temperatures.")
-        return values_of(frame)
+        return frame.values()
 
     @property
     def stokes(self) -> Image:

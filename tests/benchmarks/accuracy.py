@@ -10,8 +10,8 @@ from thermogui.core.frames import Side
 from thermogui.core.rejection import Rejection
 from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.sample import sample_palm
+from thermogui.recognition.calibration import Threshold
 from thermogui.recognition.decision import decide
-from thermogui.recognition.threshold import Threshold
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.presets import Drift
 from thermogui.simulator.rendering import render_burst

@@ -15,7 +15,7 @@ from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.rendering import render_burst
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.simulated import Population, populate, simulated_codes
-from thermogui.station.experiments.training import train_method
+from thermogui.station.experiments.training import save_method, train_method
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 
@@ -64,7 +64,7 @@ def simulated(root):
     for people, bursts in ((codes[:25], 3), (codes[25:], 0)):
         each = Population(Trait.FACE, 1, bursts, Acquisition(frames=1), photos=1)
         list(populate(study, Recogniser(study), dict.fromkeys(people, ""), each))
-    train_method(study, Trait.FACE, "default", Job(), use_at_desk=True)
+    save_method(study, train_method(study, Trait.FACE, "default", Job(), use_at_desk=True))
     (recogniser := Recogniser(Study(root))).load(Trait.FACE)
 
     def decisions(people):

@@ -14,9 +14,9 @@ from thermogui.files.recording import open_recording
 from thermogui.simulator.faces.scene import Sitting
 from thermogui.simulator.rendering import scene_of, simulated_source
 from thermogui.simulator.scene import Presentation
-from thermogui.station.desk.presence import LIMITS, PROBE_MATCHERS, Appearance, score_between
+from thermogui.station.desk.presence import Appearance, score_between
 from thermogui.station.matching.recogniser import Probe
-from thermogui.station.samples.traits import sample_burst
+from thermogui.station.samples.traits import TRAITS, sample_burst
 
 PEOPLE = 30
 
@@ -42,15 +42,12 @@ def probe_of(burst, trait):
     if isinstance(sample := sample_burst(burst, trait), Rejection):
         return None
     sample = replace(sample, is_probe=True) if trait is Trait.FACE else sample
-    matcher = PROBE_MATCHERS[trait]
-    return Probe(sample, {matcher.template_kind: matcher.template(sample)}, "")
+    matcher = TRAITS[trait].burst_matcher
+    return Probe(sample, {matcher.template_kind: matcher.template(sample)})
 
 
 def place_of(probe):
-    sample = probe.sample
-    if probe.trait is Trait.PALM:
-        return sample.palm.circle.centre, sample.palm.circle.radius
-    return sample.face.middle, sample.face.size_px
+    return probe.sample.found.centre, probe.sample.found.size_px
 
 
 def report(title, trait, bursts):
@@ -71,7 +68,7 @@ def report(title, trait, bursts):
                     appearance.likeness(laid_on(their_frames[-1], place_of(theirs), place_of(first)))
                 )
                 other_scores.append(score_between(first, theirs))
-    limits = LIMITS[trait]
+    limits = TRAITS[trait].same_person
     print(
         f"{title}, {len(turns)} turns, {1e3 * np.median(costs_s):.1f} ms a frame:\n"
         f"  likeness: own from {min(own):.2f} ({np.less(own, limits.likeness).sum()} of {len(own)} fail), "

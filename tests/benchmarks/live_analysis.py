@@ -5,9 +5,9 @@ from scipy.ndimage import distance_transform_edt
 from sklearn.mixture import GaussianMixture
 
 from tests.benchmarks.timing import race
+from thermogui.palm.trait import PalmPipeline
 from thermogui.simulator.rendering import render_burst
 from thermogui.simulator.scene import Presentation, Trouble
-from thermogui.station.live.tracking import find_palm
 
 
 def usual_script(frame):
@@ -22,7 +22,9 @@ def main():
     scenes = {f"trouble: {t}": [Presentation(f"timed-{n}", trouble=t) for n in range(8)] for t in Trouble}
     scenes["an empty room"] = [Presentation(None, number=n) for n in range(8)]
     for title, shown in scenes.items():
-        ours_s, theirs_s = race(find_palm, usual_script, [render_burst(one, 1).frame(0) for one in shown], 2)
+        ours_s, theirs_s = race(
+            PalmPipeline().locate, usual_script, [render_burst(one, 1).frame(0) for one in shown], 2
+        )
         print(
             f"  {title}: {ours_s * 1e3:.1f} ms against {theirs_s * 1e3:.0f} ms, "
             f"{theirs_s / ours_s:.0f} times faster"

@@ -19,10 +19,11 @@ from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.paper.bartuzi_roi import SIDE_PX, disc
 from thermogui.palm.paper.bsif import BsifMatcher
 from thermogui.palm.sample import sample_palm
-from thermogui.recognition.decision import TARGET_FPIR, SearchQuery, combine
+from thermogui.palm.trait import PalmPipeline
+from thermogui.recognition.decision import TARGET_FPIR, SearchQuery
+from thermogui.recognition.fusion import combine
 from thermogui.recognition.matcher import Training
 from thermogui.simulator.rendering import render_burst
-from thermogui.station.live.tracking import find_palm
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 
@@ -46,9 +47,11 @@ def latency_s(recogniser):
     for hand in range(15):
         burst = render_burst(presentation(hand, number=1), 10)
         frames = [burst.frame(index) for index in range(len(burst))]
-        detections = list(map(find_palm, frames[:-1]))
+        detections = list(map(PalmPipeline().locate, frames[:-1]))
         start = time.perf_counter()
-        probe = recogniser.examine(Burst.of(frames), Trait.PALM, [*detections, find_palm(frames[-1])])
+        probe = recogniser.examine(
+            Burst.of(frames), Trait.PALM, [*detections, PalmPipeline().locate(frames[-1])]
+        )
         if not isinstance(probe, Rejection):
             recogniser.search(probe, SearchQuery())
             spent.append(time.perf_counter() - start)
@@ -106,7 +109,7 @@ def two_handed_strangers(search, people):
     rate = TARGET_FPIR
     for own in (own for own in hands.values() if len(own) == 2):
         first = search.ask(own[Side.LEFT], "", question := SearchQuery(rate / 2))
-        second = search.ask(own[Side.RIGHT], "", replace(question, rate=rate / 4))
+        second = search.ask(own[Side.RIGHT], "", replace(question, fpir=rate / 4))
         both = combine(first, second, search.threshold(""), people, rate / 4)
         named.append(any(decision.subject for decision in (first, second, both)))
     bound = upper_bound(sum(named), len(named))

@@ -7,9 +7,9 @@ from thermogui.core.rejection import Rejection
 from thermogui.face.thermal_matcher import ThermalMatcher
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
+from thermogui.recognition.calibration import Threshold
 from thermogui.recognition.decision import SearchQuery
 from thermogui.recognition.gallery import Gallery
-from thermogui.recognition.threshold import Threshold
 from thermogui.station.samples.traits import sample_burst
 
 

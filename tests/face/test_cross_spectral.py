@@ -137,11 +137,11 @@ def test_a_photo_gives_candidates_until_pairs_have_calibrated_a_threshold(thermo
     photos_only = shutil.copytree(study, tmp_path / "photos only")
     without_thermal_faces(photos_only)
     decision = ask(photos_only, "sim98-001")
-    assert (decision.outcome, decision.subject, decision.threshold, decision.is_against_photos) == (
+    assert (decision.outcome, decision.subject, decision.threshold, decision.gallery) == (
         "unsure",
         None,
         None,
-        True,
+        "photos",
     )
     assert "sim98-001" in [candidate.subject for candidate in decision.candidates]
     assert (
@@ -224,7 +224,7 @@ def test_in_the_window_people_with_only_a_photo_lead_the_candidates(
         workspaces, desk = operator.workspaces, operator.workspaces.identify
         operator.until(workspaces.trait.isEnabled)
         operator.choose(workspaces.trait, "Face")
-        operator.until(lambda: workspaces.station.view and workspaces.station.view.face)
+        operator.until(lambda: workspaces.station.view and workspaces.station.view.found)
         operator.fill_in("new", "A newcomer")
         operator.drop(photo)
         editor = operator.dialog().body

@@ -14,11 +14,12 @@ from thermogui.core.rejection import Rejection
 from thermogui.face.geometry import Face
 from thermogui.face.locate import Locator
 from thermogui.files.photos import read_photo
+from thermogui.recognition.reduction import heat_picture
 from thermogui.simulator.faces.anatomy import hair_of
 from thermogui.simulator.faces.scene import RANGES_M, FaceScene, FaceTrouble, Sitting
 from thermogui.simulator.rendering import render_burst
 from thermogui.station.samples import face_weights
-from thermogui.station.samples.traits import face_picture, sample_burst, sample_photo, sample_probe
+from thermogui.station.samples.traits import sample_burst, sample_photo, sample_probe
 
 ASTRONAUTS_EYES = np.array([[204, 101], [247, 103]])  # model-labelled
 
@@ -147,8 +148,8 @@ def test_the_command_that_refits_the_heads_gives_heads_that_find_a_face(locator,
     sitting = Sitting("unseen 1")
     guess = next(
         Locator(locator.backbone, tmp_path / "heads.safetensors")._guesses(
-            face_picture(render_burst(sitting, 1).frame(0)), 200
+            heat_picture(render_burst(sitting, 1).frame(0)), 200
         )
     )
     truth = Face(FaceScene(sitting).landmarks_px(0))
-    assert np.linalg.norm(guess.middle - truth.middle) < 0.7 * truth.size_px
+    assert np.linalg.norm(guess.centre - truth.centre) < 0.7 * truth.size_px

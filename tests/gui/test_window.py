@@ -27,7 +27,7 @@ def test_a_newcomer_enrols_is_identified_restarts_and_reviews(qtbot, qapp):
         operator.until(lambda: "Good" in enrol.live.advice.text())
         assert "SIMULATOR" in workspaces.banner.text()
         assert count_of(Tone.SIMULATED, workspaces.banner) > 20_000
-        assert shows_a_segmented_hand(enrol.live.picture, workspaces.station.view.palm)
+        assert shows_a_segmented_hand(enrol.live.picture, workspaces.station.view.found)
 
         operator.go_to("Identify")
         operator.verdict_becomes("Simulated person 1")
@@ -77,7 +77,7 @@ def test_a_newcomer_enrols_is_identified_restarts_and_reviews(qtbot, qapp):
         assert (review.facts["Name"], review.facts["Quality"]) == (NAME, "✗ retaken")
         assert review.browser.tree.topLevelItem(4).child(0).childCount() == 7
         qtbot.wait(100)
-        assert shows_a_segmented_hand(review.player.picture, review.player.picture.view.palm)
+        assert shows_a_segmented_hand(review.player.picture, review.player.picture.view.found)
         first = pixels(review.player.picture.canvas)
         qtbot.keyClick(review.player.slider, Qt.Key.Key_End)
         operator.until(lambda: review.player.position.text().startswith("Frame 3 of 3"))

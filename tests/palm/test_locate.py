@@ -21,11 +21,13 @@ def locate(image_c):
 @pytest.mark.parametrize("turn_deg", range(0, 360, 50))
 def test_a_hand_may_point_any_way(side, turn_deg):
     image_c = celsius(hand(side=side))
-    upright, turned = locate(image_c).palm, locate(altered(image_c, turn_deg))
+    upright, turned = locate(image_c).found, locate(altered(image_c, turn_deg))
     assert turned.rejection is None
-    assert turned.palm.side is side
-    assert turned.palm.circle.radius == pytest.approx(upright.circle.radius, rel=0.03)
-    assert (turned.palm.angle_deg - upright.angle_deg - turn_deg + 180) % 360 - 180 == pytest.approx(0, abs=3)
+    assert turned.found.side is side
+    assert turned.found.circle.radius == pytest.approx(upright.circle.radius, rel=0.03)
+    assert (turned.found.angle_deg - upright.angle_deg - turn_deg + 180) % 360 - 180 == pytest.approx(
+        0, abs=3
+    )
 
 
 @pytest.mark.parametrize(
@@ -54,7 +56,7 @@ def test_the_wrong_hand_and_an_empty_room_are_refused():
 @pytest.mark.parametrize("shape", [(8, 8), (9, 300), (120, 160)])
 @pytest.mark.parametrize("noise_k", [0, 0.05, 5])
 def test_walls_and_noise_hold_no_hand(shape, noise_k):
-    assert locate(np.random.default_rng(0).normal(28, noise_k, shape)).palm is None
+    assert locate(np.random.default_rng(0).normal(28, noise_k, shape)).found is None
 
 
 def test_a_face_beside_the_hand_does_not_take_the_circle():
@@ -63,7 +65,7 @@ def test_a_face_beside_the_hand_does_not_take_the_circle():
     cv2.ellipse(beside, (200, 240), (150, 200), 0, 0, 360, (34,), cv2.FILLED)
     seen = locate(np.hstack([image_c, blur(beside, 1.5)]))
     assert seen.rejection is None
-    assert seen.palm.circle.centre == pytest.approx(locate(image_c).palm.circle.centre, abs=3)
+    assert seen.found.circle.centre == pytest.approx(locate(image_c).found.circle.centre, abs=3)
 
 
 @pytest.mark.parametrize("behind", ["torso", "mug"])
@@ -76,7 +78,7 @@ def test_warm_things_behind_do_not_hide_the_hand(behind):
         things[20:170, 10:120] = 65
     seen = locate(np.maximum(image_c, blur(things, 1.5)))
     assert seen.rejection is None
-    assert seen.palm.circle.radius == pytest.approx(locate(image_c).palm.circle.radius, rel=0.05)
+    assert seen.found.circle.radius == pytest.approx(locate(image_c).found.circle.radius, rel=0.05)
 
 
 def test_uncalibrated_counts_work_as_contrast():

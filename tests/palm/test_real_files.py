@@ -64,7 +64,7 @@ def test_a_hand_as_cold_as_the_table_is_refused_with_advice_to_warm_it(data, num
     with Image.open(data / f"palm/cold-hand/{number}.Tif") as picture:
         image_c = 18.4 + np.array(picture)[:rows] / 16
     seen = locate_palm((image_c + 273.15).astype(np.float32))
-    assert seen.palm is None
+    assert seen.found is None
     assert "warm" in seen.rejection.advice.lower()
 
 

@@ -13,6 +13,7 @@ from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.core.rejection import Rejection
 from thermogui.files.session_file import CaptureConditions
 from thermogui.polarimetry.calibration import calibrate
+from thermogui.recognition.reduction import as_thermal, reduce_frame
 from thermogui.simulator.filters import MOSAIC_DEG, SWEEP_DEG
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.polarimeter import render_polarised, simulated_blackbodies
@@ -21,7 +22,7 @@ from thermogui.simulator.targets import SPHERE_RADIUS_PX, Blackbody, Sphere
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.live.tracking import analyse_frame
 from thermogui.station.matching.recogniser import Recogniser
-from thermogui.station.samples.stokes import as_thermal, reduce_frame, stokes_display
+from thermogui.station.samples.stokes import stokes_display
 from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
 
@@ -150,7 +151,7 @@ def test_a_session_keeps_every_angle_and_palms_enrol_from_s0(tmp_path, rig, is_c
 def test_a_plain_frame_gets_synthetic_images_with_a_polarised_rim(has_degrees):
     frame = hand().frame(0)
     frame = frame if has_degrees else replace(frame, source=replace(frame.source, calibration=None))
-    shown, palm = stokes_display(frame), analyse_frame(frame).detection.palm
+    shown, palm = stokes_display(frame), analyse_frame(frame).found
     assert shown.is_synthetic
     x, y = palm.circle.centre.astype(int)
     assert np.median(shown.dolp[palm.outline[:, 1], palm.outline[:, 0]]) > 0.002 > shown.dolp[y, x]

@@ -4,9 +4,9 @@ import pytest
 from thermogui.core.errors import ThermoguiError
 from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.paper.bsif import BsifMatcher
+from thermogui.recognition.calibration import Impostors, Threshold, fit_tail
 from thermogui.recognition.decision import Outcome, SearchQuery, decide
 from thermogui.recognition.gallery import Gallery
-from thermogui.recognition.threshold import Threshold, fit_tail
 
 MATCHER = LineCodeMatcher()
 
@@ -63,7 +63,7 @@ def test_a_method_without_a_floor_names_nobody_until_it_is_calibrated():
 
 def site(people, mean, seed=0):
     scores = np.random.default_rng(seed).gumbel(mean, 0.3, people * (people - 1))
-    return fit_tail(scores, [], people, "camera", "model")
+    return fit_tail(Impostors(scores, people, "camera"), [], "model")
 
 
 @pytest.mark.parametrize("people", [8, 30, 70])

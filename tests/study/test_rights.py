@@ -12,7 +12,7 @@ from thermogui.core.frames import Origin, Side, Trait, now
 from thermogui.core.jobs import Job
 from thermogui.files.session_file import CaptureConditions, describe
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
-from thermogui.station.experiments.training import train_method
+from thermogui.station.experiments.training import save_method, train_method
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.erasure.redaction import without_names
@@ -37,7 +37,7 @@ def made(tmp_path_factory):
                 )
             enrolment.close()
         enrolment.exclude(stored, "was VEXWORTH, Quill's hand")
-        train_method(study, Trait.PALM, "bsif:size=5", Job())
+        save_method(study, train_method(study, Trait.PALM, "bsif:size=5", Job()))
     log, scores = DeskLog(study.root), [("K-one1", 15.0), ("K-two2", 5.0)]
     for subject, order in (("K-one1", 1), ("K-two2", -1)):
         log.append(

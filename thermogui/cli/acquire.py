@@ -9,8 +9,7 @@ from typer import Argument, Option
 from thermogui.cli import options
 from thermogui.cli.output import ask, emit, print_note, print_result
 from thermogui.cli.progress import load_weights_for
-from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Side, Trait
+from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, DEFAULT_TRAIT, Side
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.devices.factory import Acquisition, CameraChoice, choose_camera
@@ -23,7 +22,7 @@ from thermogui.station.samples.stokes import calibration_in_words
 def record(
     out: Annotated[Path, Argument(metavar="OUT.h5", help="A file that does not exist yet.")],
     camera: options.Camera,
-    trait: options.TraitChoice = Trait.PALM,
+    trait: options.TraitChoice = DEFAULT_TRAIT,
     frames: options.Frames = DEFAULT_FRAMES,
     fps: options.Fps = DEFAULT_FPS,
     operator: options.Operator = None,
@@ -49,7 +48,7 @@ def capture(
     subject: Annotated[str, Option(metavar="CODE", help="The person's code.")],
     consent: options.Consent,
     camera: options.Camera,
-    trait: options.TraitChoice = Trait.PALM,
+    trait: options.TraitChoice = DEFAULT_TRAIT,
     session: Annotated[str | None, Option(metavar="NAME", help="[default: the next visit]")] = None,
     name: Annotated[str, Option(help="Shown at the desk. Stored in subject.json alone.")] = "",
     side: Annotated[Side | None, Option(help="Refuse the other hand. [default: take either]")] = None,
@@ -68,8 +67,6 @@ def capture(
     """Add a person's presentations to a study, and enrol those that pass the quality check."""
     acquisition = Acquisition(frames, fps, ReadOptions(unit, scale), producer)
     intake = Intake(subject, consent, name, session, consent_until and consent_until.date())
-    if side and trait is Trait.FACE:
-        raise ThermoguiError("--side is for palms.")
     load_weights_for(trait)
     conditions = CaptureConditions(
         trait=trait, side=side, operator=_operator(operator), room_temperature_c=room_temperature

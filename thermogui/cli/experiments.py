@@ -12,14 +12,15 @@ from thermogui.cli.replacing import Overwrite, confirm_output
 from thermogui.core.errors import ThermoguiError
 from thermogui.evaluation.results import Result
 from thermogui.evaluation.scenarios import PhotoScenario
-from thermogui.recognition.matcher import PretrainingStage
 from thermogui.station.experiments.evaluation import EvaluationPlan, evaluate_study
-from thermogui.station.experiments.training import train_method
-from thermogui.station.matching.methods import METHODS, table_rows, trait_implied
+from thermogui.station.experiments.pretraining import Stages
+from thermogui.station.experiments.training import save_method, train_method
+from thermogui.station.matching.methods import methods_meant, trait_implied
+from thermogui.station.samples.traits import TRAITS
 from thermogui.study.folder import Study, open_study
 
 _NAMES = (
-    "; ".join(f"for {trait}s {', '.join(names)}" for trait, names in METHODS.items())
+    "; ".join(f"for {trait}s {', '.join(TRAITS[trait].methods)}" for trait in TRAITS)
     + ". Options go as NAME:KEY=VALUE,KEY=VALUE"
 )
 VisibleStudy = Annotated[Path | None, Option(metavar="STUDY", help="Photos for cpdcnn's first stage.")]
@@ -60,9 +61,7 @@ def evaluate(
         if path:
             confirm_output(path, overwrite)
     trait = trait or trait_implied(method or ())
-    methods = table_rows(trait, veins, with_networks=False) if method is None else []
-    for name in method or ():
-        methods += table_rows(trait, veins, with_networks=True) if name == "all" else [name]
+    methods = methods_meant(trait, method, veins)
     plan = EvaluationPlan(
         methods, splits, seed, single_frame, trait, _stages(visible_study, thermal_study), train_people
     )
@@ -95,25 +94,15 @@ def train(
     """Fit a method on a study, and calibrate its threshold there. It resumes if it was interrupted."""
     opened = Study(study)
     with opened.writing(), watched_job() as job:
-        lines = train_method(
-            opened,
-            trait or trait_implied([method]),
-            method,
-            job,
-            seed=seed,
-            use_at_desk=use,
-            stages=_stages(visible_study, thermal_study),
-        )
+        trait, stages = trait or trait_implied([method]), _stages(visible_study, thermal_study)
+        trained = train_method(opened, trait, method, job, seed=seed, use_at_desk=use, stages=stages)
+        lines = save_method(opened, trained)
     for line in lines:
         print_result(line)
 
 
-def _stages(visible: Path | None, thermal: Path | None) -> dict[PretrainingStage, Path]:
-    return {
-        stage: root
-        for stage, root in ((PretrainingStage.VISIBLE, visible), (PretrainingStage.THERMAL, thermal))
-        if root
-    }
+def _stages(visible: Path | None, thermal: Path | None) -> Stages:
+    return {stage: root for stage, root in {"visible": visible, "thermal": thermal}.items() if root}
 
 
 def _keys(result: Result, origin: str) -> dict[str, object]:

@@ -10,12 +10,12 @@ from thermogui.cli import options
 from thermogui.cli.output import emit, print_error, print_note, print_result
 from thermogui.cli.progress import load_weights_for, watched_job
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import Burst, Trait
-from thermogui.face.geometry import Face
+from thermogui.core.frames import DEFAULT_TRAIT, Burst
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
 from thermogui.files.sequence import FrameSequence
 from thermogui.recognition.decision import Decision, SearchQuery
+from thermogui.station.matching.galleries import PHOTOS, THERMAL
 from thermogui.station.matching.methods import trait_implied
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.review.inspection import Inspection, inspect_burst, range_c
@@ -28,7 +28,7 @@ _PARTS_TRIED, _FRAMES_TRIED = 20, 30
 
 def inspect(
     files: options.Files,
-    trait: options.TraitChoice = Trait.PALM,
+    trait: options.TraitChoice = DEFAULT_TRAIT,
     burst: options.BurstNumber = None,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
@@ -46,8 +46,7 @@ def inspect(
         found_c = range_c(first)
         interval_s = sequence.interval_s or first.interval_s
         low, mean, high = [round(value, 3) for value in found_c] if found_c else [None] * 3
-        palm = found.palm
-        rejection = found.rejection
+        about, rejection = found.found, found.rejection
         polarimetry = first.source.polarimetry
         keys = {
             "file": str(path),
@@ -61,10 +60,8 @@ def inspect(
             "accepted": rejection is None,
             "reasons": [rejection] if rejection else [],
             "advice": rejection.advice if rejection else None,
-            "side": palm.side if palm else None,
-            "circle": {name: round(value, 1) for name, value in vars(palm.circle).items()} if palm else None,
-            "angle_deg": round(palm.angle_deg, 1) if palm else None,
-            "face": found.face and _face_keys(found.face),
+            **dict.fromkeys(["side", "circle", "angle_deg", "face"]),
+            **(about.facts if about else {}),
             "camera": first.source.camera,
             "origin": first.source.origin,
             "notes": notes,
@@ -79,8 +76,7 @@ def inspect(
         parts += [f"polarimetric ({polarimetry.layout})"] if polarimetry else []
         parts += [f"{interval_s:.3f} s apart"] if interval_s else []
         parts += [f"{low:.2f} / {mean:.2f} / {high:.2f} C (min / mean / max)" if found_c else "uncalibrated"]
-        parts += [f"{palm.side} palm of radius {palm.circle.radius:.0f} px"] if palm else []
-        parts += [f"a face with eyes {found.face.size_px:.0f} px apart"] if found.face else []
+        parts += [about.phrase] if about else []
         verdict = f"Rejected: {rejection.advice}" if rejection else "Accepted."
         emit(json, keys, f"{path}: {', '.join(parts)}. {verdict}")
 
@@ -119,7 +115,7 @@ def identify(
             "outcome": decision.outcome,
             "subject": decision.subject,
             "candidates": [{"subject": c.subject, "score": round(c.score, 3)} for c in decision.candidates],
-            "against": "photos" if decision.is_against_photos else "thermal",
+            "against": decision.gallery or THERMAL,
             "other_candidates": [{"subject": c.subject, "score": round(c.score, 3)} for c in decision.others],
             "threshold": None if decision.threshold is None else round(decision.threshold, 3),
             "threshold_basis": decision.basis,
@@ -162,15 +158,7 @@ def in_words(decision: Decision) -> str:
         return outcome
     ranked = ", ".join(f"{candidate.subject} {candidate.score:#.3g}" for candidate in decision.candidates[:3])
     bar = "no threshold yet" if decision.threshold is None else f"threshold {decision.threshold:#.3g}"
-    return f"{outcome} ({'against photos, ' if decision.is_against_photos else ''}{bar}; {ranked})"
-
-
-def _face_keys(face: Face) -> dict[str, object]:
-    return {
-        "points": face.landmarks.round(1).tolist(),
-        "size_px": round(face.size_px, 1),
-        "yaw_deg": round(face.yaw_deg, 1),
-    }
+    return f"{outcome} ({'against photos, ' if decision.gallery == PHOTOS else ''}{bar}; {ranked})"
 
 
 def _each(

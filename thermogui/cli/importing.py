@@ -11,7 +11,7 @@ from thermogui.cli import options
 from thermogui.cli.output import choose, emit, print_error, print_note, print_result
 from thermogui.cli.progress import watched_job
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Trait
+from thermogui.core.frames import DEFAULT_TRAIT
 from thermogui.files.read_options import ReadOptions
 from thermogui.station.importing.columns import Role, read_columns
 from thermogui.station.importing.importer import ImportPlan, ImportStatus, Permission, import_folder
@@ -25,7 +25,7 @@ def import_(
         str, Option(help=f"Such as '{{subject}}/{{session}}/*.csv'. Fields: {', '.join(FIELDS)}.")
     ],
     consent: options.Consent,
-    trait: options.TraitChoice = Trait.PALM,
+    trait: options.TraitChoice = DEFAULT_TRAIT,
     photos: Annotated[bool, Option("--photos", help="The files are visible photos of faces.")] = False,
     metadata: Annotated[
         Path | None, Option(metavar="TABLE", help="Names, consent and answers, by subject: CSV or .xlsx.")

@@ -11,7 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from thermogui.cli.output import print_note
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
-from thermogui.station.samples.face_weights import face_locator
+from thermogui.station.samples.traits import TRAITS
 
 _LINE_EVERY_S = 20.0
 _BARS = "▁▂▃▄▅▆▇█"
@@ -44,9 +44,8 @@ def watched_job() -> Iterator[Job]:
 
 def load_weights_for(trait: Trait) -> None:
     """Before the work starts, so that a first download shows its progress."""
-    if trait is Trait.FACE:
-        with watched_job() as job:
-            face_locator(job)
+    with watched_job() as job:
+        TRAITS[trait].prepare(job)
 
 
 def _loss_curve(losses: tuple[float, ...]) -> str:

@@ -8,8 +8,9 @@ from thermogui.cli import options
 from thermogui.cli.files import in_words
 from thermogui.cli.output import print_note, print_result
 from thermogui.cli.progress import load_weights_for
-from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Origin, Trait
+from thermogui.core.frames import DEFAULT_FPS, DEFAULT_TRAIT, Origin
 from thermogui.simulator.presets import Drift
+from thermogui.simulator.traits import simulated
 from thermogui.station.demo import Trial, run_demo
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.simulated import Population, populate, simulated_codes
@@ -29,7 +30,7 @@ def demo() -> None:
 
 def simulate(
     study: options.StudyPath,
-    trait: options.TraitChoice = Trait.PALM,
+    trait: options.TraitChoice = DEFAULT_TRAIT,
     subjects: Annotated[int, Option(min=1, max=100_000, help="People.")] = 8,
     sessions: Annotated[
         int | None, Option(min=1, max=100, help="Two on one day, then every two weeks. [default: 3; faces 1]")
@@ -49,16 +50,11 @@ def simulate(
     photos: Annotated[int, Option(min=0, max=100, help="Of each face.")] = 1,
 ) -> None:
     """Fill a study with simulated people."""
-    is_face = trait is Trait.FACE
-    each = Population(
-        trait,
-        sessions or (1 if is_face else 3),
-        bursts or (4 if is_face else 2),
-        Acquisition((2 if is_face else DEFAULT_FRAMES) if frames is None else frames, fps),
-        drift,
-        is_face if polarimetric is None else polarimetric,
-        photos if is_face else 0,
-    )
+    usual = simulated(trait)
+    acquisition = Acquisition(usual.frames if frames is None else frames, fps)
+    is_polarimetric = usual.is_polarimetric if polarimetric is None else polarimetric
+    sessions, bursts = sessions or usual.sessions, bursts or usual.bursts
+    each = Population(trait, sessions, bursts, acquisition, drift, is_polarimetric, photos)
     load_weights_for(trait)
     people = dict.fromkeys(simulated_codes(seed, subjects), "")
     with adding_to(study, Origin.SIMULATED, print_note) as opened:

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from thermogui.cli import options
 from thermogui.cli.output import emit, print_error, print_note, print_result
 from thermogui.cli.progress import watched_job
-from thermogui.core.frames import Origin, Trait
+from thermogui.core.frames import DEFAULT_TRAIT, Origin
 from thermogui.study import desk_log_table
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.checking.accepting import accept_changes
@@ -31,10 +31,9 @@ def protocol(
     chosen = read_protocol(file)
     known = existing_study(study, None)
     origin = known.origin if known else Origin.SIMULATED if simulated else Origin.REAL
-    with adding_to(study, origin, print_note) as opened:
-        opened.manifest.protocol = chosen
-        opened.save_manifest()
-    steps = "; ".join(str(step).lower() for step in chosen.steps(Trait.PALM))
+    with adding_to(study, origin, print_note) as opened, opened.changing_manifest() as manifest:
+        manifest.protocol = chosen
+    steps = "; ".join(str(step).lower() for step in chosen.steps(DEFAULT_TRAIT))
     print_result(
         f"{chosen.visits} visit(s), each with {chosen.presentations} of: {steps}. "
         f"{len(chosen.questions)} question(s)."

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from thermogui.core.arrays import Counts, Vector
+from thermogui.core.arrays import Counts, Image, Vector
 from thermogui.core.planck import Radiometry
 from thermogui.core.polarisation import Polarimetry
 
@@ -26,18 +26,31 @@ Setting = bool | int | float | str
 
 
 class Origin(StrEnum):
+    """Whether frames show real people. A study holds one kind only."""
+
     REAL = "real"
     SIMULATED = "simulated"
 
 
 class Side(StrEnum):
+    """Which hand."""
+
     LEFT = "left"
     RIGHT = "right"
 
 
 class Trait(StrEnum):
+    """What is recognised, by the name that files and commands use."""
+
     PALM = "palm"
     FACE = "face"
+
+    @property
+    def has_sides(self) -> bool:
+        return self is Trait.PALM
+
+
+DEFAULT_TRAIT = Trait.PALM
 
 
 @dataclass(frozen=True)
@@ -63,6 +76,8 @@ class Clip:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """One exposure, or one sweep of a polariser, as the camera's counts."""
+
     counts: Counts
     source: Source
     timestamp_s: float
@@ -71,6 +86,11 @@ class Frame:
     clip: Clip | None = None
     exposures_s: tuple[float, ...] = ()
     """For a sweep, the timestamp of each angle."""
+
+    def values(self) -> Image:
+        """Return a plain frame in degrees C, or without a calibration its counts."""
+        calibration = self.source.calibration
+        return calibration.celsius(self.counts) if calibration else self.counts.astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)

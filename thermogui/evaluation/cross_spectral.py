@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -12,18 +12,17 @@ from thermogui.core.arrays import Vector
 from thermogui.core.jobs import Job
 from thermogui.evaluation.metrics import Trial
 from thermogui.evaluation.scenarios import PHOTO, Item, PhotoScenario
-from thermogui.recognition.matcher import (
-    POLAR,
-    Embedding,
-    Matcher,
-    PretrainingStage,
-    Template,
-    Training,
-    without_polarisation,
-)
+from thermogui.recognition.matcher import Matcher, Template, Training
 
 _TRAINING_SHARE = 25 / 60
 _PEOPLE_DRAWN, _PROBES_DRAWN = 10, 16
+
+
+@runtime_checkable
+class Embedding(Protocol):
+    """A matcher that puts photos and thermal faces into one space, which a report can draw."""
+
+    def embedded(self, photos: Sequence[Template], probes: Sequence[Template]) -> Vector: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +34,8 @@ class Embedded:
 
 
 class Splitter:
+    """Divides those with a photo and a thermal face into people to train on and people to test."""
+
     def __init__(self, items: Sequence[Item], never_tested: set[str], training_people: int | None) -> None:
         self.items = items
         self._never_tested = never_tested
@@ -85,13 +86,14 @@ class Trials:
         matcher: Matcher[Any],
         splitter: Splitter,
         templates: Sequence[Template],
-        earlier: Mapping[PretrainingStage, Sequence[Sequence[Template]]],
+        unpolarised: Sequence[Template],
+        earlier: Mapping[str, Sequence[Sequence[Template]]],
         job: Job,
         checkpoints: Path | None,
     ) -> None:
         self._matcher = matcher
         self._splitter = splitter
-        self._templates = templates
+        self._templates, self._unpolarised = templates, unpolarised
         self._earlier = earlier
         self._job = job
         self._checkpoints = checkpoints
@@ -99,12 +101,12 @@ class Trials:
 
     def of(self, title: str, seeds: Sequence[int]) -> dict[PhotoScenario, list[Trial]]:
         items, splitter = self._splitter.items, self._splitter
-        is_polar = [any(name.startswith(POLAR) for name in template) for template in self._templates]
+        is_polar = [len(a) > len(b) for a, b in zip(self._templates, self._unpolarised, strict=True)]
         ranges_m = sorted({item.range_m for item in items if item.range_m})
         trials: dict[PhotoScenario, list[Trial]] = defaultdict(list)
-        rounds = [(polar, seed) for polar in (True, False)[not any(is_polar) :] for seed in seeds]
+        rounds = [(polar, seed) for polar in ([True, False] if any(is_polar) else [False]) for seed in seeds]
         for polar, seed in self._job.each(title, rounds):
-            templates = self._templates if polar else [without_polarisation(one) for one in self._templates]
+            templates = self._templates if polar else self._unpolarised
             training, testing = splitter.draw(seed)
             frames = {
                 code: [i for i in own if is_polar[i] or not polar] for code, own in splitter.frames.items()

@@ -47,6 +47,8 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Pair:
+    """One comparison, for the list of the worst."""
+
     is_genuine: bool
     score: float
     probe: Item
@@ -55,6 +57,8 @@ class Pair:
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """One method in one scenario."""
+
     method: str
     run_notes: str
     scenario: AnyScenario
@@ -71,10 +75,13 @@ class Result:
 
 @dataclass
 class Evaluation:
+    """The results of several methods on one study."""
+
     items: list[Item]
     origin: str
     is_single_frame: bool
     trait: Trait
+    takes_photos: bool = False
     embeddings: dict[str, Embedded] = field(default_factory=dict)
     results: list[Result] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

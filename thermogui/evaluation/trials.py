@@ -11,9 +11,9 @@ from thermogui.core.arrays import Vector
 from thermogui.core.jobs import Job
 from thermogui.evaluation.metrics import Trial
 from thermogui.evaluation.scenarios import Hand, Item, Scenario, draw_gallery, probes_of
+from thermogui.recognition.calibration import Threshold
 from thermogui.recognition.decision import decide
 from thermogui.recognition.matcher import Matcher, Template, Training
-from thermogui.recognition.threshold import Threshold
 
 _PROBES_AT_ONCE = 128
 

@@ -11,9 +11,9 @@ from thermogui.face import features
 from thermogui.face.camera_bias import camera_means, centred
 from thermogui.face.descriptors import unit_rows
 from thermogui.face.features import agreement_of, rows_of
-from thermogui.face.sample import FaceSample, by_modality
+from thermogui.face.sample import POLAR, FaceSample, by_modality
 from thermogui.face.wccn import fit_whitening, whitened
-from thermogui.recognition.matcher import POLAR, Model, Template, Training
+from thermogui.recognition.matcher import Model, Template, Training
 
 _WEIGHTS = {"tokens": 1.0, "edges": 0.8, POLAR + "tokens": 0.5, POLAR + "edges": 0.4}
 """By a probe's part. A polar one meets the photo's plain part of the same name."""

@@ -6,9 +6,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from thermogui.core.arrays import Image, Vector
 from thermogui.face.geometry import Framing
-from thermogui.face.sample import FaceSample
+from thermogui.face.sample import POLAR, FaceSample
 from thermogui.imaging.filters import blur
-from thermogui.recognition.matcher import POLAR, Template
+from thermogui.recognition.matcher import Template
 
 BANDS = "face-bands-v1"
 PAPER_FRAMING = Framing(100, 44, 30)

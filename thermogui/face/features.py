@@ -6,10 +6,10 @@ import numpy as np
 from thermogui.core.arrays import Image, Vector
 from thermogui.face.descriptors import hog, unit_rows
 from thermogui.face.geometry import Framing
-from thermogui.face.sample import FaceSample
+from thermogui.face.sample import POLAR, FaceSample
 from thermogui.imaging.filters import blur
 from thermogui.learning.dinov2 import WIDTH, Backbone
-from thermogui.recognition.matcher import POLAR, Template
+from thermogui.recognition.matcher import Template
 
 KIND = "face-features-v1"
 FRAMING = Framing(140, 40, 58)

@@ -47,7 +47,7 @@ def lessons_of(example: Example, backbone: Backbone, rng: np.random.Generator) -
         size = face.size_px / overview.token_px
         reach = np.linalg.norm(offsets / np.maximum(_FACE_RADII, 0.7 / size), axis=1)
         nearer = reach < whereabouts[:, 0]
-        upright = (overview.places - face.middle) / face.size_px
+        upright = (overview.places - face.centre) / face.size_px
         whereabouts[nearer] = np.column_stack([reach, upright, np.full(len(reach), np.log(size))])[nearer]
     lessons["whereabouts"].append(whereabouts)
 
@@ -55,14 +55,14 @@ def lessons_of(example: Example, backbone: Backbone, rng: np.random.Generator) -
     for face, is_covered in zip(example.faces, example.covered_eyes, strict=True):
         roll_deg = -np.degrees(np.arctan2(*face.to_picture[1::-1, 0]))
         for error in (0.25, 1.0):  # as when tracking, and as after the first stage
-            middle = face.middle + error * face.size_px * rng.normal(0, 0.25, 2)
+            middle = face.centre + error * face.size_px * rng.normal(0, 0.25, 2)
             size_px = face.size_px * np.exp(error * rng.normal(0, 0.22))
             views.append((Face.at(middle, size_px, roll_deg + error * rng.normal(0, 13)), face, is_covered))
     extent = np.array(example.picture.shape[::-1])
     for _ in range(1 if example.faces else 3):
         elsewhere = Face.at(extent * rng.uniform(0.2, 0.8, 2), rng.uniform(12, 80))
         if all(
-            np.linalg.norm(elsewhere.middle - f.middle) > 2 * elsewhere.size_px + f.size_px
+            np.linalg.norm(elsewhere.centre - f.centre) > 2 * elsewhere.size_px + f.size_px
             for f in example.faces
         ):
             views.append((elsewhere, None, False))

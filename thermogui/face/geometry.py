@@ -17,8 +17,11 @@ _NOSE_REACH = 0.36  # how far its tip stands in front of the eyes and mouth, in 
 
 @dataclass(frozen=True, eq=False)
 class Face:
+    """A face in a picture, by its five landmarks."""
+
     landmarks: Points
     """5 x 2: the eyes, the nose and the mouth's corners, each pair from the picture's left."""
+    side = None
 
     @classmethod
     def at(cls, middle: Points, size_px: float, roll_deg: float = 0) -> "Face":
@@ -42,7 +45,7 @@ class Face:
         return float(np.hypot(*self.to_picture[:2, 0]))
 
     @property
-    def middle(self) -> Points:
+    def centre(self) -> Points:
         middle: Points = self.to_picture[:2] @ [*MIDDLE, 1]
         return middle
 

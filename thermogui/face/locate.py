@@ -22,6 +22,7 @@ from thermogui.face.heads import (
     read_landmarks,
 )
 from thermogui.learning.dinov2 import PATCH_PX, WIDTH, Backbone
+from thermogui.recognition.trait import Detection
 
 SMALLEST_PX = 20
 _MAX_YAW_DEG, _MIN_BREADTH = 34, 0.7
@@ -32,15 +33,9 @@ _BYSTANDER_SIZE = 0.5  # a face so much smaller than the nearest is someone in t
 
 
 @dataclass(frozen=True, eq=False)
-class FaceDetection:
-    """A usable face has no rejection. A refused one may still have points to show."""
-
-    face: Face | None
-    rejection: Rejection | None
-
-
-@dataclass(frozen=True, eq=False)
 class Found:
+    """A face, how sure the locator is of it, and how likely its eyes are covered."""
+
     face: Face
     confidence: float
     covered: float
@@ -53,19 +48,19 @@ class Locator:
         self.backbone = backbone
         self._heads = load_file(heads)
 
-    def locate(self, picture: Image, *, thorough: bool = True) -> FaceDetection:
+    def locate(self, picture: Image, *, thorough: bool = True) -> Detection[Face]:
         """A live view is not thorough: it looks for no tiny faces, and places the points once."""
         found = self.find(picture, OVERVIEW_TOKENS, thorough=thorough)
         if thorough and not found:
             found = self.find(picture, 4 * OVERVIEW_TOKENS, thorough=True)
         if not found:
-            return FaceDetection(None, Rejection.NO_FACE)
+            return Detection(None, Rejection.NO_FACE)
         nearest, *others = sorted(found, key=lambda one: -one.face.size_px)
         if others and others[0].face.size_px > _BYSTANDER_SIZE * nearest.face.size_px:
-            return FaceDetection(nearest.face, Rejection.SEVERAL_FACES)
+            return Detection(nearest.face, Rejection.SEVERAL_FACES)
         return _judged(nearest, picture)
 
-    def follow(self, picture: Image, face: Face) -> FaceDetection | None:
+    def follow(self, picture: Image, face: Face) -> Detection[Face] | None:
         """The face that was here a moment ago, by one close-up. None where it has gone."""
         found = self._close_up(picture, face)
         return _judged(found, picture) if found.confidence >= _MIN_CONFIDENCE else None
@@ -100,7 +95,7 @@ class Locator:
             guess = Face.at(
                 np.average(middles, 0, weights), float(np.exp(np.average(np.log(sizes_px), 0, weights)))
             )
-            belief[agree | (np.linalg.norm(overview.places - guess.middle, axis=1) < 1.6 * guess.size_px)] = 0
+            belief[agree | (np.linalg.norm(overview.places - guess.centre, axis=1) < 1.6 * guess.size_px)] = 0
             yield guess
 
     def _settled(self, picture: Image, guess: Face) -> Found:
@@ -137,7 +132,7 @@ class Locator:
 
 
 def is_at(face: Face, other: Face) -> bool:
-    return bool(np.linalg.norm(face.middle - other.middle) < 1.2 * face.size_px)
+    return bool(np.linalg.norm(face.centre - other.centre) < 1.2 * face.size_px)
 
 
 def check_landmarks(face: Face, picture: Image) -> Rejection | None:
@@ -151,6 +146,6 @@ def check_landmarks(face: Face, picture: Image) -> Rejection | None:
     return Rejection.TURNED_AWAY if abs(face.yaw_deg) > limit_deg else None
 
 
-def _judged(found: Found, picture: Image) -> FaceDetection:
+def _judged(found: Found, picture: Image) -> Detection[Face]:
     rejection = check_landmarks(found.face, picture) or (Rejection.GLASSES if found.covered > 0.5 else None)
-    return FaceDetection(found.face, rejection)
+    return Detection(found.face, rejection)

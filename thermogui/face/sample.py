@@ -7,6 +7,7 @@ import numpy as np
 
 from thermogui.core.arrays import Image, Points
 from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Trait
 from thermogui.core.rejection import Rejection
 from thermogui.face.geometry import Face, Framing
 from thermogui.face.locate import Locator, check_landmarks
@@ -14,6 +15,8 @@ from thermogui.imaging.registration import motion_between, warp
 from thermogui.learning.dinov2 import Backbone
 from thermogui.recognition.matcher import Template
 
+POLAR = "polar_"
+"""Starts the name of each part of a template that comes from S1 and S2."""
 MAX_AVERAGED_FRAMES = 12
 _MIN_USABLE_SHARE = 0.6
 _WORST_MISFIT = 0.45
@@ -21,6 +24,8 @@ _WORST_MISFIT = 0.45
 
 @dataclass(frozen=True, eq=False)
 class FaceSample:
+    """One presentation of a face, or one photo."""
+
     planes: Image
     """One grey image, or from a polarimeter S0, S1 and S2."""
     face: Face
@@ -29,6 +34,16 @@ class FaceSample:
     backbone: Backbone
     is_probe: bool = False
     """Nothing will be fitted on it, so its template needs no variants."""
+    trait = Trait.FACE
+
+    @property
+    def picture(self) -> Image:
+        plane: Image = self.planes[0]
+        return plane
+
+    @property
+    def found(self) -> Face:
+        return self.face
 
     @property
     def labels(self) -> dict[str, Image]:
@@ -56,7 +71,7 @@ def sample_face(
     reference = frames[len(frames) // 2]
     if landmarks is None:
         detection = locator.locate(reference[0])
-        face, rejection = detection.face, detection.rejection
+        face, rejection = detection.found, detection.rejection
     else:
         face = Face(np.array(landmarks, np.float64))
         rejection = Rejection.NO_FACE if face.misfit > _WORST_MISFIT else check_landmarks(face, reference[0])
@@ -68,10 +83,10 @@ def sample_face(
     for side in (frames[: len(frames) // 2][::-1], frames[len(frames) // 2 + 1 :]):
         shift_px = np.zeros(2)
         for planes in side:
-            motion = motion_between(planes[0], reference[0], face.middle, 1.3 * face.size_px, shift_px)
+            motion = motion_between(planes[0], reference[0], face.centre, 1.3 * face.size_px, shift_px)
             if motion is not None:
                 aligned.append(np.stack([warp(plane, motion, size) for plane in planes]))
-                shift_px = motion[:2] @ [*face.middle, 1] - face.middle
+                shift_px = motion[:2] @ [*face.centre, 1] - face.centre
     if len(aligned) < _MIN_USABLE_SHARE * len(frames):
         return Rejection.FACE_MOVING
     return FaceSample(np.mean(aligned, axis=0), face, camera, locator.backbone)
@@ -80,6 +95,10 @@ def sample_face(
 def by_modality(templates: Sequence[Template]) -> tuple[list[Template], list[Template]]:
     """One person's photos, and their thermal faces."""
     return [one for one in templates if one["is_photo"]], [one for one in templates if not one["is_photo"]]
+
+
+def without_polarisation(template: Template) -> Template:
+    return {name: part for name, part in template.items() if not name.startswith(POLAR)}
 
 
 def paired(

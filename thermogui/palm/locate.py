@@ -1,7 +1,6 @@
 """Finding the presented palm in one frame."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 import cv2
@@ -24,6 +23,7 @@ from thermogui.palm.quality import (
 )
 from thermogui.palm.segmentation import outlines, segmentations
 from thermogui.palm.shape import Blob, Palm, as_palm
+from thermogui.recognition.trait import Detection
 
 _NOMINAL_WALL_K, _NOMINAL_SKIN_K = 295.0, 306.0
 _FAINTEST_EDGE_K = 0.35
@@ -38,14 +38,6 @@ _CAUSES = (
 )
 
 
-@dataclass(frozen=True)
-class PalmDetection:
-    """A usable palm has no rejection. A refused one may still have an outline to show."""
-
-    palm: Palm | None
-    rejection: Rejection | None
-
-
 def heat_k(counts: Counts, calibration: Radiometry | None) -> Image:
     """Temperatures; without a calibration, contrast stretched to a nominal wall and skin, never shown."""
     if calibration:
@@ -55,10 +47,10 @@ def heat_k(counts: Counts, calibration: Radiometry | None) -> Image:
     return LinearRadiometry(gain, _NOMINAL_WALL_K - gain * wall).kelvin(counts)
 
 
-def locate_palm(temperature_k: Image) -> PalmDetection:
+def locate_palm(temperature_k: Image) -> Detection[Palm]:
     """Find the presented palm, or say what the person should change."""
     temperature_k = cv2.medianBlur(temperature_k, 3)
-    refused: PalmDetection | None = None
+    refused: Detection[Palm] | None = None
     causes = set()
     for segmentation in segmentations(temperature_k):
         for blob, is_largest in _blobs(temperature_k, segmentation.mask):
@@ -67,9 +59,9 @@ def locate_palm(temperature_k: Image) -> PalmDetection:
             if palm and (is_likely or is_beyond_doubt(temperature_k, palm)):
                 rejection = check_palm(temperature_k, palm)
                 if rejection is None:
-                    return PalmDetection(palm, None)
+                    return Detection(palm, None)
                 if rejection is not Rejection.NO_HAND:
-                    refused = refused or PalmDetection(palm, rejection)
+                    refused = refused or Detection(palm, rejection)
             elif is_likely:
                 causes.add(diagnose(temperature_k, blob))
             elif not segmentation.is_fallback and is_hand_on_something_larger(blob):
@@ -78,7 +70,7 @@ def locate_palm(temperature_k: Image) -> PalmDetection:
         return refused
     if causes.isdisjoint(_CAUSES[:3]) and _has_cold_fingers(temperature_k):
         causes.add(Rejection.TOO_COLD)
-    return PalmDetection(None, next((cause for cause in _CAUSES if cause in causes), Rejection.NO_HAND))
+    return Detection(None, next((cause for cause in _CAUSES if cause in causes), Rejection.NO_HAND))
 
 
 def _blobs(temperature_k: Image, mask: Mask) -> Iterator[tuple[Blob, bool]]:

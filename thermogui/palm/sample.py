@@ -7,26 +7,39 @@ from statistics import mode
 import numpy as np
 
 from thermogui.core.arrays import Image
-from thermogui.core.frames import Burst, Side
+from thermogui.core.frames import Burst, Side, Trait
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import repair_bad_pixels, stripes
 from thermogui.imaging.registration import register
-from thermogui.palm.locate import PalmDetection, heat_k, locate_palm
+from thermogui.palm.locate import heat_k, locate_palm
 from thermogui.palm.quality import is_moving
 from thermogui.palm.shape import Palm
+from thermogui.recognition.trait import Detection
 
 _MIN_USABLE_SHARE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class PalmSample:
+    """One presentation of a palm."""
+
     temperature_k: Image
     """The burst's usable frames, registered and averaged."""
     palm: Palm
+    camera: str = ""
+    trait = Trait.PALM
+
+    @property
+    def picture(self) -> Image:
+        return self.temperature_k
+
+    @property
+    def found(self) -> Palm:
+        return self.palm
 
 
 def sample_palm(
-    burst: Burst, expected_side: Side | None = None, detections: Sequence[PalmDetection] | None = None
+    burst: Burst, expected_side: Side | None = None, detections: Sequence[Detection[Palm]] = ()
 ) -> PalmSample | Rejection:
     """Check a presentation as a whole, and average away what noise it can.
 
@@ -34,7 +47,7 @@ def sample_palm(
     """
     frames_k = heat_k(burst.counts, burst.source.calibration)
     detections = detections or [locate_palm(frame_k) for frame_k in frames_k]
-    usable = {index: seen.palm for index, seen in enumerate(detections) if seen.palm and not seen.rejection}
+    usable = {index: seen.found for index, seen in enumerate(detections) if seen.found and not seen.rejection}
     if len(usable) < _MIN_USABLE_SHARE * len(burst):
         return mode(seen.rejection for seen in detections if seen.rejection)
     if is_moving(list(usable.values()), burst.timestamps_s[list(usable)]):
@@ -59,4 +72,4 @@ def sample_palm(
             count += 1
     if count < _MIN_USABLE_SHARE * len(burst):
         return Rejection.MOVING
-    return PalmSample((total_k / count).astype(np.float32), palm)
+    return PalmSample((total_k / count).astype(np.float32), palm, burst.source.camera)

@@ -14,6 +14,8 @@ from thermogui.palm.fingers import Digit, Fingers, find_digits, find_fingers
 
 @dataclass(frozen=True, eq=False)
 class Blob:
+    """An outline, and one of the circles that fit inside it."""
+
     outline: Points
     circle: Circle
 
@@ -24,7 +26,17 @@ class Blob:
 
 @dataclass(frozen=True, eq=False)
 class Palm(Blob):
+    """A blob with fingers where a hand has them."""
+
     fingers: Fingers
+
+    @property
+    def centre(self) -> Points:
+        return self.circle.centre
+
+    @property
+    def size_px(self) -> float:
+        return self.circle.radius
 
     @property
     def side(self) -> Side:
@@ -33,6 +45,8 @@ class Palm(Blob):
     @property
     def valleys(self) -> Points:
         return self.fingers.valleys
+
+    landmarks = valleys
 
     @property
     def up(self) -> Points:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from thermogui.recognition.calibration import Threshold
 from thermogui.recognition.decision import Decision, Outcome, SearchQuery, decide
 from thermogui.recognition.exhaustive import Exhaustive
 from thermogui.recognition.matcher import Index, Indexed, Matcher, Rows, Template
-from thermogui.recognition.threshold import Threshold
 
 _FAIR_SAMPLE = 64
 
@@ -66,23 +66,23 @@ class Gallery:
             if isinstance(self._index, Exhaustive) and not self.is_empty:
                 self._index.prepare(np.flatnonzero(np.array(self._is_searched)))
 
-    def search(self, probe: Template, threshold: Threshold, question: SearchQuery) -> Decision:
+    def search(self, probe: Template, threshold: Threshold, query: SearchQuery) -> Decision:
         with self._lock:
             is_searched = np.array(self._is_searched, bool)
-            is_searched[self._rows_of(question.without_people)] = False
-            if question.without_keys:
-                is_searched &= np.array([key not in question.without_keys for _, key in self._entries], bool)
+            is_searched[self._rows_of(query.without_people)] = False
+            if query.without_keys:
+                is_searched &= np.array([key not in query.without_keys for _, key in self._entries], bool)
             rows = np.flatnonzero(is_searched)
-            claimed = self._rows_of([question.claimed or ""])
+            claimed = self._rows_of([query.claimed or ""])
             claimed = claimed[is_searched[claimed]]
-            if not len(claimed if question.claimed else rows):
+            if not len(claimed if query.claimed else rows):
                 return Decision(Outcome.NO_MATCH)
             sample = rows[_fair_sample(len(rows))]
             scored, scores = self._index.scores(probe, rows, np.union1d(sample, claimed))
             owners, keys = zip(*(self._entries[row] for row in scored.tolist()), strict=True)
         in_cohort = np.isin(scored, sample, kind="table") if len(scored) < len(rows) else None
         return decide(
-            threshold, owners, scores, len(claimed) or len(rows), question, keys=keys, in_cohort=in_cohort
+            threshold, owners, scores, len(claimed) or len(rows), query, keys=keys, in_cohort=in_cohort
         )
 
     def _rows_of(self, subjects: Iterable[str]) -> Rows:

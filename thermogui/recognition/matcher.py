@@ -1,8 +1,7 @@
-"""The seam that every palm and face method plugs into."""
+"""The seam that every method plugs into."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar, runtime_checkable
 
@@ -18,28 +17,18 @@ Rows = NDArray[np.intp]
 Sample_contra = TypeVar("Sample_contra", contravariant=True)
 
 
-POLAR = "polar_"
-"""Starts the name of each part of a template that comes from S1 and S2."""
-
-
-class PretrainingStage(StrEnum):
-    """Training that comes first, on the people of another study."""
-
-    VISIBLE = "visible"
-    THERMAL = "thermal"
-
-
 @dataclass(frozen=True)
 class Training:
     """All that a method may learn from."""
 
     classes: Sequence[Sequence[Template]]
-    """The templates of each hand, or of each face: its photos and its thermal bursts."""
+    """The templates of each class, such as one hand of one person."""
     seed: int = 0
     job: Job = field(default_factory=Job)
     checkpoints: Path | None = None
     """A folder in which long work may keep its place."""
-    earlier: Mapping[PretrainingStage, Sequence[Sequence[Template]]] = field(default_factory=dict)
+    earlier: Mapping[str, Sequence[Sequence[Template]]] = field(default_factory=dict)
+    """The classes of other studies to pretrain on, by the name of the stage."""
 
 
 class Matcher(Protocol[Sample_contra]):
@@ -89,14 +78,9 @@ class Matcher(Protocol[Sample_contra]):
 
 
 @runtime_checkable
-class Embedding(Protocol):
-    """A matcher that puts photos and thermal faces into one space, which a report can draw."""
-
-    def embedded(self, photos: Sequence[Template], probes: Sequence[Template]) -> Vector: ...
-
-
-@runtime_checkable
 class Explaining(Protocol):
+    """A matcher that can say where two samples agreed."""
+
     def agreement(self, probe: Template, reference: Template) -> Vector:
         """A cosine for each cell of a grid over the sample's portrait."""
 
@@ -118,7 +102,3 @@ class Indexed(Protocol):
     """A matcher with a quicker way to search than to score every template."""
 
     def index(self) -> Index: ...
-
-
-def without_polarisation(template: Template) -> Template:
-    return {name: part for name, part in template.items() if not name.startswith(POLAR)}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from thermogui.core.frames import Origin, Side, Trait
+from thermogui.core.frames import DEFAULT_TRAIT, Origin, Side
 from thermogui.recognition.decision import Decision
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.rendering import render_burst
@@ -30,7 +30,7 @@ def run_demo() -> Iterator[str | Trial]:
         study = Study.create(Path(folder), Origin.SIMULATED)
         recogniser = Recogniser(study)
         recogniser.load()
-        yield from populate(study, recogniser, DEMO_PEOPLE, Population(Trait.PALM, 1, 2, Acquisition()))
+        yield from populate(study, recogniser, DEMO_PEOPLE, Population(DEFAULT_TRAIT, 1, 2, Acquisition()))
         codes = list(DEMO_PEOPLE)
         queue = [
             (code, Side.RIGHT if index % 2 else Side.LEFT, Trouble.NONE) for index, code in enumerate(codes)

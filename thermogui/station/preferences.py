@@ -11,6 +11,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import (
     DEFAULT_FPS,
     DEFAULT_FRAMES,
+    DEFAULT_TRAIT,
     FASTEST_FPS,
     MAX_FRAMES,
     SLOWEST_FPS,
@@ -29,7 +30,7 @@ class Preferences(BaseModel):
     operator: str | None = None
     weights: Path | None = None
     """The folder of the face network's weights, where they do not come from the hub."""
-    trait: Trait = Trait.PALM
+    trait: Trait = DEFAULT_TRAIT
     is_light: bool = False
     layout: dict[str, str] = {}
     """What Qt saved of each part of the window."""

@@ -40,7 +40,7 @@ class Person:
 
     def enrolled(self, trait: Trait) -> list[Stored]:
         bursts = [stored for stored in self.bursts(trait) if stored.is_enrolled]
-        return [*self.photos, *bursts] if trait is Trait.FACE else [*bursts]
+        return [*self.photos, *bursts] if trait is StoredPhoto.trait else [*bursts]
 
     def began_at(self, session: str) -> datetime | None:
         dates = (stored.header.started_at for stored in self.sessions[session])

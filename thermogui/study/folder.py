@@ -71,8 +71,12 @@ class Study:
         if not is_study(self.root):
             raise ThermoguiError(f"{self.root}: the study is no longer there. Put its disk or folder back.")
 
-    def save_manifest(self) -> None:
-        records.write_manifest(self.root / MANIFEST, self.manifest)
+    @contextmanager
+    def changing_manifest(self) -> Iterator[Manifest]:
+        """Yield study.toml as it is on disk, and then save it. `manifest` is replaced, and never changed."""
+        yield (manifest := records.read_manifest(self.root / MANIFEST))
+        records.write_manifest(self.root / MANIFEST, manifest)
+        self.manifest = manifest
 
     def reload_manifest(self) -> None:
         self.manifest = records.read_manifest(self.root / MANIFEST)

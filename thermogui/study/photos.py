@@ -9,7 +9,7 @@ from pydantic import AwareDatetime, BaseModel
 
 from thermogui.core.arrays import Points
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Origin, now
+from thermogui.core.frames import Origin, Trait, now
 from thermogui.files.disk.atomic import make_private_folder, replacing
 from thermogui.files.photos import Photo, as_png, read_photo
 from thermogui.study.inventory import Inventory
@@ -30,8 +30,11 @@ class PhotoMetadata(BaseModel):
 
 @dataclass(frozen=True)
 class StoredPhoto:
+    """A photo in a study. It answers the questions that a stored burst does."""
+
     path: Path
     facts: PhotoMetadata
+    trait, side, camera, is_accepted = Trait.FACE, None, "", True
 
     @property
     def subject(self) -> str:

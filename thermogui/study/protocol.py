@@ -77,7 +77,9 @@ class Step:
         if self.side:
             return f"{self.side.capitalize()} hand"
         where = f" at {self.range_m:g} m" if self.range_m else ""
-        return f"Face{where}" + (f", {self.expression}" if self.expression not in ("", NEUTRAL) else "")
+        return f"{self.trait.capitalize()}{where}" + (
+            f", {self.expression}" if self.expression not in ("", NEUTRAL) else ""
+        )
 
 
 class Protocol(BaseModel, extra="forbid"):
@@ -116,14 +118,14 @@ class Protocol(BaseModel, extra="forbid"):
         return [question.key for question in self.questions if question.share]
 
     def steps(self, otherwise: Trait) -> list[Step]:
-        palms = [Step(Trait.PALM, side) for side in self.sides]
+        """Return a visit's steps: for the protocol's traits, or if it names none for `otherwise`."""
+        return [step for trait in self.traits or [otherwise] for step in self._steps_of(trait)]
+
+    def _steps_of(self, trait: Trait) -> list[Step]:
+        if trait.has_sides:
+            return [Step(trait, side) for side in self.sides]
         ranges_m: list[float | None] = [*self.ranges_m] or [None]
-        faces = [
-            Step(Trait.FACE, None, m, expression) for m in ranges_m for expression in self.expressions or [""]
-        ]
-        return [
-            step for trait in self.traits or [otherwise] for step in (palms if trait is Trait.PALM else faces)
-        ]
+        return [Step(trait, None, m, expression) for m in ranges_m for expression in self.expressions or [""]]
 
 
 def read_protocol(name: str) -> Protocol:

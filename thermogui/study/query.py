@@ -61,14 +61,17 @@ def find(catalogue: Catalogue, wanted: BurstFilter) -> Iterator[SubjectMatch]:
             if _answers(terms, f"{person.code} {person.label} {name}", person.notes[name].answers)
             if (kept := [stored for stored in bursts if _passes(stored, wanted)])
         }
-        has_photos = wanted.trait is not Trait.PALM and not (
-            wanted.side or wanted.first_day or wanted.last_day
+        could_be_a_photo = wanted.trait in (None, StoredPhoto.trait) and wanted.quality in (
+            None,
+            Quality.ENROLLED,
         )
-        has_photos &= wanted.quality in (None, Quality.ENROLLED) and _answers(
-            terms, f"{person.code} {person.label} photos", {}
+        needs_a_burst = wanted.side or wanted.first_day or wanted.last_day
+        words = f"{person.code} {person.label} photos"
+        photos = (
+            person.photos if could_be_a_photo and not needs_a_burst and _answers(terms, words, {}) else []
         )
-        if sessions or (has_photos and person.photos):
-            yield SubjectMatch(person, sessions, person.photos if has_photos else [])
+        if sessions or photos:
+            yield SubjectMatch(person, sessions, photos)
 
 
 def _passes(stored: StoredBurst, wanted: BurstFilter) -> bool:

@@ -5,14 +5,14 @@ import tomllib
 import zlib
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 import tomli_w
-from pydantic import AwareDatetime, BaseModel, Field, FiniteFloat
+from pydantic import AwareDatetime, BaseModel, Field, FiniteFloat, model_validator
 
 from thermogui.core.arrays import Points
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import Origin, now
+from thermogui.core.frames import DEFAULT_TRAIT, Origin, Trait, now
 from thermogui.core.planck import ObjectParameters
 from thermogui.files.disk.atomic import write_text
 from thermogui.files.disk.outputs import MANIFEST as MANIFEST
@@ -27,14 +27,32 @@ _Record = TypeVar("_Record", bound=BaseModel)
 FiveLandmarks = Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=5, max_length=5)]
 
 
-class Recognition(BaseModel, extra="forbid"):
+class Recognition(BaseModel, extra="allow"):
+    """The desk's methods, and what became of their models."""
+
     method: str = "default"
-    face_method: str = "default"
-    """What the desk uses for palms, and for faces against photos."""
+    """Of the default trait. Each other trait's is under <trait>_method."""
     raised_by: dict[str, float] = {}
-    """By method, how far its last calibration lay above the built-in floor. Losing one never lowers it."""
+    """By method, how far its last calibration lay above the built-in threshold. It outlives the file."""
     missing: list[str] = []
     """Models and calibrations that went because someone whose data they saw was erased or relabelled."""
+
+    @model_validator(mode="after")
+    def _knows_every_key(self) -> Self:
+        for key, value in (self.model_extra or {}).items():
+            if key not in map(_method_key, Trait) or not isinstance(value, str):
+                raise ValueError(f"{key} is not understood")
+        return self
+
+    def method_for(self, trait: Trait) -> str:
+        return getattr(self, _method_key(trait), "default")
+
+    def use_method(self, trait: Trait, method: str) -> None:
+        setattr(self, _method_key(trait), method)
+
+
+def _method_key(trait: Trait) -> str:
+    return "method" if trait is DEFAULT_TRAIT else f"{trait}_method"
 
 
 class DeskRules(BaseModel, extra="forbid"):

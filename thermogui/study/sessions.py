@@ -16,7 +16,7 @@ from itertools import count, takewhile
 from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Burst
+from thermogui.core.frames import Burst, Side
 from thermogui.core.ordering import natural
 from thermogui.files import session_file
 from thermogui.files.disk.atomic import PARTIAL_SUFFIX, make_private_folder, sync_folder
@@ -47,6 +47,14 @@ class StoredBurst:
     @property
     def subject(self) -> str:
         return self.session.subject
+
+    @property
+    def side(self) -> Side | None:
+        return self.header.side
+
+    @property
+    def camera(self) -> str:
+        return self.header.camera
 
     @property
     def key(self) -> str:

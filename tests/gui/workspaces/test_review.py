@@ -187,7 +187,7 @@ def test_a_dropped_file_is_asked_about_and_never_corrected_twice(qtbot, qapp, tm
         operator.until(lambda: "not thermal data" in operator.window.notices.text.text())
         operator.drop(tmp_path / "counts.tif")
         operator.answer("As the file", "0.04")
-        operator.until(lambda: picture.view and picture.view.palm)
+        operator.until(lambda: picture.view and picture.view.found)
         before = picture.view
         review.tabs.setCurrentWidget(review.objects)
         review.objects.fields["emissivity"].setValue(0.9)

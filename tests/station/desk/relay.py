@@ -80,10 +80,8 @@ def burst_of(person, trait):
 @cache
 def scenes(trait):
     def place(burst):
-        view = analyse_frame(burst.frame(0), trait)
-        if view.palm:
-            return view.palm.circle.centre, view.palm.circle.radius
-        return view.face.middle, view.face.size_px
+        found = analyse_frame(burst.frame(0), trait).found
+        return found.centre, found.size_px
 
     bursts = [burst_of(person, trait) for person in PEOPLE[:-1]]
     places = list(map(place, bursts))

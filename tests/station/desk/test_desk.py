@@ -14,8 +14,9 @@ from tests.support import wait_until
 from thermogui.core.frames import Origin, Side, Trait, now
 from thermogui.files.session_file import CaptureConditions
 from thermogui.palm.line_code_matcher import LineCodeMatcher
-from thermogui.recognition.decision import Candidate, Decision, Outcome, combine
-from thermogui.recognition.threshold import Threshold
+from thermogui.recognition.calibration import Threshold
+from thermogui.recognition.decision import Candidate, Decision, Outcome
+from thermogui.recognition.fusion import combine
 from thermogui.simulator.perfusion import Visit
 from thermogui.station import error_log
 from thermogui.station.app.startup import resolve_setup

@@ -74,9 +74,9 @@ def test_a_method_is_fitted_on_the_gallery_alone_and_the_same_seed_gives_the_sam
 
     monkeypatch.setattr(BsifMatcher, "fit", watched_fit)
     monkeypatch.setattr(BsifMatcher, "scores", watched_scores)
-    plan = evaluation.Plan(["bsif:filters=study,size=9"], splits=1)
+    plan = evaluation.EvaluationPlan(["bsif:filters=study,size=9"], splits=1)
     first, again, other = (
-        next(evaluation.evaluate(Study(study), replace(plan, seed=seed), Job())) for seed in (0, 0, 1)
+        next(evaluation.evaluate_study(Study(study), replace(plan, seed=seed), Job())) for seed in (0, 0, 1)
     )
     assert len(scored) == 24
     assert all(scored)

@@ -6,8 +6,8 @@ from PIL import Image
 from tests.support import save_csv
 from thermogui.cameras.feed import Feed
 from thermogui.core.radiometry import apparent_k
+from thermogui.recognition.reduction import reduce_frame
 from thermogui.station.devices.factory import Acquisition, choose_camera
-from thermogui.station.samples.stokes import reduce_frame
 
 ANGLES = "0,45,90,135"
 PASSED = np.array([70, 65, 30, 35])  # S0 100, S1 40, S2 30

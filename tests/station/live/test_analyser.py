@@ -42,7 +42,7 @@ def test_a_frame_that_cannot_be_analysed_blanks_the_picture_and_says_why(monkeyp
     ):
         wait_until(lambda: analyser.view)
         with monkeypatch.context() as patch:
-            patch.setattr("thermogui.station.live.tracking.locate_palm", lambda _: 1 / 0)
+            patch.setattr("thermogui.palm.trait.locate_palm", lambda _: 1 / 0)
             wait_until(lambda: analyser.view is None)
             assert "could not be analysed" in analyser.problem
         wait_until(lambda: analyser.view)

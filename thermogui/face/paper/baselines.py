@@ -12,9 +12,9 @@ from thermogui.core.arrays import Vector
 from thermogui.face import descriptors
 from thermogui.face.descriptors import hog, unit_rows
 from thermogui.face.paper.pls import pls_responses
-from thermogui.face.sample import FaceSample, by_modality, paired
+from thermogui.face.sample import POLAR, FaceSample, by_modality, paired
 from thermogui.learning.availability import require_torch
-from thermogui.recognition.matcher import POLAR, Model, Template, Training
+from thermogui.recognition.matcher import Model, Template, Training
 
 _MIN_PAIRS = 5
 _PRINCIPAL = 64

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
@@ -10,10 +11,10 @@ from pydantic import Field
 from thermogui.core.arrays import Image, Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.face import descriptors
-from thermogui.face.sample import FaceSample, by_modality, paired
+from thermogui.face.sample import POLAR, FaceSample, by_modality, paired
 from thermogui.learning import sizing
 from thermogui.learning.availability import require_torch
-from thermogui.recognition.matcher import POLAR, Model, PretrainingStage, Template, Training
+from thermogui.recognition.matcher import Model, Template, Training
 
 if TYPE_CHECKING:
     from thermogui.learning.coupled import Pairs
@@ -24,6 +25,13 @@ _MAX_FOR_A_MEAN = 60
 _POLAR_GAIN = 0.5  # S1 and S2 are far noisier than S0
 
 Epochs = Annotated[int, Field(ge=0, le=10_000)]
+
+
+class PretrainingStage(StrEnum):
+    """Training that comes first, on the people of another study."""
+
+    VISIBLE = "visible"
+    THERMAL = "thermal"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Trait
+from thermogui.core.frames import DEFAULT_TRAIT, Trait
 from thermogui.core.jobs import Job
 from thermogui.gui.shell.column_roles import ColumnRoles
 from thermogui.gui.widgets.builders import STRETCH, button, column, label, row, table
@@ -30,7 +30,8 @@ from thermogui.station.importing.columns import Columns, Role, read_columns
 from thermogui.station.importing.importer import Imported, ImportPlan, Permission, place_of
 from thermogui.station.importing.patterns import FIELDS, Group, find_groups
 
-_KINDS = ("Thermal palms", "Thermal faces", "Photos of faces")
+_THERMAL = {f"Thermal {trait}s": trait for trait in Trait}
+_PHOTOS = "Photos of faces"
 _PREVIEWED, _NOTES_SHOWN = 300, 6
 
 
@@ -60,8 +61,8 @@ class ImportDialog(QDialog):
         self.consent = QLineEdit(placeholderText="How it was given")
         self.kind = QComboBox()
         self.values = UnitFields()
-        self.kind.addItems(_KINDS)
-        self.kind.setCurrentIndex(station.trait is Trait.FACE)
+        self.kind.addItems([*_THERMAL, _PHOTOS])
+        self.kind.setCurrentIndex(list(Trait).index(station.trait))
         form = QFormLayout(verticalSpacing=6)
         form.addRow("Folder", row(self.folder, button("&Folder…", self._browse)))
         form.addRow("&Pattern", self.pattern)
@@ -138,12 +139,12 @@ class ImportDialog(QDialog):
         except ThermoguiError as error:
             self.summary.setText(f"✗ {error}")
             return
-        kind = self.kind.currentIndex()
+        kind = self.kind.currentText()
         table_path = self.metadata.text().strip()
         plan = replace(
             plan,
-            trait=Trait.FACE if kind else Trait.PALM,
-            is_photos=kind == 2,
+            trait=_THERMAL.get(kind, DEFAULT_TRAIT),
+            is_photos=kind == _PHOTOS,
             metadata=Path(table_path) if table_path else None,
             is_dry_run=is_dry_run,
             columns=dict(self.roles.chosen),

@@ -2,23 +2,18 @@
 
 from PySide6.QtWidgets import QComboBox, QFrame
 
-from thermogui.core.frames import Side, Trait
+from thermogui.core.frames import DEFAULT_TRAIT, Trait
 from thermogui.gui.widgets.builders import STRETCH, button, label, row
 from thermogui.gui.widgets.notice_bar import NoticeBar
-from thermogui.simulator.faces.scene import RANGES_M, FaceTrouble, Sitting
 from thermogui.simulator.rendering import Shown
-from thermogui.simulator.scene import Trouble
 from thermogui.simulator.targets import Blackbody, Sphere, Target
+from thermogui.simulator.traits import simulated
 from thermogui.station.app.station import Station
 from thermogui.station.devices.simulator_control import SimulatorControl, new_stranger
 from thermogui.study.catalogue import Catalogue
 from thermogui.study.protocol import Step
 
 STRANGER, NOBODY = "A stranger", "Nobody"
-_STEPS = {
-    Trait.PALM: {str(side): Step(Trait.PALM, side) for side in Side},
-    Trait.FACE: {f"{range_m:g} m": Step(Trait.FACE, range_m=range_m) for range_m in RANGES_M},
-}
 
 
 class SimulatorBar(QFrame):
@@ -65,15 +60,18 @@ class SimulatorBar(QFrame):
             choice.clear()
         for person, text in choices.items():
             self.person.addItem(text, person)
-        self.step.addItems(list(_STEPS[trait]))
-        self.trouble.addItems(list(Trouble) if trait is Trait.PALM else list(FaceTrouble))
+        self.trouble.addItems(simulated(trait).troubles)
+        step = self._simulator.step
+        for text, pose in simulated(trait).poses.items():
+            self.step.addItem(text)
+            if (pose.side, pose.range_m) == (step.side, step.range_m):
+                self.step.setCurrentText(text)
         self.person.setCurrentIndex(list(choices).index(now.person))
-        self.step.setCurrentText(f"{now.range_m:g} m" if isinstance(now, Sitting) else now.side)
         self.trouble.setCurrentText(now.trouble)
 
     @property
     def _trait(self) -> Trait:
-        return self._station.live.analyser.trait if self._station.live else Trait.PALM
+        return self._station.live.analyser.trait if self._station.live else DEFAULT_TRAIT
 
     def _next_person(self) -> None:
         if self.person.currentData() == self._stranger:
@@ -82,7 +80,7 @@ class SimulatorBar(QFrame):
         self._present()
 
     def _present(self) -> None:
-        step = _STEPS[self._trait].get(self.step.currentText(), Step(self._trait))
+        step = simulated(self._trait).poses.get(self.step.currentText(), Step(self._trait))
         self._notices.follow(
             self._simulator.present(self.person.currentData(), step, self.trouble.currentText())
         )

@@ -55,7 +55,11 @@ class WorkspaceTabs(QWidget):
         self.trait = choice("Trait", (trait.capitalize() for trait in Trait))
         self.trait.setToolTip("Ctrl+T")
         self.trait.activated.connect(self._use_trait)
-        QShortcut(QKeySequence("Ctrl+T"), self, lambda: self._use_trait(1 - self.trait.currentIndex()))
+        QShortcut(
+            QKeySequence("Ctrl+T"),
+            self,
+            lambda: self._use_trait((self.trait.currentIndex() + 1) % len(Trait)),
+        )
 
         study = label(
             f"{station.setup.origin.capitalize()} study:  {station.setup.root.resolve().name[:22]}", "muted"
@@ -155,13 +159,10 @@ class WorkspaceTabs(QWidget):
 
     def open(self, paths: list[Path]) -> None:
         """What is dropped: a folder to import, photos while a face is being enrolled, or files to review."""
-        is_enrolling_faces = self.title == "Enrol" and Trait.FACE in (
-            self.station.trait,
-            *self.station.study.manifest.protocol.traits,
-        )
+        takes_photos = self.title == "Enrol" and self.station.takes_photos
         if paths[0].is_dir():
             ImportDialog(self, self.station, paths[0])
-        elif is_enrolling_faces and all(path.suffix.lower() in photos.SUFFIXES for path in paths):
+        elif takes_photos and all(path.suffix.lower() in photos.SUFFIXES for path in paths):
             self.enrol.add_photos(paths)
         else:
             self.review_files(paths)

@@ -12,6 +12,7 @@ from thermogui.recognition.decision import Outcome
 from thermogui.station.desk.desk import DeskStatus
 from thermogui.station.enrolment.guided_visit import GuidedVisit, Phase
 from thermogui.station.live.tracking import AnalysedFrame
+from thermogui.station.samples.traits import TRAITS
 
 GOOD, AMISS, DONE = 1, 2, 3
 """Beeps."""
@@ -43,11 +44,7 @@ def visit_cue(visit: GuidedVisit, view: AnalysedFrame | None) -> Cue:
     if visit.is_busy:
         return Cue(headline, "Hold still…", Tone.GOOD)
     if view and visit.must_withdraw(view):
-        return Cue(
-            headline,
-            "Take your hand away." if view.trait is Trait.PALM else "Look aside, and then back.",
-            Tone.CAUTION,
-        )
+        return Cue(headline, TRAITS[view.trait].advice.withdraw, Tone.CAUTION)
     good = "Good. Hold still…" if visit.is_hands_free else "Good. Press Space to capture."
     return Cue(headline, *advice_for(view, visit.rejection(view) if view else None, good))
 
@@ -82,7 +79,7 @@ def desk_cue(desk: DeskStatus, trait: Trait) -> Cue:
         return Cue("Step away", "Then try again.", Tone.CAUTION)
     if desk.needs_claim:
         return Cue("Enter your code", "")
-    return Cue("Show your palm" if trait is Trait.PALM else "Look at the camera", advice)
+    return Cue(TRAITS[trait].advice.show, advice)
 
 
 def beep(times: int) -> None:

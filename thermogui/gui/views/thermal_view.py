@@ -10,9 +10,8 @@ from thermogui.gui.views.colour_maps import Colouring, colour_map, scale_of
 from thermogui.gui.widgets import theme
 from thermogui.gui.widgets.builders import STRETCH, column, label, row
 from thermogui.station.live.tracking import AnalysedFrame
-from thermogui.station.review.sequence import values_of
+from thermogui.station.samples.traits import TRAITS
 
-_TURN = np.linspace(0, 2 * np.pi, 73)
 _ISOTHERM_COLOURS = np.array([[0, 0, 0, 0], [60, 255, 90, 255]], np.uint8)
 
 
@@ -108,7 +107,7 @@ class ThermalView(QWidget):
             self.photo.hide()
             self._pages.setCurrentWidget(self.absent)
         else:
-            values = values_of(view.frame)
+            values = view.frame.values()
             is_calibrated = view.frame.source.calibration is not None
             levels = np.array(colouring.fixed) if colouring.fixed else scale_of(values)
             self._levels = levels if self._levels is None else 0.5 * self._levels + 0.5 * levels
@@ -136,25 +135,18 @@ class ThermalView(QWidget):
             self.zoom(None)
 
     def _draw_overlay(self) -> None:
-        palm, face = (self.view.palm, self.view.face) if self.view else (None, None)
-        for item in (self.outline, self.circle):
-            item.setVisible(palm is not None and self._overlaid)
-        self.points.setVisible(bool(palm or face) and self._overlaid)
-        self.readout.setText("")
-        # A pixel's centre is half a unit from its corner.
-        if palm:
-            x, y = palm.circle.centre + 0.5
-            radius_px = palm.circle.radius
-            self.outline.setData(*(np.vstack([palm.outline[::3], palm.outline[:1]]) + 0.5).T)
-            self.circle.setData(x + radius_px * np.cos(_TURN), y + radius_px * np.sin(_TURN))
-            self.points.setData(pos=palm.valleys + 0.5)
-            self.readout.setText(
-                f"{palm.side.capitalize()} palm  ·  radius {radius_px:.0f} px  ·  turned "
-                f"{palm.angle_deg:+.0f}°"
-            )
-        elif face:
-            self.points.setData(pos=face.landmarks + 0.5)
-            self.readout.setText(f"Face  ·  eyes {face.size_px:.0f} px apart  ·  turned {face.yaw_deg:+.0f}°")
+        view = self.view
+        about = TRAITS[view.trait].describe(view.found) if view and view.found else None
+        self.readout.setText(about.caption if about else "")
+        for item in (self.outline, self.circle, self.points):
+            item.hide()
+        if view and view.found and about and self._overlaid:
+            # A pixel's centre is half a unit from its corner.
+            self.points.setData(pos=view.found.landmarks + 0.5)
+            self.points.show()
+            for item, curve in zip((self.outline, self.circle), about.curves, strict=False):
+                item.setData(*(curve + 0.5).T)
+                item.show()
 
     def _point_at(self, position: QPointF | None) -> None:
         self._cursor = position

@@ -1,7 +1,8 @@
 """Evaluation and training in the background, for the window."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,37 +10,47 @@ from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.results import Evaluation
 from thermogui.files.disk.outputs import require_output
-from thermogui.recognition.matcher import PretrainingStage
 from thermogui.station.app.open_study import OpenStudy
 from thermogui.station.experiments.evaluation import EvaluationPlan, evaluate_study
-from thermogui.station.experiments.training import train_method
+from thermogui.station.experiments.pretraining import Stages, stages_of
+from thermogui.station.experiments.training import TrainedMethod, save_method, train_method
 
 
 class ExperimentRunner:
+    """Runs one experiment at a time. It only reads the study: the storage thread saves what it trains."""
+
     def __init__(self, open_study: OpenStudy) -> None:
-        self._open_study = open_study
-        self._study = open_study.study
+        self._open_study, self._study = open_study, open_study.study
         self._running: Future[Any] | None = None
-        self.reloading: Future[list[str]] | None = None
-        self._worker = ThreadPoolExecutor(1, "laboratory")
+        self._worker = ThreadPoolExecutor(1, "experiments")
         self._job = Job()
 
     def evaluate(self, plan: EvaluationPlan, job: Job) -> Future[Evaluation]:
-        self._job = job
+        self._job, plan = job, replace(plan, stages=_usable(plan.stages, plan.trait, plan.methods))
         self._running = running = self._worker.submit(
             lambda: list(evaluate_study(self._study, plan, job))[-1]
         )
         return running
 
-    def train(
-        self, trait: Trait, method: str, stages: Mapping[PretrainingStage, Path], job: Job
-    ) -> Future[list[str]]:
+    def train(self, trait: Trait, method: str, stages: Stages, job: Job) -> Future[list[str]]:
+        """Train a method and put it to use at the desk. Ends with lines for the user."""
+
+        def fit() -> TrainedMethod:
+            self._open_study.require_writable()
+            usable = _usable(stages, trait, [method])
+            return train_method(self._study, trait, method, job, use_at_desk=True, stages=usable)
+
+        def save(trained: TrainedMethod) -> list[str]:
+            job.report("Saving", 0, 1)  # which raises if an erasure has cancelled it meanwhile
+            return save_method(self._study, trained) + self._open_study.reload()
+
         self._job = job
-        self._running = running = self._worker.submit(self._train, trait, method, stages, job)
-        return running
+        self._running = fitting = self._worker.submit(fit)
+        # A task of its own, since the storage thread may be waiting in `stop` for the first.
+        return self._worker.submit(lambda: self._open_study.storage.submit(save, fitting.result()).result())
 
     def stop(self) -> None:
-        """Cancel, and wait. What is training could otherwise save a model of someone who has been erased."""
+        """Cancel, and wait. What is training could otherwise keep a checkpoint of someone who is erased."""
         self._job.cancel()
         wait(filter(None, [self._running]))
 
@@ -50,19 +61,14 @@ class ExperimentRunner:
         self._job.cancel()
         self._worker.shutdown()
 
-    def _train(
-        self, trait: Trait, method: str, stages: Mapping[PretrainingStage, Path], job: Job
-    ) -> list[str]:
-        self._open_study.require_writable()
-        lines = train_method(self._study, trait, method, job, use_at_desk=True, stages=stages)
-        self.reloading = (
-            self._open_study.reloaded()
-        )  # not awaited: the storage thread may be waiting in `stop`
-        return lines
+
+def _usable(stages: Stages, trait: Trait, methods: Sequence[str]) -> Stages:
+    return stages if stages_of(trait, methods) else {}
 
 
 def _save(evaluation: Evaluation, path: Path, as_scores: bool) -> None:
     from thermogui.evaluation.report import write_report, write_scores  # matplotlib is slow to load
 
     require_output(path, may_replace=True)
-    (write_scores if as_scores else write_report)(path, evaluation)
+    write = write_scores if as_scores else write_report
+    write(path, evaluation)

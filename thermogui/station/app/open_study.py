@@ -7,15 +7,15 @@ from threading import Event
 from typing import TypeVar
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Trait
+from thermogui.core.frames import DEFAULT_TRAIT, Trait
 from thermogui.core.jobs import CancelledError, Job, Progress
 from thermogui.core.ordering import natural
+from thermogui.recognition.trait import DEFAULT_METHOD
 from thermogui.station.desk.explanation import method_in_words
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.simulated import DEMO_PEOPLE, Population, populate
-from thermogui.station.matching.methods import DEFAULT_METHOD
 from thermogui.station.matching.recogniser import Recogniser
-from thermogui.station.samples.face_weights import face_locator
+from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import Catalogue, read_catalogue, read_person
 from thermogui.study.folder import Study
 
@@ -29,7 +29,7 @@ class OpenStudy:
         self.recogniser = Recogniser(study)
         self.catalogue = Catalogue()
         """Replaced, never changed, whenever the study does."""
-        self.trait = Trait.PALM
+        self.trait = DEFAULT_TRAIT
         self.job = Job()
         """Of whatever is being loaded."""
         self.ready = Event()
@@ -104,8 +104,7 @@ class OpenStudy:
             return self.catalogue.problems
         self.ready.clear()
         try:
-            if trait is Trait.FACE:
-                face_locator(self.job)
+            TRAITS[trait].prepare(self.job)
             try:
                 problems = self.recogniser.load(trait, None, self.job, self.catalogue)
             except CancelledError:
@@ -125,7 +124,7 @@ class OpenStudy:
     def _enrol_demo_people(self, trait: Trait, acquisition: Acquisition) -> None:
         """Only the first time, so that one who is erased stays so."""
         if not self.recogniser.subjects(trait):
-            each = Population(trait, 1, 2, acquisition, photos=int(trait is Trait.FACE))
+            each = Population(trait, 1, 2, acquisition, photos=1)
             for code in self.job.each("Simulating people", list(DEMO_PEOPLE)):
                 list(populate(self.study, self.recogniser, {code: DEMO_PEOPLE[code]}, each))
                 self.reread(code)

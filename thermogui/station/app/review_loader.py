@@ -3,33 +3,27 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
-
-import numpy as np
+from typing import Any, TypeVar
 
 from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
-from thermogui.face.geometry import Face
-from thermogui.face.locate import FaceDetection
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
-from thermogui.palm.locate import PalmDetection
-from thermogui.palm.paper.bsif import BsifMatcher
+from thermogui.recognition.matcher import Matcher, Template
+from thermogui.recognition.trait import Detection, Picture
 from thermogui.station.app.open_study import OpenStudy
 from thermogui.station.desk.desk import Attempt
 from thermogui.station.desk.explanation import Explanation, explain_verdict
-from thermogui.station.live.tracking import AnalysedFrame, find_palm
+from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.matching.template_cache import TemplateCache, sample_stored
 from thermogui.station.review.comparison import Comparison, compare
-from thermogui.station.review.intermediates import Picture, steps_of
 from thermogui.station.review.sequence import ReviewSequence
-from thermogui.station.samples.face_weights import face_locator
 from thermogui.station.samples.stokes import StokesDisplay, stokes_display
 from thermogui.station.samples.thumbnails import stored_thumbnail
-from thermogui.station.samples.traits import face_picture, sample_burst
+from thermogui.station.samples.traits import TRAITS, placed_by_hand, sample_burst
 from thermogui.study.catalogue import Catalogue, Stored
 from thermogui.study.desk_log import Entry
 from thermogui.study.desk_log_table import export_log, search_log
@@ -68,9 +62,13 @@ class ReviewLoader:
 
         return self._quick.submit(open_all)
 
-    def view(self, reviewed: ReviewSequence, index: int, trait: Trait | None) -> Future[AnalysedFrame]:
-        """With the overlay of that trait, or with none."""
-        return self._quick.submit(_view, reviewed, index, trait)
+    def view(
+        self, reviewed: ReviewSequence, index: int, trait: Trait, *, is_located: bool
+    ) -> Future[AnalysedFrame]:
+        return self._quick.submit(_view, reviewed, index, trait, is_located)
+
+    def key_view(self, reviewed: ReviewSequence, trait: Trait) -> Future[AnalysedFrame]:
+        return self._quick.submit(_view, reviewed, TRAITS[trait].key_frame(reviewed.sequence.frames), trait)
 
     def first_view(self, stored: StoredBurst) -> Future[AnalysedFrame]:
         return self._quick.submit(lambda: _view(ReviewSequence.of_stored(stored), 0, stored.header.trait))
@@ -141,32 +139,24 @@ class ReviewLoader:
             pool.shutdown()
 
     def _steps(self, reviewed: ReviewSequence, trait: Trait) -> list[Picture]:
-        stored, regions = reviewed.stored, []
+        stored = reviewed.stored
         sample = sample_stored(stored) if stored else sample_burst(next(reviewed.sequence.parts()), trait)
         if isinstance(sample, Rejection):
             raise ThermoguiError(f"Recognition stops at the quality check. {sample.advice}")
-        if (
-            stored
-            and stored.header.side
-            and (person := self._open_study.catalogue.people.get(stored.subject))
-        ):
-            cache = TemplateCache(self._study, [BsifMatcher()])
-            hand = stored.header.side
-            made = (
-                cache.of(other)
-                for other in person.bursts()
-                if other.is_enrolled and other.header.side is hand
-            )
-            regions = [
-                template["region"] for templates in made if templates for template in templates.values()
-            ]
-        return steps_of(sample, regions)
+
+        def siblings(matcher: Matcher[Any]) -> list[Template]:
+            person = self._open_study.catalogue.people.get(stored.subject) if stored else None
+            alike = [one for one in person.enrolled(trait) if one.side is sample.found.side] if person else []
+            made = map(TemplateCache(self._study, [matcher]).of, alike)
+            return [templates[matcher.template_kind] for templates in made if templates]
+
+        return TRAITS[trait].intermediates(sample, siblings)
 
 
-def _view(reviewed: ReviewSequence, index: int, trait: Trait | None) -> AnalysedFrame:
-    frame = reviewed.frame(index)
-    if trait is not Trait.FACE:
-        return AnalysedFrame(frame, find_palm(frame) if trait else PalmDetection(None, Rejection.NO_HAND))
-    if reviewed.stored and reviewed.stored.landmarks:
-        return AnalysedFrame(frame, FaceDetection(Face(np.array(reviewed.stored.landmarks)), None))
-    return AnalysedFrame(frame, face_locator().locate(face_picture(frame)))
+def _view(reviewed: ReviewSequence, index: int, trait: Trait, is_located: bool = True) -> AnalysedFrame:
+    frame, stored, pipeline = reviewed.frame(index), reviewed.stored, TRAITS[trait]
+    if not is_located:
+        return AnalysedFrame(frame, trait, Detection(None, pipeline.advice.absent))
+    if stored and stored.landmarks:
+        return AnalysedFrame(frame, trait, placed_by_hand(stored.landmarks))
+    return AnalysedFrame(frame, trait, pipeline.locate(frame))

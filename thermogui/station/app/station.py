@@ -7,7 +7,7 @@ from pathlib import Path
 
 from thermogui.cameras.feed import Feed
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import Trait
+from thermogui.core.frames import DEFAULT_TRAIT, Trait
 from thermogui.core.polarisation import BlackbodyCalibration
 from thermogui.station.app.experiment_runner import ExperimentRunner
 from thermogui.station.app.open_study import OpenStudy
@@ -24,6 +24,7 @@ from thermogui.station.live.analyser import LiveAnalyser, LiveCamera
 from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.preferences import load_preferences, remember
 from thermogui.station.samples.face_weights import use_folder
+from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import Catalogue
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.folder import HeldError, Study, is_study
@@ -80,10 +81,11 @@ class Station:
             stack.callback(self.visits.close)
             for part in (self.desk, self.live.analyser, self.live.feed) if self.desk and self.live else ():
                 stack.callback(part.close)  # the feed closes first, which frees the others
-            self.loading: Future[list[str]] = open_study.loaded(Trait.PALM)
+            self.loading: Future[list[str]] = open_study.loaded(DEFAULT_TRAIT)
             """Ends with a line for each damaged file."""
-            if (self.study.manifest.protocol.traits or [load_preferences().trait])[0] is Trait.FACE:
-                self.use_trait(Trait.FACE)
+            trait, *_ = self.study.manifest.protocol.traits or [load_preferences().trait]
+            if trait is not DEFAULT_TRAIT:
+                self.use_trait(trait)
             self._stack = stack.pop_all()
 
     @property
@@ -109,6 +111,10 @@ class Station:
         if view is None or self.live is None or self.live.feed.status.is_live(view.arrived_s):
             return None
         return time.monotonic() - view.arrived_s
+
+    @property
+    def takes_photos(self) -> bool:
+        return any(TRAITS[trait].takes_photos for trait in (self.trait, *self.study.manifest.protocol.traits))
 
     def label(self, code: str) -> str:
         return self.open_study.label(code)

@@ -9,11 +9,10 @@ from typing import TypeVar
 
 from thermogui.core.arrays import Points
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job, Tell
 from thermogui.core.rejection import Rejection
-from thermogui.face.locate import FaceDetection
 from thermogui.files.photos import Photo, read_photo
+from thermogui.recognition.trait import Detection, Hints, Located
 from thermogui.station.app.experiment_runner import ExperimentRunner
 from thermogui.station.app.open_study import OpenStudy
 from thermogui.station.app.visit_controller import VisitController
@@ -23,8 +22,7 @@ from thermogui.station.enrolment import edits
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.enrolment.simulated import simulated_photo
 from thermogui.station.importing.importer import Imported, ImportPlan, import_folder
-from thermogui.station.samples.face_weights import face_locator
-from thermogui.station.samples.traits import sample_burst, sample_photo
+from thermogui.station.samples.traits import locate_in_photo, sample_burst, sample_photo
 from thermogui.study.catalogue import Stored
 from thermogui.study.checking.accepting import accept_changes
 from thermogui.study.checking.integrity import IntegrityReport, verify
@@ -44,7 +42,7 @@ class PhotoDraft:
     """A photo that the operator has yet to confirm."""
 
     photo: Photo
-    detection: FaceDetection
+    detection: Detection[Located]
 
 
 class StudyEditor:
@@ -65,7 +63,7 @@ class StudyEditor:
         def draft() -> PhotoDraft:
             photo = read_photo(source) if isinstance(source, Path) else simulated_photo(source)
             self._study.require_origin(photo.origin)
-            return PhotoDraft(photo, face_locator(self._open_study.job).locate(photo.grey))
+            return PhotoDraft(photo, locate_in_photo(photo, self._open_study.job))
 
         return self._open_study.storage.submit(draft)
 
@@ -83,7 +81,7 @@ class StudyEditor:
                 _accepted(sample_photo(stored.load(), landmarks))
                 stored.with_landmarks(landmarks)
                 return
-            _accepted(sample_burst(stored.load(), Trait.FACE, landmarks=landmarks))
+            _accepted(sample_burst(stored.load(), stored.header.trait, Hints(landmarks=landmarks)))
             with stored.session.changing_notes() as notes:
                 notes.points[stored.number] = five_landmarks(landmarks)
 
@@ -137,15 +135,15 @@ class StudyEditor:
     def use_protocol(self, name: str) -> Future[None]:
         def use() -> None:
             self._require_no_visit(None)
-            self._study.manifest.protocol = read_protocol(name)
-            self._study.save_manifest()
+            with self._study.changing_manifest() as manifest:
+                manifest.protocol = read_protocol(name)
 
         return self._open_study.changing(None, use)
 
     def keep_probes(self, are_kept: bool) -> Future[None]:
         def keep() -> None:
-            self._study.manifest.desk.keep_probes = are_kept
-            self._study.save_manifest()
+            with self._study.changing_manifest() as manifest:
+                manifest.desk.keep_probes = are_kept
 
         return self._open_study.changing(None, keep)
 

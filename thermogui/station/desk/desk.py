@@ -5,18 +5,21 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 from threading import Event, RLock, Thread
 
-from thermogui.core.frames import Burst, Frame, Side, Trait
+from thermogui.core.frames import Burst, Frame, Side
 from thermogui.core.rejection import Rejection
-from thermogui.palm.locate import PalmDetection
-from thermogui.recognition.decision import TARGET_FPIR, Decision, Outcome, SearchQuery, combine
+from thermogui.recognition.decision import TARGET_FPIR, Decision, Outcome, SearchQuery
+from thermogui.recognition.fusion import search_first_side, search_second_side
+from thermogui.recognition.trait import Detection, Located
 from thermogui.station.desk.claims import Claims
 from thermogui.station.desk.presence import Appearance, is_same_person
 from thermogui.station.error_log import reported
 from thermogui.station.live.analyser import LiveCamera
-from thermogui.station.live.tracking import AnalysedFrame, find_palm
+from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.matching.recogniser import Probe, Recogniser
+from thermogui.station.samples.traits import TRAITS
 from thermogui.study.desk_log import Entry
 
 OTHER_HAND_WITHIN_S = 20.0
@@ -26,7 +29,6 @@ NAME_LASTS_S = 5.0
 # empty, there are only so many searches, with these shares of the false alarms.
 SEARCH_SHARES = (0.9, 0.05, 0.05)
 _CONFIRMING_FRAMES = 3
-_MOVING = {Trait.PALM: Rejection.MOVING, Trait.FACE: Rejection.FACE_MOVING}
 
 
 class DeskState(Enum):
@@ -262,11 +264,11 @@ class Desk:
             self._publish(self._read(view, claimed, share * TARGET_FPIR))
 
     def _examine(self, view: AnalysedFrame, frames: int) -> tuple[Burst, Probe | Rejection]:
-        detections = dict[tuple[int, float], PalmDetection]()
+        pipeline, detections = TRAITS[view.trait], dict[tuple[int, float], Detection[Located]]()
 
         def as_it_comes(frame: Frame) -> None:
-            if view.trait is Trait.PALM and not frame.source.polarimetry:
-                detections[frame.frame_id, frame.timestamp_s] = find_palm(frame)
+            if pipeline.is_quick and not frame.source.polarimetry:
+                detections[frame.frame_id, frame.timestamp_s] = pipeline.locate(frame)
 
         burst = self._live.feed.take_burst(frames, as_it_comes)
         seen = [
@@ -274,7 +276,7 @@ class Desk:
         ]
         probe = self._recogniser.examine(burst, view.trait, seen)
         if isinstance(probe, Probe) and not _shows_one_person(view, burst):
-            return burst, _MOVING[view.trait]
+            return burst, pipeline.advice.moving
         return burst, probe
 
     def _read(self, view: AnalysedFrame, claimed: str | None, fpir: float) -> Attempt:
@@ -334,20 +336,15 @@ class Desk:
 
     def _decide(self, probe: Probe, claimed: str | None, fpir: float) -> tuple[Decision, Side | None]:
         """All the searches of one person's turn share the false alarms that one search would be allowed."""
-        turn = self._turn
-        first = turn.attempt if turn else None
+        search, query = partial(self._recogniser.search, probe), SearchQuery(fpir, claimed)
         if probe.side is None:
-            return self._recogniser.search(probe, SearchQuery(fpir, claimed)), None
-        if first and self.wanted_hand is probe.side and first.entry.claimed == claimed:
-            second = self._recogniser.search(probe, SearchQuery(fpir / 4, claimed))
-            if second.subject or (claimed and second.candidates and second.candidates[0].subject != claimed):
-                return second, None
-            people = 1 if claimed else len(self._recogniser.subjects(Trait.PALM))
-            threshold = self._recogniser.searches[Trait.PALM][0].threshold(probe.camera)
-            return combine(first.decision, second, threshold, people, fpir / 4), None
-        decision = self._recogniser.search(probe, SearchQuery(fpir / 2, claimed))
-        is_near = decision.outcome is Outcome.UNSURE and decision.threshold is not None
-        return decision, next(side for side in Side if side is not probe.side) if is_near else None
+            return search(query), None
+        turn = self._turn
+        if not (turn and self.wanted_hand is probe.side and turn.attempt.entry.claimed == claimed):
+            return search_first_side(search, query, probe.side)
+        threshold = self._recogniser.searches[probe.trait][0].threshold(probe.camera)
+        people = len(self._recogniser.subjects(probe.trait))
+        return search_second_side(search, query, turn.attempt.decision, threshold, people), None
 
     def _check_recorded(self, recording: Future[None]) -> None:
         if error := recording.exception():
@@ -361,7 +358,6 @@ def _has_name_older_than(turn: _Turn, limit_s: float) -> bool:
 
 def _shows_one_person(view: AnalysedFrame, burst: Burst) -> bool:
     """Return whether the burst begins and ends with the hand or face that it was taken for."""
-    found = view.palm or view.face
-    assert found
-    appearance = Appearance(view.frame.counts.astype("float32"), found)
+    assert view.found
+    appearance = Appearance(view.trait, view.frame.counts.astype("float32"), view.found)
     return all(appearance.is_in(burst.frame(index)) for index in (0, len(burst) - 1))

@@ -3,16 +3,19 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+import numpy as np
+
 from thermogui.core.arrays import Image, Vector
 from thermogui.core.frames import Trait, now
 from thermogui.core.rejection import Rejection
 from thermogui.recognition.decision import Decision, Outcome
 from thermogui.recognition.matcher import Explaining
+from thermogui.recognition.trait import Sample
 from thermogui.station.desk.desk import Attempt
-from thermogui.station.experiments.pretraining import MIN_PAIRS
+from thermogui.station.matching.galleries import PHOTOS
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.matching.template_cache import TemplateCache, sample_stored
-from thermogui.station.samples.traits import roi_preview_of
+from thermogui.station.samples.traits import TRAITS
 from thermogui.study.cache import ArrayCache
 from thermogui.study.catalogue import Catalogue, Stored
 from thermogui.study.folder import Study
@@ -44,7 +47,7 @@ def explain_verdict(
 ) -> Explanation:
     if (probe := attempt.probe) is None:
         return Explanation(attempt, None, [])
-    matcher = recogniser.searches[probe.trait][-1 if attempt.decision.is_against_photos else 0].matcher
+    matcher = recogniser.searches[probe.trait][-1 if attempt.decision.gallery == PHOTOS else 0].matcher
     candidates = []
     for candidate in attempt.decision.candidates[:_SHOWN]:
         person = catalogue.people.get(candidate.subject)
@@ -64,7 +67,7 @@ def explain_verdict(
                 candidate.subject, candidate.score, roi_preview, agreement, _age(stored), is_photo
             )
         )
-    return Explanation(attempt, roi_preview_of(probe.sample), candidates)
+    return Explanation(attempt, _preview_of(probe.sample), candidates)
 
 
 def reasons_in_words(decision: Decision) -> str:
@@ -72,7 +75,7 @@ def reasons_in_words(decision: Decision) -> str:
         return ""
     best, *others = decision.candidates
     lead = f" It leads the next person by {best.score - others[0].score:.2g}." if others else ""
-    against = "Against photos. " if decision.is_against_photos else ""
+    against = "Against photos. " if decision.gallery == PHOTOS else ""
     if decision.threshold is None:
         return f"{against}These are candidates, not a name.{lead} {decision.basis}"
     margin = best.score - decision.threshold
@@ -105,7 +108,11 @@ def method_in_words(recogniser: Recogniser, trait: Trait, catalogue: Catalogue) 
         )
     else:
         learnt = f"adapted to {len(pairs)} pair(s) of a photo and a thermal face"
-    advice = f" Training on {MIN_PAIRS} or more pairs calibrates it." if not search.calibration else ""
+    advice = (
+        f" Training on {TRAITS[trait].calibrator.min_people} or more pairs calibrates it."
+        if not search.calibration
+        else ""
+    )
     return f"Against photos: {search.method}, {learnt}. {basis}{advice}"
 
 
@@ -115,8 +122,12 @@ def _roi_preview(study: Study, stored: Stored) -> Image | None:
         return cached["portrait"]
     if isinstance(sample := sample_stored(stored), Rejection):
         return None
-    cache.put(stored.subject, stored.key, {"portrait": (roi_preview := roi_preview_of(sample))})
+    cache.put(stored.subject, stored.key, {"portrait": (roi_preview := _preview_of(sample))})
     return roi_preview
+
+
+def _preview_of(sample: Sample) -> Image:
+    return (255 * TRAITS[sample.trait].preview(sample)).astype(np.uint8)
 
 
 def _age(stored: Stored) -> str:

@@ -1,7 +1,5 @@
 """Whether a frame, or a later probe, shows the hand or face that was there before."""
 
-from dataclasses import dataclass
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import cv2
@@ -10,34 +8,12 @@ import numpy as np
 from thermogui.core.arrays import Image, Points
 from thermogui.core.frames import Frame, Trait
 from thermogui.core.polarisation import Layout
-from thermogui.face.geometry import Face
-from thermogui.face.thermal_matcher import ThermalMatcher
 from thermogui.imaging.filters import blur
-from thermogui.palm.line_code_matcher import LineCodeMatcher
-from thermogui.palm.sample import PalmSample
-from thermogui.palm.shape import Palm
 from thermogui.polarimetry.intensities import intensities
-from thermogui.recognition.matcher import Matcher, Training
+from thermogui.recognition.matcher import Training
+from thermogui.recognition.trait import Located, Sample
 from thermogui.station.matching.recogniser import Probe
-from thermogui.station.samples.traits import Sample
-
-
-@dataclass(frozen=True)
-class Limits:
-    """What counts as the same person, for one trait. docs/desk.md has the measurements behind them."""
-
-    size_px: int
-    """A palm's radius, or the distance between the eyes, at the scale on which frames are compared."""
-    likeness: float
-    score_for_name: float
-    """Between two probes, for a name to stay."""
-    score_for_turn: float
-    """For a turn without a name to go on. It is lower, since a new turn is a new search."""
-
-
-LIMITS = {Trait.PALM: Limits(24, 0.66, 10.0, 7.5), Trait.FACE: Limits(32, 0.78, 0.5, 0.25)}
-PROBE_MATCHERS: dict[Trait, Matcher[Any]] = {Trait.PALM: LineCodeMatcher(), Trait.FACE: ThermalMatcher()}
-"""These need no training, so they compare probes whichever method the study searches with."""
+from thermogui.station.samples.traits import TRAITS
 
 # Half-widths, in a palm's radii or a face's eye distances.
 _PATCH, _SEARCHED = 0.75, 1.75
@@ -47,12 +23,9 @@ _POSES = [(turn_deg, scale) for turn_deg in (0, -6, 6) for scale in (1, 0.95, 1.
 class Appearance:
     """The fine heat pattern of one palm or face. Seeking it in a frame takes no analysis of that frame."""
 
-    def __init__(self, picture: Image, found: Palm | Face) -> None:
-        if isinstance(found, Palm):
-            self._limits, self._centre, size_px = LIMITS[Trait.PALM], found.circle.centre, found.circle.radius
-        else:
-            self._limits, self._centre, size_px = LIMITS[Trait.FACE], found.middle, found.size_px
-        self._reach_px = _SEARCHED * size_px
+    def __init__(self, trait: Trait, picture: Image, found: Located) -> None:
+        self._limits, self._centre = TRAITS[trait].same_person, found.centre
+        self._reach_px = _SEARCHED * found.size_px
         self._side_px = round(2 * _SEARCHED * self._limits.size_px)
         pattern = self._pattern_in(picture)
         middle = (self._side_px - 1) / 2
@@ -63,9 +36,7 @@ class Appearance:
 
     @classmethod
     def of_sample(cls, sample: Sample) -> "Appearance":
-        if isinstance(sample, PalmSample):
-            return cls(sample.temperature_k, sample.palm)
-        return cls(sample.planes[0], sample.face)
+        return cls(sample.trait, sample.picture, sample.found)
 
     def is_in(self, frame: Frame) -> bool:
         return self.likeness(frame) >= self._limits.likeness
@@ -90,13 +61,13 @@ class Appearance:
 
 def is_same_person(first: Probe, later: Probe, *, is_named: bool) -> bool:
     """Compare two probes with each other. That searches no gallery, and so can name nobody."""
-    limits = LIMITS[first.trait]
+    limits = TRAITS[first.trait].same_person
     limit = limits.score_for_name if is_named else limits.score_for_turn
     return first.side is later.side and score_between(first, later) >= limit
 
 
 def score_between(first: Probe, later: Probe) -> float:
-    matcher = PROBE_MATCHERS[first.trait]
+    matcher = TRAITS[first.trait].burst_matcher
     known, asked = (
         probe.templates.get(matcher.template_kind) or matcher.template(probe.sample)
         for probe in (first, later)

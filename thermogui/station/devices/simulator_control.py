@@ -5,13 +5,13 @@ from concurrent.futures import Future
 
 from thermogui.cameras.camera import CameraInfo
 from thermogui.cameras.feed import Feed
-from thermogui.core.frames import NEUTRAL, Side, Trait
+from thermogui.core.frames import DEFAULT_TRAIT
 from thermogui.simulator.camera import PRESENTATION
-from thermogui.simulator.faces.scene import RANGES_M, FaceTrouble, Sitting
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.rendering import Shown
 from thermogui.simulator.scene import Presentation, Trouble
 from thermogui.simulator.targets import Target
+from thermogui.simulator.traits import show_hand, simulated
 from thermogui.station.devices.factory import FIRST_DEMO_PERSON
 from thermogui.study.protocol import Step
 
@@ -23,19 +23,17 @@ class SimulatorControl:
         self._feed = feed
         self._visit = Visit(session=1000 + secrets.randbits(32))
         self.shown: Shown = Presentation(FIRST_DEMO_PERSON)
+        self.step = Step(DEFAULT_TRAIT)
 
     def present(
         self, person: str | Target | None, step: Step | None = None, trouble: str = Trouble.NONE
     ) -> Future[CameraInfo]:
         """A trouble that does not apply to the step's trait is left out."""
-        step, number = step or Step(Trait.PALM), self.shown.number + 1
-        if step.trait is Trait.FACE and isinstance(person, str):
-            is_speaking = step.expression not in ("", NEUTRAL)
-            wrong = FaceTrouble(trouble) if trouble in list(FaceTrouble) else FaceTrouble.NONE
-            self.shown = Sitting(person, self._visit, number, step.range_m or RANGES_M[0], is_speaking, wrong)
+        self.step, number = step or Step(DEFAULT_TRAIT), self.shown.number + 1
+        if isinstance(person, str):
+            self.shown = simulated(self.step.trait).show(person, self.step, self._visit, number, trouble)
         else:
-            amiss = Trouble(trouble) if trouble in list(Trouble) else Trouble.NONE
-            self.shown = Presentation(person, step.side or Side.LEFT, self._visit, number, amiss)
+            self.shown = show_hand(person, self.step, self._visit, number, trouble)
         return self._feed.adjust(PRESENTATION, self.shown)
 
 

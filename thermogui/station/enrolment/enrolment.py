@@ -12,8 +12,9 @@ from thermogui.core.frames import Burst, now
 from thermogui.core.rejection import Rejection
 from thermogui.files.photos import Photo
 from thermogui.files.session_file import BurstHeader, CaptureConditions, describe
+from thermogui.recognition.trait import Hints, Sample
 from thermogui.station.matching.recogniser import Recogniser
-from thermogui.station.samples.traits import Sample, sample_burst, sample_photo, side_of
+from thermogui.station.samples.traits import sample_burst, sample_photo
 from thermogui.study import names, photos
 from thermogui.study.catalogue import read_person
 from thermogui.study.folder import Study
@@ -97,7 +98,7 @@ class Enrolment:
             return sample
         with self._all_or_nothing():
             self._record_consent()
-            stored = photos.add_photo(self.session.folder, photo, sample.face.landmarks, expression)
+            stored = photos.add_photo(self.session.folder, photo, sample.found.landmarks, expression)
         self._recogniser.enrol(stored, sample)
         return stored
 
@@ -179,10 +180,10 @@ def usual_consent_end(study: Study) -> date | None:
 
 def check_quality(burst: Burst, conditions: CaptureConditions) -> tuple[BurstHeader, Sample | None]:
     """Run the quality check. `conditions.side` is the hand that was asked for, if one was."""
-    sample = sample_burst(burst, conditions.trait, conditions.side)
+    sample = sample_burst(burst, conditions.trait, Hints(conditions.side))
     if isinstance(sample, Rejection):
         return describe(burst, conditions, sample), None
-    return describe(burst, conditions.model_copy(update={"side": side_of(sample)}), None), sample
+    return describe(burst, conditions.model_copy(update={"side": sample.found.side}), None), sample
 
 
 def _is_final(stored: StoredBurst) -> bool:

@@ -140,9 +140,9 @@ class GuidedVisit:
         return self._used is not None and view.presentation == self._used
 
     def rejection(self, view: AnalysedFrame) -> Rejection | None:
-        step, palm = self.step, view.palm
+        step, found = self.step, view.found
         return view.detection.rejection or (
-            Rejection.WRONG_HAND if palm and step and palm.side != step.side else None
+            Rejection.WRONG_HAND if found and step and found.side != step.side else None
         )
 
     def prefer(self, step: Step) -> None:
@@ -251,9 +251,7 @@ class GuidedVisit:
         self._undoing.append((shot, True))
         recogniser = self._around.recogniser
         keys = {other.stored.key for other in self.shots}
-        if sample and (
-            warning := self._identity_check.check(recogniser.probe_of(sample, header.camera), keys)
-        ):
+        if sample and (warning := self._identity_check.check(recogniser.probe_of(sample), keys)):
             self.warning = warning[0].format(self._around.label(warning[1] or ""))
 
     def _retake(self, shot: Capture) -> None:

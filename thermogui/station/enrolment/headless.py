@@ -6,7 +6,7 @@ from pathlib import Path
 
 from thermogui.cameras.feed import Ask, Feed
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import Burst, Trait
+from thermogui.core.frames import Burst
 from thermogui.core.jobs import Tell
 from thermogui.core.rejection import Rejection
 from thermogui.files import session_file
@@ -19,14 +19,10 @@ from thermogui.station.enrolment.rescue import rescue
 from thermogui.station.live.analyser import LiveAnalyser
 from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.matching.recogniser import Recogniser
+from thermogui.station.samples.traits import TRAITS
 from thermogui.study.opening import adding_to, existing_study
 from thermogui.study.protocol import Step
 from thermogui.study.sessions import StoredBurst
-
-_REQUESTS = {
-    Trait.PALM: ("Show the palm, fingers spread.", "Take the hand away, and show it again."),
-    Trait.FACE: ("Look at the camera, without glasses.", "Step aside, and come back."),
-}
 
 
 def record(
@@ -60,7 +56,10 @@ def capture(
     ask: Ask,
 ) -> Generator[StoredBurst, None, None]:
     """Add presentations to a person's session, and yield each once it is safe on disk."""
+    if conditions.side and not conditions.trait.has_sides:
+        raise ThermoguiError(f"A {conditions.trait} has no side to ask for.")
     existing_study(root, choice.origin)
+    advice = TRAITS[conditions.trait].advice
     step = Step(conditions.trait, conditions.side, conditions.range_m, conditions.expression)
     if choice.replays is not None and choice.replays < bursts:
         tell(f"The replay holds {choice.replays} presentation(s), and each counts once.")
@@ -78,7 +77,7 @@ def capture(
                     simulator.present(intake.code, step).result()
                     analyser.wait_for(lambda view: view.presentation is None, wait_s)
                 elif choice.replays is None:
-                    tell(_REQUESTS[step.trait][turn > 0])
+                    tell(f"{advice.withdraw} {advice.show} again." if turn else f"{advice.show}.")
                 if choice.replays is None:
                     last = _next_presentation(analyser, last, wait_s)
                 else:

@@ -6,28 +6,26 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cache
 
-from thermogui.core.frames import NEUTRAL, Burst, Origin, Side, Trait, now
+from thermogui.core.frames import Burst, Origin, Trait, now
 from thermogui.core.polarisation import BlackbodyCalibration, Layout, Polarimetry
 from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.files.photos import Photo
 from thermogui.files.session_file import CaptureConditions
-from thermogui.simulator.faces.scene import RANGES_M, Sitting, render_photo
+from thermogui.simulator.faces.scene import Sitting, render_photo
 from thermogui.simulator.filters import SWEEP_DEG
 from thermogui.simulator.perfusion import Visit, room_k
 from thermogui.simulator.polarimeter import render_polarised, simulated_blackbodies
 from thermogui.simulator.presets import Drift
 from thermogui.simulator.rendering import Shown, render_burst
-from thermogui.simulator.scene import Presentation
+from thermogui.simulator.traits import simulated
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.enrolment import AlreadyStoredError, Enrolment, Intake
 from thermogui.station.matching.recogniser import Recogniser
+from thermogui.station.samples.traits import TRAITS
 from thermogui.study.folder import Study
 
 CONSENT = "simulated person"
 DEMO_PEOPLE = {f"demo-{number}": f"Simulated person {number}" for number in range(1, 5)}
-_NEAR, _MIDDLE, _FAR = RANGES_M
-# Range, and whether the person speaks. The first four are the face paper's.
-_SITTINGS = ((_NEAR, False), (_NEAR, True), (_MIDDLE, False), (_FAR, False), (_MIDDLE, True), (_FAR, True))
 _SWEEP = Polarimetry(Layout.SWEEP, SWEEP_DEG)
 
 
@@ -63,12 +61,13 @@ def populate(
     """
     visits = [Visit(14 * max(0, index - 1), index, each.drift) for index in range(each.sessions)]
     first_day = now() - timedelta(days=visits[-1].day, minutes=15 * each.sessions)
+    photos = each.photos if TRAITS[each.trait].takes_photos else 0
     for code, name in people.items():
         for visit in visits:
             with closing(
                 Enrolment(study, recogniser, Intake(code, CONSENT, name, f"visit{visit.session + 1}"))
             ) as enrolment:
-                for number in range(each.photos * (visit is visits[0])):
+                for number in range(photos if visit is visits[0] else 0):
                     with suppress(AlreadyStoredError):
                         enrolment.save_photo(simulated_photo(code, number))
                 for turn, (shown, conditions) in enumerate(_turns(code, visit, each)):
@@ -82,22 +81,11 @@ def populate(
 
 def _turns(code: str, visit: Visit, each: Population) -> Iterator[tuple[Shown, CaptureConditions]]:
     room_c = round(room_k(code, visit) - ZERO_CELSIUS_K, 1)
-    if each.trait is Trait.PALM:
-        for side in Side:
-            for number in range(each.bursts):
-                yield (
-                    Presentation(code, side, visit, number),
-                    CaptureConditions(side=side, room_temperature_c=room_c),
-                )
-        return
-    for number in range(each.bursts):
-        range_m, is_speaking = _SITTINGS[number % len(_SITTINGS)]
-        expression = "counting aloud" if is_speaking else NEUTRAL
+    trait = simulated(each.trait)
+    for step, number in trait.schedule(each.bursts):
         yield (
-            Sitting(code, visit, number, range_m, is_speaking),
-            CaptureConditions(
-                trait=Trait.FACE, room_temperature_c=room_c, range_m=range_m, expression=expression
-            ),
+            trait.show(code, step, visit, number, ""),
+            CaptureConditions(**vars(step), room_temperature_c=room_c),
         )
 
 

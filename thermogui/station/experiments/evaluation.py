@@ -1,12 +1,11 @@
 """Evaluating methods on a study."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import NEUTRAL, Trait
+from thermogui.core.frames import DEFAULT_TRAIT, NEUTRAL, Trait
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.evaluation import cross_spectral
@@ -21,12 +20,13 @@ from thermogui.evaluation.scenarios import (
     what_is_missing,
 )
 from thermogui.evaluation.trials import Trials
-from thermogui.face.thermal_matcher import ThermalMatcher
-from thermogui.recognition.matcher import Matcher, PretrainingStage, Template
-from thermogui.station.experiments.pretraining import earlier_stages
-from thermogui.station.matching.methods import DEFAULT_METHOD, matcher_for
+from thermogui.face.sample import without_polarisation
+from thermogui.recognition.matcher import Matcher, Template
+from thermogui.recognition.trait import DEFAULT_METHOD
+from thermogui.station.experiments.pretraining import Stages, earlier_stages
+from thermogui.station.matching.methods import matcher_for
 from thermogui.station.matching.template_cache import TemplateCache
-from thermogui.station.samples.face_weights import face_locator
+from thermogui.station.samples.traits import TRAITS
 from thermogui.study.cache import checkpoint_folder
 from thermogui.study.catalogue import Catalogue, Stored, read_catalogue
 from thermogui.study.folder import Study
@@ -37,13 +37,15 @@ SPLITS = 10
 
 @dataclass(frozen=True)
 class EvaluationPlan:
+    """Which methods to evaluate, and how."""
+
     methods: Sequence[str]
     splits: int | None = None
     """Ten unless given, and for a network one."""
     seed: int = 0
     single_frame: bool = False
-    trait: Trait = Trait.PALM
-    stages: Mapping[PretrainingStage, Path] = field(default_factory=dict)
+    trait: Trait = DEFAULT_TRAIT
+    stages: Stages = field(default_factory=dict)
     training_people: int | None = None
     """Of those with a photo and a thermal face. Otherwise 25 in 60."""
 
@@ -54,16 +56,15 @@ class EvaluationPlan:
 def evaluate_study(study: Study, plan: EvaluationPlan, job: Job) -> Iterator[Evaluation]:
     """Yield the same evaluation again as each method is added to it."""
     matchers = {method: matcher_for(plan.trait, method) for method in plan.methods}
-    is_face = plan.trait is Trait.FACE
-    if is_face:
-        face_locator(job)
+    pipeline = TRAITS[plan.trait]
+    pipeline.prepare(job)
     earlier = earlier_stages(study, plan.stages, list(matchers.values()), job)
     catalogue = read_catalogue(study)
     stored = _distinct(catalogue, plan.trait)
     cache = TemplateCache(study, list(matchers.values()), single_frame=plan.single_frame)
     templates = list(cache.each([one for one, _ in stored], job))
     items = [_item(one, session, bool(made)) for (one, session), made in zip(stored, templates, strict=True)]
-    evaluation = Evaluation(items, study.origin, plan.single_frame, plan.trait)
+    evaluation = Evaluation(items, study.origin, plan.single_frame, plan.trait, pipeline.takes_photos)
     evaluation.notes += [f"Could not be read: {problem}" for problem in catalogue.problems + cache.problems]
     if expired := sum(person.subject.has_expired for person in catalogue.people.values()):
         evaluation.notes.append(f"{expired} person(s) whose consent has ended are left out.")
@@ -71,49 +72,37 @@ def evaluate_study(study: Study, plan: EvaluationPlan, job: Job) -> Iterator[Eva
     def own(matcher: Matcher[Any]) -> list[Template]:
         return [made[matcher.template_kind] if made else {} for made in templates]
 
-    # Against other bursts. For faces that is the default method's business alone.
     bursts = [replace(item, is_acquired=False) if item.session == PHOTO else item for item in items]
-    among_bursts = {method: ThermalMatcher() if is_face else matcher for method, matcher in matchers.items()}
-    among_bursts = {m: matcher for m, matcher in among_bursts.items() if not is_face or m == DEFAULT_METHOD}
+    among_bursts = matchers
+    if pipeline.takes_photos:  # whose methods search photos, so bursts meet bursts only under the default
+        among_bursts = {method: pipeline.burst_matcher for method in matchers if method == DEFAULT_METHOD}
     scenarios = _possible(bursts, plan, evaluation) if among_bursts else []
     splitter = cross_spectral.Splitter(items, earlier.codes, plan.training_people)
-    if is_face:
-        evaluation.notes.append(splitter.note)
+    about_photos = [splitter.note] if pipeline.takes_photos else []
+    evaluation.notes += about_photos
     if not (scenarios or splitter.is_possible):
         people = len({item.subject for item in bursts if item.is_acquired})
-        need = (
-            "the face of two people, with photos or"
-            if is_face
-            else "the same hand of two people, one of them"
-        )
-        raise ThermoguiError(
-            f"The study is too small: it has accepted {plan.trait} bursts of {people} person(s). "
-            f"It needs {need} "
-            f"with two bursts or two sessions. {splitter.note if is_face else ''}".strip()
-        )
+        need = f"It needs the same {pipeline.advice.noun} of two people, one with two bursts or two sessions."
+        fact = f"The study is too small: it has accepted {plan.trait} bursts of {people} person(s)."
+        raise ThermoguiError(" ".join([fact, need, *about_photos]))
 
     checkpoints = checkpoint_folder(study.root)
     for method, matcher in matchers.items():
         if splitter.is_possible:
-            run_notes = "; ".join(
-                filter(None, [matcher.run_notes, earlier.run_notes if earlier.of(matcher) else ""])
-            )
+            plain = list(map(without_polarisation, own(matcher)))
             run = cross_spectral.Trials(
-                matcher, splitter, own(matcher), earlier.of(matcher), job, checkpoints
+                matcher, splitter, own(matcher), plain, earlier.of(matcher), job, checkpoints
             )
             for case, trials in run.of(method, plan.seeds(matcher)).items():
                 job.report(f"{method}: intervals", 0, 1)
-                evaluation.results.append(summarise(method, run_notes, case, trials, items))
+                evaluation.results.append(summarise(method, earlier.run_notes(matcher), case, trials, items))
             if run.embedding:
                 evaluation.embeddings[method] = run.embedding
         if scenarios and (alike := among_bursts.get(method)):
-            found = Trials(alike, bursts, own(matcher), job, checkpoints).run(
-                method, scenarios, plan.seeds(alike)
-            )
-            for scenario in job.each(f"{method}: intervals", scenarios):
-                evaluation.results.append(
-                    summarise(method, alike.run_notes, scenario, found[scenario], items)
-                )
+            runner = Trials(alike, bursts, own(matcher), job, checkpoints)
+            found = runner.run(method, scenarios, plan.seeds(alike))
+            for pair in job.each(f"{method}: intervals", scenarios):
+                evaluation.results.append(summarise(method, alike.run_notes, pair, found[pair], items))
         yield evaluation
 
 
@@ -123,7 +112,7 @@ def _possible(bursts: list[Item], plan: EvaluationPlan, evaluation: Evaluation) 
         if probes_of(bursts, scenario, draw_gallery(bursts, scenario.enrolled, plan.seed)):
             scenarios.append(scenario)
         else:
-            evaluation.notes.append(what_is_missing(scenario, "hand" if plan.trait is Trait.PALM else "face"))
+            evaluation.notes.append(what_is_missing(scenario, TRAITS[plan.trait].advice.noun))
     return scenarios
 
 
@@ -155,6 +144,6 @@ def _distinct(catalogue: Catalogue, trait: Trait) -> list[tuple[Stored, int]]:
         for number, session in enumerate(sessions, 1):
             for stored in session:  # the same frames filed twice would meet themselves
                 distinct.setdefault(stored.header.sha256, (stored, number))
-        for photo in person.photos if trait is Trait.FACE else ():
+        for photo in person.photos if trait is StoredPhoto.trait else ():
             distinct.setdefault(photo.path.stem, (photo, PHOTO))
     return list(distinct.values())

@@ -114,8 +114,8 @@ def _real_face(scenes: Path, shape: tuple[int, int], rng: np.random.Generator) -
     picture = _grey(scenes / name)[:, left : left + _SCENE_WIDTH_PX]
     face = Face(np.array(landmarks, float))
     scale = np.exp(rng.uniform(np.log(0.25), np.log(1.7)))
-    motion = cv2.getRotationMatrix2D(tuple(face.middle), rng.normal(0, 10), scale)
-    motion[:, 2] += np.array(shape[::-1]) * rng.uniform(0.35, 0.65, 2) - face.middle
+    motion = cv2.getRotationMatrix2D(tuple(face.centre), rng.normal(0, 10), scale)
+    motion[:, 2] += np.array(shape[::-1]) * rng.uniform(0.35, 0.65, 2) - face.centre
     picture = cv2.warpAffine(blur(picture, 0.4 / scale), motion, shape[::-1], borderMode=cv2.BORDER_REPLICATE)
     return Example(picture, [Face(moved(face.landmarks, motion))], [False])
 

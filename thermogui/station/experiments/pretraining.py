@@ -1,47 +1,48 @@
-"""What training on faces needs beyond palms: earlier stages on other studies, and strangers among pairs."""
+"""The earlier stages of cpdcnn, which train on the people of other studies."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import mode
 from typing import Any
 
-import numpy as np
-
-from thermogui.core.arrays import Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
-from thermogui.face.cross_spectral import CrossSpectralMatcher
-from thermogui.face.paper.cpdcnn import CoupledMatcher
-from thermogui.face.sample import by_modality
-from thermogui.recognition.matcher import Matcher, PretrainingStage, Template, Training
+from thermogui.face.paper.cpdcnn import CoupledMatcher, PretrainingStage
+from thermogui.recognition.matcher import Matcher, Template
 from thermogui.station.matching.template_cache import TemplateCache
+from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import Person, read_catalogue
 from thermogui.study.folder import Study, open_study
+from thermogui.study.photos import StoredPhoto
 
-MIN_PAIRS = 20
-"""To calibrate a threshold for photos."""
-_FOLDS, _PROBES_EACH = 4, 6
+Stages = Mapping[str, Path]
+"""The study to pretrain on, by the name of the stage."""
 
 
 @dataclass
 class EarlierStages:
-    templates: dict[PretrainingStage, list[list[Template]]] = field(default_factory=dict)
+    """The templates of other studies, for a matcher that is pretrained."""
+
+    templates: dict[str, list[list[Template]]] = field(default_factory=dict)
     codes: set[str] = field(default_factory=set)
     """Of the people in the study at hand who are in one of those too, by their code or by their pictures."""
 
-    @property
-    def run_notes(self) -> str:
-        return ", ".join(f"{stage} stage on {len(people)} people" for stage, people in self.templates.items())
-
-    def of(self, matcher: Matcher[Any]) -> Mapping[PretrainingStage, list[list[Template]]]:
+    def of(self, matcher: Matcher[Any]) -> Mapping[str, list[list[Template]]]:
         return self.templates if isinstance(matcher, CoupledMatcher) else {}
 
+    def run_notes(self, matcher: Matcher[Any]) -> str:
+        stages = ", ".join(f"{stage} stage on {len(own)} people" for stage, own in self.of(matcher).items())
+        return "; ".join(filter(None, [matcher.run_notes, stages]))
 
-def earlier_stages(
-    study: Study, roots: Mapping[PretrainingStage, Path], matchers: Sequence[Matcher[Any]], job: Job
-) -> EarlierStages:
+
+def stages_of(trait: Trait, methods: Iterable[str]) -> list[str]:
+    """Return the stages on which any of these methods can be pretrained."""
+    kinds = (TRAITS[trait].methods.get(method.partition(":")[0], (None,))[0] for method in methods)
+    return list(PretrainingStage) if CoupledMatcher in kinds else []
+
+
+def earlier_stages(study: Study, roots: Stages, matchers: Sequence[Matcher[Any]], job: Job) -> EarlierStages:
     stages = EarlierStages()
     if not roots:
         return stages
@@ -52,11 +53,9 @@ def earlier_stages(
         other = open_study(root)
         cache = TemplateCache(other, coupled)
         people = read_catalogue(other).consenting()
-        items = [
-            s
-            for p in people
-            for s in (p.photos if stage is PretrainingStage.VISIBLE else p.enrolled(Trait.FACE))
-        ]
+        items = [stored for person in people for stored in person.enrolled(StoredPhoto.trait)]
+        if stage == PretrainingStage.VISIBLE:
+            items = [stored for stored in items if isinstance(stored, StoredPhoto)]
         own: dict[str, list[Template]] = {}
         for stored, templates in zip(items, cache.each(items, job), strict=True):
             own.setdefault(stored.subject, []).extend((templates or {}).values())
@@ -64,52 +63,6 @@ def earlier_stages(
         marks.update(*map(_marks, people))
     stages.codes = {person.code for person in read_catalogue(study).people.values() if _marks(person) & marks}
     return stages
-
-
-def pairs_among(people: Mapping[str, Sequence[Template]]) -> list[str]:
-    return sorted(code for code, templates in people.items() if all(by_modality(templates)))
-
-
-def impostor_scores(
-    matcher: Matcher[Any],
-    people: Mapping[str, Sequence[Template]],
-    strangers: set[str],
-    refit: Training | None,
-    job: Job,
-) -> tuple[Vector, int, str]:
-    """Thermal faces against other people's photos, by a model that has not seen the former.
-
-    With `refit` the matcher is fitted anew without each quarter of the strangers. Also returns how many
-    people probed, and their usual camera.
-    """
-    photos, frames = ({code: by_modality(own)[side] for code, own in people.items()} for side in (0, 1))
-    camera = mode([str(one["camera"]) for code in strangers for one in frames[code]] or [""])
-    probes = {
-        code: kept
-        for code in sorted(strangers)
-        if (kept := [t for t in frames[code] if t["camera"] == camera])
-    }
-    if len(probes) < MIN_PAIRS:
-        raise ThermoguiError(
-            f"That needs {MIN_PAIRS} people with a photo and a thermal face from one camera"
-            f"{'' if refit else ', beside as many to train on'}. There are {len(probes)}."
-        )
-    scores, folds = [], _FOLDS if refit else 1
-    for fold in job.each("Calibrating", [list(probes)[start::folds] for start in range(folds)]):
-        if refit:
-            classes = [own for code, own in people.items() if code not in fold]
-            matcher = matcher.with_model(matcher.fit(replace(refit, classes=classes)))
-        # As at the desk, where the default method seeks only those with no thermal face among the photos.
-        is_default = isinstance(matcher, CrossSpectralMatcher)
-        known = [
-            code for code in people if photos[code] and (code in fold or not (frames[code] and is_default))
-        ]
-        references = [one for code in known for one in matcher.references(photos[code])]
-        owners = np.repeat(known, [len(photos[code]) for code in known])
-        for code in fold:
-            others = [one for one, owner in zip(references, owners, strict=True) if owner != code]
-            scores.append(matcher.scores(probes[code][:_PROBES_EACH], others).ravel())
-    return np.concatenate(scores), len(probes), camera
 
 
 def _marks(person: Person) -> set[str]:

@@ -11,13 +11,14 @@ from pathlib import Path
 from unicodedata import normalize
 
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import NEUTRAL, Burst, Origin, Side, Trait
+from thermogui.core.frames import DEFAULT_TRAIT, NEUTRAL, Burst, Origin, Side, Trait
 from thermogui.core.jobs import Job, Tell
 from thermogui.core.rejection import Rejection
 from thermogui.files.photos import read_photo
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.sequence import FrameSequence, Recording
 from thermogui.files.session_file import BurstHeader, CaptureConditions, describe
+from thermogui.recognition.trait import Sample
 from thermogui.station.enrolment.enrolment import Enrolment, Intake, check_quality, consent_for
 from thermogui.station.importing.columns import Role
 from thermogui.station.importing.file_groups import open_group
@@ -26,12 +27,12 @@ from thermogui.station.importing.mending import Rereading
 from thermogui.station.importing.patterns import Group, find_groups
 from thermogui.station.importing.subject_table import Metadata, SubjectRow, read_metadata
 from thermogui.station.matching.recogniser import Recogniser
-from thermogui.station.samples.face_weights import face_locator
-from thermogui.station.samples.traits import Sample, sample_photo
+from thermogui.station.samples.traits import TRAITS, sample_photo
 from thermogui.study import photos
 from thermogui.study.erasure.erasures import Erasure
 from thermogui.study.folder import Study
 from thermogui.study.opening import adding_to, existing_study
+from thermogui.study.photos import StoredPhoto
 from thermogui.study.sessions import Session
 
 _DEFAULT_SESSION = "imported"
@@ -63,7 +64,7 @@ class ImportPlan:
     pattern: str
     consent: str
     read_options: ReadOptions = field(default_factory=ReadOptions)
-    trait: Trait = Trait.PALM
+    trait: Trait = DEFAULT_TRAIT
     is_photos: bool = False
     metadata: Path | None = None
     consent_until: date | None = None
@@ -97,8 +98,7 @@ def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) 
     if metadata.columns:
         tell(metadata.columns.describe())
     plan.unmatched[:] = others
-    if plan.is_photos or plan.trait is Trait.FACE:
-        face_locator(job)
+    TRAITS[StoredPhoto.trait if plan.is_photos else plan.trait].prepare(job)
     with ExitStack() as stack:
         importer = _Importer(target, plan, tell, stack)
         used = set()
@@ -179,7 +179,7 @@ class _Importer:
         self.history.photo_owners[photos.name_of(photo)] = item.subject
         if not self._plan.is_dry_run:
             with _storing():
-                self._enrolment_for(intake).save_photo(photo, sample.face.landmarks, _expression(group))
+                self._enrolment_for(intake).save_photo(photo, sample.found.landmarks, _expression(group))
         return replace(item, status=ImportStatus.ENROLLED)
 
     def _open(self, group: Group) -> Recording:
@@ -304,7 +304,7 @@ class _Importer:
         side = group.fields.get("side")
         range_text = group.fields.get("range", "").lower()
         given = {
-            "trait": Trait.FACE if self._plan.trait is Trait.FACE else None,
+            "trait": None if self._plan.trait is DEFAULT_TRAIT else self._plan.trait,  # or a file's own
             "side": side and (Side.LEFT if side[0] in "lL" else Side.RIGHT),
             "range_m": _ARL_RANGES_M.get(range_text) or (float(range_text) if range_text else None),
             "expression": _expression(group) or None,

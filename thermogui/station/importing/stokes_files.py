@@ -16,7 +16,7 @@ from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording, require_new_hdf5
 from thermogui.files.stokes_file import write_stokes
 from thermogui.polarimetry.stokes import Stokes, from_planes, require_solvable
-from thermogui.station.samples.stokes import reduce_frame
+from thermogui.recognition.reduction import reduce_frame
 
 
 def stokes_from_files(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from threading import Condition, Event, Thread
 
 from thermogui.cameras.feed import Feed, FeedStatus
-from thermogui.core.frames import Frame, Trait
+from thermogui.core.frames import DEFAULT_TRAIT, Frame, Trait
 from thermogui.station.devices.simulator_control import SimulatorControl
 from thermogui.station.error_log import reported
 from thermogui.station.live.tracking import AnalysedFrame, Tracker, analyse_frame
@@ -15,7 +15,7 @@ from thermogui.station.live.tracking import AnalysedFrame, Tracker, analyse_fram
 class LiveAnalyser:
     """Analyses the feed's newest frame on a thread of its own, and holds the latest view."""
 
-    def __init__(self, feed: Feed, trait: Trait = Trait.PALM) -> None:
+    def __init__(self, feed: Feed, trait: Trait = DEFAULT_TRAIT) -> None:
         self.trait = trait
         self.view: AnalysedFrame | None = None
         """None while there is no signal."""
@@ -55,8 +55,9 @@ class LiveAnalyser:
             try:
                 if frame:
                     with_stokes = self._wants_stokes and not status.is_preview
+                    trait = self.trait
                     seen = analyse_frame(
-                        frame, self.trait, with_stokes=with_stokes, near=tracker.face_to_follow()
+                        frame, trait, with_stokes=with_stokes, near=tracker.last_found(trait)
                     )
                     view = tracker.follow(replace(seen, arrived_s=status.arrived_s))
                 self.problem = None

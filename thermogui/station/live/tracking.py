@@ -5,17 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from thermogui.core.arrays import Points
-from thermogui.core.frames import Frame, Side, Trait
+from thermogui.core.frames import DEFAULT_TRAIT, Frame, Trait
 from thermogui.core.rejection import Rejection
-from thermogui.face.geometry import Face
-from thermogui.face.locate import FaceDetection
-from thermogui.palm.locate import PalmDetection, heat_k, locate_palm
-from thermogui.palm.quality import is_moving
-from thermogui.palm.shape import Palm
-from thermogui.station.samples.face_weights import face_locator
-from thermogui.station.samples.stokes import StokesDisplay, display_of, reduce_frame, stokes_display
-from thermogui.station.samples.traits import face_picture
+from thermogui.recognition.reduction import reduce_frame
+from thermogui.recognition.trait import Detection, Located
+from thermogui.station.samples.stokes import StokesDisplay, display_of, stokes_display
+from thermogui.station.samples.traits import TRAITS
 
 _GONE_AFTER_S = 0.25
 _UNWATCHED_S = 0.6  # one bad frame is forgiven, unless frames are so far apart that people could have changed
@@ -29,7 +24,8 @@ class AnalysedFrame:
 
     frame: Frame
     """Always a plain one: of a polarimeter, its S0."""
-    detection: PalmDetection | FaceDetection
+    trait: Trait
+    detection: Detection[Located]
     stokes: StokesDisplay | None = None
     presentation: int | None = None
     """Counts up each time that a hand or a face appears; None while there is none."""
@@ -41,43 +37,23 @@ class AnalysedFrame:
         return self.detection.rejection is None
 
     @property
-    def trait(self) -> Trait:
-        return Trait.PALM if isinstance(self.detection, PalmDetection) else Trait.FACE
-
-    @property
-    def palm(self) -> Palm | None:
-        return self.detection.palm if isinstance(self.detection, PalmDetection) else None
-
-    @property
-    def face(self) -> Face | None:
-        return self.detection.face if isinstance(self.detection, FaceDetection) else None
-
-
-def find_palm(frame: Frame) -> PalmDetection:
-    return locate_palm(heat_k(frame.counts, frame.source.calibration))
+    def found(self) -> Located | None:
+        return self.detection.found
 
 
 def analyse_frame(
-    frame: Frame, trait: Trait = Trait.PALM, *, with_stokes: bool = False, near: Face | None = None
+    frame: Frame, trait: Trait = DEFAULT_TRAIT, *, with_stokes: bool = False, near: Located | None = None
 ) -> AnalysedFrame:
-    """A frame of any source, on its own. A face is first sought `near` where one was."""
-    stokes, has_moved = None, False
+    """Analyse one live frame of any source, on its own."""
+    pipeline, stokes = TRAITS[trait], None
     if polarimetry := frame.source.polarimetry:
         reduced = reduce_frame(frame)
-        frame, has_moved = reduced.thermal, reduced.has_moved
-        stokes = display_of(reduced, polarimetry) if with_stokes else None
+        frame, stokes = reduced.thermal, display_of(reduced, polarimetry) if with_stokes else None
+        if reduced.has_moved:
+            return AnalysedFrame(frame, trait, Detection(None, pipeline.advice.moving), stokes)
     elif with_stokes:
         stokes = stokes_display(frame)
-    if trait is Trait.PALM:
-        return AnalysedFrame(
-            frame, PalmDetection(None, Rejection.MOVING) if has_moved else find_palm(frame), stokes
-        )
-    if has_moved:
-        return AnalysedFrame(frame, FaceDetection(None, Rejection.FACE_MOVING), stokes)
-    locator, picture = face_locator(), face_picture(frame)
-    return AnalysedFrame(
-        frame, (near and locator.follow(picture, near)) or locator.locate(picture, thorough=False), stokes
-    )
+    return AnalysedFrame(frame, trait, pipeline.locate(frame, is_live=True, near=near), stokes)
 
 
 class Tracker:
@@ -92,38 +68,31 @@ class Tracker:
         self._misses = 0
         self._looked_around_s = 0.0
 
-    def face_to_follow(self) -> Face | None:
-        is_alone = self._last and self._last.detection.rejection is not Rejection.SEVERAL_FACES
-        if self._last and is_alone and time.monotonic() - self._looked_around_s < _LOOK_AROUND_S:
-            return self._last.face
+    def last_found(self, trait: Trait) -> Located | None:
+        """Return where to look first, or None now and then so that the whole frame is searched."""
+        last = self._last
+        is_alone = last and last.trait is trait and last.detection.rejection is not Rejection.SEVERAL_FACES
+        if last and is_alone and time.monotonic() - self._looked_around_s < _LOOK_AROUND_S:
+            return last.found
         self._looked_around_s = time.monotonic()
         return None
 
     def follow(self, view: AnalysedFrame) -> AnalysedFrame:
-        seen, place = view, _place(view)
+        """Number the frame's presentation, and refuse it if it has moved since the last."""
+        pipeline, found, detection = TRAITS[view.trait], view.found, view.detection
         if last := self._last:
             elapsed_s = abs(view.frame.timestamp_s - last.frame.timestamp_s)
-            is_gone = place is None and elapsed_s > (_GONE_AFTER_S if self._misses else _UNWATCHED_S)
+            is_gone = found is None and elapsed_s > (_GONE_AFTER_S if self._misses else _UNWATCHED_S)
             if is_gone or _clip(view.frame) != _clip(last.frame) or _is_another(last, view):
                 self._last = None
-            elif (
-                view.palm
-                and last.palm
-                and view.is_ready
-                and is_moving([last.palm, view.palm], [0, elapsed_s])
-            ):
-                view = replace(view, detection=PalmDetection(view.palm, Rejection.MOVING))
-        self._misses = 0 if place else self._misses + 1
-        if place:
-            self._presentations += self._last is None
-            self._last = seen
-        return replace(view, presentation=self._presentations if self._last else None)
-
-
-def _place(view: AnalysedFrame) -> tuple[Points, float, Side | None] | None:
-    if palm := view.palm:
-        return palm.circle.centre, palm.circle.radius, palm.side
-    return (view.face.middle, view.face.size_px, None) if view.face else None
+            elif found and view.is_ready and pipeline.has_moved(last.found, found, elapsed_s):
+                detection = Detection(found, pipeline.advice.moving)
+        self._misses = 0 if found else self._misses + 1
+        if found:
+            if self._last is None:
+                self._presentations += 1
+            self._last = view
+        return replace(view, detection=detection, presentation=self._presentations if self._last else None)
 
 
 def _clip(frame: Frame) -> int | None:
@@ -131,6 +100,9 @@ def _clip(frame: Frame) -> int | None:
 
 
 def _is_another(before: AnalysedFrame, after: AnalysedFrame) -> bool:
-    if not ((was := _place(before)) and (now := _place(after))):
+    was, now = before.found, after.found
+    if before.trait is not after.trait or not (was and now):
         return before.trait is not after.trait
-    return was[2] is not now[2] or bool(np.linalg.norm(now[0] - was[0]) > _LONGEST_JUMP * was[1])
+    return was.side is not now.side or bool(
+        np.linalg.norm(now.centre - was.centre) > _LONGEST_JUMP * was.size_px
+    )

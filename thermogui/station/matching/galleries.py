@@ -6,12 +6,12 @@ from typing import Any
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
-from thermogui.face.thermal_matcher import ThermalMatcher
+from thermogui.recognition.calibration import ScoreCalibration, Threshold
 from thermogui.recognition.decision import Decision, SearchQuery
 from thermogui.recognition.gallery import Gallery
 from thermogui.recognition.matcher import Matcher, Template, Training
-from thermogui.recognition.threshold import ScoreCalibration, Threshold
 from thermogui.station.matching.methods import matcher_for, stored_as
+from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import Stored
 from thermogui.study.folder import Study
 from thermogui.study.models import ModelMetadata, digest_of, load_model, model_path
@@ -19,10 +19,14 @@ from thermogui.study.photos import StoredPhoto
 from thermogui.study.records import read_json
 
 CALIBRATION_SUFFIX = ".threshold.json"
+THERMAL, PHOTOS = "thermal", "photos"
+"""The names of the galleries."""
 
 
 @dataclass(frozen=True)
 class MethodGallery:
+    """The bursts or the photos that one method searches."""
+
     method: str
     gallery: Gallery
     is_against_photos: bool = False
@@ -41,20 +45,23 @@ class MethodGallery:
 
     def add(self, stored: Stored, template: Template) -> None:
         is_photo = isinstance(stored, StoredPhoto)
-        side = None if isinstance(stored, StoredPhoto) else stored.header.side
         # Without a model of its own, a search among photos learns from the thermal faces too.
         if is_photo == self.is_against_photos or (self.is_against_photos and not self.trained):
             self.gallery.add(
-                stored.subject, side, stored.key, template, is_searched=is_photo == self.is_against_photos
+                stored.subject,
+                stored.side,
+                stored.key,
+                template,
+                is_searched=is_photo == self.is_against_photos,
             )
 
     def ask(self, probe: Template, camera: str, question: SearchQuery) -> Decision:
         decision = self.gallery.search(probe, self.threshold(camera), question)
-        return replace(decision, is_against_photos=self.is_against_photos)
+        return replace(decision, gallery=PHOTOS if self.is_against_photos else THERMAL)
 
 
 def searches_for(study: Study, trait: Trait, method: str) -> list[MethodGallery]:
-    """Empty as yet. A face is sought among thermal faces, and by `method` among photos."""
+    """Make a trait's empty galleries. `method` searches the last of them."""
     matcher = matcher_for(trait, method)
     name = stored_as(trait, method)
     path = model_path(study.root, name)
@@ -66,19 +73,16 @@ def searches_for(study: Study, trait: Trait, method: str) -> list[MethodGallery]
         )
     model = stored.arrays if stored else matcher.fit(Training([]))
     calibration = None
-    with suppress(OSError, ThermoguiError):  # without it the floor holds, as far as it was ever raised
+    with suppress(OSError, ThermoguiError):  # without it the default holds, as far as it was ever raised
         found = read_json(model_path(study.root, name, CALIBRATION_SUFFIX), ScoreCalibration)
         calibration = found if found.model == model_tag(matcher.version, digest_of(model)) else None
-    is_face = trait is Trait.FACE
-    search = MethodGallery(
-        method,
-        Gallery(matcher.with_model(model), adapts=is_face and not stored),
-        is_face,
-        stored.facts if stored else None,
-        calibration,
-        study.manifest.recognition.raised_by.get(name, 0.0),
-    )
-    return [MethodGallery("thermal", Gallery(ThermalMatcher(), adapts=True)), search] if is_face else [search]
+    pipeline, raised_by = TRAITS[trait], study.manifest.recognition.raised_by.get(name, 0.0)
+    gallery = Gallery(matcher.with_model(model), adapts=pipeline.adapts and not stored)
+    facts = stored.facts if stored else None
+    chosen = MethodGallery(method, gallery, pipeline.takes_photos, facts, calibration, raised_by)
+    if not pipeline.takes_photos:
+        return [chosen]
+    return [MethodGallery(THERMAL, Gallery(pipeline.burst_matcher, adapts=pipeline.adapts)), chosen]
 
 
 def model_tag(version: int, digest: str) -> str:

@@ -1,4 +1,4 @@
-"""The tables of recognition methods. A method is named as NAME or NAME:OPTION=VALUE,OPTION=VALUE."""
+"""From a method's name, as NAME or NAME:OPTION=VALUE,OPTION=VALUE, to its matcher."""
 
 from collections.abc import Iterable
 from dataclasses import fields
@@ -8,46 +8,18 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import Trait
-from thermogui.face.cross_spectral import CrossSpectralMatcher
-from thermogui.face.paper.baselines import BaselineMatcher
-from thermogui.face.paper.cpdcnn import CoupledMatcher
-from thermogui.palm.line_code_matcher import LineCodeMatcher
-from thermogui.palm.paper.bsif import BsifMatcher
-from thermogui.palm.paper.gabor import GaborMatcher
-from thermogui.palm.paper.network import NetworkMatcher
+from thermogui.core.frames import DEFAULT_TRAIT, Trait
 from thermogui.recognition.matcher import Matcher
-
-DEFAULT_METHOD = "default"
-NETWORKS = ("simplenet", "vgg16", "dpm", "cpnn", "pls-dpm", "pls-cpnn", "cpdcnn")
-METHODS: dict[Trait, dict[str, tuple[type[Any], dict[str, object]]]] = {
-    Trait.PALM: {
-        DEFAULT_METHOD: (LineCodeMatcher, {}),
-        "bsif": (BsifMatcher, {"has_stability": False}),
-        "bsif-stability": (BsifMatcher, {"has_stability": True}),
-        "gabor-stability": (GaborMatcher, {"has_stability": True}),
-        "simplenet": (NetworkMatcher, {"architecture": "simplenet"}),
-        "vgg16": (NetworkMatcher, {"architecture": "vgg16"}),
-    },
-    # These match thermal faces against photos. Against other thermal faces there is only `ThermalMatcher`.
-    Trait.FACE: {
-        DEFAULT_METHOD: (CrossSpectralMatcher, {}),
-        "pls": (BaselineMatcher, {"mapping": "none", "has_pls": True}),
-        "dpm": (BaselineMatcher, {"mapping": "dpm", "has_pls": False}),
-        "cpnn": (BaselineMatcher, {"mapping": "cpnn", "has_pls": False}),
-        "pls-dpm": (BaselineMatcher, {"mapping": "dpm", "has_pls": True}),
-        "pls-cpnn": (BaselineMatcher, {"mapping": "cpnn", "has_pls": True}),
-        "cpdcnn": (CoupledMatcher, {}),
-    },
-}
+from thermogui.station.samples.traits import TRAITS
 
 
 def matcher_for(trait: Trait, method: str) -> Matcher[Any]:
-    """Its options are its dataclass's fields, checked against their types."""
+    """Make a method's matcher. Its options are its dataclass's fields, checked against their types."""
     name, _, listed = method.partition(":")
-    if name not in METHODS[trait]:
-        raise ThermoguiError(f"No {trait} method is called {name!r}. There are {', '.join(METHODS[trait])}.")
-    kind, fixed = METHODS[trait][name]
+    methods = TRAITS[trait].methods
+    if name not in methods:
+        raise ThermoguiError(f"No {trait} method is called {name!r}. There are {', '.join(methods)}.")
+    kind, fixed = methods[name]
     allowed = [field.name for field in fields(kind) if field.compare and field.name not in fixed]
     types, options = get_type_hints(kind, include_extras=True), {}
     for key, _, value in (option.partition("=") for option in listed.split(",") if option):
@@ -62,21 +34,27 @@ def matcher_for(trait: Trait, method: str) -> Matcher[Any]:
 
 
 def trait_implied(methods: Iterable[str]) -> Trait:
-    """Where the user has named no trait."""
-    only_faces = METHODS[Trait.FACE].keys() - METHODS[Trait.PALM].keys()
-    return Trait.FACE if any(method.partition(":")[0] in only_faces for method in methods) else Trait.PALM
+    """Return the trait that these methods belong to, for a user who has named none."""
+    names = {method.partition(":")[0] for method in methods} - TRAITS[DEFAULT_TRAIT].methods.keys()
+    return next((trait for trait in TRAITS if names & TRAITS[trait].methods.keys()), DEFAULT_TRAIT)
 
 
 def stored_as(trait: Trait, method: str) -> str:
-    """The name under which a study keeps a method's model and threshold."""
-    return method if trait is Trait.PALM else f"{trait}-{method}"
+    """Return the name under which a study keeps a method's model and threshold."""
+    return method if trait is DEFAULT_TRAIT else f"{trait}-{method}"
 
 
-def table_rows(trait: Trait, veins: Path | None, *, with_networks: bool) -> list[str]:
-    """The rows of that trait's paper's table, after our own. Two for palms need a folder of vein pictures."""
-    networks = [name for name in METHODS[trait] if name in NETWORKS and with_networks]
-    if trait is Trait.FACE:
-        return [DEFAULT_METHOD, "pls", *networks]
-    filters = ["", ":filters=study", *([f":filters={veins}"] if veins else [])]
-    textures = [name + option for name in ("bsif", "bsif-stability") for option in filters]
-    return [DEFAULT_METHOD, *textures, "gabor-stability", *networks]
+def networks_of(trait: Trait) -> list[str]:
+    return [name for name in TRAITS[trait].methods if matcher_for(trait, name).is_network]
+
+
+def takes_veins(trait: Trait) -> bool:
+    """Say whether a folder of vein pictures adds rows to the trait's table."""
+    return TRAITS[trait].table_rows(Path()) != TRAITS[trait].table_rows(None)
+
+
+def methods_meant(trait: Trait, names: list[str] | None, veins: Path | None) -> list[str]:
+    """Spell out `all`. No names at all mean the paper's table without its networks."""
+    rows = TRAITS[trait].table_rows(veins)
+    meant = (rows + networks_of(trait) if name == "all" else [name] for name in names or ())
+    return rows if names is None else [method for methods in meant for method in methods]

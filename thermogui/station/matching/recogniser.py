@@ -4,37 +4,38 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from thermogui.core.frames import Burst, Side, Trait, now
+from thermogui.core.frames import DEFAULT_TRAIT, Burst, Side, Trait, now
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
-from thermogui.face.sample import FaceSample
-from thermogui.face.thermal_matcher import ThermalMatcher
-from thermogui.palm.locate import PalmDetection
 from thermogui.recognition.decision import Decision, Outcome, SearchQuery
-from thermogui.station.matching.galleries import MethodGallery, searches_for
-from thermogui.station.matching.methods import DEFAULT_METHOD, matcher_for
+from thermogui.recognition.fusion import either
+from thermogui.recognition.trait import DEFAULT_METHOD, Detection, Hints, Located, Sample
+from thermogui.station.matching.galleries import PHOTOS, MethodGallery, searches_for
+from thermogui.station.matching.methods import matcher_for
 from thermogui.station.matching.template_cache import TemplateCache, Templates
-from thermogui.station.samples.face_weights import face_locator
-from thermogui.station.samples.traits import Sample, sample_probe, side_of, trait_of
+from thermogui.station.samples.traits import TRAITS, sample_probe
 from thermogui.study.catalogue import Catalogue, Person, Stored, read_catalogue
 from thermogui.study.folder import Study
-
-_NEAR_LEADS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Probe:
+    """A checked sample, with its template for each gallery."""
+
     sample: Sample
     templates: Templates
-    camera: str
 
     @property
     def trait(self) -> Trait:
-        return trait_of(self.sample)
+        return self.sample.trait
 
     @property
     def side(self) -> Side | None:
-        return side_of(self.sample)
+        return self.sample.found.side
+
+    @property
+    def camera(self) -> str:
+        return self.sample.camera or ""
 
 
 class Recogniser:
@@ -48,7 +49,7 @@ class Recogniser:
 
     def load(
         self,
-        trait: Trait = Trait.PALM,
+        trait: Trait = DEFAULT_TRAIT,
         method: str | None = None,
         job: Job | None = None,
         catalogue: Catalogue | None = None,
@@ -57,12 +58,11 @@ class Recogniser:
 
         A damaged file costs only its own bursts. Returns a line for each.
         """
-        chosen, job = self._study.manifest.recognition, job or Job()
+        job = job or Job()
         searches = searches_for(
-            self._study, trait, method or (chosen.method if trait is Trait.PALM else chosen.face_method)
+            self._study, trait, method or self._study.manifest.recognition.method_for(trait)
         )
-        if trait is Trait.FACE:
-            face_locator(job)
+        TRAITS[trait].prepare(job)
         catalogue = catalogue or read_catalogue(self._study)
         problems = self._fill(searches, trait, catalogue.consenting(), job)
         self.searches = {**self.searches, trait: searches}
@@ -79,8 +79,8 @@ class Recogniser:
         } - self._expired()
 
     def enrol(self, stored: Stored, sample: Sample) -> None:
-        searches = self.searches.get(trait := trait_of(sample), [])
-        matchers = [search.matcher for search in searches] or [matcher_for(trait, DEFAULT_METHOD)]
+        searches = self.searches.get(sample.trait, [])
+        matchers = [search.matcher for search in searches] or [matcher_for(sample.trait, DEFAULT_METHOD)]
         templates = TemplateCache(self._study, matchers).of_sample(stored, sample)
         for search in searches:
             search.add(stored, templates[search.matcher.template_kind])
@@ -98,28 +98,23 @@ class Recogniser:
         for search in self.searches.get(trait, ()):
             search.gallery.prepare()
 
-    def probe_of(self, sample: Sample, camera: str) -> Probe:
-        matchers = {
-            search.matcher.template_kind: search.matcher for search in self.searches[trait_of(sample)]
-        }
-        templates = {kind: matcher.template(sample) for kind, matcher in matchers.items()}
-        return Probe(sample, templates, (isinstance(sample, FaceSample) and sample.camera) or camera)
+    def probe_of(self, sample: Sample) -> Probe:
+        matchers = {search.matcher.template_kind: search.matcher for search in self.searches[sample.trait]}
+        return Probe(sample, {kind: matcher.template(sample) for kind, matcher in matchers.items()})
 
     def examine(
-        self, burst: Burst, trait: Trait, detections: Sequence[PalmDetection] | None = None
+        self, burst: Burst, trait: Trait, detections: Sequence[Detection[Located]] = ()
     ) -> Probe | Rejection:
-        sample = sample_probe(burst, trait, detections)
-        return sample if isinstance(sample, Rejection) else self.probe_of(sample, burst.source.camera)
+        sample = sample_probe(burst, trait, Hints(detections=detections))
+        return sample if isinstance(sample, Rejection) else self.probe_of(sample)
 
     def identify(
-        self, burst: Burst, trait: Trait = Trait.PALM, question: SearchQuery = SearchQuery()
+        self, burst: Burst, trait: Trait = DEFAULT_TRAIT, question: SearchQuery = SearchQuery()
     ) -> Decision:
         probe = self.examine(burst, trait)
-        return (
-            Decision(Outcome.REJECTED, rejection=probe)
-            if isinstance(probe, Rejection)
-            else self.search(probe, question)
-        )
+        if isinstance(probe, Rejection):
+            return Decision(Outcome.REJECTED, rejection=probe)
+        return self.search(probe, question)
 
     def search(self, probe: Probe, question: SearchQuery) -> Decision:
         """Consent is checked at each search, since it can end while the desk stands open."""
@@ -144,11 +139,11 @@ class Recogniser:
             for search, without in asked
         ]
         decisions = sorted(
-            (one for one in decisions if one.candidates), key=lambda one: one.is_against_photos
+            (one for one in decisions if one.candidates), key=lambda one: one.gallery == PHOTOS
         )
         if len(decisions) < 2:
             return decisions[0] if decisions else Decision(Outcome.NO_MATCH)
-        return _either(*decisions)
+        return either(decisions[0], decisions[1], TRAITS[probe.trait].burst_matcher.min_margin)
 
     def _expired(self) -> set[str]:
         today = now().date()
@@ -164,17 +159,3 @@ class Recogniser:
                 if templates:
                     search.add(stored, templates[search.matcher.template_kind])
         return cache.problems
-
-
-def _either(thermal: Decision, photos: Decision) -> Decision:
-    """One answer from searches among different people, whose scores are not on one scale."""
-    is_near = (
-        thermal.candidates[0].score >= (thermal.threshold or 0) - _NEAR_LEADS * ThermalMatcher.min_margin
-    )
-    first, second = (
-        (thermal, photos) if thermal.subject or (is_near and not photos.subject) else (photos, thermal)
-    )
-    is_disputed = first.subject and (
-        second.subject or (second is thermal and second.outcome is Outcome.UNSURE)
-    )
-    return replace(first, outcome=Outcome.UNSURE if is_disputed else first.outcome, others=second.candidates)

@@ -13,7 +13,8 @@ from thermogui.core.frames import Burst
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.recognition.matcher import Matcher, Template
-from thermogui.station.samples.traits import Sample, sample_burst, sample_photo
+from thermogui.recognition.trait import Hints, Sample
+from thermogui.station.samples.traits import TRAITS, sample_burst, sample_photo
 from thermogui.study.cache import ArrayCache
 from thermogui.study.catalogue import Stored
 from thermogui.study.folder import Study
@@ -44,7 +45,7 @@ class TemplateCache:
 
     def of(self, stored: Stored) -> Templates | None:
         """None for one that gives no template."""
-        if not (isinstance(stored, StoredPhoto) or stored.is_accepted):
+        if not stored.is_accepted:
             return None
         cached = {
             kind: found
@@ -78,8 +79,10 @@ def sample_stored(stored: Stored, *, single_frame: bool = False) -> Sample | Rej
         return sample_photo(stored.load(), np.array(stored.facts.points))
     burst = stored.load()
     landmarks = None if stored.landmarks is None else np.array(stored.landmarks)
-    if single_frame:  # at random, and the same every time; but an operator's points are on the middle one
-        burst = Burst.of(
-            [burst.frame(int(burst.digest, 16) % len(burst) if landmarks is None else len(burst) // 2)]
+    trait = stored.header.trait
+    if single_frame:  # at random, and the same every time; but an operator's landmarks are on the key frame
+        index = (
+            int(burst.digest, 16) % len(burst) if landmarks is None else TRAITS[trait].key_frame(len(burst))
         )
-    return sample_burst(burst, stored.header.trait, landmarks=landmarks)
+        burst = Burst.of([burst.frame(index)])
+    return sample_burst(burst, trait, Hints(landmarks=landmarks))

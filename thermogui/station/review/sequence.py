@@ -17,7 +17,7 @@ from thermogui.files.export import export_celsius, export_paths
 from thermogui.files.sequence import FrameSequence, sequence_of
 from thermogui.files.tables.table import write_table
 from thermogui.imaging.measuring import Statistics, values_in
-from thermogui.station.samples.stokes import plain_frame
+from thermogui.recognition.reduction import plain_frame
 from thermogui.study.records import Correction, Measurement
 from thermogui.study.sessions import StoredBurst
 
@@ -112,12 +112,6 @@ def applied_to(source: Source) -> ObjectParameters | None:
         return None
 
 
-def values_of(frame: Frame) -> Image:
-    """Degrees C, or without a calibration the counts."""
-    calibration = frame.source.calibration
-    return calibration.celsius(frame.counts) if calibration else frame.counts.astype(np.float32)
-
-
 def measured(
     reviewed: ReviewSequence, measurements: Sequence[Measurement], job: Job
 ) -> tuple[Vector, list[list[Statistics]]]:
@@ -125,7 +119,7 @@ def measured(
     times_s, table = [], []
     for done, frame in enumerate(reviewed.frames()):
         job.report("Measuring", done, reviewed.sequence.frames)
-        values = values_of(frame)
+        values = frame.values()
         times_s.append(frame.timestamp_s)
         table.append([Statistics.of(values_in(values, one.shape, one.corners)) for one in measurements])
     return np.array(times_s) - times_s[0], table
@@ -179,7 +173,7 @@ def export_frames(
     def frames() -> Iterator[Image]:
         for done, frame in enumerate(reviewed.frames() if only is None else [reviewed.frame(only)]):
             job.report("Exporting", done, count)
-            yield values_of(frame)
+            yield frame.values()
 
     export_celsius(out, frames(), (count, *reviewed.frame(only or 0).counts.shape), reviewed.source.origin)
     return paths

@@ -1,28 +1,18 @@
-"""From a polarimeter's raw frames to Stokes images, and to the plain heat picture that palms need."""
+"""Stokes images to look at."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from thermogui.core.arrays import Image
 from thermogui.core.frames import Burst, Frame, now
-from thermogui.core.polarisation import Layout, Polarimetry
-from thermogui.core.radiometry import LinearRadiometry, apparent_k
-from thermogui.imaging.sweeps import follow_subject, undo_motion
+from thermogui.core.polarisation import Polarimetry
 from thermogui.palm.locate import heat_k
-from thermogui.polarimetry.intensities import intensities
-from thermogui.polarimetry.stokes import Stokes, smoothed, solve
+from thermogui.polarimetry.stokes import Stokes, smoothed
+from thermogui.recognition.reduction import Reduced, reduce_frame
 from thermogui.simulator.polarimeter import behind_filters
 
 _SMOOTHING_PX = 1.5
-
-
-@dataclass(frozen=True, eq=False)
-class Reduced:
-    stokes: Stokes
-    thermal: Frame
-    """S0 as a plain frame: degrees after a blackbody calibration, and otherwise only contrast."""
-    has_moved: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,39 +25,6 @@ class StokesDisplay:
     polarimetry: Polarimetry
     is_synthetic: bool
     has_moved: bool
-
-
-def reduce_frame(frame: Frame, *, register: bool = True) -> Reduced:
-    polarimetry = frame.source.polarimetry
-    assert polarimetry
-    measured = intensities(frame.counts, polarimetry)
-    planes = measured.planes
-    usable = measured.usable
-    has_moved = False
-    if register and polarimetry.layout is Layout.SWEEP:
-        # On the raw counts, as the polarimeter did when it let this sweep through.
-        motion = follow_subject(frame.counts, len(planes) // 2)
-        has_moved = motion is None
-        if motion:
-            planes, usable = undo_motion(planes, usable, motion)
-    stokes = solve(planes, measured.angles_deg, usable)
-    values, calibration = (
-        (apparent_k(stokes.s0), LinearRadiometry(1.0)) if polarimetry.blackbodies else (stokes.s0, None)
-    )
-    source = replace(frame.source, calibration=calibration, polarimetry=None)
-    return Reduced(stokes, replace(frame, counts=values, source=source, exposures_s=()), has_moved)
-
-
-def plain_frame(frame: Frame) -> Frame:
-    return reduce_frame(frame).thermal if frame.source.polarimetry else frame
-
-
-def as_thermal(burst: Burst) -> Burst:
-    if burst.source.polarimetry is None:
-        return burst
-    return Burst.of(
-        [reduce_frame(burst.frame(index)).thermal for index in range(len(burst))], burst.started_at
-    )
 
 
 def display_of(reduced: Reduced, polarimetry: Polarimetry, *, is_synthetic: bool = False) -> StokesDisplay:

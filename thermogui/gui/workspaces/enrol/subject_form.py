@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
-from thermogui.core.frames import Trait
 from thermogui.files.session_file import CaptureConditions
 from thermogui.gui.widgets.builders import STRETCH, button, column, frame, label, row, scrolling
 from thermogui.gui.widgets.dialogs import day_in
@@ -74,10 +73,10 @@ class SubjectForm(QWidget):
         study = self._station.study
         if (protocol := study.manifest.protocol) != self._protocol:
             self._ask_as(protocol)
-        has_faces = Trait.FACE in (self._station.trait, *protocol.traits)
-        self.photo.setVisible(has_faces)
+        takes_photos = self._station.takes_photos
+        self.photo.setVisible(takes_photos)
         self.simulated_photo.setVisible(
-            has_faces and bool(self._station.live and self._station.live.simulator)
+            takes_photos and bool(self._station.live and self._station.live.simulator)
         )
 
     def intake(self, *, with_answers: bool = True) -> Intake:

@@ -3,12 +3,10 @@
 from concurrent.futures import Future
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.face.geometry import Face
 from thermogui.files.photos import SUFFIXES
 from thermogui.gui.views import landmark_editor
 from thermogui.gui.views.landmark_editor import LandmarkEditor
@@ -23,6 +21,7 @@ from thermogui.station.app.station import Station
 from thermogui.station.app.study_editor import PhotoDraft
 from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.enrolment.guided_visit import GuidedVisit
+from thermogui.station.samples.traits import landmarks_to_edit
 from thermogui.study.photos import StoredPhoto
 
 
@@ -84,9 +83,8 @@ class EnrolWorkspace(QWidget):
             self.add_photos(list(map(Path, files)))
 
     def _confirm_photo(self, intake: Intake, draft: PhotoDraft, others: list[Path] | list[str]) -> None:
-        size = np.array(draft.photo.pixels.shape[1::-1])
         rejection = draft.detection.rejection
-        found = (draft.detection.face or Face.at(size / 2, size.min() / 5)).landmarks
+        found = landmarks_to_edit(draft.detection.found, draft.photo.pixels)
         editor = LandmarkEditor(found, rejection)
         editor.setMinimumSize(560, 420)
         editor.display_photo(draft.photo.pixels)

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTabBar, QTableWidget, QTableWidgetItem, QTreeWidgetItem, QWidget
 
-from thermogui.core.frames import Trait
 from thermogui.evaluation.charts import Chart, ageing_chart, histogram_chart, scenario_charts
 from thermogui.evaluation.results import FIGURE_TITLES, Evaluation, Pair, Result
 from thermogui.gui.views.chart_view import ChartView
@@ -53,27 +52,27 @@ class ResultsView(QWidget):
         self.evaluation = evaluation
         methods = evaluation.methods
         scenarios = evaluation.scenarios
-        is_face = evaluation.trait is Trait.FACE
-        figure, title = ("rank1", "RANK-1") if is_face else ("eer", "EQUAL ERROR RATES")
+        is_ranked = evaluation.takes_photos  # as in the face paper's table
+        figure, title = ("rank1", "RANK-1") if is_ranked else ("eer", "EQUAL ERROR RATES")
         self.heading.setText(
             f"{title} IN %, ON {evaluation.origin.upper()} DATA"
-            + (", WITH 95 % INTERVALS" if not is_face else "")
+            + (", WITH 95 % INTERVALS" if not is_ranked else "")
         )
         self.table.setRowCount(0)
         self.table.setRowCount(len(methods))
         self.table.setColumnCount(len(scenarios))
         self.table.setVerticalHeaderLabels([method[:32] for method in methods])
         self.table.setHorizontalHeaderLabels(
-            [str(scenario).replace("-", "\n", is_face) for scenario in scenarios]
+            [str(scenario).replace("-", "\n", 1) if is_ranked else str(scenario) for scenario in scenarios]
         )
         for result in evaluation.results:
             cell = QTableWidgetItem(
-                f"{100 * result.figures[figure].value:.1f}" if is_face else str(result.figures[figure])
+                f"{100 * result.figures[figure].value:.1f}" if is_ranked else str(result.figures[figure])
             )
             cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             self.table.setItem(methods.index(result.method), scenarios.index(result.scenario), cell)
         self.tabs.setCurrentIndex(0)
-        self.table.setCurrentCell(0, 0 if is_face else len(scenarios) - 1)
+        self.table.setCurrentCell(0, 0 if is_ranked else len(scenarios) - 1)
 
     def show_losses(self, losses: tuple[float, ...]) -> None:
         if losses != self._losses:

@@ -24,10 +24,11 @@ from thermogui.gui.widgets.builders import button, label, panel, row
 from thermogui.gui.widgets.dialogs import file_to_save
 from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.workspaces.evaluate.results_view import ResultsView
-from thermogui.recognition.matcher import PretrainingStage
 from thermogui.station.app.station import Station
 from thermogui.station.experiments.evaluation import EvaluationPlan
-from thermogui.station.matching.methods import METHODS, NETWORKS, table_rows
+from thermogui.station.experiments.pretraining import stages_of
+from thermogui.station.matching.methods import methods_meant, networks_of, takes_veins
+from thermogui.station.samples.traits import TRAITS
 
 _Result = TypeVar("_Result")
 
@@ -41,10 +42,11 @@ class EvaluateWorkspace(QWidget):
         self.methods = QListWidget()
         self.methods.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._trait: Trait | None = None
-        self.stages: dict[PretrainingStage, Path] = {}
+        self.stages: dict[str, Path] = {}
         self.veins = button("Add vein pictures…", self._add_veins)
+        stages = [stage for trait in TRAITS for stage in stages_of(trait, TRAITS[trait].methods)]
         self.stage_buttons = {
-            stage: button("", partial(self._choose_stage, stage), "small") for stage in PretrainingStage
+            stage: button("", partial(self._choose_stage, stage), "small") for stage in stages
         }
         self.single_frame = QCheckBox("One frame of each burst")
         self.start = button("Evaluate", self._evaluate, "primary")
@@ -100,30 +102,28 @@ class EvaluateWorkspace(QWidget):
         self._trait = trait
         chosen = self._station.study.manifest.recognition
         self._list_methods(None)
-        self.veins.setVisible(trait is Trait.PALM)
+        self.veins.setVisible(takes_veins(trait))
         for stage, action in self.stage_buttons.items():
-            action.setVisible(trait is Trait.FACE)
+            action.setVisible(stage in stages_of(trait, TRAITS[trait].methods))
             action.setText(f"{stage.capitalize()} study…")
         self.stages = {}
         self.desk_method.clear()
-        self.desk_method.addItems(list(METHODS[trait]))
-        self.desk_method.setCurrentText(chosen.method if trait is Trait.PALM else chosen.face_method)
+        self.desk_method.addItems(list(TRAITS[trait].methods))
+        self.desk_method.setCurrentText(chosen.method_for(trait))
 
-    def _choose_stage(self, stage: PretrainingStage) -> None:
+    def _choose_stage(self, stage: str) -> None:
         """Cancelling skips that stage again."""
         self.stages.pop(stage, None)
-        if folder := QFileDialog.getExistingDirectory(self, f"Choose the study for cpdcnn's {stage} stage"):
+        if folder := QFileDialog.getExistingDirectory(self, f"Choose the study for the {stage} stage"):
             self.stages[stage] = Path(folder)
         self.stage_buttons[stage].setText(f"{'✓ ' if folder else ''}{stage.capitalize()} study…")
 
-    def _stages_for(self, *methods: str) -> dict[PretrainingStage, Path]:
-        return dict(self.stages) if any(method.startswith("cpdcnn") for method in methods) else {}
-
     def _list_methods(self, veins: Path | None) -> None:
         self.methods.clear()
-        for method in table_rows(self._station.trait, veins, with_networks=True):
+        networks = networks_of(self._station.trait)
+        for method in methods_meant(self._station.trait, ["all"], veins):
             item = QListWidgetItem(method, self.methods)
-            item.setCheckState(Qt.CheckState.Unchecked if method in NETWORKS else Qt.CheckState.Checked)
+            item.setCheckState(Qt.CheckState.Unchecked if method in networks else Qt.CheckState.Checked)
 
     def _add_veins(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a folder of vein pictures"):
@@ -136,7 +136,7 @@ class EvaluateWorkspace(QWidget):
                 methods,
                 single_frame=self.single_frame.isChecked(),
                 trait=self._station.trait,
-                stages=self._stages_for(*methods),
+                stages=dict(self.stages),
             )
             self._run(lambda job: self._station.experiments.evaluate(plan, job), self._evaluated)
         else:
@@ -149,17 +149,8 @@ class EvaluateWorkspace(QWidget):
 
     def _train(self) -> None:
         method = self.desk_method.currentText().strip()
-        self._run(
-            lambda job: self._station.experiments.train(
-                self._station.trait, method, self._stages_for(method), job
-            ),
-            self._trained,
-        )
-
-    def _trained(self, lines: list[str]) -> None:
-        self._notices.tell("  ".join(lines))
-        if reloading := self._station.experiments.reloading:
-            self._notices.follow(reloading)
+        train = partial(self._station.experiments.train, self._station.trait, method, dict(self.stages))
+        self._run(train, lambda lines: self._notices.tell("  ".join(lines)))
 
     def _run(self, begin: Callable[[Job], Future[_Result]], then: Callable[[_Result], None]) -> None:
         self.job = Job()

@@ -27,6 +27,7 @@ from thermogui.recognition.decision import Decision, Outcome
 from thermogui.station.app.station import Station
 from thermogui.station.desk.desk import Attempt, DeskStatus
 from thermogui.station.desk.explanation import Explanation, reasons_in_words
+from thermogui.station.matching.galleries import PHOTOS
 from thermogui.station.preferences import last_operator
 
 
@@ -176,7 +177,7 @@ class IdentifyWorkspace(QWidget):
             code = candidate.subject
             who = name if name == code else f"{name}  ({code})"
             if candidate in decision.others:
-                who += ", by thermal face" if decision.is_against_photos else ", by photo"
+                who += ", by thermal face" if decision.gallery == PHOTOS else ", by photo"
             self.candidates.addTopLevelItem(QTreeWidgetItem([str(rank), who, f"{candidate.score:#.3g}"]))
         self.reasons.setText(reasons_in_words(attempt.decision))
         self._notices.follow(self._station.loader.explain(attempt), self._show_explanation)

@@ -12,10 +12,9 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QWidget
 
 from thermogui.core.arrays import Image, Points
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Origin, Trait
+from thermogui.core.frames import Origin
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
-from thermogui.face.geometry import Face
 from thermogui.gui.views import landmark_editor
 from thermogui.gui.views.landmark_editor import LandmarkEditor
 from thermogui.gui.widgets.dialogs import FormDialog, chosen_code, file_to_save, people_choice
@@ -31,6 +30,7 @@ from thermogui.station.review.sequence import (
     export_measurements,
     export_picture,
 )
+from thermogui.station.samples.traits import TRAITS, landmarks_to_edit
 from thermogui.study.catalogue import Stored
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.sessions import StoredBurst
@@ -58,7 +58,7 @@ class Actions(QMenu):
             }
         if reviewed and stored:
             entries["&Compare with…"] = partial(self._compare, stored)
-            if stored.header.trait is Trait.FACE:
+            if TRAITS[stored.header.trait].takes_photos:
                 entries["Move the &points…"] = partial(self._edit_burst, reviewed, stored)
             if stored.exclusion:
                 entries["Let it count &again"] = lambda: self._notices.follow(editor.exclude(stored, None))
@@ -183,14 +183,10 @@ class Actions(QMenu):
 
     def _edit_burst(self, reviewed: ReviewSequence, stored: StoredBurst) -> None:
         def edit(view: AnalysedFrame) -> None:
-            size = np.array(view.frame.counts.shape[::-1])
-            face = view.face or Face.at(size / 2, size.min() / 6)
             rejection = None if stored.is_accepted else stored.header.rejection
-            self._edit(stored, face.landmarks, rejection).display(view)
+            self._edit(stored, landmarks_to_edit(view.found, view.frame.counts), rejection).display(view)
 
-        self._notices.follow(
-            self._station.loader.view(reviewed, reviewed.sequence.frames // 2, Trait.FACE), edit
-        )
+        self._notices.follow(self._station.loader.key_view(reviewed, stored.header.trait), edit)
 
     def _edit(self, stored: Stored, landmarks: Points, rejection: Rejection | None) -> LandmarkEditor:
         editor = LandmarkEditor(landmarks, rejection)

@@ -10,7 +10,6 @@ from thermogui.gui.views.chart_view import ChartView
 from thermogui.gui.views.colour_maps import PALETTES, Colouring, scale_of
 from thermogui.gui.widgets.builders import column, number, row
 from thermogui.station.live.tracking import AnalysedFrame
-from thermogui.station.review.sequence import values_of
 
 
 class DisplayPanel(QWidget):
@@ -43,7 +42,7 @@ class DisplayPanel(QWidget):
 
     def show_frame(self, view: AnalysedFrame) -> None:
         is_calibrated = view.frame.source.calibration is not None
-        values = values_of(view.frame)
+        values = view.frame.values()
         if is_calibrated != self._is_calibrated:  # degrees mean nothing for counts
             self._is_calibrated = is_calibrated
             self.is_fixed.setChecked(False)

@@ -5,8 +5,8 @@ import pyqtgraph as pg
 
 from thermogui.gui.views.colour_maps import Colouring, colour_map
 from thermogui.gui.widgets import theme
+from thermogui.recognition.trait import Picture
 from thermogui.station.review.comparison import Comparison
-from thermogui.station.review.intermediates import Picture
 
 
 class ImageGrid(pg.GraphicsLayoutWidget):  # type: ignore[misc]

@@ -19,7 +19,7 @@ from thermogui.gui.workspaces.review.roi_handles import Handle
 from thermogui.imaging.measuring import Shape, Statistics, values_in
 from thermogui.station.app.station import Station
 from thermogui.station.error_log import reported
-from thermogui.station.review.sequence import ReviewSequence, measured, values_of
+from thermogui.station.review.sequence import ReviewSequence, measured
 from thermogui.study.records import Measurement
 
 OVER_TIME, PROFILE = "Means over time", "Profile of the line"
@@ -97,7 +97,7 @@ class MeasurePanel(QWidget):
             self.chart.draw(Chart("", "", "", {}))
             return
         is_calibrated = view.frame.source.calibration is not None
-        values = colouring.shown(values_of(view.frame), is_calibrated)
+        values = colouring.shown(view.frame.values(), is_calibrated)
         unit = colouring.unit(is_calibrated)
         each = [values_in(values, one.shape, one.corners) for one in reviewed.measurements]
         self.table.headerItem().setText(0, unit)

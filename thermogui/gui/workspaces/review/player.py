@@ -19,6 +19,7 @@ from thermogui.gui.workspaces.review.image_grid import ImageGrid
 from thermogui.station.app.station import Station
 from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.review.sequence import ReviewSequence
+from thermogui.station.samples.traits import TRAITS
 
 PICTURE, STEPS, POLARISATION, COMPARISON = "Picture", "Steps of recognition", "Polarisation", "Comparison"
 
@@ -122,8 +123,7 @@ class Player(QWidget):
         mode = self.mode.currentText()
         index = self.slider.value()
         loader = self._station.loader
-        # Finding a face takes longer than a frame lasts.
-        is_overlaid = self.overlay.isChecked() and not (self._played_from and self.trait is Trait.FACE)
+        is_overlaid = self.overlay.isChecked() and (TRAITS[self.trait].is_quick or not self._played_from)
         landmarks = reviewed.stored and reviewed.stored.landmarks
         wanted = (
             reviewed.sequence,
@@ -137,7 +137,7 @@ class Player(QWidget):
         self._asked = wanted
         if mode == PICTURE:
             self._ask(
-                loader.view(reviewed, index, self.trait if is_overlaid else None),
+                loader.view(reviewed, index, self.trait, is_located=is_overlaid),
                 lambda view: self._show(reviewed, index, view),
             )
         elif mode == STEPS:

@@ -1,0 +1,115 @@
+"""The palm as a trait."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from thermogui.core.arrays import Image, Points
+from thermogui.core.frames import Burst, Frame, Source, Trait
+from thermogui.core.rejection import Rejection
+from thermogui.imaging.registration import upright_motion, warp
+from thermogui.palm.block_search import WINDOW
+from thermogui.palm.line_code import line_code
+from thermogui.palm.line_code_matcher import LineCodeMatcher
+from thermogui.palm.liveness import is_plausibly_alive
+from thermogui.palm.locate import heat_k, locate_palm
+from thermogui.palm.paper.bartuzi_roi import paper_region
+from thermogui.palm.paper.binary_codes import paper_template, stability_map
+from thermogui.palm.paper.bsif import BsifMatcher
+from thermogui.palm.paper.gabor import GaborMatcher
+from thermogui.palm.paper.network import NetworkMatcher
+from thermogui.palm.quality import is_moving
+from thermogui.palm.roi import palm_regions
+from thermogui.palm.sample import PalmSample, sample_palm
+from thermogui.palm.segmentation import filled
+from thermogui.palm.shape import Palm
+from thermogui.recognition import trait as seam
+from thermogui.recognition.reduction import as_thermal
+from thermogui.recognition.trait import DEFAULT_METHOD, Description, Detection, Hints, Picture
+
+_METHODS: dict[str, seam.Method] = {
+    DEFAULT_METHOD: (LineCodeMatcher, {}),
+    "bsif": (BsifMatcher, {"has_stability": False}),
+    "bsif-stability": (BsifMatcher, {"has_stability": True}),
+    "gabor-stability": (GaborMatcher, {"has_stability": True}),
+    "simplenet": (NetworkMatcher, {"architecture": "simplenet"}),
+    "vgg16": (NetworkMatcher, {"architecture": "vgg16"}),
+}
+_TURN = np.linspace(0, 2 * np.pi, 73)
+_ALIGNED_RADIUS_PX, _ALIGNED_LEVEL_PX = 58, 215
+
+
+class PalmPipeline(seam.TraitPipeline[Palm, PalmSample]):
+    """Finds an open hand by its outline, and matches the heat pattern of its palm."""
+
+    trait = Trait.PALM
+    advice = seam.Advice(
+        "hand", "Show your palm", "Take your hand away.", Rejection.NO_HAND, Rejection.MOVING
+    )
+    same_person = seam.SamePerson(size_px=24, likeness=0.66, score_for_name=10.0, score_for_turn=7.5)
+    methods = _METHODS
+    burst_matcher = LineCodeMatcher()
+
+    def has_moved(self, before: Palm, after: Palm, elapsed_s: float) -> bool:
+        return is_moving([before, after], [0, elapsed_s])
+
+    def table_rows(self, veins: Path | None) -> list[str]:
+        filters = ["", ":filters=study", *([f":filters={veins}"] if veins else [])]
+        textures = [name + option for name in ("bsif", "bsif-stability") for option in filters]
+        return [DEFAULT_METHOD, *textures, "gabor-stability"]
+
+    def locate(self, frame: Frame, *, is_live: bool = False, near: Palm | None = None) -> Detection[Palm]:
+        return locate_palm(heat_k(frame.counts, frame.source.calibration))
+
+    def check(self, burst: Burst, hints: Hints) -> PalmSample | Rejection:
+        return sample_palm(as_thermal(burst), hints.side, hints.detections)
+
+    def as_probe(self, sample: PalmSample, source: Source) -> PalmSample | Rejection:
+        return sample if is_plausibly_alive(sample) else Rejection.NOT_ALIVE
+
+    def align(self, sample: PalmSample, side_px: int) -> tuple[Image, Image, Points]:
+        palm, place = sample.palm, np.array([side_px / 2, _ALIGNED_LEVEL_PX])
+        motion = upright_motion(palm.centre, palm.right * palm.size_px / _ALIGNED_RADIUS_PX, place)
+        skin = filled(palm.outline, sample.picture.shape).astype(np.float32)
+        size = side_px, side_px
+        return warp(sample.picture, motion, size), warp(skin, motion, size), place - [0, 20]
+
+    def preview(self, sample: PalmSample) -> Image:
+        region = palm_regions(sample)[0]
+        window_k = region.temperature_k[WINDOW, WINDOW]
+        low, high = np.percentile(window_k[region.skin[WINDOW, WINDOW] > 0], [1, 99])
+        return np.asarray(np.clip((window_k - low) / (high - low + 1e-6), 0, 1))
+
+    def describe(self, found: Palm) -> Description:
+        side, radius_px, angle_deg = found.side, found.size_px, found.angle_deg
+        circle = {name: round(value, 1) for name, value in vars(found.circle).items()}
+        ring = found.centre + radius_px * np.column_stack([np.cos(_TURN), np.sin(_TURN)])
+        return Description(
+            caption=f"{side.capitalize()} palm  ·  radius {radius_px:.0f} px  ·  turned {angle_deg:+.0f}°",
+            phrase=f"{side} palm of radius {radius_px:.0f} px",
+            facts={"side": side, "circle": circle, "angle_deg": round(angle_deg, 1)},
+            curves=[np.vstack([found.outline[::3], found.outline[:1]]), ring],
+        )
+
+    def intermediates(self, sample: PalmSample, siblings: seam.SiblingTemplates) -> list[Picture]:
+        mask = filled(sample.palm.outline, sample.picture.shape)
+        pictures = [
+            Picture("Registered mean", sample.picture, "inferno"),
+            Picture("Mask", mask.astype(np.float32), "grey"),
+            Picture("Distance map", cv2.distanceTransform(mask, cv2.DIST_L2, 5), "viridis"),
+        ]
+        for name, region in zip(("circle", "valleys"), palm_regions(sample), strict=True):
+            off_skin, code = np.where(region.skin > 0, 0, np.nan), line_code(region)
+            pictures.append(Picture(f"Region by the {name}", region.temperature_k + off_skin, "inferno"))
+            pictures.append(
+                Picture(f"Line code by the {name}", np.arctan2(code[1], code[0]) + off_skin, "cyclic")
+            )
+        papers = paper_template(paper_region(sample))["region"]
+        pictures.append(Picture("The paper's region", papers.astype(np.float32), "grey"))
+        regions = [template["region"] for template in siblings(BsifMatcher())]
+        if len(regions) > 1:
+            pictures.append(
+                Picture(f"Stability over {len(regions)} bursts", stability_map(regions), "viridis")
+            )
+        return pictures

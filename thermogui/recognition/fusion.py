@@ -1,0 +1,70 @@
+"""One answer from several searches: of a person's two hands, or in two galleries."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from thermogui.core.frames import Side
+from thermogui.recognition.calibration import Threshold
+from thermogui.recognition.decision import Decision, Outcome, SearchQuery
+
+Search = Callable[[SearchQuery], Decision]
+_NEAR_MARGINS = 3
+
+
+def search_first_side(search: Search, query: SearchQuery, side: Side) -> tuple[Decision, Side | None]:
+    """Search with half the false alarms. Also returns the other side, if that could settle it."""
+    decision = search(replace(query, fpir=query.fpir / 2))
+    is_near = decision.outcome is Outcome.UNSURE and decision.threshold is not None
+    return decision, next(other for other in Side if other is not side) if is_near else None
+
+
+def search_second_side(
+    search: Search, query: SearchQuery, first: Decision, threshold: Threshold, people: int
+) -> Decision:
+    """Search with a quarter of the false alarms, and judge both sides together with the last quarter."""
+    second = search(replace(query, fpir=query.fpir / 4))
+    if second.subject or (second.candidates and query.claimed not in (None, second.candidates[0].subject)):
+        return second
+    return combine(first, second, threshold, 1 if query.claimed else people, query.fpir / 4)
+
+
+def combine(first: Decision, second: Decision, threshold: Threshold, people: int, fpir: float) -> Decision:
+    """One answer from a person's two hands, neither of which was enough alone.
+
+    How far each score lies from its threshold says how rarely a stranger would reach it. Fisher's method
+    then gives how rarely one would reach both, for the same person.
+    """
+    if first.threshold is None or second.threshold is None:
+        return second
+    per_decade = max(threshold.at(1e-4) - threshold.at(1e-3), threshold.min_margin / 2)
+
+    def p_value(decision: Decision, score: float) -> float:
+        assert decision.threshold is not None
+        return float(min(1, decision.fpir / people * 10 ** min(9, (decision.threshold - score) / per_decade)))
+
+    earlier = {candidate.subject: candidate.score for candidate in first.candidates}
+    # Someone who is missing from a list scored no more than the last on it.
+    totals = {
+        subject: sum(
+            next((c.score for c in hand.candidates if c.subject == subject), hand.candidates[-1].score)
+            for hand in (first, second)
+        )
+        for subject in {*earlier, *(candidate.subject for candidate in second.candidates)}
+    }
+    best = second.candidates[0]
+    if best.subject not in earlier:
+        return second
+    both = max(p_value(first, earlier[best.subject]) * p_value(second, best.score), 1e-300)
+    lead = totals.pop(best.subject) - max(totals.values(), default=-np.inf)
+    is_named = people * both * (1 - np.log(both)) <= fpir and lead >= 2 * threshold.min_margin
+    return replace(second, outcome=Outcome.MATCH, is_combined=True) if is_named else second
+
+
+def either(main: Decision, second: Decision, min_margin: float) -> Decision:
+    """Choose between searches of two galleries, whose people differ and whose scores are not on one scale."""
+    is_near = main.candidates[0].score >= (main.threshold or 0) - _NEAR_MARGINS * min_margin
+    chosen, other = (main, second) if main.subject or (is_near and not second.subject) else (second, main)
+    is_disputed = chosen.subject and (other.subject or (other is main and other.outcome is Outcome.UNSURE))
+    return replace(chosen, outcome=Outcome.UNSURE if is_disputed else chosen.outcome, others=other.candidates)
