@@ -32,7 +32,7 @@ def explain(error: BaseException) -> str:
 
 @contextmanager
 def errors_naming(path: Path) -> Iterator[None]:
-    """Decoders report damage with errors of every kind. The user gets one line that names the file."""
+    """Turn any error, as decoders raise every kind for damage, into one line that names the file."""
     try:
         yield
     except Exception as error:

@@ -1,4 +1,4 @@
-"""How long work says where it is, and learns that it should stop."""
+"""Progress reports and cancellation for long work."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,18 +13,20 @@ Tell = Callable[[str], None]
 
 
 class CancelledError(ThermoguiError):
-    pass
+    """The user cancelled the job."""
 
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a job is through its current stage."""
+
     stage: str = ""
     done: int = 0
     total: int = 0
 
 
 class Job:
-    """Written by the worker, and read or cancelled from any thread."""
+    """The progress of long work. The worker writes it, and any thread may read it or cancel."""
 
     def __init__(self, on_progress: Callable[["Job"], None] | None = None) -> None:
         self.progress = Progress()
@@ -38,9 +40,8 @@ class Job:
 
     def report(self, stage: str, done: int, total: int) -> None:
         if self._cancelled.is_set():
-            raise CancelledError(
-                "Cancelled. Starting it again goes on from the templates and epochs that are done."
-            )
+            advice = "Starting it again goes on from the templates and epochs that are done."
+            raise CancelledError(f"Cancelled. {advice}")
         self.progress = Progress(stage, done, total)
         if self._on_progress:
             self._on_progress(self)

@@ -14,7 +14,7 @@ _COLDEST_K, _HOTTEST_K = ZERO_CELSIUS_K - 40.005, 5000.0  # FLIR's programs stop
 
 @dataclass(frozen=True)
 class ObjectParameters:
-    """With the defaults nothing is corrected, and temperatures are apparent ones."""
+    """The conditions to correct for. The defaults correct nothing, and so give apparent temperatures."""
 
     emissivity: float = 1.0
     distance_m: float = 0.0
@@ -58,19 +58,17 @@ class Response:
 
     def signal(self, temperature_k: Image | float) -> Image:
         exponent = np.minimum(self.b / np.maximum(temperature_k, 1.0), 200)
-        signal: Image = self.r1 / (self.r2 * (np.exp(exponent) - self.f)) - self.o
-        return signal
+        return self.r1 / (self.r2 * (np.exp(exponent) - self.f)) - self.o
 
     def temperature_k(self, signal: Image) -> Image:
         with np.errstate(all="ignore"):
             ratio = self.r1 / (self.r2 * np.maximum(signal + self.o, 1e-12)) + self.f
-            temperature_k: Image = np.clip(
-                self.b / np.log(np.maximum(ratio, 1 + 1e-9)), _COLDEST_K, _HOTTEST_K
-            )
+            unclipped_k = self.b / np.log(np.maximum(ratio, 1 + 1e-9))
+            temperature_k: Image = np.clip(unclipped_k, _COLDEST_K, _HOTTEST_K)
         return temperature_k
 
     def path(self, objects: ObjectParameters) -> tuple[float, float]:
-        """What reaches the sensor is gain x the object's own signal + offset. The air counts once."""
+        """Return gain and offset: the sensor gets gain x the object's signal + offset. Air counts once."""
         air_c = objects.air_k - ZERO_CELSIUS_K
         root_m = np.sqrt(objects.distance_m)
         water = objects.humidity * np.exp(np.polyval([6.8455e-7, -2.7816e-4, 0.06939, 1.5587], air_c))
@@ -86,7 +84,7 @@ class Response:
 
 @dataclass(frozen=True)
 class PlanckCalibration:
-    """For raw sensor counts, or for temperature-linear ones whose own correction is undone first."""
+    """Converts raw sensor counts, or temperature-linear ones whose own correction is undone first."""
 
     response: Response
     objects: ObjectParameters
@@ -113,20 +111,18 @@ class PlanckCalibration:
 
     def _converted(self, counts: Counts, zero_k: float) -> Image:
         if counts.dtype != np.uint16:
-            return (self._exactly(counts) - zero_k).astype(np.float32)
+            return (self._kelvin_float64(counts) - zero_k).astype(np.float32)
         low, high = int(counts.min()), int(counts.max())
         table = np.empty(high + 1, np.float32)  # far fewer different counts than pixels
-        table[low:] = self._exactly(np.arange(low, high + 1)) - zero_k
+        table[low:] = self._kelvin_float64(np.arange(low, high + 1)) - zero_k
         return table.take(counts)
 
-    def _exactly(self, counts: Counts) -> Image:
+    def _kelvin_float64(self, counts: Counts) -> Image:
         signal = counts.astype(np.float64)
         if self.linear:
             gain, offset = self.response.path(self.applied)
-            signal = (
-                gain * self.response.signal(signal * self.linear.kelvin_per_count + self.linear.offset_k)
-                + offset
-            )
+            linear_k = signal * self.linear.kelvin_per_count + self.linear.offset_k
+            signal = gain * self.response.signal(linear_k) + offset
         gain, offset = self.response.path(self.objects)
         return self.response.temperature_k((signal - offset) / gain)
 

@@ -9,6 +9,8 @@ from thermogui.core.planck import Radiometry
 
 
 class Layout(StrEnum):
+    """How a frame holds its analyser angles."""
+
     SWEEP = "sweep"
     """A frame is angles x rows x columns, exposed one after another."""
     MOSAIC = "mosaic"
@@ -19,7 +21,7 @@ class Layout(StrEnum):
 
 @dataclass(frozen=True)
 class BlackbodyCalibration:
-    """For each angle and pixel: signal = gain x radiance through an ideal analyser + offset."""
+    """The response at each angle and pixel: signal = gain x radiance through an ideal analyser + offset."""
 
     gain: Image = field(compare=False)
     offset: Image = field(compare=False)
@@ -33,7 +35,7 @@ class BlackbodyCalibration:
 
 @dataclass(frozen=True)
 class Polarimetry:
-    """A polariser voids the factory calibration, so such a source's own `calibration` is always None."""
+    """How to read the counts. A polariser voids the factory calibration, so the source's own is None."""
 
     layout: Layout
     angles_deg: tuple[float, ...] = ()

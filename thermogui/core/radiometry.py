@@ -16,6 +16,8 @@ _COLDEST_K = 50.0
 
 
 class Unit(StrEnum):
+    """A unit of temperature."""
+
     CELSIUS = "C"
     KELVIN = "K"
     FAHRENHEIT = "F"
@@ -30,7 +32,7 @@ class LinearRadiometry:
 
     @classmethod
     def for_unit(cls, unit: Unit, scale: float = 1.0) -> "LinearRadiometry":
-        """The calibration of values that are temperatures in `unit` once multiplied by `scale`."""
+        """Return the calibration of values that are temperatures in `unit` once multiplied by `scale`."""
         if unit == Unit.FAHRENHEIT:
             return cls(scale * 5 / 9, ZERO_CELSIUS_K - 32 * 5 / 9)
         return cls(scale, ZERO_CELSIUS_K if unit == Unit.CELSIUS else 0.0)
@@ -52,12 +54,10 @@ class LinearRadiometry:
 
 
 def radiance(temperature_k: Image) -> Image:
-    """A blackbody's, in `RADIANCE_UNITS`."""
-    emitted: Image = _PLANCK_RADIANCE / np.expm1(PLANCK_K / np.maximum(temperature_k, _COLDEST_K))
-    return emitted
+    """Return a blackbody's radiance, in `RADIANCE_UNITS`."""
+    return _PLANCK_RADIANCE / np.expm1(PLANCK_K / np.maximum(temperature_k, _COLDEST_K))
 
 
 def apparent_k(emitted: Image) -> Image:
-    """The temperature of the blackbody that has this radiance."""
-    temperature_k: Image = PLANCK_K / np.log1p(_PLANCK_RADIANCE / np.maximum(emitted, 1e-6))
-    return temperature_k
+    """Return the temperature of the blackbody that has this radiance."""
+    return PLANCK_K / np.log1p(_PLANCK_RADIANCE / np.maximum(emitted, 1e-6))

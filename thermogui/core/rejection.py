@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class Rejection(StrEnum):
-    """An ordinary answer, not a fault. The values are stored in sessions and printed by `--json`."""
+    """A reason to refuse: an answer, not a fault. Sessions store the values, and `--json` prints them."""
 
     NO_HAND = "no_hand"
     TOO_FAR = "too_far"
@@ -32,7 +32,7 @@ class Rejection(StrEnum):
 
     @property
     def is_absence(self) -> bool:
-        """Nobody is in view, so nobody has done anything wrong."""
+        """Whether nobody is in view, and so nobody has done anything wrong."""
         return self in (Rejection.NO_HAND, Rejection.NO_FACE)
 
 
