@@ -16,8 +16,7 @@ def blur(image: Image, sigma_px: float) -> Image:
 def blur_inside(image: Image, mask: Mask, sigma_px: float) -> Image:
     """Blur with the pixels inside the mask alone, so that its outline leaves no trace."""
     weight = (mask > 0).astype(np.float32)
-    smooth: Image = blur(image * weight, sigma_px) / np.maximum(blur(weight, sigma_px), 1e-6)
-    return smooth
+    return blur(image * weight, sigma_px) / np.maximum(blur(weight, sigma_px), 1e-6)
 
 
 def repair_bad_pixels(temperature_k: Image) -> Image:
@@ -27,12 +26,11 @@ def repair_bad_pixels(temperature_k: Image) -> Image:
 
 
 def stripes(temperature_k: Image) -> Image:
-    """The sensor's column and row offsets.
+    """Return the sensor's column and row offsets.
 
     Every hand in front of one camera carries the same stripes, so left in they make strangers alike.
     """
-    pattern: Image = _column_offsets(temperature_k)[None, :] + _column_offsets(temperature_k.T)[:, None]
-    return pattern
+    return _column_offsets(temperature_k)[None, :] + _column_offsets(temperature_k.T)[:, None]
 
 
 def _column_offsets(temperature_k: Image) -> Image:

@@ -12,6 +12,8 @@ Corners = tuple[float, float, float, float]
 
 
 class Shape(StrEnum):
+    """The kinds of measuring tool."""
+
     SPOT = "spot"
     LINE = "line"
     BOX = "box"
@@ -20,6 +22,8 @@ class Shape(StrEnum):
 
 @dataclass(frozen=True)
 class Statistics:
+    """A summary of the values inside a shape."""
+
     pixels: int
     lowest: float
     mean: float
@@ -31,13 +35,12 @@ class Statistics:
         if not values.size:
             return cls(0, np.nan, np.nan, np.nan, np.nan)
         exact = values.astype(np.float64)
-        return cls(
-            values.size, float(exact.min()), float(exact.mean()), float(exact.max()), float(exact.std())
-        )
+        low, high = float(exact.min()), float(exact.max())
+        return cls(values.size, low, float(exact.mean()), high, float(exact.std()))
 
 
 def values_in(image: Image, shape: Shape, corners: Corners) -> Vector:
-    """The pixels' own values, never interpolated. Those of a line are in order, and so are its profile."""
+    """Return the pixels' own values, never interpolated. A line's are in order, and so are its profile."""
     x0, y0, x1, y1 = np.clip(corners, -2 * max(image.shape), 3 * max(image.shape)).tolist()
     if shape in (Shape.SPOT, Shape.LINE):
         steps = 1 if shape is Shape.SPOT else 1 + round(max(abs(x1 - x0), abs(y1 - y0)))

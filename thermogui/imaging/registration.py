@@ -21,7 +21,7 @@ def register(
 def motion_between(
     image: Image, reference: Image, centre: Points, half_side_px: float, shift_px: Points
 ) -> Points | None:
-    """The affine map from `reference` to `image`, of a square about `centre`.
+    """Return the affine map from `reference` to `image`, of a square about `centre`.
 
     `shift_px` is a first guess at how far the square has moved. None where the two do not agree.
     """
@@ -32,14 +32,11 @@ def motion_between(
     to_image = to_reference.copy()
     to_image[:2, 2] += shift_px
     level = float(reference[round(centre[1]), round(centre[0])])  # ECC loses precision far from zero
+    fixed = warp(reference, to_reference, (side, side)) - level
+    moving = warp(image, to_image, (side, side)) - level
+    identity = np.eye(2, 3, dtype=np.float32)
     try:
-        agreement, motion = cv2.findTransformECC(
-            warp(reference, to_reference, (side, side)) - level,
-            warp(image, to_image, (side, side)) - level,
-            np.eye(2, 3, dtype=np.float32),
-            cv2.MOTION_AFFINE,
-            _CRITERIA,
-        )
+        agreement, motion = cv2.findTransformECC(fixed, moving, identity, cv2.MOTION_AFFINE, _CRITERIA)
     except cv2.error:  # OpenCV's way to say that it did not converge
         return None
     if agreement < _MIN_AGREEMENT:
@@ -49,7 +46,7 @@ def motion_between(
 
 
 def upright_motion(centre: Points, right_px: Points, place: Points) -> Points:
-    """For `warp`: `centre` lands on `place`, and the step `right_px` becomes one pixel to the right."""
+    """Return the map for `warp` that puts `centre` on `place`, and makes `right_px` one pixel rightward."""
     x, y = right_px
     axes = np.array([[x, -y], [y, x]])
     return np.column_stack([axes, centre - axes @ place])

@@ -1,5 +1,6 @@
 """Following a warm subject through exposures taken one after another, in front of a still background."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -21,6 +22,8 @@ _MIN_CONTRAST = 20  # in units of the pixel noise
 
 @dataclass(frozen=True, eq=False)
 class Motion:
+    """Where the subject is, and how it moved between exposures."""
+
     subject: Mask | None
     """With room around it. None where nothing stands out, and so nothing needs to be moved."""
     to_exposure: tuple[Points | None, ...] = ()
@@ -28,7 +31,7 @@ class Motion:
 
 
 def follow_subject(exposures: Image, reference: int) -> Motion | None:
-    """None where the subject moved too much to be registered."""
+    """Return the subject's motion, or None where it moved too much to be registered."""
     views = [cv2.medianBlur(exposure.astype(np.float32), 3) for exposure in exposures]
     masks = [mask for view in views if (mask := _warm_subject(view)) is not None]
     if not masks:
@@ -37,7 +40,7 @@ def follow_subject(exposures: Image, reference: int) -> Motion | None:
     room = np.ones((2 * round(furthest_px / 2) + 3,) * 2, np.uint8)
     subject = cv2.dilate(np.bitwise_or.reduce(masks), room)
     left, top, width, height = cv2.boundingRect(subject)
-    step = -(-max(width, height) // _WORKING_PX)
+    step = math.ceil(max(width, height) / _WORKING_PX)
     small = [_shrunk(view[top : top + height, left : left + width], step) for view in views]
     to_frame = np.array([[step, 0, left + (step - 1) / 2], [0, step, top + (step - 1) / 2], [0, 0, 1]])
     points = cv2.findNonZero(subject[::8, ::8]).reshape(-1, 2) * 8.0
@@ -73,14 +76,13 @@ def undo_motion(exposures: Image, usable: Mask, motion: Motion) -> tuple[Image, 
 
 
 def _similarity(reference: Image, exposure: Image) -> Points | None:
-    """A shift, with a turn and a change of size where those clearly help.
+    """Find a shift, with a turn and a change of size where those clearly help.
 
     Never a stretch: a polarised rim is warmer along one axis than the other, which looks just like one.
     """
+    identity = np.eye(2, 3, dtype=np.float32)
     try:
-        _, shift = cv2.findTransformECC(
-            reference, exposure, np.eye(2, 3, dtype=np.float32), cv2.MOTION_TRANSLATION, _CRITERIA
-        )
+        _, shift = cv2.findTransformECC(reference, exposure, identity, cv2.MOTION_TRANSLATION, _CRITERIA)
     except cv2.error:  # OpenCV's way to say that it did not converge
         return None
     best, misfit = shift, _misfit(reference, exposure, shift)
@@ -91,10 +93,8 @@ def _similarity(reference: Image, exposure: Image) -> Points | None:
         middle = np.array(reference.shape[::-1]) / 2
         similar = np.column_stack([linear, affine[:, 2] + (affine[:, :2] - linear) @ middle])
         # Turning a round subject by the analyser's own angle would match its polarisation, too.
-        if (
-            abs(linear[0, 1]) < _LARGEST_TURN_RAD
-            and (better := _misfit(reference, exposure, similar)) < 0.8 * misfit
-        ):
+        is_small_turn = abs(linear[0, 1]) < _LARGEST_TURN_RAD
+        if is_small_turn and (better := _misfit(reference, exposure, similar)) < 0.8 * misfit:
             best, misfit = similar, better
     return best if misfit < 1 - _MIN_AGREEMENT else None
 
@@ -114,13 +114,11 @@ def _warm_subject(view: Image) -> Mask | None:
     # A gradient across a blackbody also splits in two, but has no step where it does.
     steps = np.abs(np.diff(sample, axis=1))
     crossing = warm[:, 1:] != warm[:, :-1]
-    if (
-        not crossing.any()
-        or np.median(steps[crossing]) < _MIN_CONTRAST * max(steps[~crossing].mean(), 1e-9) / 2
-    ):
+    if not crossing.any():
         return None
-    mask: Mask = (view > threshold).astype(np.uint8)
-    return mask
+    if np.median(steps[crossing]) < _MIN_CONTRAST * max(steps[~crossing].mean(), 1e-9) / 2:
+        return None
+    return (view > threshold).astype(np.uint8)
 
 
 def _shrunk(image: Image, step: int) -> Image:

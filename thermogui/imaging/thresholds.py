@@ -13,6 +13,8 @@ _EM_STEPS = 20
 
 @dataclass(frozen=True)
 class Histogram:
+    """The share of an image's pixels at each of 256 levels."""
+
     levels: Vector
     weights: Vector
 
@@ -35,7 +37,7 @@ class Histogram:
 
 
 def quantile(values: Image, share: float) -> float:
-    """numpy's, without an overhead that outweighs the work on a few hundred values."""
+    """Return numpy's quantile, without an overhead that outweighs the work on a few hundred values."""
     ordered = np.sort(values, axis=None)
     place = share * (values.size - 1)
     low = float(ordered[math.floor(place)])
@@ -44,7 +46,7 @@ def quantile(values: Image, share: float) -> float:
 
 
 def otsu_threshold(histogram: Histogram) -> float:
-    """The level that maximises the variance between the classes; the middle one where several tie."""
+    """Return the level that maximises the variance between the classes; the middle one where several tie."""
     below = np.cumsum(histogram.weights)
     moment = np.cumsum(histogram.weights * (histogram.levels - histogram.levels[0]))
     between = (moment[-1] * below - moment * below[-1]) ** 2 / (below * (below[-1] - below) + 1e-12)
@@ -53,7 +55,7 @@ def otsu_threshold(histogram: Histogram) -> float:
 
 
 def gmm_threshold(histogram: Histogram) -> float:
-    """The level from which the warmer of two fitted Gaussians is the likelier. EM starts from Otsu."""
+    """Return the level from which the warmer of two fitted Gaussians is the likelier. EM starts from Otsu."""
     levels, start = histogram.levels, otsu_threshold(histogram)
     membership = np.stack([levels <= start, levels > start]).astype(np.float64)
     least_variance = (levels[1] - levels[0]) ** 2
