@@ -11,7 +11,7 @@ from thermogui.polarimetry.intensities import clipped, signal
 
 _MIN_SPAN_K = 5.0
 _GAIN_TOLERANCE = 0.4
-_NOISIEST = 6.0
+_MAX_NOISE_RATIO = 6.0
 _MAX_BAD_SHARE = 0.03
 # What changes the counts that a radiance gives.
 _GOVERNING = (
@@ -25,7 +25,7 @@ _GOVERNING = (
 
 
 def rig_of(source: Source, shape: tuple[int, ...]) -> str:
-    """What must stay the same for a calibration to hold."""
+    """Return what must stay the same for a calibration to hold."""
     polarimetry = _polarimetry(source)
     scale = getattr(polarimetry.camera_scale, "kelvin_per_count", None)
     governing = [f"{name} {source.settings[name]}" for name in _GOVERNING if name in source.settings]
@@ -40,7 +40,7 @@ def require_span(cold_c: float, hot_c: float) -> None:
 
 
 def calibrate(cold: Burst, cold_c: float, hot: Burst, hot_c: float) -> BlackbodyCalibration:
-    """Each blackbody must fill the view."""
+    """Return the calibration from two blackbodies, each of which must fill the view."""
     require_span(cold_c, hot_c)
     rig = rig_of(cold.source, cold.counts.shape[1:])
     if rig != rig_of(hot.source, hot.counts.shape[1:]):
@@ -50,16 +50,14 @@ def calibrate(cold: Burst, cold_c: float, hot: Burst, hot_c: float) -> Blackbody
     rise, noise = high - low, np.hypot(low_noise, high_noise)
     typical = np.median(rise, axis=(-2, -1), keepdims=True)
     if typical.min() <= 5 * np.median(noise):
-        raise ThermoguiError(
-            "The hot blackbody looks no warmer than the cold one. Were they swapped, or the same?"
-        )
+        question = "Were they swapped, or the same?"
+        raise ThermoguiError(f"The hot blackbody looks no warmer than the cold one. {question}")
 
     bad = np.abs(rise / typical - 1) > _GAIN_TOLERANCE
-    bad |= clipped(hot.counts).any(axis=0) | (noise > _NOISIEST * np.median(noise) + 1e-3 * typical)
+    bad |= clipped(hot.counts).any(axis=0) | (noise > _MAX_NOISE_RATIO * np.median(noise) + 1e-3 * typical)
     if bad.mean() > _MAX_BAD_SHARE:
-        raise ThermoguiError(
-            f"{bad.mean():.0%} of the pixels did not follow the blackbodies. Each must fill the whole view."
-        )
+        advice = "Each must fill the whole view."
+        raise ThermoguiError(f"{bad.mean():.0%} of the pixels did not follow the blackbodies. {advice}")
     # An ideal analyser passes half of unpolarised light.
     low_ideal, high_ideal = radiance(np.array([cold_c, hot_c], np.float32) + ZERO_CELSIUS_K) / 2
     gain = np.where(bad, typical, rise) / (high_ideal - low_ideal)

@@ -17,6 +17,8 @@ _FULL_SCALES = (2**8 - 1, 2**10 - 1, 2**12 - 1, 2**14 - 1, 2**16 - 1)
 
 @dataclass(frozen=True, eq=False)
 class Intensities:
+    """What an ideal analyser at each angle would have passed."""
+
     planes: Image
     """Angles x rows x columns."""
     angles_deg: tuple[float, ...]
@@ -24,7 +26,7 @@ class Intensities:
 
 
 def signal(counts: Counts, polarimetry: Polarimetry) -> Image:
-    """Linear in radiance, pixel for pixel. Stokes arithmetic on temperatures would be far off."""
+    """Return values linear in radiance, pixel for pixel. Stokes arithmetic on temperatures is far off."""
     scale = polarimetry.camera_scale
     linear = radiance(scale.kelvin(counts)) if scale else counts.astype(np.float32)
     if polarimetry.layout is Layout.STOKES:
@@ -34,7 +36,7 @@ def signal(counts: Counts, polarimetry: Polarimetry) -> Image:
 
 
 def clipped(counts: Counts) -> Mask:
-    """Pixels at the top of an 8 to 16 bit range."""
+    """Return pixels at the top of an 8 to 16 bit range."""
     top = counts.max()
     at_top: Mask = (counts == top) & (counts.dtype.kind in "ui" and top in _FULL_SCALES)
     return at_top

@@ -10,7 +10,7 @@ _BILINEAR = np.array([0.5, 1, 0.5], np.float32)
 
 
 def demosaic(mosaic: Image) -> Image:
-    """From rows x columns to 4 x rows x columns, in the cell's order. Flat-field first."""
+    """Interpolate rows x columns to 4 x rows x columns, in the cell's order. Flat-field first."""
     planes = np.zeros((4, *mosaic.shape), np.float32)
     for plane, (row, column) in zip(planes, CELL, strict=True):
         plane[row::2, column::2] = mosaic[row::2, column::2]
@@ -19,5 +19,5 @@ def demosaic(mosaic: Image) -> Image:
 
 
 def spread(spoilt: Mask) -> Mask:
-    """The pixels that a spoilt one is interpolated into."""
+    """Return the pixels that a spoilt one is interpolated into."""
     return cv2.dilate(spoilt.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0

@@ -39,19 +39,19 @@ class Stokes:
         return float(np.median(np.abs(steps)) / (0.6745 * np.sqrt(2)))
 
     def dolp_floor(self, noise: float) -> float:
-        """The mean DoLP that this noise alone gives an unpolarised scene (the mean of a Rayleigh)."""
+        """Return the mean DoLP that this noise alone gives an unpolarised scene (the mean of a Rayleigh)."""
         level = self.s0[::4, ::4][self.valid[::4, ::4]]
         return noise * float(np.sqrt(np.pi / 2) / np.median(level)) if level.size else 0.0
 
     def debiased_dolp(self, noise: float) -> Image:
-        """Noise adds twice its variance to S1^2 + S2^2 on average, so take that out."""
+        """Return the DoLP without the bias of noise, which adds twice its variance to S1^2 + S2^2."""
         share = np.float32(noise) / np.where(self.valid, self.s0, np.float32(np.inf))
         debiased: Image = np.sqrt(np.maximum(self.dolp**2 - 2 * share**2, 0))
         return debiased
 
 
 def analyser_matrix(angles_deg: Sequence[float]) -> Vector:
-    """Angles x 3: what takes S0, S1 and S2 to intensities."""
+    """Return the angles x 3 matrix that takes S0, S1 and S2 to intensities."""
     doubled = 2 * np.radians(angles_deg)
     matrix: Vector = np.column_stack([np.ones_like(doubled), np.cos(doubled), np.sin(doubled)]) / 2
     return matrix
@@ -61,13 +61,12 @@ def require_solvable(angles_deg: Sequence[float]) -> None:
     is_sound = len(angles_deg) >= 3 and np.isfinite(angles_deg).all()
     if not is_sound or np.linalg.cond(analyser_matrix(angles_deg)) > _WORST_CONDITION:
         listed = ", ".join(f"{angle:g}" for angle in angles_deg) or "none"
-        raise ThermoguiError(
-            f"Stokes images need three or more angles, well apart within a half turn. Got {listed}."
-        )
+        need = "three or more angles, well apart within a half turn"
+        raise ThermoguiError(f"Stokes images need {need}. Got {listed}.")
 
 
 def solve(intensities: Image, angles_deg: Sequence[float], usable: Mask | None = None) -> Stokes:
-    """Least squares over angles x rows x columns of offset-free radiance, or of anything proportional."""
+    """Solve angles x rows x columns of offset-free radiance, or anything proportional, by least squares."""
     inverse = np.linalg.pinv(analyser_matrix(angles_deg)).round(12).astype(np.float32)
     planes = inverse @ np.asarray(intensities, np.float32).reshape(len(angles_deg), -1)
     s0, s1, s2 = planes.reshape(3, *intensities.shape[1:])
