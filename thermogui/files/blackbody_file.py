@@ -18,7 +18,7 @@ def save_blackbodies(path: Path, calibration: BlackbodyCalibration) -> None:
 
 
 def load_blackbodies(path: Path) -> BlackbodyCalibration | None:
-    """None for a rig that has never been calibrated."""
+    """Load a calibration, or return None for a rig that has never been calibrated."""
     if not path.exists():
         return None
     with hdf5.reading(path, _FORMAT) as file:
@@ -29,18 +29,14 @@ def write_group(group: h5py.Group, calibration: BlackbodyCalibration) -> None:
     hdf5.write_images(group, "gain", calibration.gain, f"signal per {RADIANCE_UNITS}")
     hdf5.write_images(group, "offset", calibration.offset, "signal")
     hdf5.write_images(group, "bad", calibration.bad.astype("u1"), "1 where the pixel is bad")
-    group.attrs.update(
-        cold_c=calibration.cold_c,
-        hot_c=calibration.hot_c,
-        made_at=calibration.made_at.isoformat(),
-        rig=calibration.rig,
-    )
+    group.attrs.update(cold_c=calibration.cold_c, hot_c=calibration.hot_c)
+    group.attrs.update(made_at=calibration.made_at.isoformat(), rig=calibration.rig)
 
 
 def read_group(group: h5py.Group) -> BlackbodyCalibration:
     gain, offset, bad = (hdf5.read_images(group[name]) for name in ("gain", "offset", "bad"))
     if not gain.shape == offset.shape == bad.shape or not (gain > 0).all():
-        raise ValueError("its blackbody calibration is unsound")
+        raise ValueError("its blackbody calibration is damaged")
     facts = hdf5.plain(group.attrs)
     made_at = datetime.fromisoformat(facts["made_at"])
     return BlackbodyCalibration(gain, offset, bad > 0, facts["cold_c"], facts["hot_c"], made_at, facts["rig"])

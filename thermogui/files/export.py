@@ -16,7 +16,7 @@ _LARGEST_PLAIN_TIFF = 2**32 - 2**26
 
 
 def export_paths(out: Path, frames: int) -> list[Path]:
-    """A text matrix holds one frame, so the others go into files beside it."""
+    """Return the files that an export writes. A text matrix holds one frame, so others go beside it."""
     if out.suffix.lower() not in _WRITERS:
         raise ThermoguiError(f"{out}: the name must end in one of {', '.join(_WRITERS)}.")
     others = range(2, frames + 1) if out.suffix.lower() == ".csv" else ()
@@ -24,7 +24,7 @@ def export_paths(out: Path, frames: int) -> list[Path]:
 
 
 def export_celsius(out: Path, frames: Iterator[Image], shape: tuple[int, ...], origin: Origin) -> None:
-    """`shape` is frames x rows x columns."""
+    """Write frames in the format that `out` ends in. `shape` is frames x rows x columns."""
 
     def checked() -> Iterator[Image]:
         for frame in frames:
@@ -55,8 +55,8 @@ def _tiff(path: Path, frames: Iterator[Image], shape: tuple[int, ...], origin: O
 
 
 def _csv(path: Path, frames: Iterator[Image], _: tuple[int, ...], origin: Origin) -> None:
-    """Bare numbers, so that any program reads them."""
-    np.savetxt(path, next(frames), "%.3f", ",", header=SIMULATED_MARK * (origin is Origin.SIMULATED))
+    """Write one frame as bare numbers, so that any program reads them."""
+    np.savetxt(path, next(frames), "%.3f", ",", header=SIMULATED_MARK if origin is Origin.SIMULATED else "")
 
 
 def _mat(path: Path, frames: Iterator[Image], _: tuple[int, ...], origin: Origin) -> None:

@@ -29,7 +29,7 @@ class CutShortError(ValueError):
 
 @dataclass(frozen=True, slots=True)
 class FrameRecord:
-    """Everything but the pixels, and where those are."""
+    """A frame's metadata, and where its pixels are."""
 
     camera: str
     calibration: PlanckCalibration
@@ -63,9 +63,8 @@ def read_record(stream: BinaryIO, start: int, size: int) -> FrameRecord:
         raise ValueError("its FFF header is damaged")
     records: dict[int, tuple[int, int]] = {}
     length = max(_HEADER_BYTES, directory + count * _ENTRY_BYTES)
-    for kind, offset, extent in struct.iter_unpack(
-        f"{order}H10xII12x", read(directory, count * _ENTRY_BYTES)
-    ):
+    entries = read(directory, count * _ENTRY_BYTES)
+    for kind, offset, extent in struct.iter_unpack(f"{order}H10xII12x", entries):
         if kind:
             records.setdefault(kind, (offset, extent))
             length = max(length, offset + extent)
@@ -81,9 +80,8 @@ def read_record(stream: BinaryIO, start: int, size: int) -> FrameRecord:
         raise ValueError(f"a frame may be up to {MAX_SIDE_PX} pixels a side, not {width}x{height}")
     if extent > 4 * width * height + 2**16:
         raise ValueError("its pixel record is larger than its frame could be")
-    is_lossy = (
-        lead[_RAW_HEADER_BYTES:].startswith(_JPEG_LS) and extent - _RAW_HEADER_BYTES != 2 * width * height
-    )
+    is_raw_size = extent - _RAW_HEADER_BYTES == 2 * width * height
+    is_lossy = lead[_RAW_HEADER_BYTES:].startswith(_JPEG_LS) and not is_raw_size
     if (missing := start + offset + extent - size) > 0:
         # A recording may lack only the padding after its last picture.
         extent -= missing
@@ -115,15 +113,12 @@ def read_counts(stream: BinaryIO, record: FrameRecord) -> Counts:
         return _from_png(payload, record.shape)
     if len(payload) < 2 * width * height:
         raise ValueError("its pixels are in an unknown encoding, or too few")
-    return (
-        np.frombuffer(payload, f"{record.byte_order}u2", width * height)
-        .reshape(height, width)
-        .astype(np.uint16)
-    )
+    pixels = np.frombuffer(payload, f"{record.byte_order}u2", width * height)
+    return pixels.reshape(height, width).astype(np.uint16)
 
 
 def _order_of(record: bytes) -> str:
-    """A record starts with its bytes a pixel, 2, in its own order, which need not be the header's."""
+    """Return a record's byte order, which may not be the header's. It starts with its bytes a pixel, 2."""
     return "<" if record[0] and not record[1] else ">"
 
 

@@ -24,12 +24,13 @@ def open_frames(path: Path) -> Recording:
 
 
 def open_jpeg(path: Path) -> Recording | None:
-    """None for an ordinary JPEG."""
+    """Open a radiometric JPEG, or return None for an ordinary one."""
     parts: dict[int, bytes] = {}
     expected, is_dji, has_app3 = 0, False, False
     with path.open("rb") as stream:
-        is_jpeg = stream.read(2) == _START_OF_IMAGE
-        for _ in range(_MAX_SEGMENTS if is_jpeg else 0):
+        if stream.read(2) != _START_OF_IMAGE:
+            return None
+        for _ in range(_MAX_SEGMENTS):
             lead, marker, length = struct.unpack(">BBH", stream.read(4).ljust(4, b"\0"))
             if (lead, marker) == (0xFF, 0xFF):  # padding
                 stream.seek(-3, io.SEEK_CUR)
@@ -44,9 +45,8 @@ def open_jpeg(path: Path) -> Recording | None:
             has_app3 |= marker == _APP3
     if not parts:
         if is_dji and has_app3:
-            raise ValueError(
-                "it is in DJI's own radiometric format, not FLIR's. Export it with DJI's software"
-            )
+            advice = "Export it with DJI's software"
+            raise ValueError(f"it is in DJI's own radiometric format, not FLIR's. {advice}")
         return None
     if sorted(parts) != list(range(expected)):
         raise ValueError("part of its radiometric data is missing")
@@ -75,11 +75,10 @@ def _indexed(path: Path, opener: Callable[[], BinaryIO], size: int, *, is_single
                 changes.append(len(starts))
             starts.append(last.end)
             # The stated frame rate can be false, so only these count.
-            times_s.append(
-                (record.taken_at - first.taken_at).total_seconds()
-                if record.taken_at and first.taken_at
-                else 0
-            )
+            if record.taken_at and first.taken_at:
+                times_s.append((record.taken_at - first.taken_at).total_seconds())
+            else:
+                times_s.append(0)
             last = record
     if last.end > size:
         notes.append(f"is cut off by {last.end - size} byte(s), which held no pixels")

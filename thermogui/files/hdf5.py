@@ -25,7 +25,7 @@ _HEAP_ENTRY = struct.Struct("<H6xQ")  # index and size; a heap's own header is a
 
 
 class _HeapCheckingFile(io.FileIO):
-    """One flipped bit in a heap of strings can make HDF5 loop for ever, with the GIL held."""
+    """Checks each heap of strings as it is read: one flipped bit can make HDF5 loop with the GIL held."""
 
     def readinto(self, buffer: Any) -> int:
         start, count = self.tell(), super().readinto(buffer) or 0
@@ -34,7 +34,8 @@ class _HeapCheckingFile(io.FileIO):
             position = start + _HEAP_ENTRY.size
             while position + _HEAP_ENTRY.size <= end:
                 index, size = self._entry_at(position)
-                step = _HEAP_ENTRY.size + -size % 8 + size if index else size  # index 0 is the free space
+                padded = size + (-size) % 8
+                step = _HEAP_ENTRY.size + padded if index else size  # index 0 is the free space
                 if not 0 < step <= end - position:
                     raise ValueError("its text is corrupt")
                 position += step
@@ -56,7 +57,7 @@ def creating(path: Path, kind: str) -> Iterator[h5py.File]:
 
 @contextmanager
 def reading(path: Path, kind: str | None) -> Iterator[h5py.File]:
-    """Anything amiss in the file, here or in the body, becomes one clear error. None takes any kind."""
+    """Open a file of this kind (None for any). A fault, here or in the body, becomes one clear error."""
     with _HeapCheckingFile(path) as stream:
         try:
             with h5py.File(stream, "r") as file:
@@ -73,11 +74,10 @@ def reading(path: Path, kind: str | None) -> Iterator[h5py.File]:
 
 
 def write_images(group: h5py.Group, name: str, images: NDArray[Any], units: str) -> h5py.Dataset:
-    """One image a chunk, and one at a time, as h5py holds the GIL meanwhile."""
+    """Write one image a chunk, and one at a time, as h5py holds the GIL meanwhile."""
     chunks = (1,) * (images.ndim - 2) + images.shape[-2:]
-    dataset = group.create_dataset(
-        name, images.shape, images.dtype, chunks=chunks, compression="gzip", compression_opts=1, shuffle=True
-    )
+    filters = {"compression": "gzip", "compression_opts": 1, "shuffle": True}
+    dataset = group.create_dataset(name, images.shape, images.dtype, chunks=chunks, **filters)
     for index in np.ndindex(images.shape[:-2]):
         dataset[index] = images[index]
     dataset.attrs["units"] = units
@@ -88,11 +88,8 @@ def read_images(dataset: h5py.Dataset) -> NDArray[Any]:
     shape = dataset.shape
     if not (2 <= len(shape) <= 4 and dataset.size and dataset.dtype.kind in "buif"):
         raise ValueError(f"{dataset.name} holds no images")
-    if (
-        max(shape[:-2], default=1) > MAX_FRAMES
-        or max(shape[-2:]) > MAX_SIDE_PX
-        or dataset.nbytes > _MAX_BYTES
-    ):
+    frames, side_px = max(shape[:-2], default=1), max(shape[-2:])
+    if frames > MAX_FRAMES or side_px > MAX_SIDE_PX or dataset.nbytes > _MAX_BYTES:
         raise ValueError(f"a burst holds up to {MAX_FRAMES} frames, {MAX_SIDE_PX} pixels a side and 4 GB")
     images = np.empty(shape, dataset.dtype)
     for index in np.ndindex(shape[:-2]):
@@ -101,9 +98,7 @@ def read_images(dataset: h5py.Dataset) -> NDArray[Any]:
 
 
 def plain(attributes: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        name: value.item() if isinstance(value, np.generic) else value for name, value in attributes.items()
-    }
+    return {key: item.item() if isinstance(item, np.generic) else item for key, item in attributes.items()}
 
 
 def _require_self_contained(file: h5py.File) -> None:

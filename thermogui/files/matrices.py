@@ -38,11 +38,13 @@ def open_npy(path: Path, read_options: ReadOptions) -> Stack:
         return np.stack([grey_of(page, read_options) for page in mapped()[start:stop]])
 
     shape = mapped().shape
-    return Stack("Array file", shape[:3] if len(shape) == 4 and shape[3] <= 4 else shape or (0,), read)
+    if len(shape) == 4 and shape[3] <= 4:  # the last axis holds colours
+        shape = shape[:3]
+    return Stack("Array file", shape or (0,), read)
 
 
 def open_mat(path: Path, read_options: ReadOptions) -> Stack:
-    """Variables Frame0, Frame1 and so on, or else the one image or rows x columns x frames that it holds."""
+    """Open the variables Frame0, Frame1 and so on, or else its one image or rows x columns x frames."""
     is_hdf5 = h5py.is_hdf5(path)
     shapes, others = _new_shapes(path) if is_hdf5 else _old_shapes(path)
     load: _Loader = partial(_load_new if is_hdf5 else _load_old, path)
@@ -52,7 +54,8 @@ def open_mat(path: Path, read_options: ReadOptions) -> Stack:
         found = f"several images ({', '.join(names[:6])})" if names else "no image"
         raise ValueError(f"it holds {found}. Save one array, or frames named Frame0, Frame1 and so on")
     rows, columns, *depth = shape = images[names[0]]
-    if len({images[name] for name in names}) > 1 or len(depth) > (len(names) == 1):
+    max_depth_axes = 1 if len(names) == 1 else 0
+    if len({images[name] for name in names}) > 1 or len(depth) > max_depth_axes:
         raise ValueError("its frames differ in size, or have too many dimensions")
     frames = depth[0] if depth else len(names)
     require_within_limits((frames, rows, columns))
@@ -73,10 +76,10 @@ def open_mat(path: Path, read_options: ReadOptions) -> Stack:
         loaded = load(names[start:stop])
         return np.stack([loaded[name] for name in names[start:stop]])
 
-    clocks = [clock for name in names if np.prod(shapes.get(clock := f"{name}_DateTime", 0)) in (6, 7)]
-    facts = load([*clocks, *others])
-    words = {name.lower().rstrip("s"): _text(facts[name]) for name in others}
-    times = [_time(facts[clock]) for clock in clocks] if len(clocks) == frames else []
+    clocks = [f"{name}_DateTime" for name in names if np.prod(shapes.get(f"{name}_DateTime", 0)) in (6, 7)]
+    metadata = load([*clocks, *others])
+    words = {name.lower().rstrip("s"): _text(metadata[name]) for name in others}
+    times = [_time(metadata[clock]) for clock in clocks] if len(clocks) == frames else []
     return Stack(
         "Array file",
         (frames, rows, columns),
@@ -89,11 +92,11 @@ def open_mat(path: Path, read_options: ReadOptions) -> Stack:
 
 
 def _old_shapes(path: Path) -> tuple[_Shapes, list[str]]:
-    """The numeric variables, and the names of those that may state the unit or the origin."""
+    """Return the numeric variables, and the names of those that may state the unit or the origin."""
     from scipy.io import whosmat  # slow to load
 
     listed = whosmat(path, appendmat=False)
-    words = [name for name, shape, kind in listed if kind == "char" and _is_fact(name, shape)]
+    words = [name for name, shape, kind in listed if kind == "char" and _is_label(name, shape)]
     return {name: shape for name, shape, kind in listed if kind not in _NOT_NUMBERS}, words
 
 
@@ -105,10 +108,10 @@ def _load_old(path: Path, names: Sequence[str]) -> Mapping[str, Counts]:
 
 
 def _new_shapes(path: Path) -> tuple[_Shapes, list[str]]:
-    """Version 7.3 is HDF5, with the axes reversed."""
+    """Return the same for version 7.3, which is HDF5 with the axes reversed."""
     with hdf5.reading(path, None) as file:
         shapes = {name: item.shape[::-1] for name, item in file.items() if isinstance(item, h5py.Dataset)}
-    return {n: s for n, s in shapes.items() if len(s) > 1}, [n for n, s in shapes.items() if _is_fact(n, s)]
+    return {n: s for n, s in shapes.items() if len(s) > 1}, [n for n, s in shapes.items() if _is_label(n, s)]
 
 
 def _load_new(path: Path, names: Sequence[str]) -> Mapping[str, Counts]:
@@ -116,7 +119,7 @@ def _load_new(path: Path, names: Sequence[str]) -> Mapping[str, Counts]:
         return {name: file[name][()].T for name in names}
 
 
-def _is_fact(name: str, shape: tuple[int, ...]) -> bool:
+def _is_label(name: str, shape: tuple[int, ...]) -> bool:
     return name.lower() in ("unit", "units", "origin") and bool(np.prod(shape) < 100)
 
 
@@ -125,7 +128,7 @@ def _text(letters: Counts) -> str:
 
 
 def _time(clock: Counts) -> datetime:
-    """Year, month, day, hour, minute, second and perhaps millisecond, on this computer's clock."""
+    """Read year, month, day, hour, minute, second and perhaps millisecond, on this computer's clock."""
     year, month, day, hour, minute, second, *rest = clock.ravel().tolist()
     start = datetime(int(year), int(month), int(day), int(hour), int(minute)).astimezone()
     return start + timedelta(seconds=second, milliseconds=sum(rest))

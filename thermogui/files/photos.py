@@ -23,6 +23,8 @@ _MAX_PIXELS = 150_000_000
 
 @dataclass(frozen=True, eq=False)
 class Photo:
+    """A visible-light photo."""
+
     pixels: arrays.Image
     """Rows x columns x RGB, 8-bit and upright."""
     origin: Origin
@@ -37,7 +39,7 @@ class Photo:
 
 
 def read_photo(path: Path) -> Photo:
-    """Only the pixels are kept: EXIF data can hold a name, a place and a time."""
+    """Read a photo's pixels and nothing else, as EXIF data can hold a name, a place and a time."""
     with opened(path, _FORMATS) as picture:
         if picture.width * picture.height > _MAX_PIXELS:
             raise ValueError(f"a photo may have up to {_MAX_PIXELS // 10**6} megapixels")

@@ -41,11 +41,12 @@ def open_picture(path: Path, read_options: ReadOptions) -> Stack:
 
 
 def grey_of(values: Counts, read_options: ReadOptions) -> Counts:
-    """From rows x columns, with or without a last axis of colours."""
+    """Return the grey values of rows x columns, with or without a last axis of colours."""
     if values.ndim == 2 or values.shape[2] < 3:
         return values if values.ndim == 2 else values[..., 0]
     colours = values[..., :3]
-    if np.ptp(colours, axis=2).max() <= _GREY_WITHIN * (values.dtype == np.uint8):
+    tolerance = _GREY_WITHIN if values.dtype == np.uint8 else 0
+    if np.ptp(colours, axis=2).max() <= tolerance:
         return colours[..., 1]
     if read_options.takes_colour and not read_options.scale:
         return np.rint(colours @ _LUMA).astype(values.dtype)
@@ -53,7 +54,7 @@ def grey_of(values: Counts, read_options: ReadOptions) -> Counts:
 
 
 def read_folder_as_grey(folder: Path, *, most: int, smallest_px: int) -> list[Counts]:
-    """Up to `most` ordinary pictures of any kind, spread evenly over a folder tree."""
+    """Read up to `most` ordinary pictures of any kind, spread evenly over a folder tree."""
     paths = sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in _ORDINARY)
     if not paths:
         raise ThermoguiError(f"{folder}: holds no picture ({', '.join(_ORDINARY)}).")

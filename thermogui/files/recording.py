@@ -36,7 +36,7 @@ def is_readable(path: Path) -> bool:
 
 
 def require_new_hdf5(path: Path) -> None:
-    """Checked before the work starts, so that none is wasted."""
+    """Refuse a path that is no new .h5 file. Call it before the work starts, so that none is wasted."""
     if OPENERS.get(path.suffix.lower()) is not _open_session:
         raise ThermoguiError(f"{path}: the name must end in .h5.")
     require_output(path)
@@ -55,20 +55,16 @@ def _open_session(path: Path, _: ReadOptions) -> Recording:
     def read(number: int, start: int, stop: int) -> Burst:
         return load(number).cut(start, stop)
 
-    sequences = (
-        FrameSequence(n, header.frames, partial(read, n), conditions=header) for n, header in headers.items()
-    )
+    sequences = [FrameSequence(n, one.frames, partial(read, n), conditions=one) for n, one in headers.items()]
     return Recording(path, origins.pop(), tuple(sequences))
 
 
 def _open_text(path: Path, read_options: ReadOptions) -> Stack:
     matrix = read_text_matrix(path)
-    if matrix.stated_unit and not (
-        matrix.unit or read_options.unit or read_options.scale or read_options.is_linear
-    ):
-        raise AmbiguousError(
-            f"{path}: its unit is {matrix.stated_unit[:40]!r}. Give --scale, in kelvin a count."
-        )
+    is_explained = matrix.unit or read_options.unit or read_options.scale or read_options.is_linear
+    if matrix.stated_unit and not is_explained:
+        unit = matrix.stated_unit[:40]
+        raise AmbiguousError(f"{path}: its unit is {unit!r}. Give --scale, in kelvin a count.")
     pages = matrix.values[None]
     return Stack("Text matrix", pages.shape, lambda *_: pages, matrix.unit, matrix.origin)
 
@@ -81,9 +77,7 @@ def _open_tiff(path: Path, read_options: ReadOptions) -> Stack:
 
 OPENERS: dict[str, Callable[[Path, ReadOptions], Recording | Stack]] = {
     **dict.fromkeys((".h5", ".hdf5"), _open_session),
-    **dict.fromkeys(
-        (".jpg", ".jpeg"), lambda path, read_options: flir.open_jpeg(path) or open_picture(path, read_options)
-    ),
+    **dict.fromkeys((".jpg", ".jpeg"), lambda path, how: flir.open_jpeg(path) or open_picture(path, how)),
     **dict.fromkeys((".fff", ".seq", ".csq"), lambda path, _: flir.open_frames(path)),
     **dict.fromkeys((".png", ".bmp", ".pgm"), open_picture),
     **dict.fromkeys((".tif", ".tiff"), _open_tiff),

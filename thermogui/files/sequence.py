@@ -35,29 +35,30 @@ class FrameSequence:
         return self.read(0, self.frames)
 
     def first_burst(self) -> Burst:
-        """Enough to describe it: one of our own bursts whole, and otherwise the first frame."""
+        """Read enough to describe it: one of our own bursts whole, and otherwise the first frame."""
         return self.read(0, self.frames if self.conditions else 1)
 
     def parts(self, longest: int = PART_FRAMES) -> Iterator[Burst]:
-        """All the frames, with few of them in memory at a time."""
+        """Yield all the frames, with few of them in memory at a time."""
         step = MAX_FRAMES if self.conditions else longest
         for first, last in pairwise((0, *self.changes, self.frames)):
             for start in range(first, last, step):
                 yield self.read(start, min(start + step, last))
 
     def sample_runs(self, most: int, frames: int) -> Iterator[Burst]:
-        """A short take whole, and of a long one some short runs from start to end."""
+        """Yield a short sequence whole, and of a long one some short runs from start to end."""
         if self.conditions or (self.frames <= frames and not self.changes):
             yield self.read(0, self.frames)
             return
         for start in range(0, self.frames, max(frames, self.frames // most)):
-            yield self.read(
-                start, min(start + frames, self.frames, *(at for at in self.changes if at > start))
-            )
+            later_changes = (change for change in self.changes if change > start)
+            yield self.read(start, min(start + frames, self.frames, *later_changes))
 
 
 @dataclass(frozen=True)
 class Recording:
+    """An open file of thermal frames."""
+
     path: Path
     origin: Origin
     sequences: tuple[FrameSequence, ...]
@@ -65,7 +66,7 @@ class Recording:
     """What was assumed or noticed in reading it, for the user to know."""
 
     def sequence(self, number: int | None = None) -> FrameSequence:
-        """The first, unless told another."""
+        """Return the sequence of this number, or else the first."""
         for sequence in self.sequences:
             if number in (None, sequence.number):
                 return sequence

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import h5py
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, Field
 
 from thermogui.core.frames import Burst, Origin, Side, Source, Trait, now
 from thermogui.core.planck import ObjectParameters, PlanckCalibration, Radiometry, Response
@@ -17,10 +17,8 @@ from thermogui.files import blackbody_file, hdf5
 _FORMAT = "thermogui"
 
 
-class CaptureConditions(BaseModel):
+class CaptureConditions(BaseModel, frozen=True):
     """What the operator knows of a burst, and the camera does not."""
-
-    model_config = ConfigDict(frozen=True)
 
     trait: Trait = Trait.PALM
     side: Side | None = None
@@ -32,7 +30,7 @@ class CaptureConditions(BaseModel):
     """Empty or `neutral`, or else what the face was doing."""
 
 
-class BurstHeader(CaptureConditions):
+class BurstHeader(CaptureConditions, frozen=True):
     """A burst's attributes: everything but its arrays and the camera's settings."""
 
     camera: str
@@ -78,7 +76,8 @@ def _write_group(file: h5py.File, number: int, burst: Burst, header: BurstHeader
     group = file.create_group(f"bursts/{number:04d}")
     # HDF5 has no null: NaN stands for an unknown number, and empty text for the rest.
     for name, value in header.model_dump(mode="json").items():
-        group.attrs[name] = value if value is not None else math.nan if name.endswith(("_c", "_m")) else ""
+        unknown = math.nan if name.endswith(("_c", "_m")) else ""
+        group.attrs[name] = unknown if value is None else value
     _write_scale(hdf5.write_images(group, "counts", burst.counts, "counts"), burst.source.calibration)
     group.create_dataset("timestamps_s", data=burst.timestamps_s).attrs["units"] = "s"
     group.create_dataset("frame_ids", data=burst.frame_ids)
@@ -103,7 +102,7 @@ def pack(path: Path, parts: Sequence[Path], *, without: Collection[int] = ()) ->
 
 
 def read_headers(path: Path) -> dict[int, BurstHeader]:
-    """By burst number, in order."""
+    """Return the headers by burst number, in order."""
     with hdf5.reading(path, _FORMAT) as file:
         return {int(name): _header(file["bursts"][name]) for name in sorted(file["bursts"], key=int)}
 
@@ -121,15 +120,15 @@ def read_burst(path: Path, number: int) -> Burst:
         settings = hdf5.plain(group["camera_settings"].attrs)
         source = Source(header.camera, header.origin, _read_scale(group["counts"]), settings, polarimetry)
         exposures_s = group["polarimetry/exposures_s"][()] if "polarimetry/exposures_s" in group else None
-        burst = Burst(
-            counts, source, group["timestamps_s"][()], group["frame_ids"][()], header.started_at, exposures_s
-        )
+        timestamps_s, frame_ids = group["timestamps_s"][()], group["frame_ids"][()]
+        burst = Burst(counts, source, timestamps_s, frame_ids, header.started_at, exposures_s)
         if burst.digest != header.sha256:
             raise ValueError(f"burst {number} does not match its checksum")
         return burst
 
 
 def _header(group: h5py.Group) -> BurstHeader:
+    # NaN, which differs from itself, and empty text stand for unknown values.
     known = {name: value for name, value in hdf5.plain(group.attrs).items() if value == value and value != ""}
     return BurstHeader.model_validate(known)
 
@@ -145,17 +144,14 @@ def _write_scale(item: h5py.HLObject, scale: Radiometry | None) -> None:
 
 
 def _read_scale(item: h5py.HLObject) -> Radiometry | None:
-    facts = hdf5.plain(item.attrs)
-    if "planck_b" in facts:
-        response = Response(**{name: facts[f"planck_{name}"] for name in vars(Response())})
-        return PlanckCalibration(
-            response, ObjectParameters(**{name: facts[name] for name in vars(ObjectParameters())})
-        )
-    return (
-        LinearRadiometry(facts["kelvin_per_count"], facts["offset_k"])
-        if "kelvin_per_count" in facts
-        else None
-    )
+    attrs = hdf5.plain(item.attrs)
+    if "planck_b" in attrs:
+        response = Response(**{name: attrs[f"planck_{name}"] for name in vars(Response())})
+        objects = ObjectParameters(**{name: attrs[name] for name in vars(ObjectParameters())})
+        return PlanckCalibration(response, objects)
+    if "kelvin_per_count" in attrs:
+        return LinearRadiometry(attrs["kelvin_per_count"], attrs["offset_k"])
+    return None
 
 
 def _write_polarimetry(group: h5py.Group, polarimetry: Polarimetry, burst: Burst) -> None:
@@ -176,9 +172,8 @@ def _write_polarimetry(group: h5py.Group, polarimetry: Polarimetry, burst: Burst
 
 
 def _read_polarimetry(group: h5py.Group) -> Polarimetry:
-    facts = hdf5.plain(group.attrs)
-    blackbodies = blackbody_file.read_group(group[facts["blackbodies"]]) if facts["calibrated"] else None
-    angles_deg = tuple(facts["angles_deg"].tolist())
-    return Polarimetry(
-        Layout(facts["layout"]), angles_deg, _read_scale(group), blackbodies, facts["zero_count"]
-    )
+    attrs = hdf5.plain(group.attrs)
+    blackbodies = blackbody_file.read_group(group[attrs["blackbodies"]]) if attrs["calibrated"] else None
+    angles_deg = tuple(attrs["angles_deg"].tolist())
+    layout = Layout(attrs["layout"])
+    return Polarimetry(layout, angles_deg, _read_scale(group), blackbodies, attrs["zero_count"])

@@ -20,7 +20,7 @@ _SMALLEST_SIDE_PX = 2
 
 @dataclass(frozen=True, eq=False)
 class Stack:
-    """A format's reader hands this over, having read no pixels that it could leave for later."""
+    """What a format's reader returns: bare frames, whose pixels are read as late as possible."""
 
     kind: str
     shape: tuple[int, ...]
@@ -38,9 +38,8 @@ def require_within_limits(shape: tuple[int, ...]) -> None:
     if len(sides) != 2 or not frames or min(sides) < _SMALLEST_SIDE_PX:
         raise ValueError("it holds no image")
     if frames > MAX_RECORDING_FRAMES or max(sides) > MAX_SIDE_PX:
-        raise ValueError(
-            f"a file may hold up to {MAX_RECORDING_FRAMES:,} frames, of up to {MAX_SIDE_PX} pixels a side"
-        )
+        limit = f"{MAX_RECORDING_FRAMES:,} frames, of up to {MAX_SIDE_PX} pixels a side"
+        raise ValueError(f"a file may hold up to {limit}")
 
 
 def as_recording(path: Path, stack: Stack, read_options: ReadOptions) -> Recording:
@@ -49,17 +48,16 @@ def as_recording(path: Path, stack: Stack, read_options: ReadOptions) -> Recordi
             values = stack.read(start, stop)
             if values.dtype.kind not in "uif":
                 raise ValueError("it holds no real numbers")
+            native = np.float32 if values.dtype.kind == "f" else values.dtype.newbyteorder("=")
             with np.errstate(over="ignore", invalid="ignore"):
-                values = values.astype(
-                    np.float32 if values.dtype.kind == "f" else values.dtype.newbyteorder("=")
-                )
+                values = values.astype(native)
             if not np.isfinite(values).all():
                 raise ValueError("holds values that are not numbers")
             return np.ascontiguousarray(values)
 
     require_within_limits(stack.shape)
     first = pages(0, 1)
-    calibration, notes = _meaning(path, first, stack.unit, read_options)
+    calibration, notes = _calibration(path, first, stack.unit, read_options)
     source = Source(read_options.camera or stack.kind, stack.origin, calibration)
     frames = stack.shape[0]
     # Most such files have no times. A zero interval says so.
@@ -73,12 +71,11 @@ def as_recording(path: Path, stack: Stack, read_options: ReadOptions) -> Recordi
         return Burst(counts, source, times_s[start:stop].astype(np.float64), numbers, stack.started_at)
 
     read(0, 1)
-    return Recording(
-        path, stack.origin, (FrameSequence(1, frames, read, median_interval_s(times_s)),), stack.notes + notes
-    )
+    sequence = FrameSequence(1, frames, read, median_interval_s(times_s))
+    return Recording(path, stack.origin, (sequence,), stack.notes + notes)
 
 
-def _meaning(
+def _calibration(
     path: Path, first: Counts, stated: Unit | None, read_options: ReadOptions
 ) -> tuple[LinearRadiometry | None, tuple[str, ...]]:
     if stated and read_options.unit not in (None, stated):
@@ -87,10 +84,8 @@ def _meaning(
         return None, ()
     if first.dtype.kind != "f" and not read_options.scale:
         if first.itemsize > 1 and not read_options.takes_counts:
-            raise AmbiguousError(
-                f"{path}: does not state its scale. "
-                "Give --scale, in kelvin a count (often 0.01, 0.04 or 0.4)."
-            )
+            advice = "Give --scale, in kelvin a count (often 0.01, 0.04 or 0.4)."
+            raise AmbiguousError(f"{path}: does not state its scale. {advice}")
         return None, ()
     if unit := stated or read_options.unit or (Unit.KELVIN if read_options.scale else None):
         return LinearRadiometry.for_unit(unit, read_options.scale or 1.0), ()

@@ -19,17 +19,13 @@ def write_stokes(path: Path, stokes: Stokes, source: Source, units: str) -> None
     with hdf5.creating(path, _FORMAT) as file:
         for name in _PLANES:
             hdf5.write_images(file, name, getattr(stokes, name), units)
-        hdf5.write_images(file, "dolp", stokes.dolp, "fraction").attrs["noise_floor"] = stokes.dolp_floor(
-            noise
-        )
+        dolp = hdf5.write_images(file, "dolp", stokes.dolp, "fraction")
+        dolp.attrs["noise_floor"] = stokes.dolp_floor(noise)
         hdf5.write_images(file, "dolp_debiased", stokes.debiased_dolp(noise), "fraction")
         hdf5.write_images(file, "aolp", stokes.aolp, "radians")
         hdf5.write_images(file, "valid", stokes.valid.astype("u1"), "0 where dark, saturated or bad")
-        file.attrs.update(
-            origin=str(source.origin),
-            angles_deg=source.polarimetry.angles_deg,
-            calibrated=source.polarimetry.blackbodies is not None,
-        )
+        file.attrs.update(origin=str(source.origin), angles_deg=source.polarimetry.angles_deg)
+        file.attrs["calibrated"] = source.polarimetry.blackbodies is not None
 
 
 def holds_stokes(path: Path) -> bool:

@@ -20,6 +20,8 @@ _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 
 @dataclass(frozen=True)
 class TextMatrix:
+    """One frame's values, and what the lines above them state."""
+
     values: Counts
     stated_unit: str | None
     """The words of a `Units` line above the matrix."""
@@ -45,28 +47,27 @@ def read_text_matrix(path: Path) -> TextMatrix:
         _require_one_frame(filled)
         values = _numbers({number: rows[number] for number in filled})
         if "." not in lines[last] and "," in lines[last] and _looks_split_at_decimals(values):
-            raise ValueError(
-                "commas seem to be both its separator and its decimal mark. Export it with semicolons"
-            )
+            advice = "Export it with semicolons"
+            raise ValueError(f"commas seem to be both its separator and its decimal mark. {advice}")
     except (ValueError, csv.Error) as error:
         raise ThermoguiError(f"{path}: {error}.") from error
     return TextMatrix(values, stated_unit(lines[:first]), stated_origin(lines[:first]))
 
 
 def _split(lines: list[str]) -> list[list[str]]:
-    """Cells without padding, or a trailing separator."""
-    longest = sorted(lines, key=len)[-_SMALLEST_SIDE_PX // 2 :][0] if lines else ""
+    """Split lines into cells, without padding or a trailing separator."""
+    long_lines = sorted(lines, key=len)[-(_SMALLEST_SIDE_PX // 2) :]
+    sample = long_lines[0] if long_lines else ""
     # A comma comes last because it may be the decimal mark, and yields to spaces that outnumber it.
-    separator = next((mark for mark in "\t;|" if mark in longest), ",")
-    if separator == "," and len(words := longest.split()) > 1 and all(map(_is_spaced_cell, words[1:])):
+    separator = next((mark for mark in "\t;|" if mark in sample), ",")
+    if separator == "," and len(words := sample.split()) > 1 and all(map(_is_spaced_cell, words[1:])):
         return [line.split() for line in lines]
-    rows = [
-        [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
-        for line in lines
-    ]
-    for row in rows:
+    rows = []
+    for line in lines:
+        row = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
         while row and not row[-1]:
             row.pop()
+        rows.append(row)
     return rows
 
 
@@ -75,13 +76,11 @@ def _is_spaced_cell(word: str) -> bool:
 
 
 def _extent(rows: list[list[str]]) -> tuple[int, int]:
-    """The first and last line of the matrix, between any title and any footer."""
+    """Return the first and last line of the matrix, between any title and any footer."""
 
     def is_data(row: list[str]) -> bool:
-        return (
-            len(row) >= _SMALLEST_SIDE_PX
-            and sum(bool(_NUMBER.fullmatch(cell)) for cell in row) > len(row) / 2
-        )
+        numbers = [cell for cell in row if _NUMBER.fullmatch(cell)]
+        return len(row) >= _SMALLEST_SIDE_PX and len(numbers) > len(row) / 2
 
     first = next((number for number, row in enumerate(rows) if is_data(row)), None)
     if first is None:
@@ -93,13 +92,12 @@ def _extent(rows: list[list[str]]) -> tuple[int, int]:
 
 
 def _require_one_frame(filled: list[int]) -> None:
-    """A stray empty line is harmless. One between two blocks that could each be a frame is ambiguous."""
+    """Refuse an empty line between two blocks that could each be a frame. A stray one is harmless."""
     blocks = np.split(filled, 1 + np.flatnonzero(np.diff(filled) > 1))
     frames = [block for block in blocks if len(block) >= _SMALLEST_SIDE_PX]
     if len(frames) > 1:
-        raise ValueError(
-            f"line {frames[0][-1] + 2} is empty between two matrices, and a file holds one frame"
-        )
+        line = frames[0][-1] + 2
+        raise ValueError(f"line {line} is empty between two matrices, and a file holds one frame")
 
 
 def _numbers(rows: dict[int, list[str]]) -> Counts:
@@ -108,11 +106,8 @@ def _numbers(rows: dict[int, list[str]]) -> Counts:
     if max(len(table), width) > MAX_SIDE_PX + 1:
         raise ValueError(f"a frame may be up to {MAX_SIDE_PX} pixels a side")
     # Columns of labels, or empty ones, stand to the left of the matrix.
-    skip = next(
-        column
-        for column in range(width)
-        if any(column < len(row) and _NUMBER.fullmatch(row[column]) for row in table)
-    )
+    columns = ([row[column] for row in table if column < len(row)] for column in range(width))
+    skip = next(column for column, cells in enumerate(columns) if any(map(_NUMBER.fullmatch, cells)))
     if _counts_up([cell for cell in table[0] if _NUMBER.fullmatch(cell)]):
         rows = dict(list(rows.items())[1:])
     if _counts_up([row[skip] for row in rows.values() if skip < len(row)]):
@@ -132,7 +127,7 @@ def _numbers(rows: dict[int, list[str]]) -> Counts:
 
 
 def _looks_split_at_decimals(values: Counts) -> bool:
-    """Whole degrees and their decimals in turn: every other column is smooth, and neighbours are not."""
+    """Detect whole degrees and decimals in turn: every other column is smooth, and neighbours are not."""
     whole, decimals = values[:, ::2], values[:, 1::2]
     if whole.shape != decimals.shape or (values % 1).any() or decimals.min() < 0 or decimals.max() > 9999:
         return False
@@ -140,5 +135,5 @@ def _looks_split_at_decimals(values: Counts) -> bool:
 
 
 def _counts_up(cells: list[str]) -> bool:
-    """Whether these are the row or column numbers that pandas and some exports add."""
+    """Return whether these are the row or column numbers that pandas and some exports add."""
     return any(cells == [str(start + index) for index in range(len(cells))] for start in (0, 1))

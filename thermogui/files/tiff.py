@@ -17,19 +17,19 @@ logging.getLogger("tifffile").addHandler(logging.NullHandler())  # we say oursel
 
 def open_tiff(path: Path, read_options: ReadOptions) -> Stack:
     with tifffile.TiffFile(path) as file:
-        first, size = file.pages.first, path.stat().st_size
+        first, file_size = file.pages.first, path.stat().st_size
         shape = (first.imagelength, first.imagewidth)
         lines = first.description.splitlines()
         require_within_limits((1, *shape))
         if first.imagedepth > 1 or first.samplesperpixel > 4:
             raise ValueError("it holds a volume or many channels. Save it with one frame a page")
-        file.pages.cache, pages = False, []
+        file.pages.cache = False
+        pages = []
         for number in range(len(file.pages)):
             page = file.pages[number].aspage()
-            if (
-                max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True)), default=size + 1)
-                > size
-            ):
+            ends = [start + size for start, size in zip(page.dataoffsets, page.databytecounts, strict=True)]
+            if not ends or max(ends) > file_size:
+                is_cut = True
                 break
             if page.is_reduced:  # a thumbnail
                 continue
@@ -37,16 +37,13 @@ def open_tiff(path: Path, read_options: ReadOptions) -> Stack:
                 raise ValueError(f"page {number + 1} differs from the first in size or depth")
             pages.append(number)
         else:
-            number += 1
-        is_cut = number < len(file.pages) or _next_page_offset(file) != 0
+            is_cut = _next_page_offset(file) != 0
     if is_cut and not pages:
         raise ValueError("it ends inside its first frame")
 
     def read(start: int, stop: int) -> Counts:
         with tifffile.TiffFile(path) as file:
-            return np.stack(
-                [_grey(file.pages[number].aspage(), read_options) for number in pages[start:stop]]
-            )
+            return np.stack([_grey(file.pages[index].aspage(), read_options) for index in pages[start:stop]])
 
     notes = (f"is cut off; its {len(pages)} whole frame(s) were read",) if is_cut else ()
     unit = unit_named(stated_unit(lines))

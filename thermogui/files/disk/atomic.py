@@ -46,7 +46,7 @@ def make_private_folder(path: Path) -> None:
 
 
 def sync_folder(path: Path) -> None:
-    """A new name is safe only once its folder is on disk. Windows cannot open a folder to sync it."""
+    """Sync a folder, as a new name is safe only once that is on disk. Windows cannot, and is skipped."""
     if sys.platform != "win32":
         handle = os.open(path, os.O_RDONLY)
         try:

@@ -30,7 +30,5 @@ def require_outside_studies(path: Path) -> None:
     for folder in (*path.resolve().parents, *(path.parent.resolve() / path.name).parents):
         manifest = folder / MANIFEST
         if manifest.is_file() and b"format_version" in manifest.read_bytes():  # a protocol may have that name
-            raise ThermoguiError(
-                f"{path}: is inside the study {folder}, where erasure would not find it. "
-                "Choose another place."
-            )
+            cause = f"is inside the study {folder}, where erasure would not find it"
+            raise ThermoguiError(f"{path}: {cause}. Choose another place.")

@@ -30,9 +30,8 @@ def dates_in(table: Table, column: int | None) -> dict[int, datetime]:
         match = matches.get(line)
         is_ambiguous = match and is_day_first == is_month_first and int(match[1]) != int(match[3])
         if is_ambiguous or (moment := _parse(text, is_day_first and match is not None)) is None:
-            raise ThermoguiError(
-                f"{table.path}: line {line}: {text[:30]!r} is no clear date. Write it as 2026-03-01."
-            )
+            advice = "Write it as 2026-03-01."
+            raise ThermoguiError(f"{table.path}: line {line}: {text[:30]!r} is no clear date. {advice}")
         dates[line] = moment
     return dates
 
@@ -42,10 +41,8 @@ def _parse(text: str, is_day_first: bool) -> datetime | None:
         return None
     try:
         # dateutil fills in what a date lacks, which two different defaults bring to light.
-        first, second = (
-            parser.parse(text, default=default, dayfirst=is_day_first, tzinfos=_offset_s)
-            for default in _DEFAULTS
-        )
+        first = parser.parse(text, default=_DEFAULTS[0], dayfirst=is_day_first, tzinfos=_offset_s)
+        second = parser.parse(text, default=_DEFAULTS[1], dayfirst=is_day_first, tzinfos=_offset_s)
         return first.astimezone() if first == second else None
     except (ValueError, ArithmeticError, OSError):
         return None

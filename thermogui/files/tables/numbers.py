@@ -13,7 +13,7 @@ _NUMBER = {
         rf"([{mark}]\d*)?(e[-+]?\d+)?",
         re.IGNORECASE,
     )
-    for mark, other in (".,", ",.")
+    for mark, other in ((".", ","), (",", "."))
 }
 
 
@@ -45,7 +45,7 @@ def numbers_in(table: Table, column: int, table_marks: set[str]) -> dict[int, fl
         readings = readings_of(text := row[column])
         if len(set(readings.values())) > 1:
             is_point_usual = table.has_decimal_points and "." in text
-            marks = column_marks | {"."} if is_point_usual else column_marks or table_marks
+            marks = (column_marks | {"."}) if is_point_usual else (column_marks or table_marks)
             if len(marks) != 1:
                 raise ThermoguiError(
                     f"{table.path}: line {line}: {text!r} under {table.headings[column]!r} is no clear "

@@ -67,19 +67,19 @@ def read_table(path: Path, is_key: Callable[[str], bool]) -> Table:
 
 
 def is_blank(cell: str) -> bool:
-    """Of a cell that should hold a number or a date."""
+    """Return whether a cell that should hold a number or a date holds none."""
     return cell.casefold() in ("", "-", "na", "n/a", "#n/a", "nan")
 
 
 def write_table(path: Path, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Text that a spreadsheet would take for a formula gets an apostrophe before it."""
+    """Write a CSV file. Text that a spreadsheet would take for a formula gets an apostrophe before it."""
     with replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         for cells in (headings, *rows):
-            writer.writerow(_inert(cell) if isinstance(cell, str) else cell for cell in cells)
+            writer.writerow(_escaped(cell) if isinstance(cell, str) else cell for cell in cells)
 
 
-def _inert(text: str) -> str:
+def _escaped(text: str) -> str:
     # After a semicolon too, where a spreadsheet in many countries would start a new cell.
     text = re.sub(r"([;\t\r\n] *)(?=[=+\-@])", r"\1'", text)
     return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text

@@ -18,7 +18,7 @@ def read_sheets(path: Path) -> list[Rows]:
     import openpyxl  # slow to import, and seldom needed
 
     if not zipfile.is_zipfile(path):
-        raise ValueError("it is no .xlsx workbook, or is damaged, or has a password")
+        raise ValueError("it is not an .xlsx workbook, or is damaged, or has a password")
     with zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
             raise ValueError(f"a workbook may unpack to {_MAX_UNPACKED_BYTES >> 20} MB")
