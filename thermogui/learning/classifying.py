@@ -19,6 +19,8 @@ _BUILDERS = {"simplenet": networks.simplenet, "vgg16": networks.vgg16}
 
 @dataclass(frozen=True)
 class Recipe:
+    """Which classifier to build, and how to train it."""
+
     architecture: str
     width: float
     side_px: int
@@ -29,7 +31,7 @@ class Recipe:
 def fit_classifier(
     recipe: Recipe, images: Image, labels: NDArray[np.int64], *, seed: int, job: Job, checkpoint: Path | None
 ) -> Weights:
-    """`images` are 8-bit."""
+    """Train a classifier on 8-bit images, and return its weights."""
     torch.manual_seed(seed)
     network = _BUILDERS[recipe.architecture](int(labels.max()) + 1, recipe.width, recipe.side_px)
     device = best_device()
@@ -41,15 +43,16 @@ def fit_classifier(
     targets = torch.from_numpy(labels)
 
     def loss_of(indices: Tensor) -> Tensor:
-        return torch.nn.functional.cross_entropy(
-            network(inputs[indices].to(device) / 255), targets[indices].to(device)
-        )
+        logits = network(inputs[indices].to(device) / 255)
+        return torch.nn.functional.cross_entropy(logits, targets[indices].to(device))
 
     train(network, loss_of, len(labels), recipe.schedule, seed=seed, job=job, checkpoint=checkpoint)
     return networks.as_arrays(network)
 
 
 class Embedder:
+    """Turns 8-bit images into a trained classifier's embeddings."""
+
     def __init__(self, architecture: str, width: float, side_px: int, weights: Weights) -> None:
         network = _BUILDERS[architecture](len(weights["head.bias"]), width, side_px)
         self._device = best_device()
@@ -58,6 +61,5 @@ class Embedder:
     def __call__(self, images: Image) -> Vector:
         with torch.inference_mode():
             batches = torch.split(torch.from_numpy(images), 32)
-            return torch.cat(
-                [self._network.embed(batch.to(self._device) / 255).cpu() for batch in batches]
-            ).numpy()
+            embeddings = [self._network.embed(batch.to(self._device) / 255).cpu() for batch in batches]
+            return torch.cat(embeddings).numpy()

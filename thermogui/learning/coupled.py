@@ -46,6 +46,8 @@ class Trunk(nn.Module):
 
 
 class Coupled(nn.Module):
+    """One trunk for photos, and one for thermal faces."""
+
     def __init__(self, width: float) -> None:
         super().__init__()
         self.visible = Trunk(width)
@@ -53,20 +55,20 @@ class Coupled(nn.Module):
 
 
 def contrastive_loss(distances: Tensor, is_impostor: Tensor, margin: float = MARGIN) -> Tensor:
-    """Equations 6 to 9, with as much weight on the genuine pairs as on the many impostor ones."""
+    """Return equations 6 to 9, with as much weight on the genuine pairs as on the many impostor ones."""
     genuine = distances[~is_impostor]
     impostor = (margin - distances[is_impostor]).clamp(min=0)
     return (genuine.square().mean() / 2 + impostor.square().mean() / 2) / 2
 
 
 def patches_of(faces: Tensor) -> Tensor:
-    """From n x 3 x rows x columns to n x places x 3 x 40 x 40."""
+    """Cut n x 3 x rows x columns into n x places x 3 x 40 x 40."""
     grid = faces.unfold(2, PATCH_PX, STRIDE_PX).unfold(3, PATCH_PX, STRIDE_PX)
     return grid.permute(0, 2, 3, 1, 4, 5).flatten(1, 2)
 
 
 class CoupledTrainer:
-    """Call the stages in order. Each keeps its own checkpoint, so a finished one is not run again."""
+    """Trains in stages, called in order. Each has its own checkpoint, so a finished one is not run again."""
 
     def __init__(
         self, width: float, pretrained: str | None, steps: int, seed: int, job: Job, checkpoints: Path | None
@@ -93,16 +95,15 @@ class CoupledTrainer:
 
         def loss_of(_: Tensor) -> Tensor:
             people = torch.randint(len(faces), (_PLACES * _PEOPLE,))
-            patches = torch.stack(
-                [_patch(faces[person], _place(faces[0]), False) for person in people.tolist()]
-            )
+            drawn = [_patch(faces[person], _place(faces[0]), False) for person in people.tolist()]
+            patches = torch.stack(drawn)
             return nn.functional.cross_entropy(classifier(patches.to(self._device)), people.to(self._device))
 
         self._run(classifier, loss_of, epochs, 0, photos)
         self.network.thermal.load_state_dict(trunk.state_dict())
 
     def warm_up(self, pairs: Pairs, epochs: int) -> None:
-        """A start for a network that has no other: one trunk sees both modalities, and is then copied.
+        """Start a network that has no pretraining: train one trunk on both modalities, and copy it.
 
         Two trunks from scratch would only learn a few people by heart.
         """
@@ -157,36 +158,35 @@ class CoupledTrainer:
         *marks: object,
     ) -> None:
         schedule = Schedule(epochs, self._rate, self._rate / 10, batch=1, is_adam=True)
-        start = self.weights().values()
-        checkpoint = checkpoint_for(
-            self._checkpoints, "cpdcnn", schedule, self._steps, seed, *marks, *data, *start
-        )
+        run = (schedule, self._steps, seed, *marks, *data, *self.weights().values())
+        checkpoint = checkpoint_for(self._checkpoints, "cpdcnn", *run)
         train(network, loss_of, self._steps, schedule, seed=seed, job=self._job, checkpoint=checkpoint)
 
 
 class CoupledEmbedder:
+    """Turns faces into embeddings, with the trained trunk of their modality."""
+
     def __init__(self, width: float, weights: Weights) -> None:
         self._device = best_device()
         self._network = networks.with_arrays(Coupled(width), weights).to(self._device).eval()
 
     def __call__(self, faces: Image, is_visible: bool) -> Vector:
-        """Each face as the embeddings of all its patches, one after another."""
+        """Return each face as the embeddings of all its patches, one after another."""
         trunk = self._network.visible if is_visible else self._network.thermal
         with torch.inference_mode():
             each = (patches_of(face[None].to(self._device))[0] for face in torch.from_numpy(faces))
-            return np.stack(
-                [(trunk(patches) / len(patches) ** 0.5).flatten().cpu().numpy() for patches in each]
-            )
+            embeddings = [(trunk(patches) / len(patches) ** 0.5).flatten().cpu().numpy() for patches in each]
+        return np.stack(embeddings)
 
 
 def _varied(patches: Tensor) -> Tensor:
-    """Dark skin or light, a warm nose or a cold one: an edge's sign and strength are not a person's."""
+    """Vary the edges' sign and strength, which change with skin tone or a cold nose and identify nobody."""
     each = (*patches.shape[:-3], 1, 1, 1)
     return patches * torch.exp(0.25 * torch.randn(each)) * torch.randn(each).sign()
 
 
 def _roughened(patches: Tensor) -> Tensor:
-    """Uneven contrast and blotches, which hide the marks by which one picture could be remembered."""
+    """Add uneven contrast and blotches, which hide the marks by which one picture could be remembered."""
 
     def field(cells: int) -> Tensor:
         coarse = torch.randn(*patches.shape[:2], cells, cells)
@@ -197,19 +197,15 @@ def _roughened(patches: Tensor) -> Tensor:
 
 
 def _place(faces: Tensor) -> list[int]:
-    places: list[int] = (
-        torch.randint((faces.shape[2] - PATCH_PX) // STRIDE_PX + 1, (2,)) * STRIDE_PX
-    ).tolist()
-    return places
+    count = (faces.shape[2] - PATCH_PX) // STRIDE_PX + 1
+    return [STRIDE_PX * step for step in torch.randint(count, (2,)).tolist()]
 
 
 def _patch(faces: Tensor, place: Sequence[int], is_mirrored: bool) -> Tensor:
-    """From one of a person's faces, a pixel or so off, as the points of the next face will be."""
+    """Cut a patch from one of a person's faces, a pixel or so off, as the next face's landmarks will be."""
     which, *errors = torch.randint(2**20, (3,)).tolist()
-    top, left = (
-        min(max(at + error % 3 - 1, 0), faces.shape[2] - PATCH_PX)
-        for at, error in zip(place, errors, strict=True)
-    )
+    last = faces.shape[2] - PATCH_PX
+    top, left = (min(max(at + error % 3 - 1, 0), last) for at, error in zip(place, errors, strict=True))
     patch = faces[which % len(faces), :, top : top + PATCH_PX, left : left + PATCH_PX]
     if not is_mirrored:
         return patch

@@ -35,16 +35,16 @@ class _Dense:
 
 @dataclass(frozen=True)
 class _Block:
-    """Each normalisation's gain and each residual's scale is folded into the layer beside it."""
+    """One block, with each norm's gain and each residual's scale folded into the layer beside it."""
 
-    attend: _Dense
-    mix: _Dense
-    widen: _Dense
-    narrow: _Dense
+    qkv: _Dense
+    proj: _Dense
+    fc1: _Dense
+    fc2: _Dense
 
 
 class Backbone:
-    """Safe to call from any thread."""
+    """Turns a picture into patch tokens. It is safe to call from any thread."""
 
     def __init__(self, path: Path) -> None:
         try:
@@ -64,14 +64,14 @@ class Backbone:
         self._positions_for = lru_cache(maxsize=8)(self._resized_positions)
 
     def tokens(self, picture: Image) -> Vector:
-        """From grey values in 0 to 1, with sides that are multiples of 14, to rows x columns x 384."""
+        """Return rows x columns x 384 for grey values in 0 to 1, with sides that are multiples of 14."""
         rows, columns = (side // PATCH_PX for side in picture.shape)
         patches = picture.astype(np.float32).reshape(rows, PATCH_PX, columns, PATCH_PX).swapaxes(1, 2)
         tokens = self._embed(patches.reshape(rows * columns, -1)) + self._positions_for(rows, columns)
         tokens = np.vstack([self._class_token, tokens])
         for block in self._blocks:
-            tokens += block.mix(_attention(block.attend(_normalised(tokens))))
-            tokens += block.narrow(_gelu(block.widen(_normalised(tokens))))
+            tokens += block.proj(_attention(block.qkv(_normalised(tokens))))
+            tokens += block.fc2(_gelu(block.fc1(_normalised(tokens))))
         return _normalised(tokens[1:]).reshape(rows, columns, WIDTH)
 
     def _resized_positions(self, rows: int, columns: int) -> Vector:
@@ -82,20 +82,17 @@ class Backbone:
 
 
 def _block(weights: Mapping[str, Vector], name: str) -> _Block:
+    def parameter(key: str) -> Vector:
+        return weights[f"{name}.{key}"]
+
     def after_norm(norm: str, *layers: str) -> _Dense:
-        weight, bias = (
-            np.concatenate([weights[f"{name}.{layer}.{part}"] for layer in layers])
-            for part in ("weight", "bias")
-        )
-        return _dense(
-            weight * weights[f"{name}.{norm}.weight"], bias + weight @ weights[f"{name}.{norm}.bias"]
-        )
+        weight = np.concatenate([parameter(f"{layer}.weight") for layer in layers])
+        bias = np.concatenate([parameter(f"{layer}.bias") for layer in layers])
+        return _dense(weight * parameter(f"{norm}.weight"), bias + weight @ parameter(f"{norm}.bias"))
 
     def scaled(layer: str, scale: str) -> _Dense:
-        factor = weights[f"{name}.{scale}.lambda1"]
-        return _dense(
-            weights[f"{name}.{layer}.weight"] * factor[:, None], weights[f"{name}.{layer}.bias"] * factor
-        )
+        factor = parameter(f"{scale}.lambda1")
+        return _dense(parameter(f"{layer}.weight") * factor[:, None], parameter(f"{layer}.bias") * factor)
 
     return _Block(
         after_norm("norm1", *(f"attention.attention.{part}" for part in ("query", "key", "value"))),
@@ -125,7 +122,7 @@ def _attention(projected: Vector) -> Vector:
 
 
 def _gelu(values: Vector) -> Vector:
-    """The tanh form, which is within 0.001 of the exact one and far quicker."""
+    """Return the tanh form, which is within 0.001 of the exact one and far quicker."""
     gate: Vector = values * values
     gate *= 0.0356774
     gate += 0.7978846

@@ -11,10 +11,7 @@ WEIGHTS_FILE = "model.safetensors"
 
 
 def fetch(model: str, job: Job, otherwise: str) -> Path:
-    """The hub is asked only once: after that its client's cache answers.
-
-    `otherwise` is advice for offline.
-    """
+    """Return a model's weights file, downloaded only once and then cached. `otherwise` is offline advice."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache  # slow to load
     from tqdm import tqdm
 
@@ -22,10 +19,12 @@ def fetch(model: str, job: Job, otherwise: str) -> Path:
         return Path(cached)
 
     class Reporter(tqdm):  # type: ignore[misc]
-        def __init__(self, *, total: int | None = None, initial: int = 0, **_: Any) -> None:
-            super().__init__(total=total, initial=initial, file=io.StringIO())
+        """Passes the download's progress to the job, and prints nothing."""
 
         monitor_interval = 0
+
+        def __init__(self, *, total: int | None = None, initial: int = 0, **_: Any) -> None:
+            super().__init__(total=total, initial=initial, file=io.StringIO())
 
         def update(self, n: float = 1) -> None:
             super().update(n)

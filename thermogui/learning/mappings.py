@@ -17,17 +17,13 @@ _DPM_HIDDEN, _CPNN_HIDDEN = 200, 48
 def fit_perceptual_mapping(
     photos: Vector, thermal: Vector, epochs: int, seed: int, job: Job, checkpoints: Path | None
 ) -> dict[str, Vector]:
-    """DPM (Sarfraz and Stiefelhagen): two tanh layers regress the thermal descriptor from the visible one."""
+    """Fit DPM (Sarfraz and Stiefelhagen): two tanh layers regress the thermal descriptor from the visible."""
     torch.manual_seed(seed)
     inputs = torch.tensor(photos)
     targets = torch.tensor(thermal[:, :-_PLACES])
-    hidden = (
-        nn.Linear(inputs.shape[1], _DPM_HIDDEN),
-        nn.Tanh(),
-        nn.Linear(_DPM_HIDDEN, _DPM_HIDDEN),
-        nn.Tanh(),
-    )
-    network = nn.Sequential(*hidden, nn.Linear(_DPM_HIDDEN, targets.shape[1]))
+    first = nn.Linear(inputs.shape[1], _DPM_HIDDEN)
+    second = nn.Linear(_DPM_HIDDEN, _DPM_HIDDEN)
+    network = nn.Sequential(first, nn.Tanh(), second, nn.Tanh(), nn.Linear(_DPM_HIDDEN, targets.shape[1]))
     checkpoint = checkpoint_for(checkpoints, "dpm", epochs, seed, photos, thermal)
 
     def loss_of(batch: Tensor) -> Tensor:
@@ -40,7 +36,7 @@ def fit_perceptual_mapping(
 def fit_coupled_autoencoders(
     photos: Vector, thermal: Vector, epochs: int, seed: int, job: Job, checkpoints: Path | None
 ) -> dict[str, Vector]:
-    """CpNN (Riggan and others): each modality rebuilds itself from a hidden layer, and the two agree."""
+    """Fit CpNN (Riggan and others): each modality rebuilds itself from a hidden layer, and the two agree."""
     torch.manual_seed(seed)
     inputs = (torch.tensor(photos), torch.tensor(thermal))
     size = photos.shape[1]
@@ -49,14 +45,12 @@ def fit_coupled_autoencoders(
     checkpoint = checkpoint_for(checkpoints, "cpnn", epochs, seed, photos, thermal)
 
     def loss_of(batch: Tensor) -> Tensor:
-        one, other = codes = [encode(rows[batch]) for encode, rows in zip(encoders, inputs, strict=True)]
-        rebuilt = [
-            mse_loss(decode(code), rows[batch])
-            for decode, code, rows in zip(decoders, codes, inputs, strict=True)
-        ]
+        rows = [modality[batch] for modality in inputs]
+        one, other = encoders[0](rows[0]), encoders[1](rows[1])
+        rebuilt = mse_loss(decoders[0](one), rows[0]) + mse_loss(decoders[1](other), rows[1])
         # Against the codes' own spread, or both would simply shrink.
         spread = one.var(0, correction=0) + other.var(0, correction=0) + 1e-4
-        loss: Tensor = rebuilt[0] + rebuilt[1] + 2 * ((one - other).square().mean(0) / spread).mean()
+        loss: Tensor = rebuilt + 2 * ((one - other).square().mean(0) / spread).mean()
         return loss
 
     both = nn.ModuleList([*encoders, *decoders])
@@ -70,8 +64,7 @@ def _schedule(epochs: int) -> Schedule:
 
 def _layers(side: str, network: nn.Sequential) -> dict[str, Vector]:
     dense = [layer for layer in network if isinstance(layer, nn.Linear)]
-    return {
-        f"{side}.{name}{number}": values.detach().numpy()
-        for number, layer in enumerate(dense)
-        for name, values in layer.named_parameters()
-    }
+    arrays: dict[str, Vector] = {}
+    for number, layer in enumerate(dense):
+        arrays |= {f"{side}.{name}{number}": part.detach().numpy() for name, part in layer.named_parameters()}
+    return arrays

@@ -23,7 +23,7 @@ _IMAGENET_MEAN, _IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.22
 
 
 class Classifier(nn.Module):
-    """Takes grey images from 0 to 1, as n x rows x columns."""
+    """Classifies grey images from 0 to 1, given as n x rows x columns."""
 
     def __init__(self, features: nn.Sequential, hidden: nn.Sequential, width: int, classes: int) -> None:
         super().__init__()
@@ -47,24 +47,28 @@ class Classifier(nn.Module):
 
 
 def simplenet(classes: int, width: float, side_px: int) -> Classifier:
-    """Four convolutions, max pooling after the first and average pooling after the rest, two dense layers."""
+    """Build four convolutions (max pooling after the first, average after the rest) and two dense layers."""
     layers: list[nn.Module] = []
     before = 3
     for index, full in enumerate((32, 64, 128, 128)):
+        after = max(1, round(full * width))
         pool = nn.AvgPool2d(2) if index else nn.MaxPool2d(2)
-        layers += [nn.Conv2d(before, before := max(1, round(full * width)), 5, padding=2), nn.ReLU(), pool]
+        layers += [nn.Conv2d(before, after, 5, padding=2), nn.ReLU(), pool]
+        before = after
     hidden = max(1, round(512 * width))
     dense = nn.Sequential(nn.Linear(before * (side_px // 16) ** 2, hidden))
     return Classifier(nn.Sequential(*layers), dense, hidden, classes)
 
 
 def vgg16_trunk(width: float) -> nn.Sequential:
-    """Numbered as in torchvision and timm, so that their weights load."""
+    """Build the convolutions, numbered as in torchvision and timm so that their weights load."""
     layers: list[nn.Module] = []
     before = 3
     for full, convolutions in _VGG_STAGES:
+        after = max(1, round(full * width))
         for _ in range(convolutions):
-            layers += [nn.Conv2d(before, before := max(1, round(full * width)), 3, padding=1), nn.ReLU()]
+            layers += [nn.Conv2d(before, after, 3, padding=1), nn.ReLU()]
+            before = after
         layers.append(nn.MaxPool2d(2))
     return nn.Sequential(*layers)
 
@@ -78,15 +82,14 @@ def vgg16(classes: int, width: float, side_px: int) -> Classifier:
 
 
 def imagenet_weights(source: str, job: Job) -> Mapping[str, Tensor]:
-    """From `hub`, or from a safetensors file."""
+    """Load VGG-16's weights from `hub`, or from a safetensors file."""
     advice = "give it as the method's option weights=FILE"
     path = fetch(VGG_ON_THE_HUB, job, advice) if source == "hub" else Path(source).expanduser()
     try:
         return load_file(path)
     except (SafetensorError, OSError) as error:
-        raise ThermoguiError(
-            f"{path}: not a safetensors file that can be read ({explain(error)})."
-        ) from error
+        cause = f"not a safetensors file that can be read ({explain(error)})"
+        raise ThermoguiError(f"{path}: {cause}.") from error
 
 
 def as_arrays(network: nn.Module) -> Weights:
@@ -114,10 +117,8 @@ def start_from(network: Classifier, weights: Mapping[str, Tensor]) -> None:
     load_convolutions(network, weights)
     own = network.state_dict()
     for first, second in (("pre_logits.fc1", "pre_logits.fc2"), ("classifier.0", "classifier.3")):
-        if (
-            f"{first}.weight" in weights
-            and weights[f"{first}.weight"].numel() == own["hidden.0.weight"].numel()
-        ):
+        given = weights.get(f"{first}.weight")
+        if given is not None and given.numel() == own["hidden.0.weight"].numel():
             for theirs, ours in ((first, "hidden.0"), (second, "hidden.3")):
                 for part in ("weight", "bias"):
                     own[f"{ours}.{part}"].copy_(weights[f"{theirs}.{part}"].view_as(own[f"{ours}.{part}"]))

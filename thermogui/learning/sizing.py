@@ -12,9 +12,10 @@ def is_full(scale: Scale) -> bool:
 
 
 def pretrained_from(weights: str, width: float) -> str | None:
-    """`hub`, a safetensors file, or None for scratch. The hub's weights fit the full width alone."""
-    source = ("hub" if width == 1 else "none") if weights == "auto" else weights
-    return None if source == "none" else source
+    """Return `hub`, a safetensors file, or None for scratch. The hub's weights fit the full width alone."""
+    if weights == "auto":
+        return "hub" if width == 1 else None
+    return None if weights == "none" else weights
 
 
 def width_in_words(width: float) -> str:

@@ -15,16 +15,19 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
+from torch.optim import SGD, Adam, Optimizer
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
 
 _MOMENTUM = 0.9
-_LONGEST_GRADIENT = 2.0  # these networks have no normalisation layers, and diverge at the paper's rates
+_MAX_GRADIENT_NORM = 2.0  # these networks have no normalisation layers, and diverge at the paper's rates
 
 
 @dataclass(frozen=True)
 class Schedule:
+    """The length, learning rates and optimiser of a training run."""
+
     epochs: int
     first_rate: float
     last_rate: float
@@ -33,7 +36,7 @@ class Schedule:
     """Otherwise SGD with momentum."""
 
     def rate(self, epoch: int) -> float:
-        """Level for the first half, then falling geometrically."""
+        """Return the learning rate: level for the first half, then falling geometrically."""
         fallen = max(0.0, 2 * epoch / max(1, self.epochs - 1) - 1)
         return float(self.first_rate * (self.last_rate / self.first_rate) ** fallen)
 
@@ -43,11 +46,11 @@ def best_device() -> torch.device:
 
 
 def checkpoint_for(folder: Path | None, *run: object) -> Path | None:
-    """Named by all that the run depends on, so that only the very same run goes on from it."""
+    """Return a path named by all that the run depends on, so that only the very same run resumes from it."""
     digest = hashlib.sha256()
     for part in run:
         digest.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
-    return folder and folder / f"{digest.hexdigest()[:24]}.safetensors"
+    return folder / f"{digest.hexdigest()[:24]}.safetensors" if folder else None
 
 
 def train(
@@ -60,8 +63,8 @@ def train(
     job: Job,
     checkpoint: Path | None,
 ) -> None:
-    """`loss_of` takes the indices of a batch of examples."""
-    kind = torch.optim.Adam if schedule.is_adam else partial(torch.optim.SGD, momentum=_MOMENTUM)
+    """Train a network in place. `loss_of` takes the indices of a batch of examples."""
+    kind = Adam if schedule.is_adam else partial(SGD, momentum=_MOMENTUM)
     optimiser = kind(network.parameters(), schedule.first_rate)
     job.losses = _resume(checkpoint, network, optimiser) if checkpoint else ()
     steps = math.ceil(examples / schedule.batch)
@@ -76,26 +79,23 @@ def train(
                 optimiser.zero_grad()
                 loss = loss_of(indices)
                 torch.autograd.backward(loss)
-                nn.utils.clip_grad_norm_(network.parameters(), _LONGEST_GRADIENT)
+                nn.utils.clip_grad_norm_(network.parameters(), _MAX_GRADIENT_NORM)
                 optimiser.step()
                 total += loss.item() * len(indices)
             if not math.isfinite(total):
                 raise ThermoguiError("Training diverged. Try a lower rate.")
             job.losses += (total / examples,)
             if checkpoint:
-                _keep(checkpoint, network, optimiser, job.losses)
+                _save(checkpoint, network, optimiser, job.losses)
     network.eval()
 
 
-def _keep(
-    path: Path, network: nn.Module, optimiser: torch.optim.Optimizer, losses: tuple[float, ...]
-) -> None:
+def _save(path: Path, network: nn.Module, optimiser: Optimizer, losses: tuple[float, ...]) -> None:
     tensors = dict(network.state_dict())
     for name, parameter in network.named_parameters():
         tensors |= {f"{name}/{key}": value for key, value in optimiser.state.get(parameter, {}).items()}
-    data = save(
-        {name: t.detach().cpu().contiguous() for name, t in tensors.items()}, {"losses": json.dumps(losses)}
-    )
+    on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    data = save(on_cpu, {"losses": json.dumps(losses)})
     unfinished = path.with_suffix(".partial")
     with suppress(OSError):  # a checkpoint is only a cache
         with open(unfinished, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
@@ -103,7 +103,7 @@ def _keep(
         unfinished.replace(path)
 
 
-def _resume(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> tuple[float, ...]:
+def _resume(path: Path, network: nn.Module, optimiser: Optimizer) -> tuple[float, ...]:
     try:
         with safe_open(path, "pt") as file:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
@@ -115,7 +115,6 @@ def _resume(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) ->
         name, _, key = address.partition("/")
         if key:
             parameter = network.get_parameter(name)
-            optimiser.state[parameter][key] = (
-                torch.empty_like(parameter).copy_(value) if value.ndim else value.clone()
-            )
+            state = torch.empty_like(parameter).copy_(value) if value.ndim else value.clone()
+            optimiser.state[parameter][key] = state
     return losses
