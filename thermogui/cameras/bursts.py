@@ -11,10 +11,10 @@ from thermogui.core.frames import Burst, Frame, now
 
 
 class BurstBuilder:
-    """Starts again after anything that would make a burst unsound, and remembers what that was."""
+    """Collects the frames of a burst. It starts again after any fault, and keeps the last in `fault`."""
 
     def __init__(self, frames: int) -> None:
-        self._wanted = frames
+        self.length = frames
         self._asked_s = time.monotonic()
         self._frames: list[Frame] = []
         self._started_at: datetime | None = None
@@ -22,7 +22,7 @@ class BurstBuilder:
 
     @property
     def progress(self) -> float:
-        return len(self._frames) / self._wanted
+        return len(self._frames) / self.length
 
     def offer(self, reading: Frame | Gap) -> Burst | None:
         if isinstance(reading, Gap):
@@ -37,14 +37,14 @@ class BurstBuilder:
                 return None
         elif reading.exposures_s and np.ptp(reading.exposures_s) > time.monotonic() - self._asked_s:
             return None  # this sweep began before the burst was asked for
-        elif fault := self._frames and _discontinuity(self._frames[-1], reading):
+        elif self._frames and (fault := _discontinuity(self._frames[-1], reading)):
             self._frames, self.fault = [], fault
             return None
         elif not self._frames:
             self._started_at = now()
         # One copy of the source will do: a calibration in it can be larger than the frame.
         self._frames.append(replace(reading, source=self._frames[0].source) if self._frames else reading)
-        if len(self._frames) < min(self._wanted, clip.length if clip else self._wanted):
+        if len(self._frames) < (min(self.length, clip.length) if clip else self.length):
             return None
         return Burst.of(self._frames, self._started_at)
 

@@ -1,4 +1,4 @@
-"""The seam that every source of live frames plugs into."""
+"""The interface that every source of live frames implements."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -28,6 +28,8 @@ class Control:
 
 @dataclass(frozen=True)
 class CameraInfo:
+    """What an open camera reports about itself."""
+
     source: Source
     interval_s: float
     """The time to expect between frames."""
@@ -43,7 +45,7 @@ class CameraInfo:
 
 @dataclass(frozen=True)
 class Gap:
-    """News of frames that did not come, or that cannot be trusted."""
+    """A report of frames that did not come, or that cannot be trusted."""
 
     lost: int = 0
     incomplete: int = 0
@@ -53,7 +55,7 @@ class Gap:
 
 @dataclass(frozen=True)
 class Prompt:
-    """The camera waits for the operator. Repeated for as long as it does."""
+    """A request that the operator must carry out. The camera repeats it for as long as it waits."""
 
     request: str
     preview: Frame | None = None
@@ -69,10 +71,10 @@ class Camera(Protocol):
     """
 
     def open(self, previous: CameraInfo | None) -> CameraInfo:
-        """`previous` is the last that was heard from this camera, if this is a reconnection."""
+        """Connect and start streaming. On a reconnection, `previous` is the camera's last report."""
 
     def read(self, timeout_s: float) -> Frame | Gap | Prompt | None:
-        """The next frame, or news of missing ones; None once the time is up."""
+        """Return the next frame, or a report of missing ones; None once the time is up."""
 
     def adjust(self, control: str, value: object) -> CameraInfo:
         """Change a setting or run a command. No burst will hold a frame from before the change."""

@@ -7,7 +7,6 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from queue import Empty, SimpleQueue
 from threading import Condition, Event, Lock, Thread
-from types import TracebackType
 from typing import Self
 
 import numpy as np
@@ -24,7 +23,7 @@ _HUNG_S = 10.0
 _OPENING_S = 25.0
 _CLOSING_S = 10.0  # to put the camera back
 _AFTER_FAULT_S = 3.0  # a driver can take far longer to let go of a dead camera
-_SHUTTER_IDLE_S, _SHUTTER_ANYWAY_S = 180.0, 600.0
+_SHUTTER_IDLE_S, _SHUTTER_IN_USE_S = 180.0, 600.0
 _RETRY_S = 1.0
 _RETAKES_S = 8.0
 PACKET_LOSS = (
@@ -34,10 +33,13 @@ FROZEN = "The picture is frozen: the camera repeats one frame."
 
 Ask = Callable[[str], None]
 """Puts a request to the operator, and returns once it has been carried out."""
+_OnFrame = Callable[[Frame], None]
 
 
 @dataclass(frozen=True)
 class FeedStatus:
+    """A snapshot of the stream: its newest frame, its rate and any problem."""
+
     info: CameraInfo | None = None
     frame: Frame | None = None
     """The newest; None while there is no signal, so that nothing can show a frozen picture."""
@@ -70,7 +72,7 @@ class Feed:
     """Keeps one camera streaming, and reconnects to that same camera whenever it is lost."""
 
     def __init__(self, camera: Camera, ask: Ask | None = None) -> None:
-        """Without `ask`, whoever watches `status.prompt` must answer it."""
+        """Start streaming. Without `ask`, whoever watches `status.prompt` must answer it."""
         self._ask = ask
         self.status = FeedStatus()
         self.is_in_use = False
@@ -92,7 +94,7 @@ class Feed:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
@@ -113,7 +115,7 @@ class Feed:
         return self.status.info.notes if self.status.info else ()
 
     def wait_until_live(self) -> Frame:
-        """The first frame, or the reason why none came."""
+        """Return the first frame, or raise the reason why none came."""
         deadline_s = time.monotonic() + _OPENING_S + _HUNG_S
         status = self.status
         while not status.frame:
@@ -125,7 +127,7 @@ class Feed:
         return status.frame
 
     def adjust(self, control: str, value: object) -> Future[CameraInfo]:
-        """Done between bursts, never inside one."""
+        """Queue a change of setting. It is made between bursts, never inside one."""
         adjustment = _Adjustment(control, value, Future())
         with self._changed:
             if self.status.has_failed:
@@ -134,8 +136,8 @@ class Feed:
                 self._adjustments.append(adjustment)
         return adjustment.done
 
-    def take_burst(self, frames: int, on_frame: Callable[[Frame], None] | None = None) -> Burst:
-        """Blocks until that many fresh frames have come without a fault, retaking for a while if need be.
+    def take_burst(self, frames: int, on_frame: _OnFrame | None = None) -> Burst:
+        """Return that many fresh frames without a fault. It blocks, and retakes for a while if need be.
 
         `on_frame` sees each as it comes, on this thread, including any that a retake then discards.
         """
@@ -146,20 +148,16 @@ class Feed:
                 self._changed.wait_for(lambda: not self._adjustments or self.status.has_failed)
                 self._burst = builder, readings
             try:
-                return self._collect(builder, readings, frames, on_frame)
+                return self._collect(builder, readings, on_frame)
             finally:
                 self._burst = None
 
     def _collect(
-        self,
-        builder: BurstBuilder,
-        readings: SimpleQueue[Frame | Gap],
-        frames: int,
-        on_frame: Callable[[Frame], None] | None,
+        self, builder: BurstBuilder, readings: SimpleQueue[Frame | Gap], on_frame: _OnFrame | None
     ) -> Burst:
         interval_s = self.status.info.interval_s if self.status.info else 0.0
         incomplete = self.status.incomplete
-        patience_s = _RETAKES_S + 3 * frames * interval_s
+        patience_s = _RETAKES_S + 3 * builder.length * interval_s
         deadline_s = time.monotonic() + patience_s
         while not self.status.has_failed and time.monotonic() < deadline_s:
             if prompt := self.status.prompt:  # a person may take as long as they like
@@ -178,7 +176,7 @@ class Feed:
             if burst := builder.offer(reading):
                 return burst
         cause = self.status.problem or (PACKET_LOSS if self.status.incomplete > incomplete else "")
-        raise ThermoguiError(f"No sound burst: {builder.fault or 'the signal was lost'}. {cause}".strip())
+        raise ThermoguiError(f"No usable burst: {builder.fault or 'the signal was lost'}. {cause}".strip())
 
     def _supervise(self) -> None:
         while not self._closing.is_set():
@@ -206,10 +204,9 @@ class Feed:
                     self._shuttered_s = now_s
                     self.status = replace(self.status, connected_s=now_s)
                 heard_s, is_open = now_s, True
-                self._take(message)
-            if isinstance(message, Prompt | CameraInfo) or (
-                isinstance(message, Frame) and not self._is_frozen
-            ):
+                self._handle(message)
+            is_new_frame = isinstance(message, Frame) and not self._is_frozen
+            if is_new_frame or isinstance(message, Prompt | CameraInfo):
                 seen_s, incomplete_when_seen = now_s, self.status.incomplete
             interval_s = self.status.info.interval_s if self.status.info else 0.0
             if now_s - heard_s > (_HUNG_S + 2 * interval_s if is_open else _OPENING_S):
@@ -225,9 +222,9 @@ class Feed:
                     self._publish(replace(self.status, frame=None, problem=problem, fps=0.0))
 
     def _correct_when_due(self) -> None:
-        """The camera's own shutter timer is off, lest it fire inside a burst, so this stands in for it."""
+        """Run the shutter correction when due. The camera's own timer is off: it could fire in a burst."""
         info, now_s = self.status.info, time.monotonic()
-        if now_s - self._shuttered_s > (_SHUTTER_ANYWAY_S if self.is_in_use else _SHUTTER_IDLE_S):
+        if now_s - self._shuttered_s > (_SHUTTER_IN_USE_S if self.is_in_use else _SHUTTER_IDLE_S):
             self._shuttered_s = now_s
             if info and any(control.key == SHUTTER for control in info.controls):
                 self.adjust(SHUTTER, None)
@@ -241,23 +238,21 @@ class Feed:
                 self._is_adjusting = True
                 process.adjust(adjustment.control, adjustment.value)
 
-    def _take(self, message: Message) -> None:
+    def _handle(self, message: Message) -> None:
         status = self.status
         if isinstance(message, Frame | Gap) and (burst := self._burst):
             burst[1].put(message)
         match message:
             case Frame():
-                self._take_frame(message)
+                self._handle_frame(message)
             case Prompt(request, preview):
                 if preview:
-                    status = replace(
-                        status, frame=preview, arrived_s=time.monotonic(), is_preview=True, problem=None
-                    )
+                    now_s = time.monotonic()
+                    status = replace(status, frame=preview, arrived_s=now_s, is_preview=True, problem=None)
                 self._publish(replace(status, prompt=request))
             case Gap(lost, incomplete):
-                self._publish(
-                    replace(status, lost=status.lost + lost, incomplete=status.incomplete + incomplete)
-                )
+                status = replace(status, lost=status.lost + lost, incomplete=status.incomplete + incomplete)
+                self._publish(status)
             case CameraInfo():
                 self._publish(replace(status, info=message, prompt=None, problem=None, has_failed=False))
         if isinstance(message, CameraInfo | Refusal) and self._is_adjusting:
@@ -270,7 +265,7 @@ class Feed:
             else:
                 done.set_result(message)
 
-    def _take_frame(self, frame: Frame) -> None:
+    def _handle_frame(self, frame: Frame) -> None:
         # A live sensor's noise never repeats, though a replayed still does.
         previous, self._previous = self._previous, frame
         self._is_frozen = bool(previous and not frame.clip and np.array_equal(frame.counts, previous.counts))
@@ -292,9 +287,8 @@ class Feed:
             self._adjustments = deque()
             self._is_adjusting = False
             self._timestamps_s.clear()
-            self._publish(
-                replace(self.status, frame=None, prompt=None, problem=problem, has_failed=True, fps=0.0)
-            )
+            failed = replace(self.status, frame=None, prompt=None, problem=problem, has_failed=True, fps=0.0)
+            self._publish(failed)
         for adjustment in waiting:
             adjustment.done.set_exception(ThermoguiError(problem))
 

@@ -70,7 +70,7 @@ class _Child(Generic[_Answer]):
 
 
 class CameraProcess(_Child[Message]):
-    """Sends a `CameraInfo` once open, then frames and gaps, and one answer to each adjustment."""
+    """Runs a camera. It sends a `CameraInfo` once open, then frames, gaps and answers to adjustments."""
 
     def __init__(self, camera: Camera, previous: CameraInfo | None) -> None:
         super().__init__(partial(_serve, camera, previous))
@@ -86,7 +86,7 @@ class CameraProcess(_Child[Message]):
 
 
 def in_child(question: Callable[[], _Answer]) -> _Answer:
-    """Ask a driver one thing, from a process of its own."""
+    """Return the result of one call to a driver, made in a process of its own."""
     child = _Child[_Answer](partial(_answer, question))
     try:
         if (answer := child.receive(_ANSWER_S)) is None:

@@ -4,6 +4,8 @@ import time
 
 
 class Pacer:
+    """Spaces frames at an interval, on the monotonic clock."""
+
     def __init__(self) -> None:
         self._due_s = 0.0
 

@@ -32,13 +32,13 @@ class ReplayCamera:
         self.origin: Origin = origins.pop()
         self.presentations = sum(len(recording.sequences) for recording in recordings)
         self.notes = tuple(dict.fromkeys(f"{path}: {note}." for r in recordings for note in r.notes))
-        self._files, self._reading = files, read_options
+        self._files, self._read_options = files, read_options
         self._interval_s = self._still_interval_s = 1 / fps
         self._pacer = Pacer()
 
     def open(self, previous: CameraInfo | None) -> CameraInfo:
         self._frames = self._play()
-        return CameraInfo(next(self._takes()).read(0, 1).source, _SLOWEST_INTERVAL_S)
+        return CameraInfo(next(self._sequences()).read(0, 1).source, _SLOWEST_INTERVAL_S)
 
     def read(self, timeout_s: float) -> Frame | None:
         return next(self._frames) if self._pacer.tick(self._interval_s, timeout_s) else None
@@ -49,19 +49,19 @@ class ReplayCamera:
     def close(self) -> None:
         pass
 
-    def _takes(self) -> Iterator[FrameSequence]:
+    def _sequences(self) -> Iterator[FrameSequence]:
         for file in cycle(self._files):
-            yield from open_recording(file, self._reading).sequences
+            yield from open_recording(file, self._read_options).sequences
 
     def _play(self) -> Iterator[Frame]:
-        for turn, sequence in enumerate(self._takes()):
-            for burst in self._rounds(sequence):
+        for turn, sequence in enumerate(self._sequences()):
+            for burst in self._bursts(sequence):
                 for index in range(len(burst)):
                     clip = Clip(turn % self.presentations, index, len(burst), burst.started_at)
                     yield replace(burst.frame(index), clip=clip)
 
-    def _rounds(self, sequence: FrameSequence) -> Iterator[Burst]:
-        """A burst is looped. A long recording is played once, a burst's worth at a time."""
+    def _bursts(self, sequence: FrameSequence) -> Iterator[Burst]:
+        """Yield a burst in a loop, or a long recording once, a burst's worth at a time."""
         is_long = sequence.conditions is None and (sequence.frames > PART_FRAMES or bool(sequence.changes))
         for burst in sequence.parts(DEFAULT_FRAMES if is_long else PART_FRAMES):
             self._interval_s = min(max(burst.interval_s or self._still_interval_s, 0.01), _SLOWEST_INTERVAL_S)

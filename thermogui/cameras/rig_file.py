@@ -14,6 +14,8 @@ from thermogui.polarimetry.stokes import require_solvable
 
 
 class PolarimeterSection(BaseModel, extra="forbid"):
+    """The `[polarimeter]` table of a rig file."""
+
     kind: Literal["ell14", "fw102c", "hand", "simulated", "microgrid", "stokes"]
     angles_deg: tuple[FiniteFloat, ...] = (0.0, 45.0, 90.0, 135.0)
     port: str = ""
@@ -53,6 +55,8 @@ class PolarimeterSection(BaseModel, extra="forbid"):
 
 
 class RigFile(BaseModel, extra="forbid"):
+    """The contents of a rig file."""
+
     camera: str
     producer: Path | None = None
     """Relative to the rig file."""
@@ -77,4 +81,5 @@ def read_rig_file(path: Path) -> RigFile:
         raise ThermoguiError(f"{path}: {explain(error)}.") from error
     if rig.offset_k and rig.kelvin_per_count is None:
         raise ThermoguiError(f"{path}: offset_k needs kelvin_per_count.")
-    return rig.model_copy(update={"producer": rig.producer and path.parent / rig.producer.expanduser()})
+    producer = path.parent / rig.producer.expanduser() if rig.producer else None
+    return rig.model_copy(update={"producer": producer})

@@ -38,6 +38,8 @@ class CameraConfig:
 
 
 class GenICamCamera:
+    """A `Camera` over either back end."""
+
     def __init__(self, device: Device, config: CameraConfig) -> None:
         self._device, self._config = device, config
         self._settings: Settings | None = None
@@ -102,12 +104,10 @@ class GenICamCamera:
         if size > _ETHERNET_BYTES and not self._delivers():
             cause = f"Packets of {size} bytes are too large for this network."
             if _PACKET_SIZE in self._config.nodes:
-                raise ThermoguiError(
-                    f"{cause} Turn on jumbo frames, or set {_PACKET_SIZE} to {_SAFE_PACKET_BYTES}."
-                )
-            self._notes.append(
-                f"{cause} Using {_SAFE_PACKET_BYTES}; turn on jumbo frames to keep the larger."
-            )
+                advice = f"Turn on jumbo frames, or set {_PACKET_SIZE} to {_SAFE_PACKET_BYTES}."
+                raise ThermoguiError(f"{cause} {advice}")
+            remedy = f"Using {_SAFE_PACKET_BYTES}; turn on jumbo frames to keep the larger."
+            self._notes.append(f"{cause} {remedy}")
             self._device.stop()
             settings.set(_PACKET_SIZE, _SAFE_PACKET_BYTES)
             self._device.start()
@@ -121,30 +121,20 @@ class GenICamCamera:
         return False
 
     def _read_back(self, settings: Settings) -> CameraInfo:
-        """The calibration follows what the camera says it does, never what it was told."""
-        family, given = self._family, self._config.calibration
+        """Read the settings back. The calibration follows what the camera reports, not what it was told."""
+        name, family, given = self._found.name, self._family, self._config.calibration
         knobs = (knob.node for knob in KNOBS.values())
-        state = settings.read(
-            dict.fromkeys([*RECORDED, *FREE_RUNNING, *family.setup, *knobs, *self._config.nodes])
-        )
+        nodes = dict.fromkeys([*RECORDED, *FREE_RUNNING, *family.setup, *knobs, *self._config.nodes])
+        state = settings.read(nodes)
         scale = family.kelvin_per_count(state)
-        self._known = None if scale is None else LinearRadiometry(scale)
-        if given and self._known and given != self._known:
-            raise ThermoguiError(
-                f"{self._found.name} states its scale, {scale:g} K a count. Leave yours out."
-            )
-        self._source = Source(
-            self._found.name, Origin.REAL, self._known or given, {"family": family.name, **state}
-        )
-        return CameraInfo(
-            self._source,
-            1 / self._config.fps,
-            self._controls.describe(),
-            tuple(self._notes),
-            self._found.identity,
-            dict(settings.originals),
-            dict(self._adjusted),
-        )
+        self._stated_scale = None if scale is None else LinearRadiometry(scale)
+        if given and self._stated_scale and given != self._stated_scale:
+            raise ThermoguiError(f"{name} states its scale, {scale:g} K a count. Leave yours out.")
+        recorded = {"family": family.name, **state}
+        self._source = Source(name, Origin.REAL, self._stated_scale or given, recorded)
+        info = CameraInfo(self._source, 1 / self._config.fps, self._controls.describe(), tuple(self._notes))
+        originals, adjusted = dict(settings.originals), dict(self._adjusted)
+        return replace(info, identity=self._found.identity, originals=originals, adjusted=adjusted)
 
     def _accept(self, buffer: Buffer) -> None:
         now_s = self._heard_s = time.monotonic()
@@ -155,11 +145,11 @@ class GenICamCamera:
             return
         counts = decode(buffer, self._family.sensor_rows)
         source = self._source
-        if self._known and counts.itemsize == 1:  # converted on the way, so no longer temperatures
+        if self._stated_scale and counts.itemsize == 1:  # converted on the way, so no longer temperatures
             source = replace(source, calibration=None)
-        elif self._known and self._known.kelvin_per_count in (0.01, 0.1):
-            verdict = is_byte_swapped(counts)
-            self._is_swapped = self._is_swapped if verdict is None else verdict
+        elif self._stated_scale and self._stated_scale.kelvin_per_count in (0.01, 0.1):
+            if (is_swapped := is_byte_swapped(counts)) is not None:
+                self._is_swapped = is_swapped
             counts = counts.byteswap() if self._is_swapped else counts
         frame = Frame(counts, source, arrival.timestamp_s, arrival.frame_id)
         if now_s < self._settled_s:  # fit to look at, and not to keep
@@ -169,8 +159,8 @@ class GenICamCamera:
             self._ready.append(frame)
 
     def _check_silence(self) -> None:
-        """A dead camera still claims to be acquiring, so ask it something."""
-        now_s = time.monotonic()
+        """Probe a camera that sends nothing, since a dead one still claims to be acquiring."""
+        name, now_s = self._found.name, time.monotonic()
         if now_s - max(self._heard_s, self._probed_s) < _PROBE_AFTER_S + 1 / self._config.fps:
             return
         self._probed_s = now_s
@@ -178,12 +168,10 @@ class GenICamCamera:
             self._device.node("Width")
         except ThermoguiError:
             self._settings = None  # restoring a camera that is gone would only wait for timeouts
-            raise ThermoguiError(
-                f"{self._found.name} stopped answering. Check its cable and power."
-            ) from None
+            raise ThermoguiError(f"{name} stopped answering. Check its cable and power.") from None
         if now_s - self._heard_s > _LONGEST_PAUSE_S:
             raise ThermoguiError(
-                f"{self._found.name} answers, but its frames do not arrive. Let thermogui receive UDP "
+                f"{name} answers, but its frames do not arrive. Let thermogui receive UDP "
                 f"through the firewall. If packets are too large, set {_PACKET_SIZE} to "
                 f"{_SAFE_PACKET_BYTES} in a rig file."
             )

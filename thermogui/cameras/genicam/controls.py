@@ -15,6 +15,8 @@ _MAX_RANGES = 16
 
 @dataclass(frozen=True)
 class Knob:
+    """How one control maps to a node: node = shown value x gain + offset."""
+
     label: str
     node: str
     settle_s: float = 0.4
@@ -25,7 +27,7 @@ class Knob:
     offset: float = 0.0
 
     def gain(self, node: Node) -> float:
-        """Node = shown x gain + offset. Humidity is a fraction on some cameras, and percent on others."""
+        """Return the gain. Humidity is a fraction on some cameras, and a percentage on others."""
         return 0.01 if self.unit == "%" and node.limits and node.limits[1] <= 1 else 1.0
 
 
@@ -45,6 +47,8 @@ KNOBS = {
 
 
 class Controls:
+    """Lists and applies the controls that one camera has."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._ranges_k = self._query_ranges()
@@ -53,7 +57,7 @@ class Controls:
         return self._settings.device.node(KNOBS[key].node) is not None
 
     def defaults(self) -> dict[str, float]:
-        """What reading skin needs, whatever the camera was last used for."""
+        """Return the settings that measuring skin needs, whatever the camera was last used for."""
         wanted = {"emissivity": SKIN_EMISSIVITY} if self.has("emissivity") else {}
         coldest_k, hottest_k = _ROOM_TO_SKIN_K
         fit = [case for case, (low, high) in self._ranges_k.items() if low <= coldest_k and hottest_k <= high]
@@ -75,9 +79,8 @@ class Controls:
         control = self._control(key, node)
         low, high = control.limits
         if not (isinstance(value, int | float) and low <= value <= high):
-            raise ThermoguiError(
-                f"{knob.label} must be {low:g} to {high:g} {knob.unit}".strip() + f", not {value}."
-            )
+            allowed = f"{low:g} to {high:g} {knob.unit}".strip()
+            raise ThermoguiError(f"{knob.label} must be {allowed}, not {value}.")
         if control.choices and value not in control.choices:
             raise ThermoguiError(f"The camera has no range {value}.")
         self._settings.set(knob.node, value * knob.gain(node) + knob.offset, is_lasting=key == "focus")
@@ -86,18 +89,16 @@ class Controls:
         knob = KNOBS[key]
         if node.value is None:
             return Control(key, knob.label)
-        value, low, high = (
-            (float(v) - knob.offset) / knob.gain(node) for v in (node.value, *(node.limits or knob.limits))
-        )
+        node_values = (node.value, *(node.limits or knob.limits))
+        value, low, high = ((float(number) - knob.offset) / knob.gain(node) for number in node_values)
         limits = max(low, knob.limits[0]), min(high, knob.limits[1])
         choices = {
             case: f"{low_k - ZERO_CELSIUS_K:.0f} to {high_k - ZERO_CELSIUS_K:.0f} °C"
             for case, (low_k, high_k) in self._ranges_k.items()
             if key == "range"
         }
-        return Control(
-            key, knob.label, round(value, knob.decimals), limits, knob.decimals, knob.unit, choices
-        )
+        shown = round(value, knob.decimals)
+        return Control(key, knob.label, shown, limits, knob.decimals, knob.unit, choices)
 
     def _query_ranges(self) -> dict[int, tuple[float, float]]:
         query = self._settings.device.node("QueryCase")

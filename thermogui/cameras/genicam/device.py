@@ -15,6 +15,8 @@ NO_CAMERA = (
 
 @dataclass(frozen=True)
 class Node:
+    """The state of one GenICam feature."""
+
     value: Setting | None
     """None for a command."""
     is_writable: bool
@@ -37,7 +39,7 @@ class Buffer:
 
 @dataclass(frozen=True)
 class Incomplete:
-    pass
+    """A frame that arrived with packets missing."""
 
 
 @dataclass(frozen=True)
@@ -51,17 +53,17 @@ class Found:
 
 
 class Device(Protocol):
-    """Made without touching anything. Every failure of the driver becomes a `ThermoguiError`."""
+    """A back end. Making one touches no hardware, and every driver failure becomes a `ThermoguiError`."""
 
     def discover(self) -> list[Found]:
-        """Broadcasts, and so is never called unasked, nor once a camera is open."""
+        """List the cameras by broadcast. It is never called unasked, nor once a camera is open."""
 
     def open(self, identity: str | None) -> Found: ...
 
     def names(self) -> list[str]: ...
 
     def node(self, name: str) -> Node | None:
-        """Read from the camera, not from a cache. None where it has no such feature at the moment."""
+        """Read a node from the camera, not from a cache. None if it has no such feature at the moment."""
 
     def set(self, name: str, value: Setting) -> None: ...
 
@@ -77,10 +79,8 @@ class Device(Protocol):
 
 
 def pick(cameras: Sequence[Found], key: str | None, identity: str | None) -> Found:
-    """The one camera that was meant. Never a guess among several."""
-    wanted = [
-        camera for camera in cameras if key in (None, camera.key) and identity in (None, camera.identity)
-    ]
+    """Return the one camera that was meant. It never guesses among several."""
+    wanted = [one for one in cameras if key in (None, one.key) and identity in (None, one.identity)]
     listing = ", ".join(f"{camera.name} ({camera.key})" for camera in cameras)
     if len(wanted) > 1:
         raise ThermoguiError(f"Several cameras answer: {listing}. Name one after the colon in --camera.")

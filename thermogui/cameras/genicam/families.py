@@ -8,10 +8,13 @@ from thermogui.core.frames import Setting
 _UNPACKED = ("Mono16", "Mono14", "Mono12", "Mono10", "Mono8")
 _LINEAR = ("TemperatureLinear10mK", "TemperatureLinear100mK")
 _FLIR_ROWS = (120, 240, 256, 348, 480, 512)
+_AX5_LINEAR = {"TemperatureLinearMode": "On", "CMOSBitDepth": "bit14bit"}
 
 
 @dataclass(frozen=True)
 class Family:
+    """How to recognise one family of cameras, set it up, and scale its counts."""
+
     name: str
     tell_tales: tuple[str, ...]
     setup: Mapping[str, tuple[str, ...]]
@@ -62,16 +65,9 @@ FAMILIES = (
             "TemperatureLinearResolution": ("High", "Low"),
             "NUCMode": ("Manual",),
         },
-        scales=tuple(
-            (
-                {
-                    "TemperatureLinearMode": "On",
-                    "TemperatureLinearResolution": resolution,
-                    "CMOSBitDepth": "bit14bit",
-                },
-                scale,
-            )
-            for resolution, scale in (("High", 0.04), ("Low", 0.4))
+        scales=(
+            ({**_AX5_LINEAR, "TemperatureLinearResolution": "High"}, 0.04),
+            ({**_AX5_LINEAR, "TemperatureLinearResolution": "Low"}, 0.4),
         ),
         sensor_rows=_FLIR_ROWS,
     ),

@@ -21,10 +21,8 @@ def find_producers(chosen: Path | None) -> list[Path]:
             raise ThermoguiError(f"{chosen}: no such producer file.")
         return [chosen.resolve()]
     folders = filter(None, os.environ.get(PRODUCER_PATH, "").split(os.pathsep))
-    if producers := list(
-        dict.fromkeys(file for folder in folders for file in sorted(Path(folder).glob("*.cti")))
-    ):
-        return producers
+    if producers := [file for folder in folders for file in sorted(Path(folder).glob("*.cti"))]:
+        return list(dict.fromkeys(producers))
     raise ThermoguiError(
         f"No GenTL producer was found. Install a camera vendor's SDK, which sets {PRODUCER_PATH}, "
         "or name a .cti file with --producer, or use --camera gige, which needs none."
@@ -32,7 +30,7 @@ def find_producers(chosen: Path | None) -> list[Path]:
 
 
 class GenTLDevice:
-    """harvesters is imported in the methods, and so only ever in a child process."""
+    """A `Device` over harvesters, which is imported in the methods and so only in a child process."""
 
     def __init__(self, serial: str | None, producers: list[Path]) -> None:
         self._serial, self._producers = serial, producers
@@ -52,9 +50,8 @@ class GenTLDevice:
                     self._harvester.add_file(str(producer), check_existence=True, check_validity=True)
                 except OSError as error:
                     if len(self._producers) == 1:
-                        raise ThermoguiError(
-                            f"{producer}: not a 64-bit GenTL producer that loads: {error}"
-                        ) from None
+                        cause = f"not a 64-bit GenTL producer that loads: {error}"
+                        raise ThermoguiError(f"{producer}: {cause}") from None
             self._harvester.update()
             for info in self._harvester.device_info_list:
                 serial = _optional(info, "serial_number") or info.id_
@@ -91,7 +88,7 @@ class GenTLDevice:
             if not (isinstance(item, kinds) and genapi.is_readable(item)):
                 return None
             value = item.get_value(False, True)  # unverified, and past the cache
-            limits = (item.min, item.max) if isinstance(item, kinds[:2]) else None
+            limits = (item.min, item.max) if isinstance(item, (genapi.IInteger, genapi.IFloat)) else None
             entries = tuple(item.symbolics) if isinstance(item, genapi.IEnumeration) else ()
             return Node(value, genapi.is_writable(item), limits, entries)
 
@@ -138,8 +135,10 @@ class GenTLDevice:
         return self._acquirer.remote_device.node_map
 
     def _copy(self, raw: Any) -> Buffer:
-        nanoseconds = _optional(raw, "timestamp_ns")
         ticks = _optional(raw, "timestamp")
+        timestamp_s = ticks / self._tick_hz if ticks else None
+        if nanoseconds := _optional(raw, "timestamp_ns"):
+            timestamp_s = nanoseconds / 1e9
         return Buffer(
             # It looks like immutable bytes, but the producer fills the same object again.
             memoryview(raw.raw_buffer)[_optional(raw, "image_offset") or 0 :].tobytes(),
@@ -148,12 +147,12 @@ class GenTLDevice:
             _optional(raw, "padding_x") or 0,
             _optional(raw, "pixel_format") or self._nodes.PixelFormat.get_int_value(),
             _optional(raw, "frame_id"),
-            nanoseconds / 1e9 if nanoseconds else ticks / self._tick_hz if ticks else None,
+            timestamp_s,
         )
 
 
 def _optional(module: Any, name: str) -> Any:
-    """GenTL lets a producer leave out nearly any piece of information."""
+    """Return an attribute or None, as GenTL lets a producer leave out nearly any of them."""
     from genicam import gentl
 
     with suppress(gentl.GenericException):
@@ -167,14 +166,9 @@ def _translated(doing: str) -> Iterator[None]:
         from genicam import genapi, gentl
     except ImportError as error:
         raise ThermoguiError(f"GenICam's bindings do not load here ({error}). Use --camera gige.") from None
+    driver_errors = gentl.GenericException, genapi.GenericException, AttributeError, TypeError, OverflowError
     try:
         yield
-    except (
-        gentl.GenericException,
-        genapi.GenericException,
-        AttributeError,
-        TypeError,
-        OverflowError,
-    ) as error:
+    except driver_errors as error:
         cause = str(error).partition(" : ")[0].strip()  # the rest is GenICam's own source file and line
         raise ThermoguiError(f"Could not {doing}: {cause}") from None

@@ -16,6 +16,8 @@ _TICK_FREQUENCY_REGISTER = 0x093C
 
 
 class GigEDevice:
+    """A `Device` over viva-genicam."""
+
     def __init__(self, address: str | None) -> None:
         self._address = address
         self._listed: dict[Found, viva.GigeDeviceInfo] = {}
@@ -81,15 +83,8 @@ class GigEDevice:
         if not frame.is_complete:
             return Incomplete()
         timestamp_s = frame.ts_dev / self._tick_hz if frame.ts_dev and self._tick_hz else None
-        return Buffer(
-            frame.payload(),
-            frame.width,
-            frame.height,
-            frame.padding_x,
-            frame.pixel_format_code,
-            frame.block_id,
-            timestamp_s,
-        )
+        layout = frame.width, frame.height, frame.padding_x, frame.pixel_format_code
+        return Buffer(frame.payload(), *layout, frame.block_id, timestamp_s)
 
     def stop(self) -> None:
         with _translated("stop the stream"):
@@ -100,16 +95,15 @@ class GigEDevice:
             self._connection.close()
 
     def _interface(self) -> str | None:
-        """With an address to go to, only the network that leads there hears the broadcast."""
+        """Return the interface that leads to the camera's address, so that no other hears the broadcast."""
         if self._address is None:
             return None
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
             try:
                 probe.connect((self._address, _CONTROL_PORT))  # looks up the route, and sends nothing
             except OSError:
-                raise ThermoguiError(
-                    f"No camera answers at {self._address}: no network port of this computer leads there."
-                ) from None
+                cause = "no network port of this computer leads there"
+                raise ThermoguiError(f"No camera answers at {self._address}: {cause}.") from None
             return str(probe.getsockname()[0])
 
 

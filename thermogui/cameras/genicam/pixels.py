@@ -23,15 +23,16 @@ def decode(buffer: Buffer, sensor_rows: tuple[int, ...]) -> Counts:
     rows = next((n for n in sensor_rows if 0 < buffer.height - n <= _MAX_METADATA_ROWS), buffer.height)
     stride = buffer.width * size + buffer.padding_x
     if len(buffer.data) < rows * stride - buffer.padding_x:
-        raise ThermoguiError(
-            "The driver delivers less data than its own image size needs. Try the other back end."
-        )
+        cause = "The driver delivers less data than its own image size needs."
+        raise ThermoguiError(f"{cause} Try the other back end.")
     counts: Counts = np.ndarray((rows, buffer.width), f"<u{size}", buffer.data, strides=(stride, size)).copy()
     return counts & 0x3FFF if buffer.pixel_format == _MONO14 else counts
 
 
 def is_byte_swapped(counts: Counts) -> bool | None:
-    """In the wrong order a count of noise is a step of 256. None where a flat picture cannot tell."""
+    """Detect the wrong byte order, in which a count of noise is a step of 256. None for a flat picture."""
     sample = counts[::16]
     plain, swapped = (np.abs(np.diff(order.astype(np.int32))).mean() for order in (sample, sample.byteswap()))
-    return True if plain > 4 * swapped else False if swapped > 4 * plain else None
+    if plain > 4 * swapped:
+        return True
+    return False if swapped > 4 * plain else None

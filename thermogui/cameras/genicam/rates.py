@@ -24,7 +24,7 @@ def set_rate(settings: Settings, family: Family, fps: float) -> None:
         settings.set("IRFrameRate", same[0])
     elif rising:
         fast_enough = [entry for entry in rising if rates_hz[entry] >= _OVERSAMPLING * fps]
-        settings.set("IRFrameRate", (fast_enough or rising[-1:])[0])
+        settings.set("IRFrameRate", fast_enough[0] if fast_enough else rising[-1])
     if not same:
         with suppress(ThermoguiError):  # many cameras lack a free rate; picking then does the whole job
             if settings.device.node("AcquisitionFrameRateEnable"):

@@ -10,16 +10,18 @@ from thermogui.core.frames import Setting
 
 
 class Settings:
+    """Reads and writes a device's nodes, and remembers their original values."""
+
     def __init__(self, device: Device, originals: Mapping[str, Setting]) -> None:
         self.device = device
         self.originals = dict(originals)
 
     def set(self, name: str, value: Setting, *, is_lasting: bool = False) -> None:
-        """A lasting value is a position, such as the focus: it reads back inexactly and is not undone."""
+        """Write and check a node. A lasting value, like the focus, reads back inexactly and is not undone."""
         node = self.device.node(name)
         if node is None or node.value is None:
             raise ThermoguiError(f"The camera has no setting {name}. `thermogui doctor` lists those it has.")
-        value = _fitted(name, node, value)
+        value = _coerced(name, node, value)
         if node.value == value:
             return
         if not node.is_writable:
@@ -29,23 +31,18 @@ class Settings:
         self.device.set(name, value)
         kept = self.read([name]).get(name)
         # Cameras round numbers to their own steps.
-        is_near = (
-            isinstance(kept, int | float)
-            and isinstance(value, int | float)
-            and math.isclose(kept, value, rel_tol=0.02, abs_tol=0.006)
-        )
-        if not (is_lasting or is_near or kept == value):
+        if isinstance(kept, int | float) and isinstance(value, int | float):
+            is_kept = math.isclose(kept, value, rel_tol=0.02, abs_tol=0.006)
+        else:
+            is_kept = kept == value
+        if not (is_lasting or is_kept):
             raise ThermoguiError(f"The camera kept {name} at {kept} when it was set to {value}.")
 
     def prefer(self, config: Mapping[str, tuple[str, ...]]) -> None:
-        """Set each node that exists to the first wished-for entry that it offers."""
+        """Set each node that exists to the first of the given entries that it offers."""
         for name, entries in config.items():
             node = self.device.node(name)
-            if (
-                node
-                and node.is_writable
-                and (offered := [entry for entry in entries if entry in node.entries])
-            ):
+            if node and node.is_writable and (offered := [one for one in entries if one in node.entries]):
                 self.set(name, offered[0])
 
     def read(self, names: Iterable[str]) -> dict[str, Setting]:
@@ -53,14 +50,14 @@ class Settings:
         return {name: node.value for name, node in nodes.items() if node and node.value is not None}
 
     def restore(self) -> None:
-        """Last changed first, since one node can govern what another accepts."""
+        """Undo the changes, last first, since one node can govern what another accepts."""
         for name, value in reversed(self.originals.items()):
             with suppress(ThermoguiError):
                 self.device.set(name, value)
 
 
-def _fitted(name: str, node: Node, value: Setting) -> Setting:
-    """The value in the node's own type, if the node can take it."""
+def _coerced(name: str, node: Node, value: Setting) -> Setting:
+    """Return the value in the node's own type, if the node can take it."""
     if node.entries:
         if value not in node.entries:
             raise ThermoguiError(f"{name} cannot be {value!r}. The camera offers {', '.join(node.entries)}.")

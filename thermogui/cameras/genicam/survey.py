@@ -1,4 +1,4 @@
-"""Questions for a back end that need no stream. Ask them through `host.in_child`."""
+"""Queries of a back end that need no stream. Run them through `host.in_child`."""
 
 from contextlib import closing
 
@@ -12,7 +12,7 @@ def discover(device: Device) -> list[Found]:
 
 
 def list_nodes(device: Device) -> list[str]:
-    """One line for each feature, as a rig file would set it."""
+    """Return one line for each feature, as a rig file would set it."""
     lines = []
     with closing(device):
         device.open(None)
@@ -22,15 +22,11 @@ def list_nodes(device: Device) -> list[str]:
             except ThermoguiError as error:
                 lines.append(f"{name}  # {error}")
                 continue
-            if node:
+            if node and node.value is None:
+                lines.append(f"{name}  # command")
+            elif node:
+                access = "" if node.is_writable else "read only"
                 limits = " to ".join(f"{end:g}" for end in node.limits or ())
-                remarks = filter(
-                    None, ["" if node.is_writable else "read only", limits, ", ".join(node.entries)]
-                )
-                head = (
-                    f"{name}  # command"
-                    if node.value is None
-                    else f"{name} = {node.value!r}  # {'; '.join(remarks)}"
-                )
-                lines.append(head.removesuffix("  # "))
+                remarks = "; ".join(filter(None, [access, limits, ", ".join(node.entries)]))
+                lines.append(f"{name} = {node.value!r}  # {remarks}".removesuffix("  # "))
     return lines

@@ -15,6 +15,8 @@ _NEAR_ENOUGH = 0.85
 
 @dataclass(frozen=True)
 class Arrival:
+    """Whether to keep a frame, and any gap that came before it."""
+
     gap: Gap | None
     is_wanted: bool
     frame_id: int = 0
@@ -22,6 +24,8 @@ class Arrival:
 
 
 class Timeline:
+    """Follows one stream's frame ids and timestamps."""
+
     def __init__(self, interval_s: float) -> None:
         self._interval_s = interval_s
         self._periods_s: deque[float] = deque(maxlen=9)
@@ -75,7 +79,7 @@ class Timeline:
         return Arrival(gap, is_wanted, number, time_s)
 
     def _is_stale(self, time_s: float, host_s: float) -> bool:
-        """Whether this frame took much longer to arrive than the quickest one did."""
+        """Return whether this frame took much longer to arrive than the quickest one did."""
         delay_s = host_s - time_s
         least_s, when_s = self._quickest or (delay_s, host_s)
         least_s = min(delay_s, least_s + _CLOCK_DRIFT * (host_s - when_s))

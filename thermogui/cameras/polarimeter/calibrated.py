@@ -18,6 +18,8 @@ _OBJECT_PARAMETERS = {*BEHIND_A_POLARISER, "reflected_c", "air_c", "humidity_per
 
 
 class CalibratedPolarimeter:
+    """Wraps a polarimeter, and attaches the blackbody calibration to its frames."""
+
     def __init__(self, polarimeter: Camera, load: Callable[[], BlackbodyCalibration | None]) -> None:
         self._polarimeter, self._load = polarimeter, load
         self._sources: tuple[Source, Source] | None = None
@@ -44,9 +46,8 @@ class CalibratedPolarimeter:
         self._polarimeter.close()
 
     def _described(self, info: CameraInfo) -> CameraInfo:
-        self._info = replace(
-            info, controls=tuple(c for c in info.controls if c.key not in _OBJECT_PARAMETERS)
-        )
+        controls = tuple(control for control in info.controls if control.key not in _OBJECT_PARAMETERS)
+        self._info = replace(info, controls=controls)
         return self._info
 
     def _calibrated(self, frame: Frame) -> Source:

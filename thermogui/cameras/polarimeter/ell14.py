@@ -13,6 +13,8 @@ _FAULTS = {2: "is jammed (mechanical timeout)", 12: "was sent out of its range"}
 
 
 class Ell14:
+    """A `Stage` that turns one polariser."""
+
     name = "ELL14"
     angle_deg, typical_move_s = 0.0, 0.2
 
@@ -61,7 +63,7 @@ class Ell14:
         self._line.send(self._address + command, _MOVE_S)
 
     def _is_in_place(self, reply: str) -> bool:
-        """False for a status that says neither where it is nor that anything is wrong."""
+        """Return whether the reply gives the target position. A status without a fault gives False."""
         if status := re.fullmatch(rf"{self._address}GS([0-9A-F]{{1,2}})", reply):
             if (code := int(status[1], 16)) not in (_OK, _BUSY):
                 raise ThermoguiError(f"The ELL14 {_FAULTS.get(code, f'reports fault {code}')}.")
@@ -70,7 +72,6 @@ class Ell14:
             raise ThermoguiError(f"The ELL14 gave an answer that makes no sense: {reply[:40]!r}.")
         at_deg = int.from_bytes(bytes.fromhex(position[1]), signed=True) / self._pulses_a_turn * 360
         if abs((at_deg - self._target_deg + 180) % 360 - 180) > _TOLERANCE_DEG:
-            raise ThermoguiError(
-                f"The ELL14 is jammed: it stands at {at_deg:.1f} degrees, not {self._target_deg:.1f}."
-            )
+            where = f"at {at_deg:.1f} degrees, not {self._target_deg:.1f}"
+            raise ThermoguiError(f"The ELL14 is jammed: it stands {where}.")
         return True

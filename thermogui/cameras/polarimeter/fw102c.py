@@ -10,17 +10,19 @@ _MOVE_S = 6.0
 
 
 class Fw102c:
+    """A `Stage` that changes polarisers. `slots` gives the slot of each angle."""
+
     name = "FW102C"
     angle_deg, typical_move_s = 0.0, 1.0
 
     def __init__(self, port: str, slots: Mapping[float, int]) -> None:
-        """`slots` gives the slot of each angle."""
         self._line = SerialLine(self.name, port, 115200, b">")
         self._slots = slots
 
     def open(self) -> None:
         self._line.open()
-        if (last := max(self._slots.values())) > (count := self._number("pcount?")):
+        last, count = max(self._slots.values()), self._number("pcount?")
+        if last > count:
             raise ThermoguiError(f"The rig file names slot {last}, and this FW102C has {count}.")
 
     def go_to(self, angle_deg: float) -> None:

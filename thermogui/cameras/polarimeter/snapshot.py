@@ -11,11 +11,12 @@ from thermogui.core.polarisation import Layout, Polarimetry
 
 
 class SnapshotPolarimeter:
+    """Marks a camera's frames as polarimetric. Ready-made images come stacked, or side by side."""
+
     def __init__(self, camera: Camera, polarimetry: Polarimetry, *, is_side_by_side: bool = False) -> None:
-        """Ready-made images come as one picture: one above the other, or side by side."""
         self._camera = camera
         self._polarimetry = polarimetry
-        self._axis = int(is_side_by_side)
+        self._axis = 1 if is_side_by_side else 0
 
     def open(self, previous: CameraInfo | None) -> CameraInfo:
         info = self._camera.open(previous)

@@ -13,7 +13,7 @@ _REPLY_S = 1.5
 
 
 class Stage(Protocol):
-    """`open`, then `go_to` and polls of `has_arrived`, again and again, then `close`.
+    """Sets the analyser angle. Call `open`, then `go_to` and `has_arrived` repeatedly, then `close`.
 
     Any doubt about where it stands is a `ThermoguiError`, so that no frame gets the wrong angle.
     """
@@ -23,7 +23,7 @@ class Stage(Protocol):
 
     @property
     def angle_deg(self) -> float:
-        """Where it was last sent."""
+        """The angle to which it was last sent."""
 
     @property
     def typical_move_s(self) -> float: ...
@@ -41,8 +41,21 @@ class Stage(Protocol):
     def close(self) -> None: ...
 
 
-class HandStage:
-    """A polariser that the operator turns, and vouches for."""
+class UnconnectedStage:
+    """A base for stages that have no device to open, query or close."""
+
+    def open(self) -> None:
+        pass
+
+    def confirm(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+class HandStage(UnconnectedStage):
+    """A polariser that the operator turns, confirming each angle."""
 
     name = "polariser turned by hand"
     angle_deg = typical_move_s = 0.0
@@ -50,21 +63,12 @@ class HandStage:
     def __init__(self) -> None:
         self.request: str | None = None
 
-    def open(self) -> None:
-        pass
-
     def go_to(self, angle_deg: float) -> None:
         self.angle_deg = angle_deg
         self.request = f"Turn the polariser to {angle_deg:g} degrees, and take your hand away."
 
     def has_arrived(self) -> bool:
         return self.request is None
-
-    def confirm(self) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
 
 
 class SerialLine:
@@ -96,7 +100,7 @@ class SerialLine:
         self._deadline_s = time.monotonic() + patience_s
 
     def reply(self) -> str | None:
-        """The next whole reply, if it has come."""
+        """Return the next whole reply, if it has come."""
         with self._connected() as port:
             self._heard += port.read(4096)
         reply, ending, rest = self._heard.partition(self._ending)
@@ -104,9 +108,8 @@ class SerialLine:
             self._heard = rest
             return reply.decode("ascii", "replace").strip()
         if time.monotonic() > self._deadline_s:
-            raise ThermoguiError(
-                f"The {self._device} on {self._port} does not answer. Check its power and cable."
-            )
+            cause = f"The {self._device} on {self._port} does not answer."
+            raise ThermoguiError(f"{cause} Check its power and cable.")
         return None
 
     def ask(self, command: str, patience_s: float = _REPLY_S) -> str:

@@ -17,8 +17,12 @@ _SWEEP_SHOWN_S = 1.0
 
 
 class SweepingPolarimeter:
+    """Takes one exposure at each angle, `settle_s` after the stage arrives there.
+
+    That time covers the stage's ringing, the bolometer's lag, and a frame's shortest delay.
+    """
+
     def __init__(self, camera: Camera, stage: Stage, angles_deg: tuple[float, ...], settle_s: float) -> None:
-        """`settle_s` covers the stage's ringing, the bolometer's lag, and a frame's quickest way here."""
         self._camera = camera
         self._stage = stage
         self._angles_deg = angles_deg
@@ -87,9 +91,8 @@ class SweepingPolarimeter:
         exposed_s = frame.timestamp_s + self._clock_offset_s
         if isinstance(self._stage, HandStage) and self._stage.request:
             preview = replace(frame, source=replace(frame.source, calibration=None))
-            self._ready.append(
-                Prompt(self._stage.request, preview if now_s - self._swept_s > _SWEEP_SHOWN_S else None)
-            )
+            is_sweep_shown = now_s - self._swept_s <= _SWEEP_SHOWN_S
+            self._ready.append(Prompt(self._stage.request, None if is_sweep_shown else preview))
         if is_suspect or last is None or np.array_equal(frame.counts, last.counts):
             return
         if self._arrived_s is not None and exposed_s >= self._arrived_s + self._settle_s:
