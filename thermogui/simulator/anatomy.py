@@ -36,6 +36,8 @@ _PALMAR_ARCH = np.array([[20, 58], [26, 5], [0, -18], [-32, 2]])
 
 @dataclass(frozen=True)
 class Digit:
+    """A finger or thumb at rest."""
+
     base_mm: Points
     length_mm: float
     half_width_mm: float
@@ -44,6 +46,8 @@ class Digit:
 
 @dataclass(frozen=True)
 class Anatomy:
+    """The lasting shape and vessels of one hand."""
+
     size: float
     """Relative to an average adult's hand."""
     digits: tuple[Digit, ...]
@@ -57,7 +61,7 @@ class Anatomy:
 
 @lru_cache(maxsize=8)
 def anatomy_of(person: str, side: Side) -> Anatomy:
-    """A person's hands are near mirror images in shape, and unrelated in their vessels."""
+    """Return a person's hand. The two are near mirror images in shape, and unrelated in their vessels."""
     both = seeded("build", person)
     own = seeded("hand", person, side)
     breadth = both.normal(1, 0.04)
@@ -77,7 +81,7 @@ def anatomy_of(person: str, side: Side) -> Anatomy:
 
 
 def flexed(anatomy: Anatomy, amounts: Points) -> Anatomy:
-    """The outline as it is held this time, from `FLEX_VALUES` deviates.
+    """Return the outline as it is held this time, from `FLEX_VALUES` deviates.
 
     Fingers bend and so look shorter, they swell and shrink with blood flow, and the knuckles give.
     """
@@ -90,7 +94,7 @@ def flexed(anatomy: Anatomy, amounts: Points) -> Anatomy:
             digit.half_width_mm * (1 + 0.02 * swelling + 0.025 * own[3]),
             digit.angle_deg,
         )
-        for index, (digit, own) in enumerate(zip(anatomy.digits, each, strict=True))
+        for digit, own in zip(anatomy.digits, each, strict=True)
     )
     return replace(anatomy, digits=digits, heel_half_width_mm=anatomy.heel_half_width_mm + 0.3 * heel)
 
@@ -106,12 +110,11 @@ def _vessels(rng: np.random.Generator, digits: tuple[Digit, ...]) -> Image:
         start = rng.uniform([-45, -40], [45, 90])
         vein = start + np.cumsum(rng.normal([0, -7], 9, (4, 2)), axis=0)
         canvas.stroke(shallow, _bezier(vein), rng.uniform(0.4, 1.3))
-    warmth: Image = blur(deep, 3.5 / canvas.MM_PER_PX) + blur(shallow, 1.6 / canvas.MM_PER_PX)
-    return warmth
+    return blur(deep, 3.5 / canvas.MM_PER_PX) + blur(shallow, 1.6 / canvas.MM_PER_PX)
 
 
 def _creases(rng: np.random.Generator, digits: tuple[Digit, ...]) -> Image:
-    """A crease is a cavity, and so reads as a thin warm line."""
+    """Draw the creases. Each is a cavity, and so reads as a thin warm line."""
     lines = canvas.blank()
     for crease in _PRINCIPAL_CREASES:
         canvas.stroke(lines, _bezier(crease + rng.normal(0, 4, (4, 2))), rng.uniform(0.4, 1.1))
@@ -130,5 +133,4 @@ def _creases(rng: np.random.Generator, digits: tuple[Digit, ...]) -> Image:
 
 def _bezier(controls: Points) -> Points:
     t = np.linspace(0, 1, 32)[:, None]
-    curve: Points = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]) @ controls
-    return curve
+    return np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]) @ controls

@@ -13,6 +13,8 @@ PRESENTATION = "presentation"
 
 
 class SimulatedCamera:
+    """A `Camera` that shows whichever presentation it was last given."""
+
     withdrawn_s = 0.6
 
     def __init__(self, presentation: Shown, fps: float) -> None:

@@ -20,7 +20,7 @@ def blank() -> Image:
 
 
 def heading(angle_deg: float) -> Points:
-    """The unit vector `angle_deg` clockwise from straight up."""
+    """Return the unit vector `angle_deg` clockwise from straight up."""
     return np.array([np.sin(np.radians(angle_deg)), -np.cos(np.radians(angle_deg))])
 
 

@@ -16,7 +16,7 @@ _OWN_K = ZERO_CELSIUS_K + 27  # the grid emits, and reflects the warm camera bac
 
 
 def through_filter(stokes: Image, angle_deg: float) -> Image:
-    """The apparent temperature behind one polariser."""
+    """Return the apparent temperature behind one polariser."""
     doubled = 2 * np.radians(angle_deg)
     contrast = (_EXTINCTION_RATIO - 1) / (_EXTINCTION_RATIO + 1)
     weights = _TRANSMISSION / 2 * np.array([1, contrast * np.cos(doubled), contrast * np.sin(doubled)])

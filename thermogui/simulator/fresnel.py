@@ -24,14 +24,13 @@ _IN_PLANE, _ACROSS = (table.astype(np.float32) for table in _emissivities(_SLANT
 
 
 def emissivity(normals: Image) -> Image:
-    """`normals` is 2 x rows x columns: the rightward and upward parts of each unit normal."""
+    """Return the emissivity for 2 x rows x columns: the rightward and upward parts of each unit normal."""
     index = _index(normals)
-    mean: Image = (_IN_PLANE[index] + _ACROSS[index]) / 2
-    return mean
+    return (_IN_PLANE[index] + _ACROSS[index]) / 2
 
 
 def polarised(apparent_k: Image, normals: Image, room_k: float) -> Image:
-    """S0, S1 and S2. What a surface does not emit it reflects, so only its excess over the room counts."""
+    """Return S0, S1 and S2. What is not emitted is reflected, so only the excess over the room counts."""
     s0 = radiance(apparent_k)
     index = _index(normals)
     right, up = normals
@@ -41,7 +40,7 @@ def polarised(apparent_k: Image, normals: Image, room_k: float) -> Image:
 
 
 def inflate(shape: Mask) -> Image:
-    """Normals for a flat shape with a rounded rim: a finger becomes a cylinder, and a palm a cushion."""
+    """Return normals for a flat shape with a rounded rim: a finger becomes a cylinder, a palm a cushion."""
     depth_px = blur(cv2.distanceTransform(shape.astype(np.uint8), cv2.DIST_L2, 5), 1.2)
     if shape.all() or not shape.any():
         return np.zeros((2, *shape.shape), np.float32)

@@ -15,13 +15,15 @@ _GRAZING_LOSS = 0.07  # skin's emissivity falls where it curves away, and the ro
 
 @dataclass(frozen=True)
 class FlatHand:
+    """A hand on the canvas, before it is posed."""
+
     cover: Image
     """0 to 1: how much of each canvas pixel is hand."""
     temperature_k: Image
 
 
 def draw_hand(anatomy: Anatomy, skin_k: Image, room_k: float, angles_deg: Points, cuff_mm: float) -> FlatHand:
-    """`angles_deg` holds the five digits' directions, and the sleeve starts `cuff_mm` below the palm."""
+    """Draw a hand with its five digits at `angles_deg`, and a sleeve from `cuff_mm` below the palm."""
     shape = _palm_and_arm(anatomy)
     rest_x, rest_y = canvas.X_MM.copy(), canvas.Y_MM.copy()
     for digit, angle_deg in zip(anatomy.digits, angles_deg, strict=True):
@@ -37,13 +39,9 @@ def draw_hand(anatomy: Anatomy, skin_k: Image, room_k: float, angles_deg: Points
     cover[-1] = 0  # or the arm would be drawn on for ever
 
     left_mm, top_mm = map(float, canvas.CORNER_MM)
-    posed_k = cv2.remap(
-        skin_k,
-        (rest_x - left_mm) / canvas.MM_PER_PX,
-        (rest_y - top_mm) / canvas.MM_PER_PX,
-        cv2.INTER_LINEAR,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
+    x_px = (rest_x - left_mm) / canvas.MM_PER_PX
+    y_px = (rest_y - top_mm) / canvas.MM_PER_PX
+    posed_k = cv2.remap(skin_k, x_px, y_px, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     depth_mm = cv2.distanceTransform(shape, cv2.DIST_L2, 3) * canvas.MM_PER_PX
     sleeve = np.clip((canvas.Y_MM - cuff_mm) / 3, 0, 1)
     kept = (1 - _GRAZING_LOSS * np.exp(-depth_mm / 2.5)) * (1 - 0.72 * sleeve)

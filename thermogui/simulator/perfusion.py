@@ -35,7 +35,7 @@ def room_k(person: str, visit: Visit) -> float:
 
 @lru_cache(maxsize=8)
 def skin_k(person: str, side: Side, visit: Visit) -> Image:
-    """The skin's temperature over the whole canvas, with the fingers at rest."""
+    """Return the skin's temperature over the whole canvas, with the fingers at rest."""
     anatomy = anatomy_of(person, side)
     preset = PRESETS[visit.drift]
     daily = preset.renewed_daily
@@ -56,14 +56,13 @@ def skin_k(person: str, side: Side, visit: Visit) -> Image:
 
     palm_k = ZERO_CELSIUS_K + float(np.clip(31.8 + 1.3 * state(), 28.5, 35))
 
-    def waxing(swing: float, sigma_mm: float) -> Image:
-        """A gain that leaves the texture about as strong overall, however much it swings."""
+    def uneven_gain(swing: float, sigma_mm: float) -> Image:
+        """Return a gain that leaves the texture about as strong overall, however much it swings."""
         gain: Image = np.maximum(1 + swing * field(sigma_mm), 0) / (1 + 0.8 * swing**2) ** 0.5
         return gain
 
-    pattern = anatomy.vessels_k * waxing(preset.vessel_swing, 12) + anatomy.creases_k * waxing(
-        preset.crease_swing, 9
-    )
+    pattern = anatomy.vessels_k * uneven_gain(preset.vessel_swing, 12)
+    pattern = pattern + anatomy.creases_k * uneven_gain(preset.crease_swing, 9)
     for sigma_mm, deviation_k in _OCTAVES:
         pattern += deviation_k * field(sigma_mm)
     pattern = blur(pattern, anatomy.smoothing_mm / canvas.MM_PER_PX)

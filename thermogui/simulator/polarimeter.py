@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from thermogui.cameras.polarimeter.stage import Stage
+from thermogui.cameras.polarimeter.stage import Stage, UnconnectedStage
 from thermogui.core.arrays import Counts, Image
 from thermogui.core.frames import Burst, Frame, Source
 from thermogui.core.polarisation import BlackbodyCalibration, Layout, Polarimetry
@@ -22,7 +22,9 @@ from thermogui.simulator.targets import Blackbody
 _DEGREES_A_SECOND = 430.0
 
 
-class SimulatedStage:
+class SimulatedStage(UnconnectedStage):
+    """A `Stage` that turns at a steady speed, on the real clock."""
+
     name = "simulated rotator"
     typical_move_s = 45 / _DEGREES_A_SECOND
 
@@ -34,9 +36,6 @@ class SimulatedStage:
         reach_deg = _DEGREES_A_SECOND * (time.monotonic() - self._started_s)
         return min(max(self._to_deg, self._from_deg - reach_deg), self._from_deg + reach_deg)
 
-    def open(self) -> None:
-        pass
-
     def go_to(self, angle_deg: float) -> None:
         self._from_deg = self.angle_deg
         self._to_deg = angle_deg
@@ -44,12 +43,6 @@ class SimulatedStage:
 
     def has_arrived(self) -> bool:
         return self.angle_deg == self._to_deg
-
-    def confirm(self) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
 
 
 class FilteredCamera(SimulatedCamera):
@@ -77,14 +70,13 @@ def expose(scene: sensor.Exposed, time_s: float, analyser: float | tuple[float, 
 def render_polarised(
     presentation: Shown, polarimetry: Polarimetry, frames: int, step_s: float = 0.2
 ) -> Burst:
-    """A whole burst at once, with `step_s` from one exposure to the next."""
+    """Render a whole burst at once, with `step_s` from one exposure to the next."""
     scene = scene_of(presentation)
     angles_deg = polarimetry.angles_deg
     source = _source(replace(polarimetry, camera_scale=sensor.CALIBRATION))
     if polarimetry.layout is Layout.MOSAIC:
-        return Burst.of(
-            [Frame(expose(scene, n * step_s, angles_deg), source, n * step_s, n + 1) for n in range(frames)]
-        )
+        mosaics = [expose(scene, n * step_s, angles_deg) for n in range(frames)]
+        return Burst.of([Frame(counts, source, n * step_s, n + 1) for n, counts in enumerate(mosaics)])
     sweeps = []
     for number, times_s in enumerate(step_s * np.arange(frames * len(angles_deg)).reshape(frames, -1), 1):
         counts = np.stack([expose(scene, *exposure) for exposure in zip(times_s, angles_deg, strict=True)])
@@ -93,16 +85,14 @@ def render_polarised(
 
 
 def simulated_blackbodies(polarimetry: Polarimetry, frames: int = 8) -> BlackbodyCalibration:
-    """The guided calibration, done with simulated blackbodies at 20 and 40 C."""
-    cold, hot = (
-        render_polarised(Presentation(Blackbody(c), number=round(c)), polarimetry, frames)
-        for c in (20.0, 40.0)
-    )
+    """Run the guided calibration with simulated blackbodies at 20 and 40 C."""
+    cold = render_polarised(Presentation(Blackbody(20.0), number=20), polarimetry, frames)
+    hot = render_polarised(Presentation(Blackbody(40.0), number=40), polarimetry, frames)
     return calibrate(cold, 20.0, hot, 40.0)
 
 
 def behind_filters(temperature_k: Image) -> Frame:
-    """A plain thermal frame as if it had been taken through the filters, with normals guessed from its shape.
+    """Return a plain thermal frame as if taken through the filters, with normals guessed from its shape.
 
     The result is synthetic, and is for showing only.
     """
@@ -112,9 +102,8 @@ def behind_filters(temperature_k: Image) -> Frame:
     stokes = fresnel.polarised(temperature_k, fresnel.inflate(temperature_k > threshold_k), room_k)
     seen_k = np.stack([filters.through_filter(stokes, angle_deg) for angle_deg in filters.SWEEP_DEG])
     seen_k += sensor.NOISE_K * np.random.default_rng().standard_normal(seen_k.shape, np.float32)
-    return Frame(
-        seen_k / sensor.CALIBRATION.kelvin_per_count, _calibrated_source(temperature_k.shape), 0.0, 1
-    )
+    counts = seen_k / sensor.CALIBRATION.kelvin_per_count
+    return Frame(counts, _calibrated_source(temperature_k.shape), 0.0, 1)
 
 
 @lru_cache(maxsize=2)

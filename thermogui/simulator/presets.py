@@ -5,12 +5,16 @@ from enum import StrEnum
 
 
 class Drift(StrEnum):
+    """The names of the presets."""
+
     MILD = "mild"
     PAPER = "paper"
 
 
 @dataclass(frozen=True)
 class Preset:
+    """The amounts of change that one kind of drift stands for."""
+
     renewed_each_session: float
     renewed_daily: float
     """Shares of the mottling's variance. The rest is the person's own."""

@@ -15,7 +15,7 @@ def seeded(*address: object) -> np.random.Generator:
 
 
 def mottle(rng: np.random.Generator, shape: tuple[int, int], sigma_px: float) -> Image:
-    """A smooth random field of unit deviation, with blobs about `sigma_px` in radius."""
+    """Return a smooth random field of unit deviation, with blobs about `sigma_px` in radius."""
     rows, columns = shape
     coarse = rng.standard_normal((int(rows / sigma_px) + 2, int(columns / sigma_px) + 2), np.float32)
     # A unit Gaussian blur leaves white noise 1 / (2 sqrt(pi)) of its deviation.

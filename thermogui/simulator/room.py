@@ -10,7 +10,7 @@ from thermogui.simulator.sensor import SHAPE
 
 
 def wall_k(room_k: float) -> Image:
-    """A wall that is warmer towards the ceiling, with a door frame in it."""
+    """Return a wall that is warmer towards the ceiling, with a door frame in it."""
     wall: Image = room_k + 0.12 * mottle(seeded("wall"), SHAPE, 50)
     wall += np.linspace(0.3, -0.3, SHAPE[0], dtype=np.float32)[:, None]
     wall[:, 528:534] += 0.6
@@ -39,5 +39,4 @@ def with_head(
         x, y = centre_px + np.array(offset_mm) * px_per_mm
         axes = (round(radii_mm[0] * px_per_mm), round(radii_mm[1] * px_per_mm))
         cv2.ellipse(scene_k, (round(x), round(y)), axes, 0, 0, 360, (temperature_k,), cv2.FILLED)
-    textured: Image = blur(scene_k + 0.3 * mottle(rng, SHAPE, 9) * (scene_k != background_k), 2.5)
-    return textured
+    return blur(scene_k + 0.3 * mottle(rng, SHAPE, 9) * (scene_k != background_k), 2.5)

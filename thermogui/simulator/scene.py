@@ -21,6 +21,8 @@ _CLOSED_DEG = np.array([-14.0, 4.0, 0.0, -3.0, -4.0])
 
 
 class Trouble(StrEnum):
+    """What can go wrong in a presentation."""
+
     NONE = "none"
     COLD_HAND = "cold hand"
     FACE_BEHIND = "face behind"
@@ -33,7 +35,7 @@ class Trouble(StrEnum):
 
 @dataclass(frozen=True)
 class Presentation:
-    """Everything in a scene follows from these few values."""
+    """The few values from which everything in a scene follows."""
 
     person: str | Target | None
     """Any text seeds a person; None is the empty room."""
@@ -44,6 +46,8 @@ class Presentation:
 
 
 class Scene(sensor.Exposed):
+    """A hand, a target or the empty room in front of the sensor."""
+
     def __init__(self, presentation: Presentation) -> None:
         person = presentation.person
         side = presentation.side
@@ -79,15 +83,9 @@ class Scene(sensor.Exposed):
 
         self._size = np.array([anatomy.size * (1 if side is Side.LEFT else -1), anatomy.size])
         distance_mm = 3600.0 if trouble is Trouble.TOO_FAR else rng.uniform(760, 1000)
-        # Position (mm), then tilt, turn and roll (degrees).
-        self._pose = np.array(
-            [
-                rng.normal(0, 18),
-                rng.normal(0, 8),
-                distance_mm,
-                *(manner(3) * [preset.tilt_deg, preset.tilt_deg, 11]).clip(-28, 28),
-            ]
-        )
+        position_mm = [rng.normal(0, 18), rng.normal(0, 8), distance_mm]
+        tilt_turn_roll_deg = (manner(3) * [preset.tilt_deg, preset.tilt_deg, 11]).clip(-28, 28)
+        self._pose = np.array([*position_mm, *tilt_turn_roll_deg])
         if trouble is Trouble.CUT_OFF:
             self._pose[1] = distance_mm * sensor.SHAPE[0] / 2 / sensor.FOCAL_PX - 25
         self._sway_hz = rng.uniform([[0.15], [4.0]], [[0.45], [9.0]], (2, 6))
@@ -122,10 +120,9 @@ class Scene(sensor.Exposed):
         return cv2.warpPerspective(flat, homography, size, borderMode=cv2.BORDER_REPLICATE)
 
     def homography(self, time_s: float) -> Points:
-        """From canvas pixels to camera pixels, with the arm's slow sway and the hand's quick tremor."""
-        pose = self._pose + (self._sway * np.sin(2 * np.pi * self._sway_hz * time_s + self._sway_phase)).sum(
-            0
-        )
+        """Return the map from canvas to camera pixels, with the arm's slow sway and the hand's tremor."""
+        sway = self._sway * np.sin(2 * np.pi * self._sway_hz * time_s + self._sway_phase)
+        pose = self._pose + sway.sum(axis=0)
         rotation = cv2.Rodrigues(np.radians(pose[3:]))[0]
         to_mm = np.eye(3)
         to_mm[:2, :2] = np.diag(self._size * canvas.MM_PER_PX)

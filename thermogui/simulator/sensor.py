@@ -36,8 +36,7 @@ class Sensor:
     def read_out(self, focused_k: Image, rng: np.random.Generator) -> Counts:
         seen_k = focused_k + self._fixed_k + NOISE_K * rng.standard_normal(SHAPE, np.float32)
         seen_k.flat[self._bad] += self._bad_k
-        counts: Counts = np.rint(seen_k / CALIBRATION.kelvin_per_count).astype(np.uint16)
-        return counts
+        return np.rint(seen_k / CALIBRATION.kelvin_per_count).astype(np.uint16)
 
 
 def focused(scene: Image, defocus_px: float) -> Image:
@@ -55,11 +54,11 @@ class Exposed(ABC):
 
     @abstractmethod
     def temperature_k(self, time_s: float) -> Image:
-        """The scene before the lens and the sensor spoil it."""
+        """Return the scene before the lens and the sensor spoil it."""
 
     @abstractmethod
     def stokes(self, time_s: float) -> Image:
-        """S0, S1 and S2 of the same."""
+        """Return S0, S1 and S2 of the same scene."""
 
     def frame(self, time_s: float, frame_id: int, source: Source) -> Frame:
         counts = self.read_out(focused(self.temperature_k(time_s), self.defocus_px))

@@ -15,12 +15,12 @@ _ROOM_K = ZERO_CELSIUS_K + 22
 
 @dataclass(frozen=True)
 class Sphere:
-    """Of water, in the middle of a room at 22 C."""
+    """A sphere of water, in the middle of a room at 22 C."""
 
     temperature_c: float = 34.0
 
     def render(self) -> tuple[Image, Image]:
-        """The apparent temperature, and the Stokes images."""
+        """Return the apparent temperature, and the Stokes images."""
         y, x = np.indices(SHAPE, np.float32)
         normals = np.stack([x - SHAPE[1] // 2, SHAPE[0] // 2 - y]) / SPHERE_RADIUS_PX
         inside = np.hypot(*normals) < 1
@@ -31,7 +31,7 @@ class Sphere:
 
 @dataclass(frozen=True)
 class Blackbody:
-    """Flat, and filling the view."""
+    """A flat blackbody that fills the view."""
 
     temperature_c: float
 

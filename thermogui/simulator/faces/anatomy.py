@@ -10,6 +10,8 @@ from thermogui.simulator.randomness import seeded
 
 @dataclass(frozen=True)
 class Head:
+    """The lasting shape of one head."""
+
     person: str
     crown: float
     chin: float
@@ -45,6 +47,8 @@ class Head:
 
 @dataclass(frozen=True)
 class Hair:
+    """A hairstyle, as on one day."""
+
     volume: float
     length: float
     """How far down it hangs."""
@@ -56,7 +60,7 @@ class Hair:
 
 @dataclass(frozen=True)
 class Expression:
-    """Each about 0 to 1."""
+    """A facial expression. Each part is about 0 to 1."""
 
     smile: float = 0.0
     opening: float = 0.0
@@ -111,7 +115,7 @@ def head_of(person: str) -> Head:
 
 
 def hair_of(person: str, day: int) -> Hair:
-    """People mostly keep their style from day to day, and one time in five they have another."""
+    """Return a person's hair. They mostly keep their style, and one day in five they have another."""
     daily = seeded("hair", person, day)
     style = seeded("hair", person, "changed", day) if daily.random() < 0.2 else seeded("hair", person)
     is_long = style.random() < 0.4
@@ -126,5 +130,5 @@ def hair_of(person: str, day: int) -> Hair:
 
 
 def speaking(rng: np.random.Generator) -> Expression:
-    """The face paper's expressions come from counting aloud."""
+    """Draw an expression of counting aloud, as in the face paper."""
     return Expression(rng.uniform(-0.3, 1), rng.uniform(0, 1), rng.uniform(0, 0.6), rng.uniform(-0.2, 0.8))

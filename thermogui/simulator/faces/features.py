@@ -18,7 +18,7 @@ _OUT = np.abs(X)
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """The parts are shares from 0 to 1."""
+    """A face's relief, and its parts as shares from 0 to 1."""
 
     relief_mm: Image
     eyes: Image
@@ -35,20 +35,17 @@ class Features:
     """The eyes, the tip of the nose and the corners of the mouth, left to right as seen."""
 
     def hollows(self, reach_mm: float) -> Image:
-        """How far each place lies below its surroundings. Hollows are both darker and warmer."""
-        depth_mm: Image = blur(self.relief_mm, reach_mm) - self.relief_mm
-        return depth_mm
+        """Return how far each place lies below its surroundings. Hollows are both darker and warmer."""
+        return blur(self.relief_mm, reach_mm) - self.relief_mm
 
 
 def pair(x: float, y: float, sigma_x: float, sigma_y: float) -> Image:
-    """A blob on each side of the face, or with x = 0 one in its middle."""
-    blob: Image = _bell((_OUT - x) / sigma_x) * _bell((Y - y) / sigma_y)
-    return blob
+    """Return a blob on each side of the face, or with x = 0 one in its middle."""
+    return _bell((_OUT - x) / sigma_x) * _bell((Y - y) / sigma_y)
 
 
 def inside(margin_mm: Image, softness_mm: float = 1.0) -> Image:
-    share: Image = np.clip(margin_mm / softness_mm + 0.5, 0, 1)
-    return share
+    return np.clip(margin_mm / softness_mm + 0.5, 0, 1)
 
 
 def features_of(head: Head, expression: Expression) -> Features:
@@ -70,16 +67,12 @@ def features_of(head: Head, expression: Expression) -> Features:
         + 0.9 * mottle(lumps, SHAPE, 11)
         + 0.12 * mottle(lumps, SHAPE, 4)
     )
-    beard = inside(Y - (head.mouth_y + 4 - 0.011 * X**2), 12) + inside(corner[0] + 5 - _OUT, 6) * pair(
-        0, (head.nose_y + head.mouth_y) / 2 + 1, 60, 5
-    )
-    landmarks_mm = np.array(
-        [[-head.eye_x, 0], [head.eye_x, 0], [0, head.nose_y], [-corner[0], corner[1]], corner]
-    )
+    moustache = inside(corner[0] + 5 - _OUT, 6) * pair(0, (head.nose_y + head.mouth_y) / 2 + 1, 60, 5)
+    beard = inside(Y - (head.mouth_y + 4 - 0.011 * X**2), 12) + moustache
     beard = np.minimum(beard, 1) * (1 - np.minimum(blur(lips + mouth, 2) * 2, 1))
-    return Features(
-        relief_mm, eyes, irises, lashes, brows, nose, nostrils, lips, mouth, teeth, beard, landmarks_mm
-    )
+    landmarks = [[-head.eye_x, 0], [head.eye_x, 0], [0, head.nose_y], [-corner[0], corner[1]], corner]
+    parts = eyes, irises, lashes, brows, nose, nostrils, lips, mouth, teeth, beard
+    return Features(relief_mm, *parts, np.array(landmarks))
 
 
 def _eyes(head: Head, expression: Expression) -> tuple[Image, ...]:

@@ -19,16 +19,15 @@ _OWN, _DAILY, _MOMENTARY = np.sqrt([0.65, 0.25, 0.1])
 
 
 def warm(figure: Figure, hair: Hair, visit: Visit, room_k: float, rng: np.random.Generator) -> Image:
-    """The apparent temperature, in kelvin."""
+    """Return the apparent temperature, in kelvin."""
     head, face = figure.head, figure.features
     sources = (
         (_OWN, seeded("face heat", head.person)),
         (_DAILY, seeded("face heat", head.person, visit.day)),
         (_MOMENTARY, seeded("face heat", head.person, visit.day, visit.session)),
     )
-    level, nose, cheeks, chin, lips, brows, locks, eyes = np.sum(
-        [weight * source.normal(size=8) for weight, source in sources], axis=0
-    ).tolist()
+    deviates = np.sum([weight * source.normal(size=8) for weight, source in sources], axis=0)
+    level, nose, cheeks, chin, lips, brows, locks, eyes = deviates.tolist()
     vessels = sum(
         float(weight * deviation_k) * mottle(source, features.SHAPE, radius_mm)
         for weight, source in sources
@@ -55,13 +54,11 @@ def warm(figure: Figure, hair: Hair, visit: Visit, room_k: float, rng: np.random
         - 2.2 * hair.beard * face.beard * (1 + 0.25 * mottle(rng, features.SHAPE, 1.5))
     )
     kelvin = skin_k + figure.painted(excess_k) + 0.5 * figure.under_chin
-    kelvin += 0.3 * figure.neck * mottle(sources[0][1], SHAPE, 14) - figure.ears * (
-        3 - 2 * blur(figure.ears, 3)
-    )
+    ear_chill_k = figure.ears * (3 - 2 * blur(figure.ears, 3))
+    kelvin += 0.3 * figure.neck * mottle(sources[0][1], SHAPE, 14) - ear_chill_k
     hair_share = np.clip(0.62 - 0.016 * hair.volume + 0.07 * locks + 0.05 * figure.strands, 0.1, 0.9)
-    hair_share *= 1 - 0.6 * blur(figure.hair, 6) ** 3 * np.linspace(0.2, 2, SHAPE[0], dtype=np.float32)[
-        :, None
-    ].clip(0, 1)
+    downwards = np.linspace(0.2, 2, SHAPE[0], dtype=np.float32)[:, None].clip(0, 1)
+    hair_share *= 1 - 0.6 * blur(figure.hair, 6) ** 3 * downwards
     for share, warmth in (
         (figure.hair, hair_share),
         (figure.clothes, rng.uniform(0.25, 0.65) + 0.06 * mottle(rng, SHAPE, 14)),

@@ -15,7 +15,7 @@ _FAIR, _BLACK = np.array([0.42, 0.29, 0.14]), np.array([0.018, 0.015, 0.014])
 
 
 def lit(figure: Figure, hair: Hair, glasses: Glasses, rng: np.random.Generator) -> Image:
-    """Rows x columns x RGB, linear, under a lamp that is somewhere else each time."""
+    """Return linear rows x columns x RGB, under a lamp that is somewhere else each time."""
     own = seeded("colours", figure.head.person)
     face = figure.features
     skin = _PALE + (_DARK - _PALE) * own.random() ** 1.3
@@ -50,12 +50,8 @@ def lit(figure: Figure, hair: Hair, glasses: Glasses, rng: np.random.Generator) 
     shade = figure.painted(np.clip(1 - 0.13 * face.hollows(9) - 0.15 * face.hollows(2.5), 0.3, 1.08), 1)
     shade *= (1 - 0.6 * figure.under_chin) * (1 - 0.5 * figure.ears * blur(figure.ears, 3) ** 4)
     shade *= 1 + 0.22 * figure.hair * figure.strands + 0.12 * figure.clothes * mottle(rng, SHAPE, 14)
-    sheen = (
-        rng.uniform(0.01, 0.07)
-        * np.maximum(glint, 0.3) ** 30
-        * (1 - figure.clothes)
-        * (1 - 0.6 * figure.hair)
-    )
+    highlight = rng.uniform(0.01, 0.07) * np.maximum(glint, 0.3) ** 30
+    sheen = highlight * (1 - figure.clothes) * (1 - 0.6 * figure.hair)
     light = shade * (ambient + (1 - ambient) * blur(facing, 0.7))
     colours: Image = np.moveaxis(np.maximum(albedo * light + sheen, 0), 0, 2)
     return colours

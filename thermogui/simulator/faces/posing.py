@@ -27,6 +27,8 @@ _Y = np.arange(SHAPE[0], dtype=np.float32)[:, None] - 170
 
 
 class Glasses(StrEnum):
+    """The kinds of glasses that a figure can wear."""
+
     NONE = "none"
     CLEAR = "clear"
     DARK = "dark"
@@ -34,7 +36,7 @@ class Glasses(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """Layers as shares from 0 to 1. Hair and clothes lie over the skin, and glasses over all."""
+    """A posed head, as layers from 0 to 1. Hair and clothes lie over the skin, and glasses over all."""
 
     head: Head
     features: Features
@@ -55,7 +57,7 @@ class Figure:
     _from_front: tuple[Image, Image]
 
     def painted(self, frontal: Image, elsewhere: float = 0.0) -> Image:
-        """A map of the face seen from the front, as it is seen in this pose."""
+        """Return a map of the face seen from the front, as it is seen in this pose."""
         picture = np.full(SHAPE, elsewhere, np.float32)
         seen = cv2.remap(frontal.astype(np.float32), *self._from_front, cv2.INTER_LINEAR)
         picture[_WINDOW] += self._front * (seen - elsewhere)
@@ -72,9 +74,8 @@ def pose(
     rng: np.random.Generator,
 ) -> Figure:
     face = features_of(head, expression)
-    turn = (
-        cv2.Rodrigues(np.radians([pitch_deg, 0, 0]))[0] @ cv2.Rodrigues(np.radians([0, yaw_deg, 0]))[0]
-    ).astype(np.float32)
+    pitch = cv2.Rodrigues(np.radians([pitch_deg, 0, 0]))[0]
+    turn = (pitch @ cv2.Rodrigues(np.radians([0, yaw_deg, 0]))[0]).astype(np.float32)
     surface, on_front, front, scalp = _surface(head, hair, face, expression, rng)
     turned = np.tensordot(turn, surface, axes=1)
     seen, is_head = _nearest(turned)
@@ -87,13 +88,9 @@ def pose(
         whole[_WINDOW] = window
         return whole
 
-    def projected(point_mm: Points) -> Points:
-        place: Points = (turn @ point_mm)[:2] + EYES_PX
-        return place
-
     skull = blur(is_head.astype(np.float32), 0.6)
     landmarks_mm = np.array([surface[:, *_ring_and_column(surface, point)] for point in face.landmarks_mm])
-    landmarks_px = np.array([projected(point) for point in landmarks_mm])
+    landmarks_px = np.array([(turn @ point)[:2] + EYES_PX for point in landmarks_mm])
     ears, near_ear = _ears(head, turn, yaw_deg)
     neck, clothes, hanging = _body(head, hair, rng)
     skull_cover = spread(skull)
@@ -105,10 +102,8 @@ def pose(
     flat = fresnel.inflate(cv2.resize(cover, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA) > 0.5)
     across = np.clip(_X / (head.neck_half_width + 2), -0.97, 0.97) * neck * (1 - clothes)
     body = [cv2.resize(part, SHAPE[::-1]) * (1 - neck * (1 - clothes)) * 0.8 for part in flat]
-    right, up = (
-        spread(gathered(part) * skull) + (1 - skull_cover) * rest
-        for part, rest in zip(normals, (body[0] + across, body[1]), strict=True)
-    )
+    right = spread(gathered(normals[0]) * skull) + (1 - skull_cover) * (body[0] + across)
+    up = spread(gathered(normals[1]) * skull) + (1 - skull_cover) * body[1]
     lenses, rims = _glasses(landmarks_px, yaw_deg, rng) if glasses is not Glasses.NONE else (0 * cover,) * 2
     return Figure(
         head,
@@ -132,7 +127,7 @@ def pose(
 def _surface(
     head: Head, hair: Hair, face: Features, expression: Expression, rng: np.random.Generator
 ) -> tuple[Image, Image, Image, Image]:
-    """Rings from crown to chin: points, their places on the frontal maps, and where face and hair are."""
+    """Return rings from crown to chin: points, their places on the frontal maps, the face and the hair."""
     chin = head.chin + 6 * expression.opening
     steps = np.linspace(0, 1, _RINGS, dtype=np.float32)
     y = (head.crown + (chin - head.crown) * (0.6 * steps + 0.2 * (1 - np.cos(np.pi * steps))))[:, None]
@@ -157,15 +152,11 @@ def _surface(
 
     angle_deg = np.degrees(_AROUND)
     sides = [-8, 12, -12, 60] if hair.length == 0 else [5, 60, 70, 70]
-    line = np.interp(
-        np.abs(angle_deg),
-        [0, 32, 52, 72, 82, 92, 120],
-        [head.hairline, head.hairline - head.receding, -48, *sides],
-    )
-    line += hair.fringe * np.exp(-(((angle_deg - 35 * hair.parting) / 45) ** 2)) + 1.5 * mottle(
-        rng, (1, 400), 5
-    )
-    below_mm = (line - y).astype(np.float32) - 1000 * hair.is_bald
+    heights = [head.hairline, head.hairline - head.receding, -48, *sides]
+    line = np.interp(np.abs(angle_deg), [0, 32, 52, 72, 82, 92, 120], heights)
+    fringe = hair.fringe * np.exp(-(((angle_deg - 35 * hair.parting) / 45) ** 2))
+    line += fringe + 1.5 * mottle(rng, (1, 400), 5)
+    below_mm = (line - y).astype(np.float32) - (1000 if hair.is_bald else 0)
     swell = 1 + np.clip(below_mm / 22, 0, 1) ** 0.6 * hair.volume / 90 * (1 + 0.12 * mottle(rng, x.shape, 14))
     surface = np.stack([x * swell, np.where(y < 0, y * swell, y), z * swell]).astype(np.float32)
     return surface, on_front, front, inside(below_mm, 7)
@@ -174,43 +165,36 @@ def _surface(
 def _ring_and_column(surface: Image, point_mm: Points) -> tuple[int, int]:
     middle = surface.shape[2] // 2
     ring = int(np.abs(surface[1, :, middle] - point_mm[1]).argmin())
-    return ring, middle - 100 + int(
-        np.abs(surface[0, ring, middle - 100 : middle + 100] - point_mm[0]).argmin()
-    )
+    front_x = surface[0, ring, middle - 100 : middle + 100]
+    return ring, middle - 100 + int(np.abs(front_x - point_mm[0]).argmin())
 
 
-def _nearest(landmarks: Image) -> tuple[Image, Image]:
-    """A depth buffer: the index of the point seen at each pixel, and where there is one."""
-    x, y, z = landmarks.reshape(3, -1)
+def _nearest(points: Image) -> tuple[Image, Image]:
+    """Return the index of the point seen at each pixel, and where there is one, by a depth buffer."""
+    x, y, z = points.reshape(3, -1)
     rows, columns = _WINDOW_SHAPE
     pixel = np.clip(np.rint(y) + _WINDOW_EYES_PX[1], 0, rows - 1) * columns
     pixel += np.clip(np.rint(x) + _WINDOW_EYES_PX[0], 0, columns - 1)
     keys: Image = np.zeros(rows * columns)
-    np.maximum.at(
-        keys, pixel.astype(np.intp), np.rint(4 * (z + 200)).astype(float) * 2**_INDEX_BITS + np.arange(len(x))
-    )
+    depth = np.rint(4 * (z + 200)).astype(float)
+    np.maximum.at(keys, pixel.astype(np.intp), depth * 2**_INDEX_BITS + np.arange(len(x)))
     keys = keys.reshape(rows, columns)
     # Where the points lie too far apart, a pixel shows nothing or the back of the head.
-    square = np.ones((3, 3), np.uint8)
     closed = cv2.morphologyEx(keys, cv2.MORPH_CLOSE, np.ones((3, 5), np.uint8))
     keys = np.where(closed - keys > 16 * 2**_INDEX_BITS, closed, keys)
     is_head = keys > 0
-    keys = np.where(is_head, keys, cv2.dilate(keys, square, iterations=2))
+    keys = np.where(is_head, keys, cv2.dilate(keys, np.ones((3, 3), np.uint8), iterations=2))
     return keys.astype(np.int64) % 2**_INDEX_BITS, is_head
 
 
-def _normals(landmarks: Image) -> tuple[Image, Image]:
-    ax, ay, az = np.gradient(landmarks, axis=2)
-    bx, by, bz = np.gradient(landmarks, axis=1)
-    right = ay * bz - az * by
-    down = az * bx - ax * bz
-    forward = ax * by - ay * bx
+def _normals(points: Image) -> tuple[Image, Image]:
+    right, down, forward = np.cross(np.gradient(points, axis=2), np.gradient(points, axis=1), axis=0)
     length = np.sqrt(right**2 + down**2 + forward**2) + 1e-6
     return right / length, -down / length
 
 
 def _ears(head: Head, turn: Image, yaw_deg: float) -> tuple[Image, Image]:
-    """Both, and the one that a turn has brought in front of the head."""
+    """Draw both ears, and the one that a turn has brought in front of the head."""
     half_height, jut = head.ear
     slant = np.sin(np.radians(yaw_deg))
     both = np.zeros(SHAPE, np.float32)
@@ -225,7 +209,7 @@ def _ears(head: Head, turn: Image, yaw_deg: float) -> tuple[Image, Image]:
 
 
 def _body(head: Head, hair: Hair, rng: np.random.Generator) -> tuple[Image, Image, Image]:
-    """The neck, the clothes and the hair that hangs behind."""
+    """Return the neck, the clothes and the hair that hangs behind."""
     out, collar = np.abs(_X), head.chin + rng.uniform(5, 30)
     neck = inside(head.neck_half_width + (np.maximum(_Y - 125, 0) / 12) ** 1.6 - out) * (_Y > 30) * (out < 90)
     beyond = np.maximum(out - head.neck_half_width, 0)
@@ -244,16 +228,14 @@ def _glasses(landmarks_px: Points, yaw_deg: float, rng: np.random.Generator) -> 
     squareness = rng.uniform(2, 4.5)
     rim_mm = rng.uniform(0.6, 2.5)
     centres = landmarks_px[:2] - EYES_PX + [16 * np.sin(np.radians(yaw_deg)), 3]
-    radius = np.minimum(
-        *(
-            (np.abs((_X - x) / half_width) ** squareness + np.abs((_Y - y) / half_height) ** squareness)
-            for x, y in centres.tolist()
-        )
-    ) ** (1 / squareness)
+    left, right = (
+        np.abs((_X - x) / half_width) ** squareness + np.abs((_Y - y) / half_height) ** squareness
+        for x, y in centres.tolist()
+    )
+    radius = np.minimum(left, right) ** (1 / squareness)
     lenses = inside((1 - radius) * half_height)
     middle_x, middle_y = centres.mean(axis=0).tolist()
-    bar = (
-        inside(rim_mm - np.abs(_Y - middle_y + 7)) * (np.abs(_X - middle_x) < 2.7 * half_width) * (1 - lenses)
-    )
+    is_on_face = np.abs(_X - middle_x) < 2.7 * half_width
+    bar = inside(rim_mm - np.abs(_Y - middle_y + 7)) * is_on_face * (1 - lenses)
     rims = np.maximum(inside(rim_mm - np.abs(1 - radius) * half_height), bar)
     return lenses.astype(np.float32), rims.astype(np.float32)

@@ -24,6 +24,8 @@ _PHOTO_SHAPE = (480, 400)
 
 
 class FaceTrouble(StrEnum):
+    """What can go wrong in a sitting."""
+
     NONE = "none"
     GLASSES = "glasses"
     TURNED_AWAY = "turned away"
@@ -33,6 +35,8 @@ class FaceTrouble(StrEnum):
 
 @dataclass(frozen=True)
 class Sitting:
+    """The few values from which a face's scene follows."""
+
     person: str
     visit: Visit = field(default_factory=Visit)
     number: int = 0
@@ -42,6 +46,8 @@ class Sitting:
 
 
 class FaceScene(sensor.Exposed):
+    """One sitting, as the thermal camera sees it from moment to moment."""
+
     def __init__(self, sitting: Sitting) -> None:
         visit, trouble = sitting.visit, sitting.trouble
         rng = seeded("sitting", sitting.person, visit.day, visit.session, sitting.number)
@@ -61,7 +67,8 @@ class FaceScene(sensor.Exposed):
             planes = [figure.cover, warm(figure, hair, visit, self._room_k, rng), *figure.normals[:2]]
             # Roll in degrees, then position in millimetres.
             pose = rng.normal([0, place * _SECOND_FACE_MM, -25], [3.5, 14, 7])
-            self._layers.append((_for_scale(np.dstack(planes), self._px_per_mm), pose))
+            smooth = blur(np.dstack(planes).astype(np.float32), 0.4 / self._px_per_mm)  # or far faces alias
+            self._layers.append((smooth, pose))
             self._landmarks_px.append(figure.landmarks_px)
         self._sway_hz = rng.uniform(0.15, 0.4, 3)
         self._sway_phase = rng.uniform(0, 2 * np.pi, 3)
@@ -73,7 +80,7 @@ class FaceScene(sensor.Exposed):
         return fresnel.polarised(*self._seen(time_s), self._room_k)
 
     def landmarks_px(self, time_s: float) -> Points:
-        """The truth about the first person, for tests of the locator."""
+        """Return the truth about the first person, for tests of the locator."""
         motion = self._placed(self._layers[0][1], time_s)
         landmarks: Points = cv2.transform(self._landmarks_px[0][None], motion)[0]
         return landmarks
@@ -90,31 +97,26 @@ class FaceScene(sensor.Exposed):
     def _placed(self, pose: Points, time_s: float) -> Points:
         sway = np.array([0.3, 1.2, 0.8]) * np.sin(2 * np.pi * self._sway_hz * time_s + self._sway_phase)
         roll_deg, *shift_mm = pose + sway
-        return placement(
-            roll_deg, self._px_per_mm, np.array(sensor.SHAPE[::-1]) / 2 + self._px_per_mm * np.array(shift_mm)
-        )
+        eyes_px = np.array(sensor.SHAPE[::-1]) / 2 + self._px_per_mm * np.array(shift_mm)
+        return placement(roll_deg, self._px_per_mm, eyes_px)
 
 
 def render_photo(sitting: Sitting) -> Image:
-    """Rows x columns x RGB, 8-bit."""
+    """Return the sitting's photo, as 8-bit rows x columns x RGB."""
     rng = seeded("photo", sitting.person, sitting.visit.day, sitting.visit.session, sitting.number)
     figure, hair, glasses = _figure(sitting.person, sitting, rng)
     px_per_mm = rng.uniform(1.0, 1.25)
     to_photo = placement(rng.normal(0, 3), px_per_mm, rng.normal([200, 205], 8))
     seen = _warped(np.dstack([lit(figure, hair, glasses, rng), figure.cover]), to_photo, _PHOTO_SHAPE)
-    wall = (
-        rng.uniform(0.3, 0.7)
-        * rng.uniform(0.85, 1, 3)
-        * (1 + 0.06 * mottle(rng, _PHOTO_SHAPE, 120))[..., None]
-    )
+    paint = rng.uniform(0.3, 0.7) * rng.uniform(0.85, 1, 3)
+    wall = paint * (1 + 0.06 * mottle(rng, _PHOTO_SHAPE, 120))[..., None]
     linear = rng.uniform(0.9, 1.3) * (wall + seen[..., 3:] * (seen[..., :3] - wall))
     grain = rng.normal(0, 1.5, (*_PHOTO_SHAPE, 1))
-    photo: Image = np.clip(255 * np.maximum(linear, 0) ** (1 / 2.2) + grain, 0, 255).astype(np.uint8)
-    return photo
+    return np.clip(255 * np.maximum(linear, 0) ** (1 / 2.2) + grain, 0, 255).astype(np.uint8)
 
 
 def placement(roll_deg: float, px_per_mm: float, eyes_px: Points) -> Points:
-    """The affine map from a figure's pixels to a picture's."""
+    """Return the affine map from a figure's pixels to a picture's."""
     motion = cv2.getRotationMatrix2D(tuple(posing.EYES_PX), roll_deg, px_per_mm)
     motion[:, 2] += eyes_px - posing.EYES_PX
     return motion
@@ -130,12 +132,7 @@ def _figure(person: str, sitting: Sitting, rng: np.random.Generator) -> tuple[Fi
     return posing.pose(head_of(person), hair, expression, yaw_deg, pitch_deg, glasses, rng), hair, glasses
 
 
-def _for_scale(planes: Image, px_per_mm: float) -> Image:
-    return blur(planes.astype(np.float32), 0.4 / px_per_mm)  # or a distant face would alias
-
-
 def _warped(planes: Image, motion: Points, shape: tuple[int, int]) -> Image:
-    """The body goes on below the figure's last row."""
-    return cv2.warpAffine(
-        planes.astype(np.float32, copy=False), motion, shape[::-1], borderMode=cv2.BORDER_REPLICATE
-    )
+    """Move a figure into a picture. Its last row is repeated, since the body goes on below it."""
+    floats = planes.astype(np.float32, copy=False)
+    return cv2.warpAffine(floats, motion, shape[::-1], borderMode=cv2.BORDER_REPLICATE)
