@@ -28,14 +28,14 @@ _OUTLINE_LIMITS, _OUTLINE_UNSEEN = (-3.5, 0.8), -1.0
 
 
 def known_blocks(template: Template) -> Image:
-    """All that is needed of an enrolled palm's codes, as regions x blocks x values."""
+    """Return all that is needed of an enrolled palm's codes, as regions x blocks x values."""
     window = template["codes"][..., WINDOW, WINDOW][..., ::_STRIDE, ::_STRIDE]
     tiles = window.reshape(*window.shape[:2], _BLOCKS, _BLOCK_PX // _STRIDE, _BLOCKS, -1)
     return tiles.transpose(0, 2, 4, 3, 5, 1).reshape(len(window), _BLOCKS**2, -1)
 
 
 def shifted_blocks(probe: Template) -> Image:
-    """Regions x blocks x shifts x values, of unit length over each region at each shift."""
+    """Return regions x blocks x shifts x values, of unit length over each region at each shift."""
     windows = windows_of(probe["codes"][..., _SEARCHED, _SEARCHED])[..., ::_STRIDE, ::_STRIDE]
     tiles = windows.reshape(*windows.shape[:3], _BLOCKS, _BLOCK_PX // _STRIDE, _BLOCKS, -1)
     blocks: Image = np.ascontiguousarray(tiles.transpose(0, 3, 5, 1, 2, 4, 6)).view(np.float32)
@@ -45,7 +45,7 @@ def shifted_blocks(probe: Template) -> Image:
 
 
 def windows_of(codes: Image) -> Image:
-    """Regions x shifts down x shifts across x rows x columns.
+    """Return regions x shifts down x shifts across x rows x columns.
 
     The two channels become one complex number, which makes the windows several times faster to copy.
     """
@@ -54,7 +54,7 @@ def windows_of(codes: Image) -> Image:
 
 
 def correlations(shifted: Image, known: Image) -> Image:
-    """Regions x references, from the `known_blocks` of each reference."""
+    """Return regions x references, from the `known_blocks` of each reference."""
     parts = []
     for chunk in np.array_split(known, 1 + len(known) // _CHUNK):
         blocks = chunk.astype(np.float32)
@@ -75,7 +75,7 @@ def outline_term(probe: Template, measures: Image) -> Vector:
 
 
 def block_agreement(probe: Template, reference: Template) -> Vector:
-    """3 x 3 cosines, in the better region and near its best shift."""
+    """Return 3 x 3 cosines, in the better region and near its best shift."""
     shifted = shifted_blocks(probe)
     known = known_blocks(reference).astype(np.float32)
     known /= np.linalg.norm(known, axis=(1, 2), keepdims=True) + 1e-6
@@ -89,7 +89,7 @@ def block_agreement(probe: Template, reference: Template) -> Vector:
 
 
 def _best_alignment(products: Image) -> Vector:
-    """From blocks x shifts x references to the best total for each reference."""
+    """Return each reference's best total, from blocks x shifts x references."""
     grid = products.reshape(len(products), _SHIFTS, _SHIFTS, -1)
     common = _SHIFTS - 2 * _BEND_PX
     for _ in range(2):  # the largest within the bend, down the rows and then along the columns

@@ -15,6 +15,8 @@ _SMALLEST_RADIUS_PX = 5
 
 @dataclass(frozen=True)
 class Circle:
+    """A circle, in pixels."""
+
     x: float
     y: float
     radius: float
@@ -24,13 +26,13 @@ class Circle:
         return np.array([self.x, self.y])
 
     def radii_to(self, points: Points) -> Vector:
-        """How far each point lies from the centre."""
+        """Return each point's distance from the centre, in radii."""
         distances_px: Image = cv2.magnitude(points[:, 0] - self.x, points[:, 1] - self.y)
         return distances_px.ravel() / self.radius
 
 
 def distance_map(outline: Points) -> tuple[Image, Points]:
-    """Each inner pixel's distance to the outline, over its bounding box, and that box's corner."""
+    """Return each inner pixel's distance to the outline, over its bounding box, and that box's corner."""
     left, top, width, height = cv2.boundingRect(outline)
     corner = np.array([left - 1, top - 1], np.int32)
     mask = filled(outline - corner, (height + 2, width + 2))
@@ -38,7 +40,7 @@ def distance_map(outline: Points) -> tuple[Image, Points]:
 
 
 def inscribed_circles(outline: Points) -> Iterator[Circle]:
-    """The largest inscribed circle, then the largest elsewhere: a forearm or a head can outdo a palm."""
+    """Yield the largest inscribed circle, then the largest elsewhere: a forearm or head can outdo a palm."""
     distance, corner = distance_map(outline)
     remaining = distance
     for left in reversed(range(_CIRCLES_TRIED)):
@@ -54,13 +56,11 @@ def inscribed_circles(outline: Points) -> Iterator[Circle]:
 
 
 def _steadied(distance: Image, x: int, y: int, corner: Points) -> Circle:
-    """A palm's sides are nearly parallel, so its summit is a ridge; take the ridge's middle."""
+    """Return the circle at the middle of the summit, which is a ridge as a palm's sides are near parallel."""
     radius = float(distance[y, x])
     reach = round(0.5 * radius)
     top = np.maximum(distance[y - reach : y + reach + 1, x - reach : x + reach + 1] - 0.96 * radius, 0)
     moments = cv2.moments(top)
-    return Circle(
-        float(corner[0] + x - reach + moments["m10"] / moments["m00"]),
-        float(corner[1] + y - reach + moments["m01"] / moments["m00"]),
-        radius,
-    )
+    centre_x = corner[0] + x - reach + moments["m10"] / moments["m00"]
+    centre_y = corner[1] + y - reach + moments["m01"] / moments["m00"]
+    return Circle(float(centre_x), float(centre_y), radius)

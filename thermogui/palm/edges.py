@@ -13,6 +13,8 @@ _LINES = 120
 
 @dataclass(frozen=True)
 class Edge:
+    """The background temperature at an outline, and how sharp the outline is."""
+
     outside_k: float
     blur_px: float
     """Of the sharper stretches: defocus blurs them all."""
@@ -27,7 +29,7 @@ def at_frame(points: Points, shape: tuple[int, ...]) -> Mask:
 
 
 def step_across(temperature_k: Image, outline: Points, reach_px: int) -> float:
-    """How much warmer it is inside an outline than outside."""
+    """Return how much warmer it is inside an outline than outside."""
     profiles_k = _profiles(temperature_k, outline, reach_px, True)
     return quantile(profiles_k[:, 0] - profiles_k[:, -1], 0.5) if len(profiles_k) else 0.0
 
@@ -39,15 +41,13 @@ def measure_edge(temperature_k: Image, outline: Points, reach_px: int, where: Ma
     steepest = np.maximum((profiles_k[:, :-1] - profiles_k[:, 1:]).max(axis=1), 1e-6)
     # A step blurred by a Gaussian is steepest at height / (sigma sqrt(2 pi)).
     blur_px = np.ptp(profiles_k, axis=1) / steepest / np.sqrt(2 * np.pi)
-    return Edge(
-        outside_k=quantile(profiles_k[:, reach_px + 1 :].min(axis=1), 0.5),
-        blur_px=quantile(blur_px, 0.3),
-        faded_share=float(np.mean(steepest < 0.25 * quantile(steepest, 0.8))),
-    )
+    outside_k = quantile(profiles_k[:, reach_px + 1 :].min(axis=1), 0.5)
+    faded_share = float(np.mean(steepest < 0.25 * quantile(steepest, 0.8)))
+    return Edge(outside_k, quantile(blur_px, 0.3), faded_share)
 
 
 def _profiles(temperature_k: Image, outline: Points, reach_px: int, where: Mask | bool) -> Image:
-    """Short lines that cross the outline from inside to outside. The frame's border is no edge."""
+    """Return short lines that cross the outline from inside to outside. The frame's border is no edge."""
     usable = np.flatnonzero(where & ~at_frame(outline, temperature_k.shape))
     if not usable.size:
         return np.empty((0, 2 * reach_px + 1), np.float32)

@@ -33,6 +33,8 @@ class Digit:
 
 @dataclass(frozen=True)
 class Fingers:
+    """An outline's digits, read as the fingers of one hand."""
+
     valleys: Points
     """The three between the four fingers, left to right when they point up."""
     side: Side
@@ -52,7 +54,7 @@ class Fingers:
 
 
 def find_digits(outline: Points, circle: Circle) -> list[Digit]:
-    """The peaks of the outline's distance from the palm's centre, in the outline's order."""
+    """Return the peaks of the outline's distance from the palm's centre, in the outline's order."""
     reach = circle.radii_to(outline)
     start = int(reach.argmin())
     reach = np.concatenate([reach[start:], reach[: start + 1]])
@@ -77,7 +79,7 @@ def finger_like(digits: list[Digit]) -> list[Digit]:
 
 
 def side_by_side(digits: list[Digit], circle: Circle) -> int:
-    """The most digits that stand in a row, alike in width, as fingers do and the lobes of a stain do not."""
+    """Count the most digits in a row that are alike in width, as fingers are and a stain's lobes are not."""
     if len(digits) < 2:
         return len(digits)
     gaps = _gaps_rad([digit.tip for digit in digits], circle)
@@ -92,15 +94,17 @@ def side_by_side(digits: list[Digit], circle: Circle) -> int:
 
 
 def find_fingers(outline: Points, circle: Circle, digits: list[Digit]) -> Iterator[Fingers]:
-    """The ways to read the digits as a hand's. A sixth may be the wrist, in a corner of the frame."""
+    """Yield the ways to read the digits as a hand's. A sixth may be the wrist, in a corner of the frame."""
     fan = _fan(finger_like(digits), circle)
-    for choice in {4: [fan], 5: [fan], 6: [fan[:5], fan[1:]]}.get(len(fan), []):
+    if not 4 <= len(fan) <= 6:
+        return
+    for choice in [fan[:5], fan[1:]] if len(fan) == 6 else [fan]:
         if fingers := _read_fingers(outline, circle, choice):
             yield fingers
 
 
 def _read_fingers(outline: Points, circle: Circle, fan: list[Digit]) -> Fingers | None:
-    """Of four digits, either two fingers touch or the thumb is hidden."""
+    """Read four or five digits as a hand. Of four, either two fingers touch or the thumb is hidden."""
     valleys = [_valley(outline, first, second) for first, second in pairwise(fan)]
     gaps = _gaps_rad(valleys, circle)[:-1]
     # The outline runs anticlockwise, so a left palm's thumb comes last.
@@ -127,13 +131,12 @@ def _read_fingers(outline: Points, circle: Circle, fan: list[Digit]) -> Fingers 
     if not thumb_seen:
         # The little finger's valley lies lower than the index finger's.
         side = Side.LEFT if (ordered[0] - ordered[2]) @ heading > 0 else Side.RIGHT
-    return Fingers(
-        ordered, side, width, float(median([digit.length for digit in fan])), heading, digits, thumb_valley
-    )
+    length = float(median([digit.length for digit in fan]))
+    return Fingers(ordered, side, width, length, heading, digits, thumb_valley)
 
 
 def _turning_points(reach: Vector) -> list[int]:
-    """Dips and peaks in turn, from dip to dip, leaving out the ripples between them."""
+    """Return dips and peaks in turn, from dip to dip, leaving out the ripples between them."""
     slope = np.sign(reach[1:] - reach[:-1])
     candidates = np.append(1 + (slope[1:] != slope[:-1]).nonzero()[0], len(reach) - 1)
     turns, direction = [], -1
@@ -149,7 +152,7 @@ def _turning_points(reach: Vector) -> list[int]:
 
 
 def _fan(digits: list[Digit], circle: Circle) -> list[Digit]:
-    """The longest run of digits that point roughly the same way; a thin wrist points the other."""
+    """Return the longest run of digits that point roughly the same way; a thin wrist points the other."""
     if len(digits) < 2:
         return digits
     gaps = _gaps_rad([digit.tip for digit in digits], circle)
@@ -159,13 +162,13 @@ def _fan(digits: list[Digit], circle: Circle) -> list[Digit]:
 
 
 def _gaps_rad(points: list[Points], circle: Circle) -> Vector:
-    """The anticlockwise angle from each point to the next, and from the last to the first."""
+    """Return the anticlockwise angle from each point to the next, and from the last to the first."""
     bearings = [math.atan2(y - circle.y, x - circle.x) for x, y in np.array(points).tolist()]
     return np.array([(one - other) % math.tau for one, other in pairwise([*bearings, bearings[0]])])
 
 
 def _valley(outline: Points, first: Digit, second: Digit) -> Points:
-    """The stretch of outline between two tips that is furthest from both."""
+    """Return the stretch of outline between two tips that is furthest from both."""
     count = (second.tip_index - first.tip_index) % len(outline)
     between = outline.take(np.arange(first.tip_index, first.tip_index + count), axis=0, mode="wrap")
     places = between @ np.array([1, 1j])

@@ -1,7 +1,5 @@
 """The proportions of a hand. Its warm pattern changes by the hour, and its outline does not."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
@@ -19,12 +17,12 @@ LENGTHS, WIDTHS, PALM = slice(0, 5), slice(5, 10), slice(10, 15)
 MEASURES = 15
 # Wider for the thumb, which moves most, and for the short steps between fingers; narrowest for the radius.
 _TOLERANCES = np.array([*[0.05] * 4, 0.07, *[0.04] * 5, 0.08, 0.1, 0.07, 0.05, 0.03], np.float32)
-_WORST = 6.0  # so that one cold fingertip cannot outvote the rest
-_FEWEST = 9
+_MAX_SQUARE = 6.0  # so that one cold fingertip cannot outvote the rest
+_MIN_MEASURES = 9
 
 
 def measure_hand(sample: PalmSample) -> Vector:
-    """Logarithms of lengths, and so free of scale up to a constant. NaN for what cannot be seen."""
+    """Return logarithms of lengths, which are free of scale up to a constant. NaN for what is unseen."""
     palm = sample.palm
     measures = np.full(MEASURES, np.nan, np.float32)
     if not palm.fingers.whole or palm.fingers.thumb_valley is None:
@@ -34,16 +32,11 @@ def measure_hand(sample: PalmSample) -> Vector:
     order = 1 if palm.side is Side.LEFT else -1
     digits = palm.fingers.digits[::order]
     valleys = palm.valleys[::-order]
-    beside: list[Sequence[Points] | Points] = [
-        [valleys[0]],
-        valleys[:2],
-        valleys[1:],
-        [valleys[2]],
-        [palm.fingers.thumb_valley],
-    ]
+    # A digit starts level with the valley beside it, or midway between two.
+    starts = [valleys[0], valleys[:2].mean(0), valleys[1:].mean(0), valleys[2], palm.fingers.thumb_valley]
     bases = []
-    for index, (digit, near) in enumerate(zip(digits, beside, strict=True)):
-        base, tip, width = _measure_digit(mask, digit, np.mean(near, axis=0), radius)
+    for index, (digit, start) in enumerate(zip(digits, starts, strict=True)):
+        base, tip, width = _measure_digit(mask, digit, start, radius)
         is_whole = not at_frame(digit.tip, mask.shape)
         bases.append(base if is_whole else np.full(2, np.nan))
         if is_whole:
@@ -54,7 +47,7 @@ def measure_hand(sample: PalmSample) -> Vector:
 
 
 def misfit(probe: Vector, references: Vector) -> Vector:
-    """Mean squared difference, in tolerances, for each reference. NaN where nothing can be compared."""
+    """Return each reference's mean squared difference, in tolerances. NaN where too little is comparable."""
     known = ~np.isnan(probe) & ~np.isnan(references)
     differences = np.where(known, probe - references, 0)
     weights = known / _TOLERANCES**2
@@ -63,16 +56,16 @@ def misfit(probe: Vector, references: Vector) -> Vector:
         total = np.maximum(weights[:, part].sum(axis=1, keepdims=True), 1)
         mean = (differences * weights)[:, part].sum(axis=1, keepdims=True) / total
         differences[:, part] -= share * known[:, part] * mean
-    squares = np.minimum((differences / _TOLERANCES) ** 2, _WORST)
+    squares = np.minimum((differences / _TOLERANCES) ** 2, _MAX_SQUARE)
     counts = known.sum(axis=1)
-    misfits: Vector = squares.sum(axis=1) / np.where(counts >= _FEWEST, counts, np.nan)
+    misfits: Vector = squares.sum(axis=1) / np.where(counts >= _MIN_MEASURES, counts, np.nan)
     return misfits
 
 
 def _measure_digit(
     mask: Image, digit: Digit, valley: Points, radius_px: float
 ) -> tuple[Points, Points, float]:
-    """Its base, level with the valley, its tip, and its mean width between them."""
+    """Return a digit's base, level with the valley, its tip, and its mean width between them."""
     tip = digit.tip.astype(np.float64)
     axis = (tip - digit.root) / np.linalg.norm(tip - digit.root)
     for _ in range(2):  # cross-sections give a better axis, and that gives better cross-sections

@@ -14,12 +14,12 @@ _ROUGH_STRIDE, _ROUGH_STEP_PX = 4, 2
 _FIRST_ROUND = 12
 # In 99.5 % of tuning searches, the true best was among the roughly best 260 of 1,000 hands, and 570 of 9,000.
 _SECOND_SHARE = 0.12
-# A stranger's true score is 2.4 above the rough one, give or take 0.7. A name also needs a lead of 1.
+# An impostor's true score is 2.4 above the rough one, give or take 0.7. A match also needs a margin of 1.
 _PRUNING_MARGIN = 6.0
 
 
 class CoarseToFine:
-    """It keeps a quarter of each template: the part of its codes that a probe is laid over."""
+    """An index that keeps a quarter of each template: the part of its codes that a probe is laid over."""
 
     def __init__(self) -> None:
         self._parts: dict[str, Image] = {}
@@ -32,7 +32,7 @@ class CoarseToFine:
             "measures": template["measures"],
         }
         for name, values in parts.items():
-            known = self._parts.get(name, values[None][:0])
+            known = self._parts.get(name, np.empty((0, *values.shape), values.dtype))
             if row >= len(known):  # doubling keeps the cost of one more constant
                 self._parts[name] = np.zeros((2 * row + 16, *values.shape), values.dtype)
                 self._parts[name][: len(known)] = known
@@ -43,7 +43,7 @@ class CoarseToFine:
             values[row] = 0
 
     def scores(self, probe: Template, rows: Rows, required_rows: Rows) -> tuple[Rows, Vector]:
-        """The roughly best first, and then those that could still come near the best of them."""
+        """Score the roughly best rows first, and then those that could still come near the best of them."""
         parts = {name: values[: rows.max() + 1] for name, values in self._parts.items()}
         shifted = block_search.shifted_blocks(probe)
         outline = outline_term(probe, parts["measures"])
@@ -61,13 +61,14 @@ class CoarseToFine:
         first = np.union1d(ranked[:_FIRST_ROUND], required_rows)
         scores = true_scores(first)
         rough[first] = -np.inf
-        if not len(second := ranked[rough[ranked] + _PRUNING_MARGIN > scores.max()]):
+        second = ranked[rough[ranked] + _PRUNING_MARGIN > scores.max()]
+        if not second.size:
             return first, scores
         return np.concatenate([first, second]), np.concatenate([scores, true_scores(second)])
 
 
 def _sketches(codes: Image) -> Image:
-    """Regions x shifts x values, of unit length: the palm as one stiff block, thinly sampled."""
+    """Return regions x shifts x values, of unit length: the palm as one stiff block, thinly sampled."""
     windows = block_search.windows_of(codes)
     thinned = windows[:, ::_ROUGH_STEP_PX, ::_ROUGH_STEP_PX, ::_ROUGH_STRIDE, ::_ROUGH_STRIDE]
     values: Image = thinned.copy().view(np.float32).reshape(len(codes), thinned.shape[1] ** 2, -1)

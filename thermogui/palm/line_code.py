@@ -15,7 +15,7 @@ _CORRELATION_REACH_PX = 8
 
 
 def line_code(region: Region) -> Image:
-    """2 x rows x columns: cosine and sine of twice the strongest line's angle, zero off the skin.
+    """Return 2 x rows x columns: cosine and sine of twice the strongest line's angle, zero off the skin.
 
     This is the competitive code with the orientation steered from the Hessian, in place of the best of six
     Gabor filters. It ignores how warm the hand is and how strong its pattern, which change by the minute.
@@ -34,7 +34,7 @@ def line_code(region: Region) -> Image:
 
 
 def degrees_of_freedom(code: Image) -> float:
-    """How many independent values a code holds. A smooth hand has few, and matches others by luck."""
+    """Estimate how many independent values a code holds. A smooth hand has few, and matches by luck."""
     power = np.abs(np.fft.rfft2(code)) ** 2
     if not power.any():
         return 0.0

@@ -15,14 +15,12 @@ _NOISE_IN_BAND = 0.21  # what the band-pass leaves of white noise
 
 
 def is_plausibly_alive(sample: PalmSample) -> bool:
-    """As warm as skin, unevenly so from palm to fingers, and mottled more than noise explains."""
+    """Return whether a palm is as warm as skin, uneven from palm to fingers, and mottled beyond noise."""
     circle = sample.palm.circle
     scale = min(1, _WORKING_RADIUS_PX / sample.palm.circle.radius)
     mask = filled(sample.palm.outline, sample.temperature_k.shape).astype(np.float32)
-    heat_k, cover = (
-        cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        for image in (sample.temperature_k, mask)
-    )
+    heat_k = cv2.resize(sample.temperature_k, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    cover = cv2.resize(mask, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     x, y = np.meshgrid(np.arange(heat_k.shape[1]), np.arange(heat_k.shape[0]))
     reach = np.hypot(x / scale - circle.x, y / scale - circle.y) / circle.radius
     # Well inside the outline, where the lens does not mix in the wall.

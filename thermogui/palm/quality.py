@@ -27,7 +27,7 @@ _MERGED_BREADTH, _DOUBTFUL_BREADTH = 1.55, 1.75
 
 
 def check_palm(temperature_k: Image, palm: Palm) -> Rejection | None:
-    """Judge a blob that has the shape of a hand."""
+    """Return what is wrong, if anything, with a blob that has the shape of a hand."""
     skin_k = _core(temperature_k, palm)
     level_k = quantile(skin_k, 0.5)
     if level_k > _HOTTEST_PALM_K:
@@ -49,7 +49,7 @@ def check_palm(temperature_k: Image, palm: Palm) -> Rejection | None:
 
 
 def is_beyond_doubt(temperature_k: Image, palm: Palm) -> bool:
-    """Five long digits inside a true edge: more than a threshold carves out of a face or a shirt."""
+    """Check for five long digits inside a true edge: more than a threshold carves out of a face or shirt."""
     return palm.fingers.whole and palm.fingers.length > 0.7 and _edge(temperature_k, palm).faded_share < 0.3
 
 
@@ -87,13 +87,13 @@ def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
 
 
 def is_hand_on_something_larger(blob: Blob) -> bool:
-    """For a circle that is not its outline's largest."""
+    """Return whether fingers stand around a circle that is not its outline's largest."""
     fingers = [digit for digit in finger_like(blob.digits) if digit.length > 0.9]
     return blob.circle.radius >= SMALLEST_RADIUS_PX and side_by_side(fingers, blob.circle) >= 3
 
 
 def is_moving(palms: Sequence[Palm], times_s: Vector | Sequence[float]) -> bool:
-    """Whether a palm, seen at these times, moves more than tremor and sway explain."""
+    """Return whether a palm, seen at these times, moves more than tremor and sway explain."""
     valleys = np.array([palm.valleys for palm in palms])
     steps = np.median(np.linalg.norm(np.diff(valleys, axis=0), axis=2), axis=1) / palms[0].circle.radius
     # Valleys jitter by a few hundredths of the radius, which a fast camera would read as speed.
@@ -110,7 +110,7 @@ def _core(temperature_k: Image, blob: Blob, half_side: float = 0.55) -> Image:
 
 
 def _edge(temperature_k: Image, blob: Blob) -> Edge:
-    """The edge near the palm; fingertips are often cool and faint."""
+    """Return the edge near the palm; fingertips are often cool and faint."""
     near = blob.circle.radii_to(blob.outline) < 2
     return measure_edge(temperature_k, blob.outline, max(4, round(0.2 * blob.circle.radius)), near)
 
@@ -124,19 +124,18 @@ def _is_blurred(edge: Edge, blob: Blob) -> bool:
 
 
 def _is_merged(temperature_k: Image, palm: Palm, contrast_k: float) -> bool:
-    """Fingers too small for the circle; in case of doubt, an edge that runs through it."""
+    """Check for fingers too small for the circle, and in case of doubt for an edge that runs through it."""
     if not _MERGED_BREADTH < palm.finger_breadth < _DOUBTFUL_BREADTH:
         return palm.finger_breadth <= _MERGED_BREADTH
     inside_k = _core(temperature_k, palm, half_side=0.65)
     lag = max(2, round(0.06 * palm.circle.radius))
-    steps_k = np.hypot(
-        inside_k[lag:, lag:] - inside_k[:-lag, lag:], inside_k[lag:, lag:] - inside_k[lag:, :-lag]
-    )
+    corner_k = inside_k[lag:, lag:]
+    steps_k = np.hypot(corner_k - inside_k[:-lag, lag:], corner_k - inside_k[lag:, :-lag])
     return quantile(steps_k, 0.98) > max(0.9, 0.1 * contrast_k)
 
 
 def _is_cut_off(temperature_k: Image, blob: Blob) -> bool:
-    """Wrist and fingertips may leave the frame. The palm may not: the frame would shrink its circle."""
+    """Return whether the palm leaves the frame, which would shrink its circle. Wrist and fingertips may."""
     near = blob.circle.radii_to(blob.outline) < 1.12
     framed = at_frame(blob.outline, temperature_k.shape)
     if not (near & framed).any():

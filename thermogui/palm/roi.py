@@ -28,6 +28,8 @@ _FALLOFFS_PX = (1.0, 2.5, 6.0)
 
 @dataclass(frozen=True)
 class Region:
+    """One upright view of a palm."""
+
     temperature_k: Image
     skin: Mask
     """Without the rim, where the outline and not the person sets the temperature."""
@@ -61,9 +63,7 @@ def _without_falloff(temperature_k: Image, skin: Mask) -> Image:
     """Take out the cooling towards the outline, which blur and curvature give to every hand alike."""
     depth_px = cv2.distanceTransform(skin, cv2.DIST_L2, 5)
     falloffs = np.stack([np.exp(-depth_px / reach_px) for reach_px in _FALLOFFS_PX])
-    *causes, effect = (
-        (image - blur_inside(image, skin, 3))[skin > 0] for image in (*falloffs, temperature_k)
-    )
+    *causes, effect = ((one - blur_inside(one, skin, 3))[skin > 0] for one in (*falloffs, temperature_k))
     amounts = np.linalg.lstsq(np.stack(causes, axis=1), effect, rcond=1e-3)[0]
     level_k: Image = temperature_k - np.tensordot(amounts, falloffs, axes=1)
     return level_k

@@ -17,13 +17,15 @@ _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 @dataclass(frozen=True)
 class Segmentation:
+    """A mask that may hold the hand."""
+
     mask: Mask
     is_fallback: bool = False
     """A threshold that often cuts through other things, and so needs more proof of a hand."""
 
 
 def segmentations(temperature_k: Image) -> Iterator[Segmentation]:
-    """Masks that may hold the hand, the likeliest first. Later ones are computed only if asked for.
+    """Yield masks that may hold the hand, the likeliest first. Later ones are computed only if asked for.
 
     No global threshold suits every scene: the mixture's keeps cool fingers and a warm sleeve alike,
     and Otsu's loses both. Each is cut along the image's sharp edges, which parts a hand from a torso
@@ -46,7 +48,7 @@ def segmentations(temperature_k: Image) -> Iterator[Segmentation]:
 
 
 def outlines(mask: Mask) -> list[Points]:
-    """The outlines of the largest blobs, anticlockwise on screen, one point a pixel."""
+    """Return the outlines of the largest blobs, anticlockwise on screen, one point a pixel."""
     solid = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, _CROSS)  # drops wires and speckle
     blobs = _blobs(solid)
     if _rejoin_fingers(solid, blobs):
@@ -62,14 +64,14 @@ def _blobs(mask: Mask) -> list[Points]:
 
 
 def _rejoin_fingers(mask: Mask, blobs: list[Points]) -> bool:
-    """A ring mirrors the room, and so cuts its finger off. Carry such a finger on until it meets the hand."""
+    """Extend each finger that a ring cuts off, by mirroring the room, until it meets the hand."""
     has_joined = False
     for index, blob in enumerate(blobs[1:], 1):
         (x, y), sides, angle_deg = cv2.minAreaRect(blob)
         length, width = max(sides), cv2.contourArea(blob) / max(sides)
         if length < 2.2 * width:
             continue
-        along = np.radians(angle_deg + 90 * (sides[1] > sides[0]))
+        along = np.radians(angle_deg + 90 if sides[1] > sides[0] else angle_deg)
         for way in np.outer([1, -1], [np.cos(along), np.sin(along)]):
             start, end = (np.array([x, y]) + way * (length / 2 + reach * width) for reach in (-0.5, 0.9))
             hands = (other for other in blobs[:index] if 5 < cv2.contourArea(other) / (length * width) < 60)
@@ -99,7 +101,6 @@ class _Edges:
         self._excess_k = warmest - wall_k
 
     def warm_side(self, step_share: float) -> Mask:
-        """Everything but the cooler half of each step that exceeds this share of the local warmth."""
+        """Return everything but the cooler half of each step that exceeds this share of the local warmth."""
         gentle = (self._step_k < _MIN_STEP_K) | (self._step_k < step_share * self._excess_k)
-        mask: Mask = gentle | self._upper_half
-        return mask
+        return gentle | self._upper_half

@@ -23,7 +23,7 @@ def disc(side_px: int) -> Mask:
 
 
 def ridge_direction(palm: Palm) -> Points:
-    """The least-squares line from the circle's centre along the distance map's crest, towards the fingers."""
+    """Fit a least-squares line from the circle's centre along the distance map's crest, to the fingers."""
     distance, corner = distance_map(palm.outline)
     bearings = np.arctan2(palm.up[1], palm.up[0]) + np.linspace(-1, 1, 141) * _RIDGE_HALF_ANGLE_RAD
     radii = np.linspace(0.1, _RIDGE_RADII, 24) * palm.circle.radius
@@ -44,15 +44,13 @@ def upright(image: Image, centre: Points, up: Points, half_side_px: float, side_
 
 
 def equalised(image: Image, inside: Mask) -> Image:
-    """Each pixel's rank among those inside, as 8 bits. Normalising to 0..1 first would change no rank."""
+    """Return each pixel's rank among those inside, as 8 bits. Normalising first would change no rank."""
     ranks = np.searchsorted(np.sort(image[inside]), image) / inside.sum()
     levels: Image = np.rint(255 * ranks).astype(np.uint8)
     return levels
 
 
 def paper_region(sample: PalmSample, side_px: int = SIDE_PX) -> Image:
-    circle = sample.palm.circle
-    region_k = upright(
-        sample.temperature_k, circle.centre, ridge_direction(sample.palm), circle.radius, side_px
-    )
+    circle, up = sample.palm.circle, ridge_direction(sample.palm)
+    region_k = upright(sample.temperature_k, circle.centre, up, circle.radius, side_px)
     return equalised(region_k, disc(side_px))

@@ -1,5 +1,6 @@
 """What the paper's BSIF and Gabor methods share: a bank of kernels, binary codes, and stability maps."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
@@ -21,7 +22,7 @@ _CHUNK = 256
 
 @dataclass(frozen=True, kw_only=True)
 class BinaryCodeMatcher:
-    """A score is 1 less a chi-square distance (equation 6), scaled to lie between 0 and 1."""
+    """Scores 1 less a chi-square distance (equation 6), scaled to lie between 0 and 1."""
 
     has_stability: bool = False
     compare: Literal["bits", "codes"] = "bits"
@@ -49,20 +50,20 @@ class BinaryCodeMatcher:
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
         bits = np.stack([self._bits(probe["region"]) for probe in probes])
         compare = _compare_bits if self.compare == "bits" else _compare_codes
-        chunks = (references[start : start + _CHUNK] for start in range(0, len(references), _CHUNK))
-        return np.hstack(
-            [
-                compare(bits, *(np.stack([r[k] for r in chunk]) for k in ("bits", "shares")))
-                for chunk in chunks
-            ]
-        )
+        parts = []
+        for start in range(0, len(references), _CHUNK):
+            chunk = references[start : start + _CHUNK]
+            known = np.stack([reference["bits"] for reference in chunk])
+            parts.append(compare(bits, known, np.stack([reference["shares"] for reference in chunk])))
+        return np.hstack(parts)
 
     def default_threshold(self, false_match_rate: float) -> float:
         return np.inf
 
     def best_bank(self, banks: Iterable[Image], training: Training) -> Image | None:
-        """The bank that best tells the training hands apart. None without two bursts of two hands."""
-        hands = [hand[:: -(-len(hand) // _CHOOSING_BURSTS)] for hand in training.classes if len(hand) > 1]
+        """Return the bank that best tells the training hands apart. None without two bursts of two hands."""
+        repeated = [hand for hand in training.classes if len(hand) > 1]
+        hands = [hand[:: math.ceil(len(hand) / _CHOOSING_BURSTS)] for hand in repeated]
         if len(hands) < 2:
             return None
         chosen = np.random.default_rng(training.seed).permutation(len(hands))[:_CHOOSING_HANDS]
@@ -83,29 +84,27 @@ class BinaryCodeMatcher:
         return max(banks, key=separation)
 
     def _bits(self, region: Image) -> Image:
-        """Kernels x compared pixels (equation 1)."""
+        """Return kernels x compared pixels (equation 1)."""
         values = region.astype(np.float32) - 128
-        responses = (
-            cv2.filter2D(values, -1, kernel, borderType=cv2.BORDER_REFLECT) for kernel in self.kernels
-        )
+        responses = (cv2.filter2D(values, -1, one, borderType=cv2.BORDER_REFLECT) for one in self.kernels)
         return np.stack([response.ravel()[_COMPARED] > 0 for response in responses])
 
 
 def paper_template(region: Image) -> Template:
-    """The corners take the tone of the disc's rim, so that what lies outside the circle leaves no trace."""
+    """Fill the corners with the tone of the disc's rim, so that what lies outside it leaves no trace."""
     rim = blur_inside(region.astype(np.float32), _DISC, 8)
     return {"region": np.where(_DISC, region, np.rint(rim).astype(np.uint8))}
 
 
 def stability_map(regions: Sequence[Image]) -> Image:
-    """Equation 5. A single region says nothing of stability, and gets even weights."""
+    """Return equation 5. A single region says nothing of stability, and gets even weights."""
     deviation = np.std(regions, axis=0, dtype=np.float32)
     weights: Image = 1 - deviation / max(float(deviation[_DISC].max()), 1e-6)
     return weights
 
 
 def _compare_bits(probes: Image, references: Image, shares: Image) -> Vector:
-    """For bits, (a - b)^2 / (a + b) is 1 where they differ. So the whole table is one matrix product."""
+    """Score all pairs by one matrix product: for bits, (a - b)^2 / (a + b) is 1 where they differ."""
     signs = (probes.astype(np.float32) * 2 - 1).reshape(len(probes), -1)
     weighted = ((references.astype(np.float32) * 2 - 1) * shares[:, None]).reshape(len(references), -1)
     scores: Vector = 0.5 + signs @ weighted.T / (2 * probes.shape[1])
@@ -115,8 +114,7 @@ def _compare_bits(probes: Image, references: Image, shares: Image) -> Vector:
 def _compare_codes(probes: Image, references: Image, shares: Image) -> Vector:
     places = 2.0 ** np.arange(probes.shape[1], dtype=np.float32)
     known = places @ references
-    distances = [
-        ((code - known) ** 2 / np.maximum(code + known, 1) * shares).sum(axis=1) for code in places @ probes
-    ]
+    codes = places @ probes
+    distances = [((code - known) ** 2 / np.maximum(code + known, 1) * shares).sum(axis=1) for code in codes]
     scores: Vector = 1 - np.array(distances) / places.sum()
     return scores

@@ -27,6 +27,8 @@ _INSIDE_THE_DISC = np.s_[15:86, 15:86]
 
 @dataclass(frozen=True, kw_only=True)
 class BsifMatcher(BinaryCodeMatcher):
+    """Matches binary codes from a bank of learned filters."""
+
     filters: str = "natural"
     """What the filters are learned from: `natural` images, the `study`, or a folder of pictures."""
     size: Annotated[int, Field(ge=SIZES[0], le=SIZES[-1])] | None = None
@@ -34,9 +36,8 @@ class BsifMatcher(BinaryCodeMatcher):
 
     def __post_init__(self) -> None:
         if self.filters not in ("natural", "study") and not Path(self.filters).expanduser().is_dir():
-            raise ThermoguiError(
-                f"filters must be natural, study or a folder of pictures, not {self.filters!r}."
-            )
+            allowed = "natural, study or a folder of pictures"
+            raise ThermoguiError(f"filters must be {allowed}, not {self.filters!r}.")
 
     def fit(self, training: Training) -> Model:
         templates = [template for hand in training.classes for template in hand]
@@ -54,7 +55,7 @@ class BsifMatcher(BinaryCodeMatcher):
 
 
 def learn_filters(images: Sequence[Image], size: int) -> Image:
-    """Bits x size x size: the most independent directions among the patches' principal components."""
+    """Return bits x size x size: the most independent directions among the patches' principal components."""
     from sklearn.decomposition import FastICA  # slow to import, and the desk never needs it
 
     rng, patches = np.random.default_rng(size), []

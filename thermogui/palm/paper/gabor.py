@@ -17,6 +17,8 @@ _SIGMA_PER_WAVELENGTH = 0.3
 
 @dataclass(frozen=True, kw_only=True)
 class GaborMatcher(BinaryCodeMatcher):
+    """Matches binary codes from the one Gabor kernel that suits the training hands best."""
+
     def fit(self, training: Training) -> Model:
         banks = (
             gabor_kernel(angle_deg, wavelength_px, sigma_px)[None]

@@ -1,6 +1,6 @@
 """The paper's two networks. They are trained as classifiers, and compared by their embeddings.
 
-A softmax only knows the people that it was trained on, and would give every stranger one of their names.
+A softmax only knows the people that it was trained on, and would identify every impostor as one of them.
 """
 
 from collections.abc import Callable, Sequence
@@ -32,6 +32,8 @@ _NARROW_WIDTH = {"simplenet": 0.5, "vgg16": 0.125}
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkMatcher:
+    """Matches by the cosine between a trained network's embeddings."""
+
     architecture: Literal["simplenet", "vgg16"]
     input: Literal["hand", "region"] = "hand"
     """The paper says the one in its section IV-A, and the other in IV-B."""
@@ -65,11 +67,10 @@ class NetworkMatcher:
 
     def template(self, sample: PalmSample) -> Template:
         up = ridge_direction(sample.palm)
-        image = (
-            _whole_hand(sample)
-            if self.input == "hand"
-            else paper_region(sample, _STORED_PX) * disc(_STORED_PX)
-        )
+        if self.input == "hand":
+            image = _whole_hand(sample)
+        else:
+            image = paper_region(sample, _STORED_PX) * disc(_STORED_PX)
         # From the nearest quarter turn, so that it does not matter how the camera is mounted.
         return {"image": image, "roll_deg": np.array((np.degrees(np.arctan2(up[0], -up[1])) + 45) % 90 - 45)}
 
@@ -78,9 +79,8 @@ class NetworkMatcher:
         from thermogui.learning.training import checkpoint_for
 
         if len(training.classes) < 2:
-            raise ThermoguiError(
-                f"{self.architecture} must first be trained, on two or more hands: `thermogui train`."
-            )
+            advice = "on two or more hands: `thermogui train`"
+            raise ThermoguiError(f"{self.architecture} must first be trained, {advice}.")
         recipe = self._recipe()
         # As in the paper: each image aligned, as it was presented, and that turned 5 degrees either way.
         examples = [
@@ -90,13 +90,11 @@ class NetworkMatcher:
             for angle_deg in (0, *(template["roll_deg"] + np.array([0, -1, 1]) * _AUGMENTING_DEG))
         ]
         labels, images = (np.array(column) for column in zip(*examples, strict=True))
-        checkpoint = checkpoint_for(training.checkpoints, recipe, training.seed, labels, images)
-        weights = fit_classifier(
-            recipe, images, labels, seed=training.seed, job=training.job, checkpoint=checkpoint
-        )
-        mean = Embedder(self.architecture, recipe.width, recipe.side_px, weights)(images[::4].copy()).mean(
-            axis=0
-        )
+        seed = training.seed
+        checkpoint = checkpoint_for(training.checkpoints, recipe, seed, labels, images)
+        weights = fit_classifier(recipe, images, labels, seed=seed, job=training.job, checkpoint=checkpoint)
+        embedder = Embedder(self.architecture, recipe.width, recipe.side_px, weights)
+        mean = embedder(images[::4].copy()).mean(axis=0)
         return {**weights, "mean": mean, "shape": np.array([recipe.width, recipe.side_px])}
 
     def with_model(self, model: Model) -> Self:
@@ -133,32 +131,25 @@ class NetworkMatcher:
         width = self.width or (1.0 if is_full else _NARROW_WIDTH[self.architecture])
         pretrained = sizing.pretrained_from(self.weights, width) if self.architecture == "vgg16" else None
         # The paper's rates. Its rate for VGG-16 is for fine-tuning, and would teach a fresh one nothing.
-        first = self.rate or (1e-4 if pretrained else 0.05 if self.architecture == "simplenet" else 0.01)
+        fresh_rate = 0.05 if self.architecture == "simplenet" else 0.01
+        first = self.rate or (1e-4 if pretrained else fresh_rate)
         schedule = Schedule(self.epochs, first, first if pretrained else first / 100)
-        return Recipe(
-            self.architecture,
-            width,
-            self.size or (_STORED_PX if is_full else _NARROW_PX),
-            schedule,
-            pretrained,
-        )
+        side_px = self.size or (_STORED_PX if is_full else _NARROW_PX)
+        return Recipe(self.architecture, width, side_px, schedule, pretrained)
 
 
 def _whole_hand(sample: PalmSample) -> Image:
     palm, up = sample.palm, ridge_direction(sample.palm)
     middle = palm.circle.centre + _HAND_MIDDLE_RADII * palm.circle.radius * up
     mask = filled(palm.outline, sample.temperature_k.shape).astype(np.float32)
-    temperature_k, cover = (
-        upright(image, middle, up, _HAND_HALF_SIDE_RADII * palm.circle.radius, _STORED_PX)
-        for image in (sample.temperature_k, mask)
-    )
+    half_side_px = _HAND_HALF_SIDE_RADII * palm.circle.radius
+    temperature_k = upright(sample.temperature_k, middle, up, half_side_px, _STORED_PX)
+    cover = upright(mask, middle, up, half_side_px, _STORED_PX)
     # From mid-grey up, so that cold fingers still stand out from the masked background.
-    hand: Image = (cover * (96 + equalised(temperature_k, cover > 0.5) * (159 / 255))).astype(np.uint8)
-    return hand
+    return (cover * (96 + equalised(temperature_k, cover > 0.5) * (159 / 255))).astype(np.uint8)
 
 
 def _resized(image: Image, side_px: int, clockwise_deg: float = 0) -> Image:
     turn = cv2.getRotationMatrix2D(((_STORED_PX - 1) / 2,) * 2, -float(clockwise_deg), 1)
-    return cv2.resize(
-        cv2.warpAffine(image, turn, image.shape), (side_px, side_px), interpolation=cv2.INTER_AREA
-    )
+    turned = cv2.warpAffine(image, turn, image.shape)
+    return cv2.resize(turned, (side_px, side_px), interpolation=cv2.INTER_AREA)
