@@ -29,7 +29,7 @@ class Tradeoff:
 
 @dataclass(frozen=True)
 class Rates:
-    """As the threshold rises; a score at the threshold passes."""
+    """Error rates as the threshold rises. A score at the threshold passes."""
 
     false_positive: Vector
     false_negative: Vector
@@ -57,7 +57,7 @@ class Trial:
     nearest: NDArray[np.int32]
     """The item behind each score. These two index the evaluation's items."""
     named: NDArray[np.bool_] | None = None
-    """2 x probes, at the desk's threshold: named rightly, and named at all as a stranger."""
+    """2 x probes, at the desk's threshold: identified rightly, and identified at all when non-mated."""
 
     @cached_property
     def genuine(self) -> Vector:
@@ -79,7 +79,7 @@ class Trial:
 
     @cached_property
     def ranks(self) -> Indices:
-        """A tie counts against the right answer."""
+        """Each probe's rank. A tie counts against the right answer."""
         ranks: Indices = 1 + (self.others >= self.genuine[:, None]).sum(axis=1)
         return ranks
 
@@ -89,7 +89,7 @@ class Trial:
 
     @cached_property
     def open_set(self) -> Tradeoff:
-        """Each probe searches once with its own hand enrolled, and once as a stranger."""
+        """The trade-off when each probe searches once with its own hand enrolled, and once without."""
         return Tradeoff(np.where(self.ranks == 1, self.genuine, -np.inf), self.others.max(axis=1))
 
     def measure(self, people_weights: Vector) -> dict[str, float]:

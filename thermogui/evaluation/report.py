@@ -11,14 +11,7 @@ from matplotlib.figure import Figure
 
 from thermogui import __version__
 from thermogui.core.frames import now
-from thermogui.evaluation.charts import (
-    Chart,
-    ageing_chart,
-    embedding_chart,
-    histogram_chart,
-    overall_cmc_chart,
-    scenario_charts,
-)
+from thermogui.evaluation import charts
 from thermogui.evaluation.results import FIGURE_TITLES, Evaluation
 from thermogui.evaluation.scenarios import PhotoScenario
 from thermogui.files.disk.atomic import replacing, write_text
@@ -35,20 +28,20 @@ def write_report(path: Path, evaluation: Evaluation) -> None:
         titles=FIGURE_TITLES,
         made=f"{now():%Y-%m-%d} by thermogui {__version__}",
         people=len({item.subject for item in evaluation.items}),
-        ageing=ageing_chart(evaluation),
+        ageing=charts.ageing_chart(evaluation),
         against_photos=[s for s in evaluation.scenarios if isinstance(s, PhotoScenario)],
         against_bursts=[s for s in evaluation.scenarios if not isinstance(s, PhotoScenario)],
-        overall_cmc_chart=overall_cmc_chart,
-        embedding_chart=embedding_chart,
-        scenario_charts=scenario_charts,
-        histogram_chart=histogram_chart,
+        overall_cmc_chart=charts.overall_cmc_chart,
+        embedding_chart=charts.embedding_chart,
+        scenario_charts=charts.scenario_charts,
+        histogram_chart=charts.histogram_chart,
         drawn=_drawn,
     )
     write_text(path, page)
 
 
 def write_scores(path: Path, evaluation: Evaluation) -> None:
-    """Codes and session names start with a letter or a digit, so no cell can be a formula."""
+    """Write the scores as CSV. Codes and session names start with a letter or digit, so are no formulas."""
     items = evaluation.items
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
@@ -60,28 +53,17 @@ def write_scores(path: Path, evaluation: Evaluation) -> None:
                     known = items[trial.nearest[row, column]].subject
                     burst = probe.subject, probe.side, probe.session_name, probe.number
                     score = f"{trial.scores[row, column]:.7g}"
-                    writer.writerow(
-                        [
-                            result.method,
-                            result.scenario,
-                            split,
-                            *burst,
-                            known,
-                            int(known == probe.subject),
-                            score,
-                        ]
-                    )
+                    is_genuine = int(known == probe.subject)
+                    writer.writerow([result.method, result.scenario, split, *burst, known, is_genuine, score])
 
 
-def _drawn(chart: Chart) -> str:
+def _drawn(chart: charts.Chart) -> str:
     figure = Figure(figsize=(5.4, 4.2), layout="constrained")
     axes = figure.subplots()
     for name, (x, y) in chart.lines.items():
-        style = (
-            "o"
-            if chart.is_scatter
-            else ("o" if chart.has_points else "") + ("--" if name.endswith(", thermal") else "-")
-        )
+        marker = "o" if chart.has_points else ""
+        dashes = "--" if name.endswith(", thermal") else "-"
+        style = "o" if chart.is_scatter else marker + dashes
         (line,) = axes.plot(x, y, style, markersize=4, label=name[:44].replace("$", r"\$"))
         if chart.is_scatter:
             axes.plot(x[0], y[0], "*", color=line.get_color(), markersize=13, markeredgecolor="black")

@@ -39,6 +39,8 @@ class Item:
 
 @dataclass(frozen=True)
 class Scenario:
+    """The sessions that enrol, and the one that probes."""
+
     enrolled: tuple[int, ...]
     probed: int
 
@@ -63,31 +65,30 @@ class PhotoScenario:
 
     @property
     def condition(self) -> str:
-        return f"{self.range_m:g}m" if self.range_m else "expressions" if self.has_expression else "overall"
+        if self.range_m:
+            return f"{self.range_m:g}m"
+        return "expressions" if self.has_expression else "overall"
 
     def __str__(self) -> str:
         return f"{self.probe}-{self.condition}"
 
     def covers(self, item: Item) -> bool:
-        return (
-            item.session != PHOTO
-            and self.has_expression != item.is_neutral
-            and self.range_m in (None, item.range_m)
-        )
+        fits_expression = self.has_expression in (None, not item.is_neutral)
+        return item.session != PHOTO and fits_expression and self.range_m in (None, item.range_m)
 
 
 AnyScenario = Scenario | PhotoScenario
 
 
 def scenarios_for(items: Sequence[Item]) -> list[Scenario]:
-    """With three sessions these are the paper's four."""
+    """Return the scenarios that the sessions allow. With three sessions these are the paper's four."""
     last = max((item.session for item in items), default=1)
     from_first = [Scenario((1,), session) for session in range(1, last + 1)]
     return from_first + ([Scenario(tuple(range(1, last)), last)] if last >= 3 else [])
 
 
 def draw_gallery(items: Sequence[Item], sessions: tuple[int, ...], seed: int) -> dict[Hand, list[int]]:
-    """85 % of each hand's bursts in each session, leaving at least one out wherever there are two."""
+    """Draw 85 % of each hand's bursts in each session, leaving at least one out wherever there are two."""
     groups: dict[tuple[Hand, int], list[int]] = defaultdict(list)
     for index, item in enumerate(items):
         if item.is_acquired:
@@ -102,7 +103,7 @@ def draw_gallery(items: Sequence[Item], sessions: tuple[int, ...], seed: int) ->
 
 
 def probes_of(items: Sequence[Item], scenario: Scenario, gallery: dict[Hand, list[int]]) -> list[int]:
-    """Those whose own hand is enrolled, along with the same hand of someone else."""
+    """Return the probes whose own hand is enrolled, along with the same hand of someone else."""
     enrolled = {index for indices in gallery.values() for index in indices}
     sides = [side for _, side in gallery]
     contested = {side for side in set(sides) if sides.count(side) > 1}

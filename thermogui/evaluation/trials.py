@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ _PROBES_AT_ONCE = 128
 
 
 class Trials:
+    """Scores one method's probes against the gallery of each split."""
+
     def __init__(
         self,
         matcher: Matcher[Any],
@@ -31,10 +34,9 @@ class Trials:
         self._items = items
         self._templates = templates
         self._job, self._checkpoints = job, checkpoints
-        self._people = {
-            subject: number for number, subject in enumerate(dict.fromkeys(i.subject for i in items))
-        }
-        self._pairwise: dict[tuple[str, int], Vector] = {}
+        subjects = dict.fromkeys(item.subject for item in items)
+        self._people = {subject: number for number, subject in enumerate(subjects)}
+        self._pairwise: dict[tuple[str, int, int], Vector] = {}
         self._groups: dict[tuple[str, int], list[int]] = defaultdict(list)
         for index, item in enumerate(items):
             if item.is_acquired:
@@ -44,12 +46,10 @@ class Trials:
         self, title: str, scenarios: Sequence[Scenario], seeds: Sequence[int]
     ) -> dict[Scenario, list[Trial]]:
         trials: dict[Scenario, list[Trial]] = {scenario: [] for scenario in scenarios}
-        rounds = [
-            (seed, sessions) for seed in seeds for sessions in dict.fromkeys(s.enrolled for s in scenarios)
-        ]
+        rounds = list(product(seeds, dict.fromkeys(scenario.enrolled for scenario in scenarios)))
         for done, (seed, sessions) in enumerate(rounds):
-            self._where = title, done, len(rounds)
-            self._job.report(*self._where)
+            self._progress = title, done, len(rounds)
+            self._job.report(*self._progress)
             gallery = draw_gallery(self._items, sessions, seed)
             classes = [[self._templates[index] for index in indices] for indices in gallery.values()]
             model = self._matcher.fit(Training(classes, seed, self._job, self._checkpoints))
@@ -59,9 +59,8 @@ class Trials:
             references = None if is_pairwise else dict(zip(gallery, made, strict=True))
             for scenario in scenarios:
                 if scenario.enrolled == sessions:
-                    trials[scenario].append(
-                        self._trial(matcher, gallery, references, probes_of(self._items, scenario, gallery))
-                    )
+                    probes = probes_of(self._items, scenario, gallery)
+                    trials[scenario].append(self._trial(matcher, gallery, references, probes))
         return trials
 
     def _trial(
@@ -77,56 +76,54 @@ class Trials:
         named = np.zeros((2, len(probes)), bool)
         threshold = Threshold(matcher)
         searched = sum(map(len, gallery.values()))
-        has_floor = np.isfinite(matcher.default_threshold(0.01))
+        has_threshold = np.isfinite(matcher.default_threshold(0.01))
         for side in {self._items[probe].side for probe in probes}:
             rows = [row for row, probe in enumerate(probes) if self._items[probe].side == side]
             hands = [hand for hand in gallery if hand[1] == side]
             enrolled = np.concatenate([gallery[hand] for hand in hands])
-            asking = [probes[row] for row in rows]
+            side_probes = [probes[row] for row in rows]
             if references is None:
-                table = self._remembered(asking, enrolled.tolist())
+                table = self._cached_scores(side_probes, enrolled.tolist())
             else:
-                table = self._scores(matcher, asking, [one for hand in hands for one in references[hand]])
+                known = [one for hand in hands for one in references[hand]]
+                table = self._scores(matcher, side_probes, known)
             owners = np.array([self._items[index].subject for index in enrolled])
             for hand in hands:
                 own = owners == hand[0]
                 scores[rows, columns[hand]] = table[:, own].max(axis=1)
                 nearest[rows, columns[hand]] = enrolled[own][table[:, own].argmax(axis=1)]
-            for row, line in zip(rows if has_floor else (), table, strict=False):
+            if not has_threshold:
+                continue
+            for row, line in zip(rows, table, strict=True):
                 subject = self._items[probes[row]].subject
                 named[0, row] = decide(threshold, owners, line, searched).subject == subject
                 other = owners != subject
                 named[1, row] = decide(threshold, owners[other], line[other], searched).subject is not None
         mates = np.array([columns[self._items[probe].hand] for probe in probes], np.intp)
         hand_people = np.array([self._people[subject] for subject, _ in gallery])
-        return Trial(
-            scores, mates, hand_people, np.array(probes, np.intp), nearest, named if has_floor else None
-        )
+        identified = named if has_threshold else None
+        return Trial(scores, mates, hand_people, np.array(probes, np.intp), nearest, identified)
 
     def _scores(self, matcher: Matcher[Any], probes: Sequence[int], references: Sequence[Template]) -> Vector:
         parts = []
         for start in range(0, len(probes), _PROBES_AT_ONCE):
-            self._job.report(*self._where)
-            parts.append(
-                matcher.scores(
-                    [self._templates[i] for i in probes[start : start + _PROBES_AT_ONCE]], references
-                )
-            )
+            self._job.report(*self._progress)
+            batch = [self._templates[index] for index in probes[start : start + _PROBES_AT_ONCE]]
+            parts.append(matcher.scores(batch, references))
         return np.concatenate(parts)
 
-    def _remembered(self, probes: list[int], enrolled: list[int]) -> Vector:
-        """A method that learns nothing scores a pair alike in every split, so each is scored once."""
+    def _cached_scores(self, probes: list[int], enrolled: list[int]) -> Vector:
+        """Return cached scores: a method that learns nothing scores a pair alike in every split."""
         side = self._items[probes[0]].side
         probed = self._items[probes[0]].session
         everyone = self._groups[side, probed]
         table = np.empty((len(probes), len(enrolled)), np.float32)
         for session in {self._items[index].session for index in enrolled}:
             known = self._groups[side, session]
-            key = (f"{side} {probed}", session)
+            key = (side, probed, session)
             if key not in self._pairwise:
-                self._pairwise[key] = self._scores(
-                    self._matcher, everyone, [self._templates[index] for index in known]
-                )
+                references = [self._templates[index] for index in known]
+                self._pairwise[key] = self._scores(self._matcher, everyone, references)
             here = np.isin(enrolled, known)
             places = np.searchsorted(everyone, probes), np.searchsorted(known, np.array(enrolled)[here])
             table[:, here] = self._pairwise[key][np.ix_(*places)]
