@@ -1,18 +1,18 @@
-import multiprocessing
 import os
 import shutil
 import subprocess
 import sys
-import threading
 
 import pytest
 from hypothesis import settings
 
 from tests.study.people import TABLE, import_command, write_palms
-from tests.support import SHARED, CommandLine
+from tests.support import FACE_PEOPLE, SHARED, CommandLine, fix_the_simulator
+from thermogui.cli.main import run
 from thermogui.core.errors import ThermoguiError
-from thermogui.station import error_log
 from thermogui.station.samples.face_weights import face_locator
+
+pytest_plugins = ["tests.guards"]
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -38,13 +38,8 @@ def _own_home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def _no_leaks():
-    before = set(threading.enumerate())
-    yield
-    while not error_log.unseen.empty():  # or the next test's window would show it
-        error_log.unseen.get()
-    assert not set(threading.enumerate()) - before
-    assert not multiprocessing.active_children()
+def _same_people_every_run(monkeypatch):
+    fix_the_simulator(monkeypatch)
 
 
 @pytest.fixture(scope="session")
@@ -116,3 +111,22 @@ def importing(tmp_path):
 def imported(thermogui, importing):
     thermogui.ok(*importing)
     return importing[1]
+
+
+@pytest.fixture(scope="session")
+def small_study(tmp_path_factory):
+    """A small version of the table's study, on seeds of its own. Copy it before use."""
+    root = tmp_path_factory.mktemp("small") / "study"
+    simulate = "--subjects 16 --bursts 2 --frames 1 --seed 99"
+    assert run(["simulate", str(root), *simulate.split()]) == 0
+    return root
+
+
+@pytest.fixture(scope="session")
+def face_study(tmp_path_factory, locator):
+    """People with a thermal face and a photo each. Copy it before use."""
+    root = tmp_path_factory.mktemp("faces") / "study"
+    simulate = f"--trait face --subjects {FACE_PEOPLE} --bursts 1 --frames 1 --plain --seed 98"
+    assert run(["simulate", str(root), *simulate.split()]) == 0
+    assert run(["evaluate", str(root), "--method", "pls", "--splits", "1"]) == 0  # which fills the cache
+    return root

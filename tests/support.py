@@ -5,7 +5,9 @@ import sys
 import time
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -16,10 +18,12 @@ from thermogui.core.radiometry import LinearRadiometry, Unit
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.rendering import render_burst
 from thermogui.simulator.scene import Presentation, Trouble
+from thermogui.station.devices import simulator_control
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 PROGRAM = [sys.executable, "-m", "thermogui"]
+FACE_PEOPLE = 22
 
 
 @dataclass
@@ -53,6 +57,13 @@ class CommandLine:
 @cache
 def hand(person="someone", side=Side.LEFT, session=0, number=0, trouble=Trouble.NONE, frames=2):
     return render_burst(Presentation(person, side, Visit(session=session), number, trouble), frames)
+
+
+def fix_the_simulator(patch, first_visit=0):
+    """The live simulator's visits and strangers are numbered from here on, where they would be random."""
+    visits, strangers = count(first_visit), count(1)
+    numbers = SimpleNamespace(randbits=lambda _: next(visits), token_hex=lambda _: str(next(strangers)))
+    patch.setattr(simulator_control, "secrets", numbers)
 
 
 def celsius(burst):
