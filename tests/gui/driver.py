@@ -4,10 +4,12 @@ import os
 from contextlib import closing, contextmanager
 
 import numpy as np
+import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QColor, QDropEvent, QImage
 from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
+from tests.station.desk.attempts import recorded_attempts, step_away, step_up
 from thermogui.gui.shell.main_window import MainWindow
 from thermogui.gui.widgets.dialogs import FormDialog
 from thermogui.gui.widgets.theme import apply_theme
@@ -25,25 +27,31 @@ def running(qtbot, qapp, study=None, camera=None, acquisition=QUICK):
 @contextmanager
 def running_with(qtbot, qapp, setup):
     apply_theme(qapp)
-    with closing(StationHost(setup)) as host:
+    with recorded_attempts() as attempts, closing(StationHost(setup)) as host:
         window = MainWindow(host)
         window.show()
         qtbot.waitExposed(window)
         window.activateWindow()
+        operator = Operator(qtbot, window, attempts)
         try:
-            yield Operator(qtbot, window)
+            yield operator
         finally:
+            del operator.window  # pytest keeps a fixture's value for longer than the guards allow a window
             window.close()
             window.deleteLater()
 
 
 class Operator:
-    def __init__(self, qtbot, window):
-        self.qtbot, self.window = qtbot, window
+    def __init__(self, qtbot, window, attempts):
+        self.qtbot, self.window, self.attempts = qtbot, window, attempts
 
     @property
     def workspaces(self):
         return self.window.workspaces
+
+    @property
+    def station(self):
+        return self.workspaces.station
 
     def until(self, condition, timeout_s=40):
         try:
@@ -85,6 +93,10 @@ class Operator:
         self.click(self.workspaces.enrol.form.start)
         self.until(lambda: self.workspaces.enrol.visit)
         self.workspaces.enrol.panel.hands_free.setChecked(hands_free)
+        if (simulator := self.station.live.simulator) and not hands_free:
+            # Until then the view may be of the last person, and a burst would catch them leaving.
+            assert simulator.shown.person == code
+            step_up(self.station, code, self.workspaces.enrol.visit.step, self.until)
 
     def capture(self):
         enrol = self.workspaces.enrol
@@ -92,6 +104,7 @@ class Operator:
         self.until(lambda: "Press Space" in enrol.live.advice.text() and enrol.panel.next.isEnabled())
         self.press(Qt.Key.Key_Space)
         self.until(lambda: enrol.panel.thumbnails.count() == taken + 1 and not enrol.visit.is_busy)
+        assert enrol.visit.shots[-1].stored.header.accepted
 
     def finish_visit(self):
         self.click(self.workspaces.enrol.panel.finish)
@@ -150,17 +163,57 @@ class Operator:
             others = (w for w in self.window.findChildren(QWidget) if w.isWindow() and w.isVisible())
             next(others, self.window).grab().save(f"{folder}/{name}.png")
 
+    def next_decision(self):
+        """The very next that the desk makes, even if that is to refuse the burst."""
+        return self.attempts.next(self.until).decision
+
+    def step_away(self):
+        step_away(self.station, self.until)
+
     def decision_on(self, person):
-        """Send a simulated person to the desk, and wait until the window shows what it made of them."""
-        station = self.workspaces.station
-        self.choose(self.workspaces.simulator.person, person)
-        self.until(lambda: station.view and station.view.presentation is None)
+        """Send a simulated person to the desk once. Returns its first decision, once the window shows it."""
+        self.step_away()
+        self.attempts.unread.clear()  # about whoever was there before
         self.until(lambda: self.workspaces.identify.outcome.text() == "")
-        self.until(lambda: self.workspaces.identify.outcome.text() not in ("", "! REJECTED"))
-        return station.desk.last.decision
+        self.choose(self.workspaces.simulator.person, person)
+        decision = self.next_decision()
+        assert decision.rejection is None, decision
+        self.until(self.workspaces.identify.outcome.text)
+        return decision
+
+    def desk_names(self, code, shown_as=None):
+        """With its very next decision."""
+        decision = self.next_decision()
+        assert (decision.subject, decision.rejection) == (code, None), decision
+        self.verdict_becomes(shown_as or code)
 
     def verdict_becomes(self, text):
+        """For what the card shows of a decision that is known already, or of none."""
         self.until(lambda: self.workspaces.identify.verdict.text() == text)
+
+    @contextmanager
+    def someone_else_steps_up(self, person):
+        """Whomever the visit calls for."""
+        simulator = self.station.live.simulator
+        present = simulator.present
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(simulator, "present", lambda called, *rest: present(called and person, *rest))
+            step_up(self.station, person, self.workspaces.enrol.visit.step, self.until)
+            yield
+
+    def send_unlisted(self, person):
+        """Like `decision_on`, for someone whom the simulator's bar does not offer."""
+        self.step_away()
+        self.attempts.unread.clear()
+        self.station.live.simulator.present(person)
+        return self.next_decision()
+
+    def use_camera(self, spec):
+        before = self.workspaces
+        self.station.desk.set_open(False)
+        self.attempts.unread.clear()  # a replay comes round again
+        self.window.switch(self.window.host.use_camera(spec))
+        self.until(lambda: self.workspaces is not before)
 
 
 def pixels(widget):

@@ -5,14 +5,17 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
 from PySide6.QtWidgets import QApplication
 
+from tests.support import fix_the_simulator
 from thermogui.gui.shell.main_window import MainWindow
 from thermogui.station.app.host import StationHost
 from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
 
 if __name__ == "__main__":
+    fix_the_simulator(pytest.MonkeyPatch(), first_visit=100)
     application = QApplication([])
     window = MainWindow(StationHost(resolve_setup(Path(sys.argv[1]), None, Acquisition(frames=2, fps=12))))
     window.show()
@@ -31,7 +34,8 @@ if __name__ == "__main__":
     enrol.form.start.click()
     until(lambda: enrol.visit)
     enrol.visit.go_on()
-    until(lambda: enrol.visit.shots)
+    until(lambda: enrol.visit.is_busy or enrol.visit.shots)
     enrol.visit.is_hands_free = False
+    until(lambda: enrol.visit.shots)
     print(enrol.visit.shots[0].stored.header.sha256, flush=True)
     until(lambda: False)

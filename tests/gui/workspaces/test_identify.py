@@ -69,8 +69,14 @@ def test_with_analysis_slowed_tenfold_no_name_stands_by_anyone_else(
         operator.go_to("Identify")
         operator.workspaces.subject_window.show()
         wrong = watch_for_wrong_names(operator.workspaces, monkeypatch)
-        for person, verdict in (("A1", "A1"), ("stranger", "Not recognised"), ("B2", "B2")):
+        for person, code, verdict in (
+            ("A1", "A1", "A1"),
+            ("stranger", None, "Not recognised"),
+            ("B2", "B2", "B2"),
+        ):
             relay.show(person)
+            decision = operator.next_decision()
+            assert (decision.subject, decision.rejection) == (code, None)
             operator.until(
                 lambda verdict=verdict: wrong or operator.workspaces.identify.verdict.text() == verdict
             )
@@ -83,7 +89,7 @@ def test_a_late_picture_says_so_and_the_last_decision_says_whom_it_is_about(qtbo
     with running_with(qtbot, qapp, setup) as operator:
         desk, screen = operator.workspaces.identify, operator.workspaces.subject_window
         operator.go_to("Identify")
-        operator.verdict_becomes("A1")
+        operator.desk_names("A1")
         assert desk.about.text().endswith("about the person in the picture.")
         operator.look("named")
         with stalled(analyser, "analyse_frame") as is_held:

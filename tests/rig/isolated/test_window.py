@@ -41,11 +41,15 @@ def test_an_operator_finds_a_camera_enrols_and_identifies(qtbot, qapp, camera, b
         operator.go_to("Enrol")
         operator.finish_visit()
 
-    camera.show_hand("A", "left", 1)
+        # While it still streams, or the shutter at the next connection would hold up the old pose.
+        before = operator.station.view.frame.counts.astype(int)
+        camera.show_hand("A", "left", 1)
+        operator.until(lambda: (view := operator.station.view) and abs(view.frame.counts - before).max() > 50)
+
     with running(qtbot, qapp, acquisition=SHORT) as operator:  # the choice is remembered
         desk = operator.workspaces.identify
         operator.go_to("Identify")
-        operator.verdict_becomes("P1")
+        operator.desk_names("P1")
         camera.power_off()
         operator.verdict_becomes("No signal")
         assert not desk.live.picture.canvas.isVisible()

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.station.desk.attempts import step_away, step_up
 from tests.study.people import records_of
 from tests.support import wait_until
 from thermogui.core.frames import Origin, Side, Trait, now
@@ -47,12 +48,21 @@ def station(tmp_path):
         yield station
 
 
-def show(station, person, side=Side.LEFT):
-    station.live.simulator.present(person, Step(Trait.PALM, side)).result()
-    wait_until(lambda: station.view and station.view.presentation is None)
-    station.desk.set_open(True)
-    wait_until(lambda: station.desk.decision and not station.desk.decision.rejection)
-    return station.desk.last
+@pytest.fixture
+def show(station, attempts):
+    """Gives the desk's first attempt at a hand, which must not be refused."""
+
+    def first_attempt(person, side=Side.LEFT):
+        step_up(station, person, Step(Trait.PALM, side))
+        station.desk.set_open(True)
+        attempt = attempts.next()
+        assert attempt.decision.rejection is None
+        assert attempt is station.desk.last
+        wait_until(lambda: station.desk.decision is attempt.decision)
+        assert not attempts.unread
+        return attempt
+
+    return first_attempt
 
 
 def logged(station):
@@ -60,16 +70,16 @@ def logged(station):
     return list(DeskLog(station.study.root).entries())
 
 
-def test_a_claim_is_verified_has_three_tries_and_betrays_no_codes(station):
+def test_a_claim_is_verified_has_three_tries_and_betrays_no_codes(station, show):
     desk = station.desk
     desk.claims.are_required = True
     desk.claim(" a1 ")
-    assert show(station, "A1").decision.subject == "A1"
+    assert show("A1").decision.subject == "A1"
     assert not desk.claims.allows_a_try
     for claimed in ("A1", "A1", "A1", "Some Name"):
         desk.set_open(False)
         desk.claim(claimed)
-        assert show(station, "B2").decision.outcome is Outcome.NO_MATCH
+        assert show("B2").decision.outcome is Outcome.NO_MATCH
     desk.claim("A1")
     assert (desk.claims.tries_left, desk.claims.allows_a_try) == (0, False)
     assert [entry.claimed for entry in logged(station)] == ["A1"] * 4 + ["[unknown code]"]
@@ -104,7 +114,7 @@ def test_tries_from_before_a_restart_count_as_they_would_have(tmp_path, tries, l
     assert claims.tries_left == left
 
 
-def test_unsure_asks_for_the_other_hand_and_the_two_together_give_the_name(station, monkeypatch):
+def test_unsure_asks_for_the_other_hand_and_the_two_together_give_the_name(station, show, monkeypatch):
     search = Recogniser.search
 
     def just_short(self, probe, question):
@@ -113,10 +123,10 @@ def test_unsure_asks_for_the_other_hand_and_the_two_together_give_the_name(stati
         return replace(found, outcome=Outcome.UNSURE, candidates=(best, *found.candidates[1:]))
 
     monkeypatch.setattr(Recogniser, "search", just_short)
-    assert show(station, "A1").wants is station.desk.wanted_hand is Side.RIGHT
-    assert show(station, "B2", Side.RIGHT).decision.subject is None  # the next in the queue
-    show(station, "A1")
-    assert show(station, "A1", Side.RIGHT).decision.subject == "A1"
+    assert show("A1").wants is station.desk.wanted_hand is Side.RIGHT
+    assert show("B2", Side.RIGHT).decision.subject is None  # the next in the queue
+    show("A1")
+    assert show("A1", Side.RIGHT).decision.subject == "A1"
     assert logged(station)[-1].reason == "both hands"
 
 
@@ -139,14 +149,14 @@ def test_two_hands_stay_within_the_false_alarm_rate_even_if_the_floor_were_exact
     assert 10 < named <= 40
 
 
-def test_a_probe_is_kept_only_when_asked_and_never_becomes_a_template_by_itself(station):
-    verdict, log = show(station, "stranger/1"), DeskLog(station.study.root)
+def test_a_probe_is_kept_only_when_asked_and_never_becomes_a_template_by_itself(station, show):
+    verdict, log = show("stranger/1"), DeskLog(station.study.root)
     assert len(logged(station)) == 1
     assert (log.probes(), list(station.catalogue.people["A1"].sessions)) == ([], ["visit1"])
     station.editor.keep_probes(True).result()
     assert "how you made sure" in str(station.editor.add_as_template(verdict, "A1", " ", "op").exception())
     station.editor.add_as_template(verdict, "A1", "passport", "op").result()
-    assert show(station, "stranger/1").decision.subject == "A1"
+    assert show("stranger/1").decision.subject == "A1"
     assert [entry.event for entry in logged(station)] == [
         "identification",
         "template added",
@@ -157,8 +167,7 @@ def test_a_probe_is_kept_only_when_asked_and_never_becomes_a_template_by_itself(
 
 def visiting(station, code="C3"):
     visit = station.visits.begin(Intake(code, "signed"), CaptureConditions()).result()
-    wait_until(lambda: station.view and station.view.presentation is None)
-    wait_until(lambda: station.view.is_ready)
+    step_up(station, code, visit.step)
     return visit
 
 
@@ -184,11 +193,7 @@ def test_undo_takes_back_a_capture_or_a_retake(station):
 
 def test_a_returning_person_who_shows_a_strangers_hands_gets_a_warning(station, monkeypatch):
     present = station.live.simulator.present
-    monkeypatch.setattr(
-        "thermogui.station.devices.simulator_control.SimulatorControl.present",
-        lambda _, __, *rest: present("other", *rest),
-    )
-    monkeypatch.setattr(station.live.simulator, "_visit", Visit(session=5))
+    monkeypatch.setattr(station.live.simulator, "present", lambda who, *rest: present(who and "other", *rest))
     visit = visiting(station, "A1")
     visit.is_attended = True
     wait_until(lambda: visit.phase is Phase.WARNED)
@@ -215,8 +220,8 @@ def test_ending_an_empty_visit_is_no_erasure(station):
     assert records_of(station.study.root) == before
 
 
-def test_a_probe_that_became_a_template_is_no_visit(station, thermogui):
-    station.editor.add_as_template(show(station, "A1"), "A1", "passport", "op").result()
+def test_a_probe_that_became_a_template_is_no_visit(station, show, thermogui):
+    station.editor.add_as_template(show("A1"), "A1", "passport", "op").result()
     assert station.study.session("A1", None).name == "visit2"
     assert thermogui("evaluate", station.study.root, "--method", "default").failed_with("too small")
 
@@ -283,7 +288,8 @@ def test_erasure_reaches_a_rescued_burst_also_after_a_merge(station, thermogui, 
     assert not list(folder.iterdir())
 
 
-def test_a_fault_in_a_worker_is_logged_once_and_the_desk_goes_on(station, monkeypatch):
+def test_a_fault_in_a_worker_is_logged_once_and_the_desk_goes_on(station, show, monkeypatch, worker_errors):
+    worker_errors.expect(KeyError)
     calls = []
 
     def fail(*_):
@@ -294,8 +300,9 @@ def test_a_fault_in_a_worker_is_logged_once_and_the_desk_goes_on(station, monkey
         patch.setattr(Recogniser, "examine", fail)
         station.desk.set_open(True)
         wait_until(lambda: len(calls) > 2)
+        step_away(station)
     assert "KeyError" in station.desk.problem
-    assert show(station, "A1").decision.subject == "A1"
+    assert show("A1").decision.subject == "A1"
     log = own_study(Origin.REAL).with_name("errors.log").read_text()
     assert (log.count("in fail\nKeyError"), "Private" in log) == (1, False)
     assert "errors.log" in error_log.unseen.get_nowait()

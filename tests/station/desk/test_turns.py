@@ -6,10 +6,12 @@ from threading import Event
 
 import pytest
 
+from tests.station.desk.attempts import step_up
 from tests.station.desk.relay import FROZEN, SILENT, burst_of, person_in, relay_setup, scenes
 from tests.support import hand, wait_until
 from thermogui.cameras.bursts import BurstBuilder
 from thermogui.core.frames import Origin, Trait
+from thermogui.core.rejection import Rejection
 from thermogui.files import session_file
 from thermogui.files.session_file import CaptureConditions, describe
 from thermogui.recognition.decision import TARGET_FPIR, Outcome
@@ -22,26 +24,39 @@ from thermogui.station.live import analyser
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.folder import Study
+from thermogui.study.protocol import Step
 
 
 class Scene:
     """A station whose desk is still closed, with A1 at the camera."""
 
-    def __init__(self, station, relay):
-        self.station, self.desk, self.relay = station, station.desk, relay
+    def __init__(self, station, relay, attempts):
+        self.station, self.desk, self.relay, self.attempts = station, station.desk, relay, attempts
 
     @property
     def name(self):
         decision = self.desk.decision
         return decision.subject if decision else None
 
-    def await_name(self, code):
+    def next_decision(self):
+        """The very next, whatever it is."""
         self.desk.set_open(True)
+        return self.attempts.next().decision
+
+    def await_name(self, code):
+        decision = self.next_decision()
+        assert (decision.subject, decision.rejection) == (code, None)
         wait_until(lambda: self.name == code)
 
     def await_no_match(self):
-        self.desk.set_open(True)
-        wait_until(lambda: (decision := self.desk.decision) and decision.outcome is Outcome.NO_MATCH)
+        decision = self.next_decision()
+        assert decision.outcome is Outcome.NO_MATCH
+        wait_until(lambda: self.desk.decision is decision)
+
+    def await_renewal(self, code):
+        """The name comes back without a search."""
+        wait_until(lambda: self.name == code)
+        assert not self.attempts.unread
 
     def swap_to(self, person):
         self.relay.show(person)
@@ -53,12 +68,12 @@ class Scene:
 
 
 @pytest.fixture
-def scene(tmp_path):
+def scene(tmp_path, attempts):
     setup, relay = relay_setup(tmp_path)
     with closing(Station(setup)) as station:
         station.loading.result()
         wait_until(lambda: station.view)
-        yield Scene(station, relay)
+        yield Scene(station, relay, attempts)
 
 
 @contextmanager
@@ -108,7 +123,7 @@ def test_a_swap_during_the_search_never_shows_the_name(scene):
         scene.desk.set_open(True)
         assert is_held.wait(30)
         scene.swap_to("stranger")
-    wait_until(lambda: scene.desk.last)
+    assert scene.next_decision().subject == "A1"
     assert scene.name is None
     scene.await_no_match()
 
@@ -127,6 +142,7 @@ def test_a_burst_of_two_people_is_not_searched_and_costs_no_try(scene, monkeypat
     monkeypatch.setattr(BurstBuilder, "offer", swap_before_the_last_frame)
     scene.desk.claims.are_required = True
     scene.desk.claim("B2")
+    assert scene.next_decision().rejection is Rejection.MOVING
     scene.await_name("B2")
     assert scene.logged() == ["B2"]
 
@@ -144,7 +160,7 @@ def test_a_stalled_worker_leaves_no_name_up(scene, monkeypatch, worker):
         scene.swap_to("A1")
         patch.setattr(desk_module, "NAME_LASTS_S", 0.5)
         wait_until(lambda: scene.name is None)  # though its owner is back, for nothing confirms them
-    scene.await_name("A1")
+    scene.await_renewal("A1")
 
 
 @pytest.mark.parametrize(("fault", "words"), [(FROZEN, "frozen"), (SILENT, "No frames")])
@@ -155,7 +171,7 @@ def test_a_dead_picture_ends_the_name_and_is_no_new_turn(scene, fault, words):
     wait_until(lambda: words in (scene.station.live.feed.status.problem or "") and not scene.station.view)
     assert scene.name is None
     scene.relay.show("A1")
-    scene.await_name("A1")
+    scene.await_renewal("A1")
     assert scene.station.view.presentation == presentation  # so a visit still waits for the hand to leave
     assert scene.logged() == ["A1"]
 
@@ -172,7 +188,7 @@ def test_whoever_stays_is_searched_and_logged_once_however_often_in_doubt(
     scene.desk.require_claims(True)
     scene.desk.claim("A1")
     scene.desk.set_open(True)
-    last = wait_until(lambda: scene.desk.last)
+    last = scene.attempts.next()
     wait_until(lambda: len(confirmations) > 2)
     assert (len(searches), scene.logged(), scene.desk.last) == (1, [logged], last)
     scene.desk.claim("A1")
@@ -221,11 +237,11 @@ def test_a_search_that_ends_during_an_erasure_is_not_published(scene):
 
 
 def test_a_verdict_that_is_on_its_way_to_the_screen_is_dropped_by_an_erasure(scene):
-    with stalled(desk_module, "Verdict") as is_held:
+    with stalled(desk_module, "Attempt") as is_held:
         scene.desk.set_open(True)
         assert is_held.wait(30)
         scene.station.editor.erase("A1").result()
-    assert wait_until(lambda: scene.desk.last).decision.outcome is Outcome.NO_MATCH
+    assert scene.next_decision().outcome is Outcome.NO_MATCH
     assert scene.logged() == [None]
 
 
@@ -239,7 +255,7 @@ def test_a_replayed_name_ends_with_its_recording(scene, tmp_path):
     with closing(
         Station(resolve_setup(scene.station.study.root, f"replay:{folder}", Acquisition(frames=2)))
     ) as station:
-        replay = Scene(station, None)
+        replay = Scene(station, None, scene.attempts)
         replay.await_name("A1")
         with stalled(analyser, "analyse_frame") as is_held:
             assert is_held.wait(30)
@@ -247,11 +263,11 @@ def test_a_replayed_name_ends_with_its_recording(scene, tmp_path):
             assert replay.name is None
 
 
-def test_a_polarimeter_names_too(tmp_path):
+def test_a_polarimeter_names_too(tmp_path, attempts):
     study, brisk = Study.create(tmp_path / "study", Origin.SIMULATED), Acquisition(frames=2)
     list(populate(study, Recogniser(study), {"A1": ""}, Population(Trait.PALM, 1, 2, brisk)))
     with closing(Station(resolve_setup(study.root, "simulator:microgrid", brisk))) as station:
-        station.live.simulator.present("A1").result()
-        scene = Scene(station, None)
+        step_up(station, "A1", Step(Trait.PALM))
+        scene = Scene(station, None, attempts)
         scene.await_name("A1")
-        assert scene.logged()[-1] == "A1"
+        assert scene.logged() == ["A1"]
