@@ -1,19 +1,16 @@
-import subprocess
 import sys
 from contextlib import closing
 from datetime import timedelta
 
 import numpy as np
-import psutil
 import pytest
 
 from tests.endurance.kills import survive
-from tests.gui.driver import running
-from tests.support import PROGRAM, hand, wait_until
+from tests.station.desk.attempts import step_up
+from tests.support import hand
 from thermogui.core import frames
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, Trait
-from thermogui.core.jobs import Job
 from thermogui.files import session_file
 from thermogui.files.session_file import CaptureConditions, describe
 from thermogui.station.app.startup import resolve_setup
@@ -23,7 +20,6 @@ from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.enrolment.guided_visit import Phase
 from thermogui.station.enrolment.simulated import Population, populate
 from thermogui.station.matching.recogniser import Recogniser
-from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
 
 BRISK = Acquisition(frames=2, fps=15)
@@ -43,54 +39,18 @@ def test_nothing_acknowledged_is_lost_to_a_kill(tmp_path):
     assert {"capture", "import"} < survive(tmp_path, 10).keys()
 
 
-def test_no_child_outlives_a_killed_window(study, display):
-    with subprocess.Popen([*PROGRAM, "--study", study.root], stderr=subprocess.DEVNULL) as window:
-        try:
-            wait_until(
-                lambda: len(psutil.Process(window.pid).children()) == 2
-            )  # with Python's resource tracker
-            children = psutil.Process(window.pid).children()
-        finally:
-            window.kill()
-
-    def is_alive(child):
-        try:
-            return child.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    wait_until(lambda: not any(map(is_alive, children)))
-    with study.writing():
-        assert not verify(study).damaged
-
-
-def test_closing_mid_burst_and_mid_training_ends_everything_and_harms_nothing(qtbot, qapp, study):
-    with running(qtbot, qapp, study.root, acquisition=Acquisition(frames=100, fps=5)) as operator:
-        station = operator.workspaces.station
-        operator.until(lambda: station.loading.done() and station.view)
-        training = station.experiments.train(Trait.PALM, "simplenet:epochs=9999", {}, job := Job())
-        operator.start_visit("C3", hands_free=True)
-        operator.until(lambda: job.losses and station.live.feed.burst_progress)
-    assert training.done()
-    with study.writing():
-        assert (verify(study).bursts, verify(study).damaged) == (8, {})
-    assert Study(study.root).manifest.recognition.method == "default"
-
-
 @pytest.mark.parametrize("days", [-400, 400])
 def test_a_clock_that_jumps_within_a_visit_neither_stalls_it_nor_loses_a_burst(study, monkeypatch, days):
     with closing(Station(resolve_setup(study.root, None, BRISK))) as station:
         visit = station.visits.begin(Intake("C3", "signed"), CaptureConditions()).result()
         visit.is_hands_free = False
-        wait_until(lambda: station.view and station.view.presentation is None)
         for jump in (0, days):
             true_now = frames.now
             for module in [m for name, m in sys.modules.items() if name.startswith("thermogui")]:
                 if jump and getattr(module, "now", None) is true_now:
                     monkeypatch.setattr(module, "now", lambda now=true_now: now() + timedelta(days))
-            wait_until(
-                lambda: station.view and station.view.is_ready and not visit.must_withdraw(station.view)
-            )
+            step_up(station, "C3", visit.step)
+            assert not visit.must_withdraw(station.view)
             assert visit.phase is Phase.PRESENTING
             visit.capture().result()
         station.visits.finish().result()

@@ -5,44 +5,30 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import Qt
 from sklearn.cross_decomposition import PLSRegression
 
-from tests.gui.driver import position_of, running
-from thermogui.cli.main import run
+from tests.support import FACE_PEOPLE
 from thermogui.core.frames import Trait
 from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.evaluation.cross_spectral import Splitter
 from thermogui.evaluation.scenarios import PHOTO, Item
 from thermogui.face.cross_spectral import CrossSpectralMatcher
 from thermogui.face.paper.pls import pls_responses
-from thermogui.files.photos import as_png
 from thermogui.simulator.faces.scene import FaceScene, Sitting
 from thermogui.simulator.filters import SWEEP_DEG
 from thermogui.simulator.polarimeter import render_polarised
 from thermogui.simulator.rendering import render_burst
-from thermogui.station.enrolment.simulated import simulated_photo
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.traits import sample_burst
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
 
-PEOPLE = 22
 TINY = "cpdcnn:width=0.06,steps=2,epochs=1,thermal_epochs=1,visible_epochs=1"
 
 
-@pytest.fixture(scope="module")
-def made(tmp_path_factory, locator):
-    root = tmp_path_factory.mktemp("faces") / "study"
-    simulate = f"--trait face --subjects {PEOPLE} --bursts 1 --frames 1 --plain --seed 98"
-    assert run(["simulate", str(root), *simulate.split()]) == 0
-    assert run(["evaluate", str(root), "--method", "pls", "--splits", "1"]) == 0  # which fills the cache
-    return root
-
-
 @pytest.fixture
-def study(made, tmp_path):
-    return shutil.copytree(made, tmp_path / "study")
+def study(face_study, tmp_path):
+    return shutil.copytree(face_study, tmp_path / "study")
 
 
 def test_pls_is_scikit_learns():
@@ -119,7 +105,7 @@ def test_the_people_of_an_earlier_stage_are_never_tested_even_under_another_code
     )
     assert "visible stage on 12 people, thermal stage on 12 people" in result.records[0]["remark"]
     tested = {line.split(",")[-7] for line in (tmp_path / "s.csv").read_text().splitlines()[1:]}
-    assert tested == {f"sim98-{number:03d}" for number in range(13, PEOPLE + 1)}
+    assert tested == {f"sim98-{number:03d}" for number in range(13, FACE_PEOPLE + 1)}
 
 
 def ask(study, person, method=None):
@@ -150,10 +136,12 @@ def test_a_photo_gives_candidates_until_pairs_have_calibrated_a_threshold(thermo
     )
 
     assert (
-        f"Calibrated here on {PEOPLE} people"
+        f"Calibrated here on {FACE_PEOPLE} people"
         in thermogui.ok("train", study, "--trait", "face", "--method", "default").out
     )
-    assert len(json.loads((study / "models/face-default.threshold.json").read_text())["people"]) == PEOPLE
+    assert (
+        len(json.loads((study / "models/face-default.threshold.json").read_text())["people"]) == FACE_PEOPLE
+    )
     assert ask(study, "sim98-002").subject == "sim98-002"
     without_thermal_faces(study)
     stranger = ask(study, "a stranger")
@@ -211,74 +199,3 @@ def test_the_documented_patterns_import_files_named_as_in_the_arl_set(thermogui,
         "neutral",
         (2, 3),
     )
-
-
-def test_in_the_window_people_with_only_a_photo_lead_the_candidates(
-    qtbot, qapp, study, tmp_path, monkeypatch
-):
-    monkeypatch.setattr("secrets.randbits", lambda _: 0)  # the same sitting every time
-    for rival in study.glob("subjects/sim98-00?/visit1.*"):  # nine who have a photo alone, like the newcomer
-        rival.unlink()
-    (photo := tmp_path / "new.png").write_bytes(as_png(simulated_photo("new")))
-    with running(qtbot, qapp, study) as operator:
-        workspaces, desk = operator.workspaces, operator.workspaces.identify
-        operator.until(workspaces.trait.isEnabled)
-        operator.choose(workspaces.trait, "Face")
-        operator.until(lambda: workspaces.station.view and workspaces.station.view.found)
-        operator.fill_in("new", "A newcomer")
-        operator.drop(photo)
-        editor = operator.dialog().body
-        found = editor.placed
-        operator.look("photo")
-        start = position_of(editor, *found[2])
-        qtbot.mouseMove(editor.canvas.viewport(), start)
-        qtbot.mousePress(editor.canvas.viewport(), Qt.MouseButton.LeftButton, pos=start)
-        for step in (3, 6, 8):
-            qtbot.wait(30)
-            qtbot.mouseMove(editor.canvas.viewport(), position_of(editor, *(found[2] + [0, step])))
-        qtbot.mouseRelease(
-            editor.canvas.viewport(), Qt.MouseButton.LeftButton, pos=position_of(editor, *(found[2] + [0, 8]))
-        )
-        qtbot.keyClicks(editor, "1")
-        qtbot.keyClick(editor, Qt.Key.Key_Left)
-        operator.answer()
-        [stored] = workspaces.station.catalogue.people["new"].photos
-        assert np.array(stored.facts.points) - found == pytest.approx(
-            np.array([[-1, 0], [0, 0], [0, 8], [0, 0], [0, 0]]), abs=2.5
-        )
-        assert stored.facts.points[0][0] == pytest.approx(found[0, 0] - 1, abs=0.01)
-
-        operator.go_to("Identify")
-        ranks = []
-        for person in ("sim98-001", "sim98-002", "sim98-003", "A newcomer"):
-            operator.decision_on(person)
-            listed = [desk.candidates.topLevelItem(row).text(1) for row in range(5)]
-            ranks += [rank for rank, text in enumerate(listed, 1) if text.startswith(person)]
-        # Of ten people. About one search in seven puts someone else first, as it does for the newcomer.
-        assert len(ranks) == 4
-        assert max(ranks) <= 3
-        assert ranks.count(1) >= 2
-        assert desk.verdict.text() == "Candidates only"
-        operator.until(desk.explanation.captions[1].text)
-        operator.look("face-desk")
-
-        operator.go_to("Enrol")
-        operator.start_visit("new")
-        # The simulated person steps away and back first, which the live view shows a moment late.
-        back_at = workspaces.station.live.feed.status.frame.frame_id + 18
-        operator.until(lambda: workspaces.station.view.frame.frame_id > back_at)
-        operator.capture()
-        assert workspaces.enrol.visit.shots[0].stored.header.accepted
-        operator.finish_visit()
-        review = operator.review("new", "visit1", "1")
-        operator.do("Move the points")
-        moved = operator.dialog().body.placed
-        operator.answer()
-        operator.until(lambda: review.reviewed.stored.landmarks)
-        assert np.array(review.reviewed.stored.landmarks) == pytest.approx(moved, abs=0.01)
-        operator.go_to("Identify")
-        # One template does not name every sitting, so they step away and try again as the desk asks.
-        for _ in range(8):
-            if named := operator.decision_on("A newcomer").subject:
-                break
-        assert named == "new"

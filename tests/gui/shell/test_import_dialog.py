@@ -24,3 +24,21 @@ def test_the_wizard_shows_each_columns_role_and_asks_for_the_unclear_ones(qtbot,
         operator.until(lambda: wizard.summary.text().startswith("Done: 1 enrolled"))
         assert Study(tmp_path / "s").subject("2").name == "Al"
         wizard.reject()
+
+
+def test_the_import_wizard_says_what_it_assumed_and_whom_the_table_lacks(qtbot, qapp, tmp_path):
+    save_csv(tmp_path / "in/A1/day0/palm.csv", celsius(hand()))
+    (tmp_path / "people.csv").write_text("subject,age\nB2,30")
+    with running(qtbot, qapp, tmp_path / "s") as operator:
+        operator.drop(tmp_path / "in")
+        wizard = operator.dialog(ImportDialog)
+        wizard.folder.insert(" ")  # as when it is pasted
+        wizard.consent.setText("on file")
+        wizard.metadata.setText(str(tmp_path / "people.csv"))
+        operator.click(wizard.dry_run)
+        operator.until(lambda: wizard.summary.text().startswith("Dry run, nothing written: 1 enrolled"))
+        qtbot.wait(400)  # a preview that was still to come must not wipe it
+        assert "read as degrees C" in wizard.notes.text()
+        assert "has no row for A1" in wizard.notes.text()
+        operator.look("wizard-notes")
+        wizard.reject()

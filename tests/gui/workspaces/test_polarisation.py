@@ -17,56 +17,65 @@ def colour_at(view, name, x, y):
     return pixels(view.canvas)[int(point.y() * ratio), int(point.x() * ratio)]
 
 
-def test_a_rig_is_calibrated_shows_the_sphere_and_enrols_a_palm(qtbot, qapp, tmp_path):
-    live = tmp_path / "rig.toml"
-    live.write_text(
+@pytest.fixture
+def operator(qtbot, qapp, tmp_path):
+    """At a simulated rig that is not calibrated yet."""
+    (rig := tmp_path / "rig.toml").write_text(
         'camera = "simulator"\n[polarimeter]\nkind = "simulated"\nsettle_s = 0.01\ncamera_fps = 15'
     )
-    with running(qtbot, qapp, tmp_path / "study", str(live), Acquisition(frames=2)) as operator:
-        workspaces, workspace, view = (
-            operator.workspaces,
-            operator.workspaces.polarisation,
-            operator.workspaces.polarisation.picture,
-        )
+    with running(qtbot, qapp, tmp_path / "study", str(rig), Acquisition(frames=2)) as operator:
         operator.go_to("Polarisation")
-        operator.until(lambda: workspace.state.text().startswith("Uncalibrated"))
-        assert "sweeps a second" in operator.window.stream.text()
-        assert "uncalibrated" in operator.window.stream.text()
-        operator.click(workspace.calibration.measure)
-        operator.until(lambda: "hot" in workspace.calibration.measure.text())
-        operator.click(workspace.calibration.measure)
-        operator.until(lambda: workspace.state.text().startswith("Calibrated 0 min ago"))
-        assert live.with_suffix(".calibration.h5").exists()
+        operator.until(lambda: operator.workspaces.polarisation.state.text().startswith("Uncalibrated"))
+        yield operator
 
-        operator.choose(workspaces.simulator.person, "A sphere at 34 °C")
-        operator.until(lambda: view.shown.dolp[240, 508] > 0.005)
-        qtbot.wait(100)
-        side, top = colour_at(view, "S1", 506, 240), colour_at(view, "S1", 320, 54)
-        assert side[0] > side[2] + 40  # red where S1 is positive
-        assert top[2] > top[0] + 40
-        operator.choose(view.choice, "DoLP")
-        qtbot.wait(100)
-        assert colour_at(view, "DoLP", 508, 240).sum() > colour_at(view, "DoLP", 320, 240).sum() + 100
-        qtbot.mouseMove(view.canvas.viewport(), position_of(view, "DoLP", 320, 67))
-        operator.until(lambda: "DoLP" in view.cursor_readout.text())
-        words = view.cursor_readout.text().split()
-        assert (float(words[7][:-1]), float(words[9][:-1])) == (
-            pytest.approx(0.59, abs=0.2),
-            pytest.approx(90, abs=12),
-        )
-        assert not view.mark.isVisible()
 
-        operator.go_to("Enrol")
-        operator.start_visit("P1")
-        operator.capture()
-        operator.finish_visit()
-        operator.go_to("Review")
-        review = workspaces.review
-        operator.until(lambda: review.facts.get("Quality") == "✓ enrolled")
-        assert review.facts["Analysers"] == "sweep 0°, 45°, 90°, 135°"
-        review.player.mode.setCurrentText("Polarisation")
-        operator.until(lambda: review.player.stokes.shown)
-        assert not review.player.stokes.shown.is_synthetic
+def calibrate(operator):
+    workspace = operator.workspaces.polarisation
+    operator.click(workspace.calibration.measure)
+    operator.until(lambda: "hot" in workspace.calibration.measure.text())
+    operator.click(workspace.calibration.measure)
+    operator.until(lambda: workspace.state.text().startswith("Calibrated 0 min ago"))
+
+
+def test_a_rig_is_calibrated_and_shows_the_sphere(qtbot, operator, tmp_path):
+    workspaces, view = operator.workspaces, operator.workspaces.polarisation.picture
+    assert "sweeps a second" in operator.window.stream.text()
+    assert "uncalibrated" in operator.window.stream.text()
+    calibrate(operator)
+    assert (tmp_path / "rig.calibration.h5").exists()
+
+    operator.choose(workspaces.simulator.person, "A sphere at 34 °C")
+    operator.until(lambda: view.shown.dolp[240, 508] > 0.005)
+    qtbot.wait(100)
+    side, top = colour_at(view, "S1", 506, 240), colour_at(view, "S1", 320, 54)
+    assert side[0] > side[2] + 40  # red where S1 is positive
+    assert top[2] > top[0] + 40
+    operator.choose(view.choice, "DoLP")
+    qtbot.wait(100)
+    assert colour_at(view, "DoLP", 508, 240).sum() > colour_at(view, "DoLP", 320, 240).sum() + 100
+    qtbot.mouseMove(view.canvas.viewport(), position_of(view, "DoLP", 320, 67))
+    operator.until(lambda: "DoLP" in view.cursor_readout.text())
+    words = view.cursor_readout.text().split()
+    assert (float(words[7][:-1]), float(words[9][:-1])) == (
+        pytest.approx(0.59, abs=0.2),
+        pytest.approx(90, abs=12),
+    )
+    assert not view.mark.isVisible()
+
+
+def test_a_calibrated_rig_enrols_a_palm_with_its_sweeps(operator):
+    calibrate(operator)
+    operator.go_to("Enrol")
+    operator.start_visit("P1")
+    operator.capture()
+    operator.finish_visit()
+    operator.go_to("Review")
+    review = operator.workspaces.review
+    operator.until(lambda: review.facts.get("Quality") == "✓ enrolled")
+    assert review.facts["Analysers"] == "sweep 0°, 45°, 90°, 135°"
+    review.player.mode.setCurrentText("Polarisation")
+    operator.until(lambda: review.player.stokes.shown)
+    assert not review.player.stokes.shown.is_synthetic
 
 
 def test_synthetic_images_are_marked_and_never_stored(qtbot, qapp, tmp_path):

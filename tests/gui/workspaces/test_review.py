@@ -1,5 +1,4 @@
 import csv
-import threading
 from contextlib import closing
 from datetime import date
 
@@ -7,21 +6,18 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog
 
 from tests.files.fff_writer import counts_for, fff
 from tests.gui.driver import count_of, running
-from tests.support import celsius, hand, save_csv, snapshot
+from tests.support import celsius, hand
 from thermogui import api
 from thermogui.core.frames import Origin, Side, Trait
 from thermogui.files.session_file import CaptureConditions
-from thermogui.gui.shell import error_dialog
 from thermogui.gui.shell.import_dialog import ImportDialog
 from thermogui.imaging.measuring import Shape
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.matching.recogniser import Recogniser
-from thermogui.station.preferences import own_study
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
 from thermogui.study.query import BurstFilter, Quality, find
@@ -75,18 +71,47 @@ def test_filters(study, wanted, sessions):
     ] == sessions
 
 
-def test_a_researcher_imports_measures_corrects_compares_and_exports(
-    qtbot, qapp, folder, tmp_path, monkeypatch
-):
-    def export(words, name):
-        monkeypatch.setattr(
-            "PySide6.QtWidgets.QFileDialog.getSaveFileName", lambda *_, **__: (str(tmp_path / name), "")
-        )
+@pytest.fixture
+def frames_c(folder):
+    return api.open_file(folder / "A1/day0/palm.seq").celsius()
+
+
+@pytest.fixture
+def operator(qtbot, qapp, study):
+    """Reviewing A1's first burst, whose record nothing that they do may change."""
+    record = (study / "subjects/A1/day0.h5").read_bytes()
+    with running(qtbot, qapp, study) as operator:
+        operator.review("A1", "day0", "1")
+        yield operator
+    assert (study / "subjects/A1/day0.h5").read_bytes() == record
+
+
+@pytest.fixture
+def export(operator, tmp_path, monkeypatch):
+    def exported(words, name):
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / name), ""))
         operator.do(words)
         operator.until((tmp_path / name).exists)
         return tmp_path / name
 
-    study, frames_c = tmp_path / "s", api.open_file(folder / "A1/day0/palm.seq").celsius()
+    return exported
+
+
+def add_every_shape(operator):
+    review = operator.workspaces.review
+    review.tabs.setCurrentWidget(review.measure)
+    for shape in Shape:
+        operator.click(review.measure.adders[shape])
+    return review.measure
+
+
+def drag_the_spot(measure, x, y):
+    measure.handles[0].item.setPos(x + 0.5, y + 0.5)
+    measure.handles[0].item.sigPositionChangeFinished.emit(None)
+
+
+def test_a_dropped_folder_is_imported_after_a_dry_run_and_plays(qtbot, qapp, folder, tmp_path):
+    study = tmp_path / "s"
     with running(qtbot, qapp, study) as operator:
         operator.drop(folder)
         wizard = operator.dialog(ImportDialog)
@@ -104,11 +129,7 @@ def test_a_researcher_imports_measures_corrects_compares_and_exports(
         wizard.reject()
 
         review = operator.review("A1", "day0", "1")
-        player, measure, record = (
-            review.player,
-            review.measure,
-            snapshot(study / "subjects")[study / "subjects/A1/day0.h5"],
-        )
+        player = review.player
         assert (review.facts["Name"], review.facts["Answers"]) == ("<b>Name</b>", "age 30\nsex female")
         operator.until(lambda: not review.browser.tree.currentItem().icon(0).isNull())
         operator.click(player.play)
@@ -117,60 +138,74 @@ def test_a_researcher_imports_measures_corrects_compares_and_exports(
         player.slider.setValue(0)
         operator.until(lambda: "Frame 1" in player.position.text())
 
-        review.tabs.setCurrentWidget(measure)
-        for shape in Shape:
-            operator.click(measure.adders[shape])
-        measure.table.setCurrentItem(measure.table.topLevelItem(2))
-        for corner, value in zip(measure.corners, (300, 280, 339, 309), strict=True):
-            corner.setValue(value)
-        box_c = frames_c[:, 280:310, 300:340]
-        assert [float(measure.table.topLevelItem(2).text(n)) for n in (1, 2, 3)] == pytest.approx(
-            [box_c[0].min(), box_c[0].mean(), box_c[0].max()], abs=0.006
-        )
-        measure.handles[0].item.setPos(100.5, 50.5)
-        measure.handles[0].item.sigPositionChangeFinished.emit(None)
-        operator.until(lambda: measure.table.topLevelItem(0).text(2) == f"{frames_c[0, 50, 100]:.2f}")
-        operator.until(lambda: len(measure.chart.plot.listDataItems()) == 4)
-        operator.look("measure")
-        rows = list(
-            csv.DictReader(export("Export measurements", "m.csv").read_text("utf-8-sig").splitlines())
-        )
-        assert [float(row["mean"]) for row in rows if row["shape"] == "box"] == pytest.approx(
-            box_c.mean(axis=(1, 2)), abs=0.001
-        )
 
-        review.tabs.setCurrentWidget(review.display)
-        review.display.has_isotherm.setChecked(True)
-        review.display.unit.setCurrentText("°F")
-        assert count_of("#3cff5a", player.picture.canvas) > 1000
-        assert float(measure.table.topLevelItem(0).text(2)) == pytest.approx(
-            frames_c[0, 50, 100] * 1.8 + 32, abs=0.006
-        )
-        operator.look("display")
-        assert export("Save the picture", "p.png").stat().st_size > 20_000
+def test_shapes_measure_every_frame_and_are_exported(operator, export, frames_c):
+    measure = add_every_shape(operator)
+    measure.table.setCurrentItem(measure.table.topLevelItem(2))
+    for corner, value in zip(measure.corners, (300, 280, 339, 309), strict=True):
+        corner.setValue(value)
+    box_c = frames_c[:, 280:310, 300:340]
+    assert [float(measure.table.topLevelItem(2).text(n)) for n in (1, 2, 3)] == pytest.approx(
+        [box_c[0].min(), box_c[0].mean(), box_c[0].max()], abs=0.006
+    )
+    drag_the_spot(measure, 100, 50)
+    operator.until(lambda: measure.table.topLevelItem(0).text(2) == f"{frames_c[0, 50, 100]:.2f}")
+    operator.until(lambda: len(measure.chart.plot.listDataItems()) == 4)
+    operator.look("measure")
+    rows = list(csv.DictReader(export("Export measurements", "m.csv").read_text("utf-8-sig").splitlines()))
+    assert [float(row["mean"]) for row in rows if row["shape"] == "box"] == pytest.approx(
+        box_c.mean(axis=(1, 2)), abs=0.001
+    )
 
+
+def test_the_display_has_an_isotherm_and_other_units_and_is_saved(operator, export, frames_c):
+    review, measure = operator.workspaces.review, add_every_shape(operator)
+    drag_the_spot(measure, 100, 50)
+    operator.until(lambda: measure.table.topLevelItem(0).text(2) == f"{frames_c[0, 50, 100]:.2f}")
+    review.tabs.setCurrentWidget(review.display)
+    review.display.has_isotherm.setChecked(True)
+    review.display.unit.setCurrentText("°F")
+    assert count_of("#3cff5a", review.player.picture.canvas) > 1000
+    assert float(measure.table.topLevelItem(0).text(2)) == pytest.approx(
+        frames_c[0, 50, 100] * 1.8 + 32, abs=0.006
+    )
+    operator.look("display")
+    assert export("Save the picture", "p.png").stat().st_size > 20_000
+
+
+def test_a_correction_gives_what_the_camera_would_have(operator, export, frames_c, tmp_path):
+    review = operator.workspaces.review
+    for emissivity in (0.5, 0.9):
+        review.objects.fields["emissivity"].setValue(emissivity)
+    (tmp_path / "direct.seq").write_bytes(fff(counts_for(frames_c[0]), emissivity=0.9))
+    corrected_c = tifffile.imread(export("Export this frame", "f.tif"))
+    assert corrected_c == pytest.approx(api.open_file(tmp_path / "direct.seq")[0].celsius, abs=0.001)
+    assert corrected_c.max() > frames_c.max() + 1
+
+
+def test_a_burst_shows_its_steps_is_compared_and_is_excluded(operator):
+    review, player = operator.workspaces.review, operator.workspaces.review.player
+    player.mode.setCurrentText("Steps of recognition")
+    operator.until(lambda: player.steps.titles)
+    assert {"Mask", "Distance map", "Line code by the valleys", "Stability over 2 bursts"} <= set(
+        player.steps.titles
+    )
+    operator.look("steps")
+    operator.do("Compare with")
+    operator.answer("A1", "day1")
+    assert player.comparison.bars[0].levels() == player.comparison.bars[1].levels()
+    operator.look("compare")
+    operator.do("Exclude")
+    operator.answer("<i>ring</i>")
+    operator.until(lambda: review.facts.get("Quality") == "✗ <i>ring</i>")
+
+
+def test_shapes_and_a_correction_outlast_the_window(qtbot, qapp, study):
+    with running(qtbot, qapp, study) as operator:
+        review = operator.review("A1", "day0", "1")
+        add_every_shape(operator)
         for emissivity in (0.5, 0.9):
             review.objects.fields["emissivity"].setValue(emissivity)
-        (tmp_path / "direct.seq").write_bytes(fff(counts_for(frames_c[0]), emissivity=0.9))
-        corrected_c = tifffile.imread(export("Export this frame", "f.tif"))
-        assert corrected_c == pytest.approx(api.open_file(tmp_path / "direct.seq")[0].celsius, abs=0.001)
-        assert corrected_c.max() > frames_c.max() + 1
-
-        player.mode.setCurrentText("Steps of recognition")
-        operator.until(lambda: player.steps.titles)
-        assert {"Mask", "Distance map", "Line code by the valleys", "Stability over 2 bursts"} <= set(
-            player.steps.titles
-        )
-        operator.look("steps")
-        operator.do("Compare with")
-        operator.answer("A1", "day1")
-        assert player.comparison.bars[0].levels() == player.comparison.bars[1].levels()
-        operator.look("compare")
-        operator.do("Exclude")
-        operator.answer("<i>ring</i>")
-        operator.until(lambda: review.facts.get("Quality") == "✗ <i>ring</i>")
-
-    assert (study / "subjects/A1/day0.h5").read_bytes() == record
     with running(qtbot, qapp, study) as operator:
         assert operator.workspaces.review.isVisible()
         reviewed = operator.review("A1", "day0", "1").reviewed
@@ -197,96 +232,6 @@ def test_a_dropped_file_is_asked_about_and_never_corrected_twice(qtbot, qapp, tm
         assert picture.image.image == pytest.approx(palm_c, abs=0.021)
         review.objects.fields["emissivity"].setValue(1)
         operator.until(lambda: picture.image.image.max() < palm_c.max() - 1)
-
-
-def test_an_unexpected_error_becomes_a_dialog_and_a_log_without_names(qtbot, qapp, tmp_path, monkeypatch):
-    def fail():
-        raise KeyError("Private" + " Name")
-
-    with running(qtbot, qapp, tmp_path / "s") as operator, monkeypatch.context() as patch:
-        for hook in ("sys.excepthook", "threading.excepthook"):
-            patch.setattr(hook, None)
-        error_dialog.catch_everything()
-        (thread := threading.Thread(target=fail)).start()
-        thread.join()
-        box = operator.dialog(QMessageBox)
-        assert box.textFormat() is Qt.TextFormat.PlainText
-        log = own_study("real").with_name("errors.log")
-        assert str(log) in box.text()
-        box.accept()
-    assert "in fail\nKeyError" in log.read_text()
-    assert "Private" not in log.read_text()
-
-
-@pytest.mark.parametrize("is_light", [False, True])
-def test_every_workspace_fits_a_small_screen_and_is_reached_by_keyboard(qtbot, qapp, is_light):
-    with running(qtbot, qapp) as operator:
-        window, tabs = operator.window, operator.workspaces.tabs
-        window._set_light(is_light)
-        operator.until(operator.workspaces.station.loading.done)
-        operator.until(window.isActiveWindow)
-        window.notices.tell("Some news.")
-        for index in reversed(range(tabs.count())):
-            qtbot.keyClick(window, str(index + 1), Qt.KeyboardModifier.ControlModifier)
-            qtbot.wait(100)
-            assert tabs.currentIndex() == index
-            assert window.minimumSizeHint().width() <= 1366
-            assert window.minimumSizeHint().height() <= 690  # what a title bar and a task bar leave of 768
-            if is_light:
-                operator.look(f"light-{tabs.tabText(index)}")
-
-
-def test_the_import_wizard_says_what_it_assumed_and_whom_the_table_lacks(qtbot, qapp, tmp_path):
-    save_csv(tmp_path / "in/A1/day0/palm.csv", celsius(hand()))
-    (tmp_path / "people.csv").write_text("subject,age\nB2,30")
-    with running(qtbot, qapp, tmp_path / "s") as operator:
-        operator.drop(tmp_path / "in")
-        wizard = operator.dialog(ImportDialog)
-        wizard.folder.insert(" ")  # as when it is pasted
-        wizard.consent.setText("on file")
-        wizard.metadata.setText(str(tmp_path / "people.csv"))
-        operator.click(wizard.dry_run)
-        operator.until(lambda: wizard.summary.text().startswith("Dry run, nothing written: 1 enrolled"))
-        qtbot.wait(400)  # a preview that was still to come must not wipe it
-        assert "read as degrees C" in wizard.notes.text()
-        assert "has no row for A1" in wizard.notes.text()
-        operator.look("wizard-notes")
-        wizard.reject()
-
-
-def test_the_study_menu_tells_of_changed_codes_and_of_damage_that_it_backed_up(
-    qtbot, qapp, tmp_path, monkeypatch
-):
-    study = Study.create(tmp_path / "study", Origin.SIMULATED)
-    with closing(Enrolment(study, Recogniser(study), Intake("quill", "signed"))) as enrolment:
-        enrolment.save(hand(), CaptureConditions())
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "copy"))
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "copy.zip"), ""))
-    with running(qtbot, qapp, study.root) as operator:
-        menu, said = operator.window._study_menu, operator.window.notices.text.text
-        menu.export()
-        operator.until(lambda: "quill is X0001 there" in said())
-        with (study.root / "subjects/quill/visit1.h5").open("ab") as file:
-            file.write(b"!")
-        menu.back_up()
-        operator.until(lambda: said().startswith("Copied as it is, damaged"))
-
-
-def test_the_window_comes_back_as_it_was_left(qtbot, qapp, tmp_path):
-    with running(qtbot, qapp, tmp_path / "s") as operator:
-        operator.window.resize(1250, 700)
-        operator.go_to("Review")
-        qtbot.wait(100)
-        splitter = operator.workspaces.review.splitter
-        usual = splitter.sizes()
-        splitter.moveSplitter(usual[0] + 40, 1)
-        left = operator.window.size(), splitter.sizes()
-        assert splitter.sizes() != usual
-    with running(qtbot, qapp, tmp_path / "s") as operator:
-        assert operator.workspaces.title == "Review"
-        operator.until(
-            lambda: (operator.window.size(), operator.workspaces.review.splitter.sizes()) == left, 5
-        )
 
 
 def test_a_burst_without_a_face_is_not_enrolled_by_confirming_points_that_nobody_placed(

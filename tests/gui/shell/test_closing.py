@@ -1,0 +1,58 @@
+import subprocess
+
+import psutil
+import pytest
+
+from tests.gui.driver import running
+from tests.support import PROGRAM, wait_until
+from thermogui.core.frames import Origin, Trait
+from thermogui.core.jobs import Job
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.simulated import Population, populate
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.study.checking.integrity import verify
+from thermogui.study.folder import Study
+
+
+@pytest.fixture
+def study(tmp_path):
+    study, each = (
+        Study.create(tmp_path / "study", Origin.SIMULATED),
+        Population(Trait.PALM, 1, 2, Acquisition(1)),
+    )
+    list(populate(study, Recogniser(study), {"A1": "", "B2": ""}, each))
+    return study
+
+
+def test_no_child_outlives_a_killed_window(study, display):
+    with subprocess.Popen([*PROGRAM, "--study", study.root], stderr=subprocess.DEVNULL) as window:
+        try:
+            wait_until(
+                lambda: len(psutil.Process(window.pid).children()) == 2
+            )  # with Python's resource tracker
+            children = psutil.Process(window.pid).children()
+        finally:
+            window.kill()
+
+    def is_alive(child):
+        try:
+            return child.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    wait_until(lambda: not any(map(is_alive, children)))
+    with study.writing():
+        assert not verify(study).damaged
+
+
+def test_closing_mid_burst_and_mid_training_ends_everything_and_harms_nothing(qtbot, qapp, study):
+    with running(qtbot, qapp, study.root, acquisition=Acquisition(frames=100, fps=5)) as operator:
+        station = operator.workspaces.station
+        operator.until(lambda: station.loading.done() and station.view)
+        training = station.experiments.train(Trait.PALM, "simplenet:epochs=9999", {}, job := Job())
+        operator.start_visit("C3", hands_free=True)
+        operator.until(lambda: job.losses and station.live.feed.burst_progress)
+    assert training.done()
+    with study.writing():
+        assert (verify(study).bursts, verify(study).damaged) == (8, {})
+    assert Study(study.root).manifest.recognition.method == "default"
