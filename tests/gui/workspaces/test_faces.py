@@ -25,7 +25,7 @@ def operator(qtbot, qapp, study):
     with running(qtbot, qapp, study) as operator:
         operator.until(operator.workspaces.trait.isEnabled)
         operator.choose(operator.workspaces.trait, "Face")
-        operator.until(lambda: (view := operator.station.view) and view.face)
+        operator.until(lambda: (view := operator.station.view) and view.found)
         yield operator
 
 

@@ -18,7 +18,6 @@ from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.recognition.calibration import Threshold
 from thermogui.recognition.decision import Candidate, Decision, Outcome
 from thermogui.recognition.fusion import combine
-from thermogui.simulator.perfusion import Visit
 from thermogui.station import error_log
 from thermogui.station.app.startup import resolve_setup
 from thermogui.station.app.station import Station

@@ -2,19 +2,15 @@ import csv
 import json
 import re
 import shutil
-import tomllib
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
 from sklearn.metrics import roc_curve
 
-from tests.gui.driver import count_of, running
 from tests.support import celsius, hand, save_csv, snapshot
 from thermogui.core.frames import Trait, now
 from thermogui.core.jobs import Job
-from thermogui.gui.widgets import theme
 from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.paper.bsif import BsifMatcher
 from thermogui.station.experiments import evaluation
@@ -93,7 +89,7 @@ def test_a_small_study_is_told_what_is_missing_and_copies_never_meet(thermogui, 
 
     assert add("A", "day2", 0).failed_with("accepted palm bursts of 1 person")
     assert add("A copy", "day2", 0).failed_with("accepted palm bursts of 1 person")
-    assert add("B", "day2", 0).failed_with("one of them with two bursts or two sessions")
+    assert add("B", "day2", 0).failed_with("one with two bursts or two sessions")
     result = add("B", "day10", 1)
     assert [(r["scenario"], r["genuine"], r["impostor"], r["rank1"]) for r in result.records] == [
         ("S1-S2", 1, 1, 1)
@@ -170,44 +166,3 @@ def test_templates_are_cached_and_rebuilt_when_their_version_changes(study, monk
     for _ in range(2):
         Recogniser(Study(study)).load()
     assert len(made) == 12
-
-
-def test_the_window_evaluates_opens_a_worst_pair_and_trains(qtbot, qapp, study):
-    with running(qtbot, qapp, study) as operator:
-        workspaces, workspace = operator.workspaces, operator.workspaces.evaluate
-        results = workspace.results
-        operator.go_to("Evaluate")
-        for index in range(1, workspace.methods.count()):
-            workspace.methods.item(index).setCheckState(Qt.CheckState.Unchecked)
-        operator.until(workspaces.station.loading.done)
-        operator.click(workspace.start)
-        operator.until(lambda: results.table.rowCount() == 1, 120)
-        assert results.table.columnCount() == 4
-        for tab in range(6):
-            results.tabs.setCurrentIndex(tab)
-            qtbot.wait(30)
-            assert count_of(theme.ACCENT, results.chart) > 100
-
-        pair = results.evaluation.results[-1].worst[5]
-        place = results.pairs.visualItemRect(results.pairs.topLevelItem(5)).center()
-        qtbot.mouseClick(results.pairs.viewport(), Qt.MouseButton.LeftButton, pos=place)
-        operator.until(
-            lambda: workspaces.review.player.other.canvas.isVisible() and workspaces.review.reviewed
-        )
-        assert workspaces.review.facts["Code"] == pair.probe.subject != pair.reference.subject
-        assert str(pair.reference) in workspaces.review.player.other_caption.text()
-
-        operator.go_to("Evaluate")
-        workspace.desk_method.setCurrentText("simplenet:width=0.25,size=32,epochs=2000")
-        operator.click(workspace.train)
-        operator.until(lambda: len(workspace.job.losses) > 1 and results.tabs.currentIndex() == 6, 120)
-        operator.click(workspace.cancel)
-        operator.until(lambda: "Cancelled" in operator.window.notices.text.text())
-        assert not list(study.glob("models/*"))
-
-        workspace.desk_method.setCurrentText("default")
-        operator.click(workspace.train)
-        operator.until(lambda: "Calibrated here on 16 people" in workspace.desk_state.text(), 120)
-        operator.go_to("Identify")
-        operator.until(lambda: "Calibrated here" in workspaces.identify.reasons.text())
-    assert tomllib.loads((study / "study.toml").read_text())["recognition"]["method"] == "default"

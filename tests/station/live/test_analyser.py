@@ -35,7 +35,8 @@ def test_motion_shows_live():
     assert follow(hand().frame(0), hand().frame(1))[1].is_ready
 
 
-def test_a_frame_that_cannot_be_analysed_blanks_the_picture_and_says_why(monkeypatch):
+def test_a_frame_that_cannot_be_analysed_blanks_the_picture_and_says_why(monkeypatch, worker_errors):
+    worker_errors.expect(ZeroDivisionError)
     with (
         Feed(choose_camera("simulator", Acquisition(fps=20)).camera) as feed,
         closing(LiveAnalyser(feed)) as analyser,
