@@ -83,10 +83,6 @@ def stored_photo(record: Path) -> StoredPhoto:
     return StoredPhoto(record.with_suffix(".png"), read_json(record, PhotoMetadata))
 
 
-def has_photo(subject_folder: Path, photo: Photo) -> bool:
-    return _record(subject_folder, photo).exists()
-
-
 def add_photo(subject_folder: Path, photo: Photo, landmarks: Points, expression: str = "") -> StoredPhoto:
     """The record comes last, so a kill leaves no record without its picture."""
     record, data = _record(subject_folder, photo), as_png(photo)

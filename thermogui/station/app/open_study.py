@@ -13,6 +13,8 @@ from thermogui.core.ordering import natural
 from thermogui.recognition.trait import DEFAULT_METHOD
 from thermogui.station.desk.explanation import method_in_words
 from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.enrolment.gate import Gate
 from thermogui.station.enrolment.simulated import DEMO_PEOPLE, Population, populate
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.traits import TRAITS
@@ -81,6 +83,9 @@ class OpenStudy:
         self.storage.shutdown()
 
     # The rest is for the storage thread.
+
+    def enrolment(self, intake: Intake) -> Enrolment:
+        return Enrolment(self.study, self.recogniser, intake, Gate(self.catalogue.people.values()))
 
     def reread(self, code: str) -> None:
         people = {other: person for other, person in self.catalogue.people.items() if other != code}

@@ -19,7 +19,7 @@ from thermogui.station.app.visit_controller import VisitController
 from thermogui.station.desk import audit
 from thermogui.station.desk.desk import Attempt, Desk
 from thermogui.station.enrolment import edits
-from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.enrolment.simulated import simulated_photo
 from thermogui.station.importing.importer import Imported, ImportPlan, import_folder
 from thermogui.station.samples.traits import locate_in_photo, sample_burst, sample_photo
@@ -69,9 +69,7 @@ class StudyEditor:
 
     def add_photo(self, intake: Intake, photo: Photo, landmarks: Points) -> Future[StoredPhoto]:
         def add() -> StoredPhoto:
-            return _accepted(
-                Enrolment(self._study, self._open_study.recogniser, intake).save_photo(photo, landmarks)
-            )
+            return _accepted(self._open_study.enrolment(intake).save_photo(photo, landmarks))
 
         return self._open_study.changing(intake.code, add)
 

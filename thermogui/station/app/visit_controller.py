@@ -70,7 +70,7 @@ class VisitController:
             is_recent = abs(now() - (known.notes[name].began_at or now())) < _RESUMED_WITHIN
             intake = replace(intake, session=name if is_recent else None)
         began_at = now()  # before the consent, so that `_discard` can tell a newcomer
-        enrolment = Enrolment(study, self._open_study.recogniser, intake)
+        enrolment = self._open_study.enrolment(intake)
         enrolment.begin()
         with enrolment.session.changing_notes() as notes:
             notes.began_at = notes.began_at or began_at

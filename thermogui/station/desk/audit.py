@@ -7,6 +7,7 @@ from thermogui.core.frames import now
 from thermogui.files.session_file import CaptureConditions, describe
 from thermogui.station.desk.desk import Attempt
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.enrolment.gate import Gate
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.catalogue import Catalogue
 from thermogui.study.desk_log import DeskLog, Entry
@@ -57,7 +58,7 @@ def add_as_template(
             "Only a burst that passed the checks can be added, for someone who has consented."
         )
     intake = Intake(code, consents[-1].note, session=DESK_SESSION.format(now()))
-    with closing(Enrolment(study, recogniser, intake)) as enrolment:
+    with closing(Enrolment(study, recogniser, intake, Gate(catalogue.people.values()))) as enrolment:
         enrolment.save(attempt.burst, CaptureConditions(trait=attempt.probe.trait, operator=operator))
     _log_action(study, catalogue, attempt, "template added", code, reason, operator)
 

@@ -1,4 +1,4 @@
-"""One person's session: checking bursts and photos, saving them and enrolling the good ones."""
+"""One person's session: recording consent, saving bursts and photos, and enrolling the good ones."""
 
 import calendar
 from collections.abc import Iterator, Mapping
@@ -11,21 +11,17 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, now
 from thermogui.core.rejection import Rejection
 from thermogui.files.photos import Photo
-from thermogui.files.session_file import BurstHeader, CaptureConditions, describe
-from thermogui.recognition.trait import Hints, Sample
+from thermogui.files.session_file import CaptureConditions
+from thermogui.station.enrolment.gate import AlreadyStoredError, CheckedBurst, Gate
 from thermogui.station.matching.recogniser import Recogniser
-from thermogui.station.samples.traits import sample_burst, sample_photo
+from thermogui.station.samples.traits import sample_photo
 from thermogui.study import names, photos
-from thermogui.study.catalogue import read_person
+from thermogui.study.catalogue import read_catalogue, read_person
 from thermogui.study.folder import Study
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.protocol import Answer
 from thermogui.study.records import Consent
 from thermogui.study.sessions import StoredBurst
-
-
-class AlreadyStoredError(ThermoguiError):
-    """The very same frames again: a still, or a file imported before. They count as one presentation."""
 
 
 @dataclass(frozen=True)
@@ -51,19 +47,18 @@ class Intake:
 
 
 class Enrolment:
-    """Use it inside `study.writing()`. Nothing is written until something is saved, or `begin` is called."""
+    """Adds to one session, inside `study.writing()`. Nothing is written before `begin` or the first save."""
 
-    def __init__(self, study: Study, recogniser: Recogniser, intake: Intake) -> None:
+    def __init__(
+        self, study: Study, recogniser: Recogniser, intake: Intake, gate: Gate | None = None
+    ) -> None:
+        """A caller who already has the catalogue passes a `gate`, which spares reading the study."""
         self._study = study
         self._recogniser = recogniser
         self.intake = intake
         self.session = study.session(intake.code, intake.session)
         self._consent = consent_for(study, intake)
-        known = (
-            read_person(study, intake.code, keep_index=False).bursts() if self.session.folder.exists() else ()
-        )
-        self.stored = {stored.header.sha256: stored.header for stored in known if _is_final(stored)}
-        """All that this person has, by the checksum of its frames."""
+        self._gate = gate or Gate(read_catalogue(study).people.values())
 
     def begin(self) -> None:
         """Record the consent and the answers."""
@@ -72,19 +67,20 @@ class Enrolment:
             notes.answers |= self.intake.answers
 
     def save(self, burst: Burst, conditions: CaptureConditions) -> StoredBurst:
-        """Store a burst with its verdict."""
-        self._require_new(burst)
-        return self.store(burst, *check_quality(burst, conditions))
+        """Store a burst with its verdict, if the gate admits it."""
+        return self.store(self.admit(burst, conditions))
 
-    def store(self, burst: Burst, header: BurstHeader, sample: Sample | None) -> StoredBurst:
-        self._require_new(burst)
+    def admit(self, burst: Burst, conditions: CaptureConditions) -> CheckedBurst:
+        return self._gate.admit(self.intake.code, burst, conditions)
+
+    def store(self, admitted: CheckedBurst) -> StoredBurst:
+        self._study.require_origin(admitted.burst.source.origin)
         with self._all_or_nothing():
             self.begin()
-            stored = self.session.add(burst, header)
-        if _is_final(stored):
-            self.stored[burst.digest] = header
-        if sample:
-            self._recogniser.enrol(stored, sample)
+            stored = self.session.add(admitted.burst, admitted.header)
+        self._gate.record(stored.subject, stored.header)
+        if admitted.sample:
+            self._recogniser.enrol(stored, admitted.sample)
         return stored
 
     def save_photo(
@@ -92,32 +88,33 @@ class Enrolment:
     ) -> StoredPhoto | Rejection:
         """`landmarks` are an operator's. A photo that is refused is not kept: it may show other people."""
         self._study.require_origin(photo.origin)
-        if photos.has_photo(self.session.folder, photo):
-            raise AlreadyStoredError(f"This photo is already stored for {self.intake.code}.")
+        if owner := self._gate.photo_owners.get(photos.name_of(photo)):
+            raise AlreadyStoredError(f"This photo is already stored for {owner}.")
         if isinstance(sample := sample_photo(photo, landmarks), Rejection):
             return sample
         with self._all_or_nothing():
             self._record_consent()
             stored = photos.add_photo(self.session.folder, photo, sample.found.landmarks, expression)
+        self._gate.photo_owners[photos.name_of(photo)] = stored.subject
         self._recogniser.enrol(stored, sample)
         return stored
 
     def exclude(self, stored: StoredBurst, reason: str) -> None:
-        """The frames stay on record, and stop counting."""
+        """Keep the frames on record, and stop them counting."""
         self.session.exclude(stored.number, reason)
         self._recogniser.forget(stored.subject, stored.key)
-        self.stored.pop(stored.header.sha256, None)
+        self._gate.release(stored.subject, stored.header.sha256)
 
     def delete(self, stored: StoredBurst) -> None:
         """Remove frames that may be somebody else's, and so must not stay under this code."""
         self._study.delete_burst(stored)
         self._recogniser.forget(stored.subject, stored.key)
-        self.stored.pop(stored.header.sha256, None)
+        self._gate.release(stored.subject, stored.header.sha256)
 
     def include(self, stored: StoredBurst) -> None:
         self.session.exclude(stored.number, None)
         self._recogniser.reload_person(read_person(self._study, stored.subject))
-        self.stored[stored.header.sha256] = stored.header
+        self._gate.record(stored.subject, stored.header)
 
     def close(self) -> None:
         self.session.close()
@@ -135,11 +132,6 @@ class Enrolment:
                 elif is_new_session:
                     self.session.discard_if_empty()
             raise
-
-    def _require_new(self, burst: Burst) -> None:
-        self._study.require_origin(burst.source.origin)
-        if burst.digest in self.stored:
-            raise AlreadyStoredError(f"These frames are already stored for {self.intake.code}.")
 
     def _record_consent(self) -> None:
         self._study.require_present()
@@ -176,16 +168,3 @@ def usual_consent_end(study: Study) -> date | None:
     today = now().date()
     year, month = divmod(12 * today.year + today.month - 1 + months, 12)
     return date(year, month + 1, min(today.day, calendar.monthrange(year, month + 1)[1]))
-
-
-def check_quality(burst: Burst, conditions: CaptureConditions) -> tuple[BurstHeader, Sample | None]:
-    """Run the quality check. `conditions.side` is the hand that was asked for, if one was."""
-    sample = sample_burst(burst, conditions.trait, Hints(conditions.side))
-    if isinstance(sample, Rejection):
-        return describe(burst, conditions, sample), None
-    return describe(burst, conditions.model_copy(update={"side": sample.found.side}), None), sample
-
-
-def _is_final(stored: StoredBurst) -> bool:
-    """Frames that were retaken, or offered as the wrong hand, may be offered again."""
-    return stored.exclusion is None and stored.header.rejection is not Rejection.WRONG_HAND

@@ -13,7 +13,8 @@ from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst, now
 from thermogui.core.rejection import Rejection
 from thermogui.files.session_file import CaptureConditions
-from thermogui.station.enrolment.enrolment import AlreadyStoredError, Enrolment, check_quality
+from thermogui.station.enrolment.enrolment import Enrolment
+from thermogui.station.enrolment.gate import NotAdmittedError
 from thermogui.station.enrolment.identity_check import IdentityCheck
 from thermogui.station.error_log import reported
 from thermogui.station.live.analyser import LiveCamera
@@ -233,7 +234,7 @@ class GuidedVisit:
             burst, step = self.unsaved
         try:
             self._storing(lambda: self._save(burst, step))
-        except AlreadyStoredError:
+        except NotAdmittedError:
             self.unsaved = None
             raise
         except (ThermoguiError, OSError) as error:
@@ -242,11 +243,8 @@ class GuidedVisit:
         self.unsaved = None
 
     def _save(self, burst: Burst, step: Step) -> None:
-        header, sample = check_quality(burst, self._conditions.model_copy(update=vars(step)))
-        if header.rejection is Rejection.SEVERAL_FACES:  # the other person has not consented
-            self.problem = header.rejection.advice
-            return
-        shot = Capture(self.enrolment.store(burst, header, sample), thumbnail_of(burst))
+        admitted = self.enrolment.admit(burst, self._conditions.model_copy(update=vars(step)))
+        shot, sample = Capture(self.enrolment.store(admitted), thumbnail_of(burst)), admitted.sample
         self.shots += (shot,)
         self._undoing.append((shot, True))
         recogniser = self._around.recogniser

@@ -8,13 +8,13 @@ from thermogui.cameras.feed import Ask, Feed
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst
 from thermogui.core.jobs import Tell
-from thermogui.core.rejection import Rejection
 from thermogui.files import session_file
 from thermogui.files.recording import require_new_hdf5
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.devices.factory import Acquisition, CameraChoice
 from thermogui.station.devices.simulator_control import SimulatorControl
-from thermogui.station.enrolment.enrolment import AlreadyStoredError, Enrolment, Intake, check_quality
+from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.enrolment.gate import NotAdmittedError, check_quality
 from thermogui.station.enrolment.rescue import rescue
 from thermogui.station.live.analyser import LiveAnalyser
 from thermogui.station.live.tracking import AnalysedFrame
@@ -38,8 +38,7 @@ def record(
     with Feed(choice.camera, ask) as feed:
         _await_picture(feed, tell)
         burst = feed.take_burst(acquisition.frames)
-    header, _ = check_quality(burst, conditions)
-    session_file.write_burst(path, 1, burst, header)
+    session_file.write_burst(path, 1, burst, check_quality(burst, conditions).header)
     return burst
 
 
@@ -83,13 +82,9 @@ def capture(
                 else:
                     _next_clip(analyser, turn)
                 burst = feed.take_burst(acquisition.frames)
-                header, sample = check_quality(burst, conditions)
-                if header.rejection is Rejection.SEVERAL_FACES:  # the other person has not consented
-                    tell(f"Not stored. {header.rejection.advice}")
-                    continue
                 try:
-                    stored = enrolment.store(burst, header, sample)
-                except AlreadyStoredError as error:
+                    stored = enrolment.save(burst, conditions)
+                except NotAdmittedError as error:
                     tell(str(error))
                 except (ThermoguiError, OSError) as error:
                     raise ThermoguiError(

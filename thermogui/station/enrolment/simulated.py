@@ -19,9 +19,11 @@ from thermogui.simulator.presets import Drift
 from thermogui.simulator.rendering import Shown, render_burst
 from thermogui.simulator.traits import simulated
 from thermogui.station.devices.factory import Acquisition
-from thermogui.station.enrolment.enrolment import AlreadyStoredError, Enrolment, Intake
+from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.enrolment.gate import Gate, NotAdmittedError
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.traits import TRAITS
+from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
 
 CONSENT = "simulated person"
@@ -62,19 +64,19 @@ def populate(
     visits = [Visit(14 * max(0, index - 1), index, each.drift) for index in range(each.sessions)]
     first_day = now() - timedelta(days=visits[-1].day, minutes=15 * each.sessions)
     photos = each.photos if TRAITS[each.trait].takes_photos else 0
+    gate = Gate(read_catalogue(study).people.values())
     for code, name in people.items():
         for visit in visits:
-            with closing(
-                Enrolment(study, recogniser, Intake(code, CONSENT, name, f"visit{visit.session + 1}"))
-            ) as enrolment:
+            intake = Intake(code, CONSENT, name, f"visit{visit.session + 1}")
+            with closing(Enrolment(study, recogniser, intake, gate)) as enrolment:
                 for number in range(photos if visit is visits[0] else 0):
-                    with suppress(AlreadyStoredError):
+                    with suppress(NotAdmittedError):
                         enrolment.save_photo(simulated_photo(code, number))
                 for turn, (shown, conditions) in enumerate(_turns(code, visit, each)):
                     moment = first_day + timedelta(
                         days=visit.day, minutes=15 * visit.session, seconds=10 * turn
                     )
-                    with suppress(AlreadyStoredError):
+                    with suppress(NotAdmittedError):
                         enrolment.save(replace(_rendered(shown, each), started_at=moment), conditions)
         yield code
 

@@ -17,12 +17,12 @@ from thermogui.core.rejection import Rejection
 from thermogui.files.photos import read_photo
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.sequence import FrameSequence, Recording
-from thermogui.files.session_file import BurstHeader, CaptureConditions, describe
-from thermogui.recognition.trait import Sample
-from thermogui.station.enrolment.enrolment import Enrolment, Intake, check_quality, consent_for
+from thermogui.files.session_file import BurstHeader, CaptureConditions
+from thermogui.station.enrolment.enrolment import Enrolment, Intake, consent_for
+from thermogui.station.enrolment.gate import BystanderError, CheckedBurst, Holder, check_quality
 from thermogui.station.importing.columns import Role
 from thermogui.station.importing.file_groups import open_group
-from thermogui.station.importing.history import Holder, ImportHistory
+from thermogui.station.importing.history import ImportHistory
 from thermogui.station.importing.mending import Rereading
 from thermogui.station.importing.patterns import Group, find_groups
 from thermogui.station.importing.subject_table import Metadata, SubjectRow, read_metadata
@@ -152,6 +152,7 @@ class _Importer:
         self._enrolment: Enrolment | None = None
         self._told: set[str] = set()
         self.history = ImportHistory(self._study)
+        self._gate = self.history.gate
 
     def add(self, group: Group, facts: SubjectRow) -> Iterator[Imported]:
         code, session = place_of(group)
@@ -164,20 +165,23 @@ class _Importer:
         else:
             recording = self._open(group)
             for sequence in recording.sequences:
-                yield self._add_take(replace(blank, path=recording.path), recording, sequence, group, facts)
+                yield self._add_sequence(
+                    replace(blank, path=recording.path), recording, sequence, group, facts
+                )
 
     def _add_photo(self, item: Imported, group: Group, facts: SubjectRow) -> Imported:
         photo = read_photo(item.path)
         self._require_origin(photo.origin)
-        if owner := self.history.photo_owners.get(photos.name_of(photo)):
+        if owner := self._gate.photo_owners.get(photos.name_of(photo)):
             return _already_there(item, owner)
         if skipped := self._unless_brought_back(item, self.history.erasure_of_content(photo.digest)):
             return skipped
         intake = self._intake_for(group, facts)
         if isinstance(sample := sample_photo(photo), Rejection):
             return replace(item, status=ImportStatus.REJECTED, detail=sample.advice)
-        self.history.photo_owners[photos.name_of(photo)] = item.subject
-        if not self._plan.is_dry_run:
+        if self._plan.is_dry_run:
+            self._gate.photo_owners[photos.name_of(photo)] = item.subject
+        else:
             with _storing():
                 self._enrolment_for(intake).save_photo(photo, sample.found.landmarks, _expression(group))
         return replace(item, status=ImportStatus.ENROLLED)
@@ -196,7 +200,7 @@ class _Importer:
             self._tell(f"{recording.path} (and any like it): {note}.")
         return recording
 
-    def _add_take(
+    def _add_sequence(
         self, item: Imported, recording: Recording, sequence: FrameSequence, group: Group, facts: SubjectRow
     ) -> Imported:
         """A long recording is stored in parts. The first good one is enrolled, so that it counts once."""
@@ -206,19 +210,23 @@ class _Importer:
         for part in sequence.parts():
             burst = replace(part, started_at=part.started_at or facts.taken_at)
             is_continuation = None in verdicts
-            holder = self.history.holder_of(burst.digest, item.subject)
+            holder = self._gate.holder_of(burst.digest, item.subject)
             if holder and holder.code != item.subject:
                 return _already_there(item, holder.code)
             if holder is None:
                 if skipped := self._unless_corrected(item, burst):
                     return skipped
                 intake = self._intake_for(group, facts)
-                header, sample = _judge_part(burst, asked, is_continuation)
-                if header.rejection is not Rejection.SEVERAL_FACES:  # the other person has not consented
-                    self._store(intake, burst, header, sample, _exclusion_beside(recording, sequence))
                 is_changed = True
+                try:
+                    admitted = self._gate.admit(intake.code, burst, asked, is_continuation=is_continuation)
+                except BystanderError:
+                    verdicts.append(Rejection.SEVERAL_FACES)
+                    continue
+                self._store(intake, admitted, _exclusion_beside(recording, sequence))
+                header = admitted.header
             elif holder.stored and (rereading := Rereading.of(holder.stored, burst)).differs(asked):
-                header, _ = _judge_part(burst, asked, is_continuation)
+                header = check_quality(burst, asked, is_continuation=is_continuation).header
                 if not (is_mending or self._may_mend(rereading, header)):
                     detail = "Already in the study, with another scale, hand or trait."
                     return replace(item, detail=detail, needs=Permission.REPLACE)
@@ -233,23 +241,21 @@ class _Importer:
             return _already_there(item, item.subject)
         return _outcome(item, verdicts, is_mending)
 
-    def _store(
-        self, intake: Intake, burst: Burst, header: BurstHeader, sample: Sample | None, exclusion: str | None
-    ) -> None:
-        self.history.add(intake.code, header)
+    def _store(self, intake: Intake, admitted: CheckedBurst, exclusion: str | None) -> None:
         if not self._plan.is_dry_run:
             with _storing():
                 enrolment = self._enrolment_for(intake)
-                stored = enrolment.store(burst, header, sample)
+                stored = enrolment.store(admitted)
                 if exclusion:
                     enrolment.exclude(stored, self.history.redact(exclusion, []))
+        self._gate.record(intake.code, admitted.header)  # an excluded one too is imported only once
 
     def _may_mend(self, rereading: Rereading, header: BurstHeader) -> bool:
         is_stated = bool(self._plan.read_options.unit or self._plan.read_options.scale)
         return Permission.REPLACE in self._plan.allowed or rereading.is_better(header, is_stated=is_stated)
 
     def _mend(self, rereading: Rereading, header: BurstHeader) -> None:
-        self.history.add(rereading.stored.subject, header)
+        self._gate.record(rereading.stored.subject, header)
         if not self._plan.is_dry_run:
             with _storing():
                 rereading.apply(self._held_study(), header)
@@ -266,7 +272,7 @@ class _Importer:
     def _unless_corrected(self, item: Imported, burst: Burst) -> Imported | None:
         """Skip a burst that was erased, or of which a frame was imported alone and then erased or moved."""
         for checksum in (burst.digest, *(burst.cut(n, n + 1).digest for n in range(len(burst)))):
-            if (holder := self.history.holder_of(checksum, item.subject)) and holder.code != item.subject:
+            if (holder := self._gate.holder_of(checksum, item.subject)) and holder.code != item.subject:
                 return _already_there(item, holder.code)
             if skipped := self._unless_brought_back(item, self.history.erasure_of_content(checksum)):
                 return skipped
@@ -332,7 +338,7 @@ class _Importer:
             self._stack.callback(self._close_session)
         if self._enrolment is None or self._enrolment.intake != intake:
             self._close_session()
-            self._enrolment = Enrolment(study, Recogniser(study), intake)
+            self._enrolment = Enrolment(study, Recogniser(study), intake, self._gate)
         return self._enrolment
 
     def _close_session(self) -> None:
@@ -346,18 +352,6 @@ def _storing() -> Iterator[None]:
         yield
     except (ThermoguiError, OSError) as error:
         raise _StoringError(explain(error)) from error
-
-
-def _judge_part(
-    burst: Burst, asked: CaptureConditions, is_continuation: bool
-) -> tuple[BurstHeader, Sample | None]:
-    if not is_continuation:
-        return check_quality(burst, asked)
-    # Somebody may walk into a later part.
-    is_shared = (
-        asked.trait is Trait.FACE and check_quality(burst, asked)[0].rejection is Rejection.SEVERAL_FACES
-    )
-    return describe(burst, asked, Rejection.SEVERAL_FACES if is_shared else Rejection.CONTINUATION), None
 
 
 def _already_there(item: Imported, owner: str) -> Imported:

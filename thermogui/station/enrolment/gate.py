@@ -1,0 +1,105 @@
+"""The one gate for a burst: capture, a visit, an import and the desk all store only what it admits."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Burst
+from thermogui.core.rejection import Rejection
+from thermogui.files.session_file import BurstHeader, CaptureConditions, describe
+from thermogui.recognition.trait import Hints, Sample
+from thermogui.station.samples.traits import TRAITS, sample_burst
+from thermogui.study.catalogue import Person
+from thermogui.study.sessions import StoredBurst
+
+
+class NotAdmittedError(ThermoguiError):
+    """The frames do not belong in the study. Nothing is lost by dropping them."""
+
+
+class AlreadyStoredError(NotAdmittedError):
+    """The very same frames again: a still, or a file imported before. They count as one presentation."""
+
+
+class BystanderError(NotAdmittedError):
+    """The frames also show somebody who has not consented."""
+
+
+@dataclass(frozen=True, eq=False)
+class CheckedBurst:
+    """A burst with the quality check's verdict in its header. Only a good one has a sample."""
+
+    burst: Burst
+    header: BurstHeader
+    sample: Sample | None
+
+
+@dataclass(frozen=True)
+class Holder:
+    """A person who has certain frames. `stored` is None where they came through this very gate."""
+
+    code: str
+    header: BurstHeader
+    stored: StoredBurst | None = None
+
+    @property
+    def is_wrong_hand(self) -> bool:
+        return self.header.rejection is Rejection.WRONG_HAND
+
+    @property
+    def may_offer_again(self) -> bool:
+        return self.is_wrong_hand or bool(self.stored and self.stored.exclusion)
+
+
+class Gate:
+    """Knows who holds which frames and photos. It writes nothing, so a dry run can use it too."""
+
+    def __init__(self, people: Iterable[Person]) -> None:
+        self._holders = defaultdict[str, list[Holder]](list)
+        self.photo_owners: dict[str, str] = {}
+        for person in people:
+            self.photo_owners |= {photo.path.stem: person.code for photo in person.photos}
+            for stored in person.bursts():
+                self._holders[stored.header.sha256].append(Holder(person.code, stored.header, stored))
+
+    def admit(
+        self, code: str, burst: Burst, conditions: CaptureConditions, *, is_continuation: bool = False
+    ) -> CheckedBurst:
+        """Check a burst to be stored under `code`. One of poor quality is admitted, with its verdict."""
+        holder = self.holder_of(burst.digest, code)
+        if holder and not (holder.code == code and holder.may_offer_again):
+            raise AlreadyStoredError(f"These frames are already stored for {holder.code}.")
+        checked = check_quality(burst, conditions, is_continuation=is_continuation)
+        if checked.header.rejection is Rejection.SEVERAL_FACES:
+            raise BystanderError(f"Not stored. {Rejection.SEVERAL_FACES.advice}")
+        return checked
+
+    def holder_of(self, checksum: str, code: str) -> Holder | None:
+        """Return who has these frames: for preference the person with this code, and a burst that counts."""
+        holders = self._holders.get(checksum, [])
+        own = [holder for holder in holders if holder.code == code]
+        # What was just refused as one person's wrong hand may be another's right one.
+        others = [holder for holder in holders if holder.stored or not holder.is_wrong_hand]
+        return min(own or others, key=lambda holder: holder.may_offer_again, default=None)
+
+    def record(self, code: str, header: BurstHeader) -> None:
+        self._holders[header.sha256].insert(0, Holder(code, header))
+
+    def release(self, code: str, checksum: str) -> None:
+        """Let a person offer frames again that were retaken or deleted."""
+        self._holders[checksum] = [holder for holder in self._holders[checksum] if holder.code != code]
+
+
+def check_quality(burst: Burst, asked: CaptureConditions, *, is_continuation: bool = False) -> CheckedBurst:
+    """Run the quality check. A continuation is a later part of a recording that is enrolled already."""
+    if is_continuation:
+        key = TRAITS[asked.trait].key_frame(len(burst))
+        is_shared = sample_burst(burst.cut(key, key + 1), asked.trait) is Rejection.SEVERAL_FACES
+        verdict = Rejection.SEVERAL_FACES if is_shared else Rejection.CONTINUATION
+        return CheckedBurst(burst, describe(burst, asked, verdict), None)
+    sample = sample_burst(burst, asked.trait, Hints(asked.side))
+    if isinstance(sample, Rejection):
+        return CheckedBurst(burst, describe(burst, asked, sample), None)
+    found = asked.model_copy(update={"side": sample.found.side})
+    return CheckedBurst(burst, describe(burst, found, None), sample)
