@@ -38,7 +38,7 @@ def misbehave(station, camera, ticks):
     def capture_across_the_wrap():
         wait_until(lambda: station.view and station.view.frame.frame_id > 65530)
         visit.capture().result()
-        ids = visit.shots[-1].stored.load().frame_ids
+        ids = visit.status.captures[-1].stored.load().frame_ids
         assert ids[0] > ids[-1]
 
     def pull_the_cable():

@@ -115,9 +115,9 @@ def a_day(watch):
         time.sleep(3)
     with watch.reporting("capturing and saving", 0):
         visit = station.visits.begin(Intake("P9", "benchmark"), CaptureConditions()).result()
-        visit.is_hands_free = False
+        visit.set_hands_free(False)
         for _ in range(3):
-            wait_until(lambda: station.view.is_ready and not visit.must_withdraw(station.view))
+            wait_until(lambda: station.view.is_ready and not visit.status.must_withdraw(station.view))
             visit.capture().result()
         station.visits.finish().result()
     with watch.reporting("searching palms", 1):

@@ -17,8 +17,8 @@ from thermogui.station.app.startup import resolve_setup
 from thermogui.station.app.station import Station
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.enrolment import Intake
-from thermogui.station.enrolment.guided_visit import Phase
 from thermogui.station.enrolment.simulated import Population, populate
+from thermogui.station.enrolment.visit_status import Phase
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 
@@ -43,15 +43,15 @@ def test_nothing_acknowledged_is_lost_to_a_kill(tmp_path):
 def test_a_clock_that_jumps_within_a_visit_neither_stalls_it_nor_loses_a_burst(study, monkeypatch, days):
     with closing(Station(resolve_setup(study.root, None, BRISK))) as station:
         visit = station.visits.begin(Intake("C3", "signed"), CaptureConditions()).result()
-        visit.is_hands_free = False
+        visit.set_hands_free(False)
         for jump in (0, days):
             true_now = frames.now
             for module in [m for name, m in sys.modules.items() if name.startswith("thermogui")]:
                 if jump and getattr(module, "now", None) is true_now:
                     monkeypatch.setattr(module, "now", lambda now=true_now: now() + timedelta(days))
-            step_up(station, "C3", visit.step)
-            assert not visit.must_withdraw(station.view)
-            assert visit.phase is Phase.PRESENTING
+            step_up(station, "C3", visit.status.step)
+            assert not visit.status.must_withdraw(station.view)
+            assert visit.status.phase is Phase.PRESENTING
             visit.capture().result()
         station.visits.finish().result()
         first, second = station.catalogue.people["C3"].sessions["visit1"]

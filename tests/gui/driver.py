@@ -96,15 +96,15 @@ class Operator:
         if (simulator := self.station.live.simulator) and not hands_free:
             # Until then the view may be of the last person, and a burst would catch them leaving.
             assert simulator.shown.person == code
-            step_up(self.station, code, self.workspaces.enrol.visit.step, self.until)
+            step_up(self.station, code, self.workspaces.enrol.visit.status.step, self.until)
 
     def capture(self):
         enrol = self.workspaces.enrol
-        taken = len(enrol.visit.shots)
+        taken = len(enrol.visit.status.captures)
         self.until(lambda: "Press Space" in enrol.live.advice.text() and enrol.panel.next.isEnabled())
         self.press(Qt.Key.Key_Space)
-        self.until(lambda: enrol.panel.thumbnails.count() == taken + 1 and not enrol.visit.is_busy)
-        assert enrol.visit.shots[-1].stored.header.accepted
+        self.until(lambda: enrol.panel.thumbnails.count() == taken + 1 and not enrol.visit.status.is_busy)
+        assert enrol.visit.status.captures[-1].stored.header.accepted
 
     def finish_visit(self):
         self.click(self.workspaces.enrol.panel.finish)
@@ -198,7 +198,7 @@ class Operator:
         present = simulator.present
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(simulator, "present", lambda called, *rest: present(called and person, *rest))
-            step_up(self.station, person, self.workspaces.enrol.visit.step, self.until)
+            step_up(self.station, person, self.workspaces.enrol.visit.status.step, self.until)
             yield
 
     def send_unlisted(self, person):

@@ -11,8 +11,8 @@ from tests.support import ROOT
 from thermogui.core.frames import Trait
 from thermogui.recognition.decision import Outcome
 from thermogui.station.devices.factory import Acquisition
-from thermogui.station.enrolment.guided_visit import Phase
 from thermogui.station.enrolment.simulated import Population, populate
+from thermogui.station.enrolment.visit_status import Phase
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 
@@ -47,14 +47,18 @@ def begin(operator, code):
 
 
 def complete(operator, visit):
-    operator.until(lambda: visit.phase is Phase.COMPLETE and operator.workspaces.enrol.panel.next.isEnabled())
+    operator.until(
+        lambda: visit.status.phase is Phase.COMPLETE and operator.workspaces.enrol.panel.next.isEnabled()
+    )
     operator.press(Qt.Key.Key_Space)
     operator.until(lambda: operator.workspaces.enrol.visit is None)
 
 
 def whole_visit(operator, code):
     visit = begin(operator, code)
-    assert visit.instruction.startswith(("Rest, and touch nothing: 5:00", "Rest, and touch nothing: 4:5"))
+    assert visit.status.instruction.startswith(
+        ("Rest, and touch nothing: 5:00", "Rest, and touch nothing: 4:5")
+    )
     operator.press(Qt.Key.Key_Space)
     complete(operator, visit)
 
@@ -118,8 +122,8 @@ def test_a_second_window_only_reads_and_a_killed_visit_is_resumed(qtbot, qapp, t
         assert statuses(operator)["P-alpha"] == ("interrupted", "1 of 3")
         operator.go_to("Enrol")
         visit = begin(operator, "P-alpha")
-        assert [shot.stored.header.sha256 for shot in visit.shots] == [saved]
-        assert (visit.enrolment.session.name, visit.instruction) == ("visit2", "Right hand, 1 of 1")
+        assert [shot.stored.header.sha256 for shot in visit.status.captures] == [saved]
+        assert (visit.enrolment.session.name, visit.status.instruction) == ("visit2", "Right hand, 1 of 1")
         complete(operator, visit)
         whole_visit(operator, "P-alpha")
         assert statuses(operator)["P-alpha"] == ("complete", "3 of 3")
@@ -135,7 +139,7 @@ def test_a_mix_up_is_warned_of_and_put_right(qtbot, qapp, thermogui, study):
         visit = begin(operator, "P-beta")
         with operator.someone_else_steps_up("P-gamma"):
             operator.press(Qt.Key.Key_Space)
-            operator.until(lambda: enrol.panel.warning.isVisible() and not visit.is_busy)
+            operator.until(lambda: enrol.panel.warning.isVisible() and not visit.status.is_busy)
             assert "This looks like P-gamma" in enrol.panel.warning.text()
             operator.look("warning")
             operator.until(enrol.panel.next.isEnabled)

@@ -34,8 +34,8 @@ if __name__ == "__main__":
     enrol.form.start.click()
     until(lambda: enrol.visit)
     enrol.visit.go_on()
-    until(lambda: enrol.visit.is_busy or enrol.visit.shots)
-    enrol.visit.is_hands_free = False
-    until(lambda: enrol.visit.shots)
-    print(enrol.visit.shots[0].stored.header.sha256, flush=True)
+    until(lambda: enrol.visit.status.is_busy or enrol.visit.status.captures)
+    enrol.visit.set_hands_free(False)
+    until(lambda: enrol.visit.status.captures)
+    print(enrol.visit.status.captures[0].stored.header.sha256, flush=True)
     until(lambda: False)

@@ -75,8 +75,7 @@ class Feed:
         """Start streaming. Without `ask`, whoever watches `status.prompt` must answer it."""
         self._ask = ask
         self.status = FeedStatus()
-        self.is_in_use = False
-        """Set while someone stands at the camera, to put off shutter corrections."""
+        self._is_in_use = False
         self._camera = camera
         self._shuttered_s = 0.0
         self._changed = Condition()
@@ -104,6 +103,10 @@ class Feed:
     @property
     def burst_progress(self) -> float | None:
         return burst[0].progress if (burst := self._burst) else None
+
+    def set_in_use(self, is_in_use: bool) -> None:
+        """Say whether somebody is in the picture, which puts off a shutter correction."""
+        self._is_in_use = is_in_use
 
     def next_status(self, seen: FeedStatus | None, timeout_s: float) -> FeedStatus:
         with self._changed:
@@ -224,7 +227,7 @@ class Feed:
     def _correct_when_due(self) -> None:
         """Run the shutter correction when due. The camera's own timer is off: it could fire in a burst."""
         info, now_s = self.status.info, time.monotonic()
-        if now_s - self._shuttered_s > (_SHUTTER_IN_USE_S if self.is_in_use else _SHUTTER_IDLE_S):
+        if now_s - self._shuttered_s > (_SHUTTER_IN_USE_S if self._is_in_use else _SHUTTER_IDLE_S):
             self._shuttered_s = now_s
             if info and any(control.key == SHUTTER for control in info.controls):
                 self.adjust(SHUTTER, None)

@@ -3,6 +3,7 @@
 import getpass
 from contextlib import suppress
 from pathlib import Path
+from threading import RLock
 
 import platformdirs
 from pydantic import BaseModel, Field
@@ -21,8 +22,12 @@ from thermogui.core.frames import (
 from thermogui.files.disk.user_folder import user_folder
 from thermogui.study.records import read_json, write_json
 
+_LOCK = RLock()  # several threads rewrite the file, each with a change of its own
+
 
 class Preferences(BaseModel):
+    """One user's settings. None of them is about a person in a study."""
+
     camera: str | None = None
     producer: Path | None = None
     study: Path | None = None
@@ -46,9 +51,14 @@ def load_preferences() -> Preferences:
 
 
 def remember(**changes: object) -> None:
-    with suppress(OSError):
+    with _LOCK, suppress(OSError):
         _path().parent.mkdir(parents=True, exist_ok=True)
         write_json(_path(), load_preferences().model_copy(update=changes))
+
+
+def remember_layout(name: str, state: str) -> None:
+    with _LOCK:
+        remember(layout=load_preferences().layout | {name: state})
 
 
 def own_study(origin: Origin) -> Path:

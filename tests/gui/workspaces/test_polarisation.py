@@ -88,7 +88,7 @@ def test_synthetic_images_are_marked_and_never_stored(qtbot, qapp, tmp_path):
         assert count_of(Tone.SIMULATED, workspaces.polarisation.picture) > 10_000
         capture = workspaces.enrol.visit.capture()
         operator.until(capture.done)
-        stored = workspaces.enrol.visit.shots[0].stored.load()
+        stored = workspaces.enrol.visit.status.captures[0].stored.load()
         assert stored.source.polarimetry is None
         assert np.array_equal(stored.counts[0], np.loadtxt(still, delimiter=",", dtype="f4"))
 

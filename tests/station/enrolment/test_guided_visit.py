@@ -11,7 +11,7 @@ from tests.support import wait_until
 from thermogui.core.frames import Origin, Trait
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
-from thermogui.station.enrolment.guided_visit import Phase
+from thermogui.station.enrolment.visit_status import Phase
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.cache import checkpoint_folder
 from thermogui.study.checking.integrity import verify
@@ -20,14 +20,14 @@ from thermogui.study.folder import Study
 
 def visiting(station, code="C3"):
     visit = station.visits.begin(Intake(code, "signed"), CaptureConditions()).result()
-    step_up(station, code, visit.step)
+    step_up(station, code, visit.status.step)
     return visit
 
 
 def test_undo_takes_back_a_capture_or_a_retake(station):
     visit = visiting(station)
     visit.capture().result()
-    [shot] = visit.shots
+    [shot] = visit.status.captures
     for action, counts in (
         (lambda: visit.retake(shot), False),
         (lambda: visit.retake(shot), False),  # pressed twice, it is one thing to undo
@@ -35,7 +35,11 @@ def test_undo_takes_back_a_capture_or_a_retake(station):
         (visit.undo, False),
     ):
         action().result()
-        assert ("C3" in station.open_study.recogniser.subjects(Trait.PALM)) == bool(visit.shots) == counts
+        assert (
+            ("C3" in station.open_study.recogniser.subjects(Trait.PALM))
+            == bool(visit.status.captures)
+            == counts
+        )
     assert not [
         path
         for path in station.study.root.rglob("*")
@@ -48,16 +52,19 @@ def test_a_returning_person_who_shows_a_strangers_hands_gets_a_warning(station, 
     present = station.live.simulator.present
     monkeypatch.setattr(station.live.simulator, "present", lambda who, *rest: present(who and "other", *rest))
     visit = visiting(station, "A1")
-    visit.is_attended = True
-    wait_until(lambda: visit.phase is Phase.WARNED)
-    assert (visit.warning, len(visit.shots)) == ("This does not look like the earlier visits of A1.", 2)
+    visit.set_attended(True)
+    wait_until(lambda: visit.status.phase is Phase.WARNED)
+    assert (visit.status.warning, len(visit.status.captures)) == (
+        "This does not look like the earlier visits of A1.",
+        2,
+    )
 
 
 def test_a_burst_that_is_retaken_while_its_owner_is_in_doubt_is_deleted(station):
     visit = visiting(station)
     visit.capture().result()
-    visit.warning = "This looks like A1, who is enrolled already."
-    visit.retake(visit.shots[0]).result()
+    visit._update(warning="This looks like A1, who is enrolled already.")
+    visit.retake(visit.status.captures[0]).result()
     assert not list(station.catalogue.people["C3"].bursts())
 
 
@@ -96,12 +103,12 @@ def test_a_burst_that_cannot_be_saved_is_held_until_it_can(station, monkeypatch,
         else:
             patch.setattr("os.fsync", refuse)
         assert "is held" in str(visit.capture().exception())
-        assert visit.phase is Phase.UNSAVED
+        assert visit.status.phase is Phase.UNSAVED
         if fault == "vanished":
             root.with_name("away").rename(root)
-    held = visit.unsaved[0]
+    held = visit.status.unsaved[0]
     visit.capture().result()
-    assert [shot.stored.load().digest for shot in visit.shots] == [held.digest]
+    assert [shot.stored.load().digest for shot in visit.status.captures] == [held.digest]
 
 
 def rescued(station, tmp_path):

@@ -10,7 +10,7 @@ from thermogui.core.rejection import Rejection
 from thermogui.gui.widgets.theme import Tone
 from thermogui.recognition.decision import Outcome
 from thermogui.station.desk.desk import DeskStatus
-from thermogui.station.enrolment.guided_visit import GuidedVisit, Phase
+from thermogui.station.enrolment.visit_status import Phase, VisitStatus
 from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.samples.traits import TRAITS
 
@@ -35,7 +35,7 @@ def advice_for(view: AnalysedFrame | None, rejection: Rejection | None, when_goo
     return when_good, Tone.GOOD
 
 
-def visit_cue(visit: GuidedVisit, view: AnalysedFrame | None) -> Cue:
+def visit_cue(visit: VisitStatus, view: AnalysedFrame | None) -> Cue:
     phase, headline = visit.phase, visit.instruction
     if phase in (Phase.WARNED, Phase.UNSAVED):
         return Cue("One moment, please", "")

@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import QByteArray
 
-from thermogui.station.preferences import load_preferences, remember
+from thermogui.station.preferences import load_preferences, remember_layout
 
 
 def keep(name: str, state: QByteArray) -> None:
-    remember(layout=load_preferences().layout | {name: bytes(state.data()).hex()})
+    remember_layout(name, bytes(state.data()).hex())
 
 
 def recalled(name: str) -> QByteArray:

@@ -26,7 +26,7 @@ class StationHost:
         self.is_open = True
         """False during a change, and after one that left no study open. `station` must not be used then."""
         self._rescues: list[str] = []
-        self._worker = ThreadPoolExecutor(1, "switchboard")
+        self._worker = ThreadPoolExecutor(1, "host")
 
     def find_cameras(self, producer: Path | None) -> Future[Discovery]:
         return self._worker.submit(find_cameras, producer)

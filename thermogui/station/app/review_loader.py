@@ -41,7 +41,7 @@ class ReviewLoader:
         self._open_study = open_study
         self._study = open_study.study
         self._quick = ThreadPoolExecutor(1, "review")
-        self._slow = ThreadPoolExecutor(1, "review, slow")
+        self._slow = ThreadPoolExecutor(1, "slow review")
         self._job = Job()
 
     def open_stored(self, stored: StoredBurst) -> Future[ReviewSequence]:

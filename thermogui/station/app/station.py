@@ -128,7 +128,7 @@ class Station:
             self.open_study.trait = trait
             remember(trait=trait)
             if self.live and not self.visits.visit:
-                self.live.analyser.trait = trait
+                self.live.analyser.seek(trait)
                 if simulator := self.live.simulator:
                     simulator.present(simulator.shown.person, Step(trait))
             return problems

@@ -2,7 +2,6 @@
 
 import shutil
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
@@ -11,8 +10,9 @@ from thermogui.core.frames import now
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.app.open_study import OpenStudy
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
-from thermogui.station.enrolment.guided_visit import Capture, GuidedVisit, VisitContext
+from thermogui.station.enrolment.guided_visit import GuidedVisit, VisitContext
 from thermogui.station.enrolment.rescue import rescue, rescue_folder
+from thermogui.station.enrolment.visit_status import Capture
 from thermogui.station.live.analyser import LiveCamera
 from thermogui.station.preferences import remember
 from thermogui.station.samples.thumbnails import stored_thumbnail
@@ -26,23 +26,25 @@ _SPARE_BYTES = 100 * 2**20
 
 
 class VisitController:
+    """Holds the one visit that is under way."""
+
     def __init__(self, open_study: OpenStudy, live: LiveCamera | None) -> None:
         self.visit: GuidedVisit | None = None
         self.rescued = ""
         """Where a burst went that the study could not take."""
         self._open_study, self._live = open_study, live
-        self._worker = ThreadPoolExecutor(1, "reception")
+        self._worker = ThreadPoolExecutor(1, "visits")
 
     def begin(self, intake: Intake, conditions: CaptureConditions) -> Future[GuidedVisit]:
-        """Without a session's name, a visit that was interrupted today goes on where it stopped."""
+        """Begin a visit. Without a session's name, one that was interrupted today is resumed."""
         return self._worker.submit(self._begin, intake, conditions)
 
     def finish(self) -> Future[str]:
-        """Ends with a line for the operator."""
+        """End the visit, with a line for the operator."""
         return self._worker.submit(self._end, is_finished=True)
 
     def close(self) -> None:
-        """A visit that is under way stays open to be resumed."""
+        """Leave a visit that is under way open, to be resumed."""
         self._worker.shutdown()
         self._end(is_finished=False)
 
@@ -55,12 +57,10 @@ class VisitController:
         self._require_room(self._live, protocol.presentations * len(protocol.steps(conditions.trait)))
         for trait in protocol.traits or [conditions.trait]:
             open_study.loaded(trait).result()
-        enrolment, person, shots = open_study.changing(intake.code, lambda: self._open(intake)).result()
+        enrolment, person, resumed = open_study.changing(intake.code, lambda: self._open(intake)).result()
         remember(operator=conditions.operator)
-        around = VisitContext(
-            self._live, open_study.recogniser, open_study.storage, open_study.reread, open_study.label
-        )
-        self.visit = GuidedVisit(enrolment, conditions, protocol, person, shots, around)
+        context = VisitContext(self._live, open_study.recogniser, open_study.changing, open_study.label)
+        self.visit = GuidedVisit(enrolment, conditions, protocol, person, resumed, context)
         return self.visit
 
     def _open(self, intake: Intake) -> tuple[Enrolment, Person, list[Capture]]:
@@ -89,9 +89,9 @@ class VisitController:
         session = visit.enrolment.session
         study = self._open_study.study
         if self._live:
-            self._live.analyser.trait = self._open_study.trait
-        if visit.unsaved:
-            burst, step = visit.unsaved
+            self._live.analyser.seek(self._open_study.trait)
+        if unsaved := visit.status.unsaved:
+            burst, step = unsaved
             self.rescued = rescue(study, visit.code, burst, CaptureConditions(**vars(step)))
             if is_finished:
                 raise ThermoguiError(self.rescued)  # a fault stays on screen, where news would fade
@@ -105,12 +105,13 @@ class VisitController:
                 with session.changing_notes() as notes:
                     notes.is_unfinished = False
 
-        closing = self._open_study.changing(visit.code, close)
-        with suppress(*() if is_finished else (OSError, ThermoguiError)):  # the bursts are safe as they are
-            closing.result()
-        return (
-            f"{visit.code}: {sum(shot.stored.is_enrolled for shot in visit.shots)} presentation(s) enrolled."
-        )
+        try:
+            self._open_study.changing(visit.code, close).result()
+        except (OSError, ThermoguiError):
+            if is_finished:  # otherwise nobody is waiting, and the bursts are safe as they are
+                raise
+        enrolled = sum(capture.stored.is_enrolled for capture in visit.status.captures)
+        return f"{visit.code}: {enrolled} presentation(s) enrolled."
 
     def _discard(self, session: Session) -> None:
         """Remove an empty visit, and with it a person whom only this visit brought into the study."""
@@ -122,7 +123,7 @@ class VisitController:
             study.discard_if_empty(code)
 
     def _require_room(self, live: LiveCamera, bursts: int) -> None:
-        """For the visit with some retakes, uncompressed, and once more while it is packed."""
+        """Require disk for the visit with some retakes, uncompressed, and once more while it is packed."""
         self._open_study.study.require_present()
         frame = live.feed.status.frame
         needed = _SPARE_BYTES + 3 * bursts * live.frames * (frame.counts.nbytes if frame else 2**20)

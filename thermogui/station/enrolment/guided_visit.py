@@ -2,13 +2,11 @@
 
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from enum import StrEnum
-from threading import Event, Thread
-from typing import TypeVar
+from threading import Event, RLock, Thread
+from typing import Any
 
-from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst, now
 from thermogui.core.rejection import Rejection
@@ -16,32 +14,15 @@ from thermogui.files.session_file import CaptureConditions
 from thermogui.station.enrolment.enrolment import Enrolment
 from thermogui.station.enrolment.gate import NotAdmittedError
 from thermogui.station.enrolment.identity_check import IdentityCheck
+from thermogui.station.enrolment.visit_status import Capture, VisitStatus
 from thermogui.station.error_log import reported
 from thermogui.station.live.analyser import LiveCamera
-from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.thumbnails import thumbnail_of
 from thermogui.study.catalogue import Person
 from thermogui.study.protocol import Protocol, Step
-from thermogui.study.roster import counts_for
-from thermogui.study.sessions import StoredBurst
 
 _STEADY_S = 0.5
-_Result = TypeVar("_Result")
-
-
-class Phase(StrEnum):
-    ACCLIMATISING = "acclimatising"
-    PRESENTING = "presenting"
-    WARNED = "warned"
-    UNSAVED = "unsaved"
-    COMPLETE = "complete"
-
-
-@dataclass(frozen=True)
-class Capture:
-    stored: StoredBurst
-    thumbnail: Image
 
 
 @dataclass(frozen=True)
@@ -50,14 +31,13 @@ class VisitContext:
 
     live: LiveCamera
     recogniser: Recogniser
-    storage: Executor
-    changed: Callable[[str], None]
-    """Called on the storage thread, with the code of the person."""
+    change: Callable[[str, Callable[[], None]], Future[None]]
+    """Runs a change to the person with this code on the storage thread."""
     label: Callable[[str], str]
 
 
 class GuidedVisit:
-    """Its properties answer at once, and its actions return futures."""
+    """Takes the protocol's bursts. Any thread may read `status` or act; slow actions return futures."""
 
     def __init__(
         self,
@@ -65,223 +45,179 @@ class GuidedVisit:
         conditions: CaptureConditions,
         protocol: Protocol,
         person: Person,
-        shots: list[Capture],
-        around: VisitContext,
+        resumed: list[Capture],
+        context: VisitContext,
     ) -> None:
-        """`shots` are those of an interrupted visit that this one resumes."""
+        """`resumed` are the captures of an interrupted visit that this one continues."""
         self.enrolment = enrolment
-        self.wanted = protocol.presentations
-        self.steps = protocol.steps(conditions.trait)
-        self.shots = tuple(shots)
-        self.is_hands_free = not around.live.is_replay
-        self.is_attended = False
-        """Nothing is captured by itself while the operator is looking at something else."""
-        self.warning: str | None = None
-        self.problem: str | None = None
-        self.unsaved: tuple[Burst, Step] | None = None
-        self._conditions = conditions
-        self._around = around
-        self._first = self.steps[0]
-        self._identity_check = IdentityCheck(around.recogniser, person, enrolment.session.name)
-        self._undoing: list[tuple[Capture, bool]] = [(shot, True) for shot in shots]
-        self._used: int | None = None
-        self._pending = 0
+        self.code = enrolment.session.subject
+        self._conditions, self._context, self._live = conditions, context, context.live
+        self._identity_check = IdentityCheck(context.recogniser, person, enrolment.session.name)
         began_at = enrolment.session.notes().began_at or now()
-        waited_s = float("inf") if shots else max(0.0, (now() - began_at).total_seconds())
-        self._acclimatised_s = time.monotonic() + 60 * protocol.acclimatisation_min - waited_s
+        wait_s = 60 * protocol.acclimatisation_min - max(0.0, (now() - began_at).total_seconds())
+        steps = protocol.steps(conditions.trait)
+        self.status = VisitStatus(
+            steps=tuple(steps),
+            wanted=protocol.presentations,
+            preferred=steps[0],
+            captures=tuple(resumed),
+            undoable=tuple((capture, True) for capture in resumed),
+            acclimatised_s=0.0 if resumed else time.monotonic() + wait_s,
+            is_hands_free=not context.live.is_replay,
+        )
+        self._lock = RLock()  # over replacing `status`
         self._closing = Event()
-        self._worker = ThreadPoolExecutor(1, "visit")
-        self._cue()
-        self._thread = Thread(target=self._watch, name="hands-free")
+        self._worker = ThreadPoolExecutor(1, "visit actions")
+        self._announce_step()
+        self._thread = Thread(target=self._capture_when_steady, name="hands-free")
         self._thread.start()
 
-    @property
-    def code(self) -> str:
-        return self.enrolment.session.subject
+    def set_attended(self, is_attended: bool) -> None:
+        self._update(is_attended=is_attended)
 
-    @property
-    def is_busy(self) -> bool:
-        return self._pending > 0
-
-    @property
-    def step(self) -> Step | None:
-        """What to show next; None once all is complete."""
-        order = sorted(self.steps, key=lambda step: step != self._first)
-        return next((step for step in order if self.accepted(step) < self.wanted), None)
-
-    @property
-    def waiting_s(self) -> float:
-        return max(0.0, self._acclimatised_s - time.monotonic())
-
-    @property
-    def phase(self) -> Phase:
-        if self.unsaved or self.warning:
-            return Phase.UNSAVED if self.unsaved else Phase.WARNED
-        if self.step is None:
-            return Phase.COMPLETE
-        return Phase.ACCLIMATISING if self.waiting_s else Phase.PRESENTING
-
-    @property
-    def instruction(self) -> str:
-        """For the person, who may read it."""
-        if (step := self.step) is None:
-            return "All done. Thank you."
-        if self.waiting_s:
-            return "Rest, and touch nothing: {}:{:02d}".format(*divmod(round(self.waiting_s), 60))
-        return f"{step}, {self.accepted(step) + 1} of {self.wanted}"
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._undoing)
-
-    def accepted(self, step: Step) -> int:
-        return sum(counts_for(shot.stored, step) for shot in self.shots)
-
-    def must_withdraw(self, view: AnalysedFrame) -> bool:
-        return self._used is not None and view.presentation == self._used
-
-    def rejection(self, view: AnalysedFrame) -> Rejection | None:
-        step, found = self.step, view.found
-        return view.detection.rejection or (
-            Rejection.WRONG_HAND if found and step and found.side != step.side else None
-        )
+    def set_hands_free(self, is_hands_free: bool) -> None:
+        self._update(is_hands_free=is_hands_free)
 
     def prefer(self, step: Step) -> None:
-        self._first = step
-        self._cue()
+        self._update(preferred=step)
+        self._announce_step()
+
+    def prefer_next(self) -> None:
+        status = self.status
+        if step := status.step:
+            steps = status.open_steps
+            self.prefer(steps[(steps.index(step) + 1) % len(steps)])
 
     def go_on(self) -> None:
-        """Skip the rest of the wait, or take note of the warning."""
-        if not self.warning:
-            self._acclimatised_s = 0.0
-        self.warning = None
+        """Take note of the warning, or else skip the rest of the wait."""
+        if self.status.warning:
+            self._update(warning=None)
+        else:
+            self._update(acclimatised_s=0.0)
 
     def capture(self) -> Future[None]:
-        """Or, after a burst could not be saved, try that again."""
+        """Take a burst and save it, or try again to save the one that is held."""
         return self._act(self._capture)
 
-    def retake(self, shot: Capture) -> Future[None]:
+    def retake(self, capture: Capture) -> Future[None]:
         """Stop a burst from counting. While the person is in doubt, delete it."""
-        return self._act(lambda: self._storing(lambda: self._retake(shot)))
+        return self._act(lambda: self._on_storage_thread(lambda: self._retake(capture)))
 
     def undo(self) -> Future[None]:
         """Delete the last capture, or take back the last retake."""
-        return self._act(lambda: self._storing(self._undo))
+        return self._act(lambda: self._on_storage_thread(self._undo))
 
     def close(self) -> None:
-        """Waits for a burst that is being taken. Never call it on the storage thread."""
+        """Wait for a burst that is being taken. Never call it on the storage thread."""
         self._closing.set()
         self._thread.join()
         self._worker.shutdown()
+
+    def _update(self, **changes: Any) -> None:
+        with self._lock:
+            self.status = replace(self.status, **changes)
+
+    def _count_actions(self, change: int) -> None:
+        with self._lock:
+            self._update(pending_actions=self.status.pending_actions + change)
 
     def _act(self, work: Callable[[], None]) -> Future[None]:
         def counted() -> None:
             try:
                 work()
             finally:
-                self._pending -= 1
+                self._count_actions(-1)
 
-        self._pending += 1
+        self._count_actions(+1)
         return self._worker.submit(counted)
 
-    def _storing(self, work: Callable[[], _Result]) -> _Result:
-        def noted() -> _Result:
-            try:
-                return work()
-            finally:
-                self._around.changed(self.code)
+    def _on_storage_thread(self, work: Callable[[], None]) -> None:
+        self._context.change(self.code, work).result()
+        self._announce_step()
 
-        result = self._around.storage.submit(noted).result()
-        self._cue()
-        return result
-
-    def _watch(self) -> None:
-        good_since_s, seen = None, None
+    def _capture_when_steady(self) -> None:
+        good_since_s, presentation = None, None
         while not self._closing.wait(0.03):
-            view, step = self._around.live.analyser.view, self.step
+            view = self._live.analyser.view
             if view and view.detection.rejection is Rejection.TURNED_AWAY:
-                self._used = None  # a face cannot be lowered like a hand
-            is_due = (
-                self.is_hands_free
-                and self.is_attended
-                and self.phase is Phase.PRESENTING
-                and not self.is_busy
-            )
-            if (
-                not (is_due and view and step and view.trait is step.trait)
-                or self.rejection(view)
-                or self.must_withdraw(view)
-            ):
+                self._update(captured_presentation=None)  # a face cannot be lowered like a hand
+            if not (view and self.status.captures_by_itself(view)):
                 good_since_s = None
-            elif good_since_s is None or view.presentation != seen:
-                good_since_s, seen = time.monotonic(), view.presentation
+            elif good_since_s is None or view.presentation != presentation:
+                good_since_s, presentation = time.monotonic(), view.presentation
             elif time.monotonic() - good_since_s > _STEADY_S and (error := self.capture().exception()):
-                self.problem = reported(error)
+                self._update(problem=reported(error))
 
     def _capture(self) -> None:
-        if self.unsaved is None:
-            step, view = self.step, self._around.live.analyser.view
-            if step is None:
-                raise ThermoguiError("The visit is complete.")
-            if view is None:
-                raise ThermoguiError("The camera has no signal.")
-            # With nobody in view, a burst would only file a picture of the room, or of someone else.
-            if (rejection := view.detection.rejection) and rejection.is_absence:
-                raise ThermoguiError(rejection.advice)
-            self._used, self.problem = view.presentation, None
-            burst = self._around.live.feed.take_burst(self._around.live.frames)
-        else:
-            burst, step = self.unsaved
+        burst, step = self.status.unsaved or self._take_burst()
         try:
-            self._storing(lambda: self._save(burst, step))
+            self._on_storage_thread(lambda: self._save(burst, step))
         except NotAdmittedError:
-            self.unsaved = None
+            self._update(unsaved=None)
             raise
         except (ThermoguiError, OSError) as error:
-            self.unsaved = burst, step
+            self._update(unsaved=(burst, step))
             raise ThermoguiError(f"The burst is not saved yet, and is held. {explain(error)}") from error
-        self.unsaved = None
+
+    def _take_burst(self) -> tuple[Burst, Step]:
+        step, view = self.status.step, self._live.analyser.view
+        if step is None:
+            raise ThermoguiError("The visit is complete.")
+        if view is None:
+            raise ThermoguiError("The camera has no signal.")
+        # With nobody in view, a burst would only file a picture of the room, or of someone else.
+        if (rejection := view.detection.rejection) and rejection.is_absence:
+            raise ThermoguiError(rejection.advice)
+        self._update(captured_presentation=view.presentation, problem=None)
+        return self._live.feed.take_burst(self._live.frames), step
+
+    def _announce_step(self) -> None:
+        """Have the analysis seek the step's trait, and a simulated person follow the instruction."""
+        if step := self.status.step:
+            self._live.analyser.seek(step.trait)
+            if simulator := self._live.simulator:
+                simulator.present(self.code, step, simulator.shown.trouble)
+
+    # The rest runs on the storage thread, which alone changes `captures` and `undoable`.
 
     def _save(self, burst: Burst, step: Step) -> None:
         admitted = self.enrolment.admit(burst, self._conditions.model_copy(update=vars(step)))
-        shot, sample = Capture(self.enrolment.store(admitted), thumbnail_of(burst)), admitted.sample
-        self.shots += (shot,)
-        self._undoing.append((shot, True))
-        recogniser = self._around.recogniser
-        keys = {other.stored.key for other in self.shots}
-        if sample and (warning := self._identity_check.check(recogniser.probe_of(sample), keys)):
-            self.warning = warning[0].format(self._around.label(warning[1] or ""))
+        capture = Capture(self.enrolment.store(admitted), thumbnail_of(burst))
+        captures = (*self.status.captures, capture)
+        self._update(captures=captures, undoable=(*self.status.undoable, (capture, True)), unsaved=None)
+        if admitted.sample:
+            probe = self._context.recogniser.probe_of(admitted.sample)
+            if doubt := self._identity_check.check(probe, {other.stored.key for other in captures}):
+                text, other_code = doubt
+                self._update(warning=text.format(self._context.label(other_code or "")))
 
-    def _retake(self, shot: Capture) -> None:
-        if not any(other is shot for other in self.shots):  # the key was pressed twice
+    def _retake(self, capture: Capture) -> None:
+        if capture not in self.status.captures:  # the key was pressed twice
             return
-        if self.warning:
-            self._delete(shot)
-            return
-        self.enrolment.exclude(shot.stored, "retaken")
-        self.shots = tuple(other for other in self.shots if other is not shot)
-        self._undoing.append((shot, False))
+        if self.status.warning:
+            self._delete(capture)
+        else:
+            self.enrolment.exclude(capture.stored, "retaken")
+            self._update(captures=self._without(capture), undoable=(*self.status.undoable, (capture, False)))
 
     def _undo(self) -> None:
-        if not self._undoing:
+        if not self.status.undoable:
             return
-        shot, was_taken = self._undoing[-1]
+        *earlier, (capture, was_taken) = self.status.undoable
         if was_taken:
-            self._delete(shot)
+            self._delete(capture)
         else:
-            self.enrolment.include(replace(shot.stored, exclusion=None))
-            self.shots = tuple(sorted((*self.shots, shot), key=lambda other: other.stored.number))
-            self._undoing.pop()
-        self.warning = None
+            self.enrolment.include(replace(capture.stored, exclusion=None))
+            captures = sorted((*self.status.captures, capture), key=lambda other: other.stored.number)
+            self._update(captures=tuple(captures), undoable=tuple(earlier))
+        self._update(warning=None)
 
-    def _delete(self, shot: Capture) -> None:
-        self.enrolment.delete(shot.stored)
-        self.shots = tuple(other for other in self.shots if other is not shot)
-        self._undoing = [step for step in self._undoing if step[0] is not shot]
+    def _delete(self, capture: Capture) -> None:
+        self.enrolment.delete(capture.stored)
+        undoable = tuple(
+            (other, was_taken) for other, was_taken in self.status.undoable if other is not capture
+        )
+        self._update(captures=self._without(capture), undoable=undoable)
 
-    def _cue(self) -> None:
-        """A simulated person follows the operator's instructions."""
-        if step := self.step:
-            self._around.live.analyser.trait = step.trait
-            if simulator := self._around.live.simulator:
-                simulator.present(self.code, step, simulator.shown.trouble)
+    def _without(self, capture: Capture) -> tuple[Capture, ...]:
+        return tuple(other for other in self.status.captures if other is not capture)

@@ -16,7 +16,7 @@ class LiveAnalyser:
     """Analyses the feed's newest frame on a thread of its own, and holds the latest view."""
 
     def __init__(self, feed: Feed, trait: Trait = DEFAULT_TRAIT) -> None:
-        self.trait = trait
+        self._trait = trait
         self.view: AnalysedFrame | None = None
         """None while there is no signal."""
         self.problem: str | None = None
@@ -27,11 +27,18 @@ class LiveAnalyser:
         self._thread = Thread(target=self._watch, name="analysis")
         self._thread.start()
 
+    @property
+    def trait(self) -> Trait:
+        return self._trait
+
+    def seek(self, trait: Trait) -> None:
+        self._trait = trait
+
     def want_stokes(self, is_wanted: bool) -> None:
         self._wants_stokes = is_wanted
 
     def wait_for(self, wanted: Callable[[AnalysedFrame], bool], timeout_s: float) -> AnalysedFrame | None:
-        """The first view from now on that is as wanted; None if the time is up or the camera is lost."""
+        """Return the next view that is as wanted, or None if the time is up or the camera is lost."""
         deadline_s = time.monotonic() + timeout_s
         with self._changed:
             while time.monotonic() < deadline_s and not self._feed.status.has_failed:
@@ -63,7 +70,7 @@ class LiveAnalyser:
                 self.problem = None
             except Exception as error:  # or the last picture would stay up, as if it were live
                 self.problem = f"The frame could not be analysed ({reported(error, unless=self.problem)})."
-            self._feed.is_in_use = bool(view and view.presentation)
+            self._feed.set_in_use(bool(view and view.presentation))
             with self._changed:
                 self.view = view
                 self._changed.notify_all()

@@ -13,7 +13,8 @@ from thermogui.gui.views.colour_maps import icon_of
 from thermogui.gui.widgets.builders import button, column, label, row, set_tone
 from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.widgets.theme import Tone
-from thermogui.station.enrolment.guided_visit import Capture, GuidedVisit, Phase
+from thermogui.station.enrolment.guided_visit import GuidedVisit
+from thermogui.station.enrolment.visit_status import Capture, Phase
 
 _NEXT = {
     Phase.ACCLIMATISING: "Skip the wait",
@@ -25,18 +26,19 @@ _NEXT = {
 
 
 class VisitPanel(QWidget):
+    """Shows a visit's status, and passes the operator's keys on to it."""
+
     def __init__(self, visit: GuidedVisit, who: str, notices: NoticeBar, finish: Callable[[], None]) -> None:
         super().__init__()
         self._visit = visit
         self._notices = notices
         self._finish = finish
-        self._shots: tuple[Capture, ...] = ()
-        self._phase = visit.phase
-        self._problem = visit.problem
+        status = self._shown = visit.status
+        self._phase = status.phase  # kept apart, since a snapshot's phase follows the clock
         self.instruction = label(style="instruction", wrap=True)
         self.warning = label(style="notice", wrap=True)
         set_tone(self.warning, Tone.CAUTION)
-        self.steps = {step: button("", partial(visit.prefer, step), "small") for step in visit.steps}
+        self.steps = {step: button("", partial(visit.prefer, step), "small") for step in status.steps}
         grid = QGridLayout()
         for index, step in enumerate(self.steps.values()):
             step.setCheckable(True)
@@ -47,8 +49,8 @@ class VisitPanel(QWidget):
         self.retake = button("Retake  (R)", self._retake)
         self.finish = button("End  (E)", finish)
         self.hands_free = QCheckBox("Capture by itself  (H)")
-        self.hands_free.setChecked(visit.is_hands_free)
-        self.hands_free.toggled.connect(lambda is_on: setattr(visit, "is_hands_free", is_on))
+        self.hands_free.setChecked(status.is_hands_free)
+        self.hands_free.toggled.connect(visit.set_hands_free)
         self.thumbnails = QListWidget()
         self.thumbnails.setViewMode(QListWidget.ViewMode.IconMode)
         self.thumbnails.setIconSize(QSize(96, 72))
@@ -75,72 +77,64 @@ class VisitPanel(QWidget):
         }
         for key, target in (*keys.items(), ("E", self.finish), ("H", self.hands_free)):
             QShortcut(QKeySequence(key), self, target.click, autoRepeat=False)
-        QShortcut(QKeySequence("N"), self, self._other_step_first, autoRepeat=False)
-        self._show_shots(visit.shots)
+        QShortcut(QKeySequence("N"), self, visit.prefer_next, autoRepeat=False)
+        self._show_captures(status.captures)
 
     def refresh(self) -> None:
-        visit, phase = self._visit, self._visit.phase
-        self.instruction.setText(visit.instruction)
-        self.warning.setText(f"! {visit.warning} If the code is wrong, Undo deletes the burst.")
-        self.warning.setVisible(visit.warning is not None)
+        status, before = self._visit.status, self._shown
+        phase = status.phase
+        self.instruction.setText(status.instruction)
+        self.warning.setText(f"! {status.warning} If the code is wrong, Undo deletes the burst.")
+        self.warning.setVisible(status.warning is not None)
         for step, widget in self.steps.items():
             title = str(step).removeprefix("Face at ")[:19].replace("&", "&&")
-            widget.setText(f"{title}  {visit.accepted(step)}/{visit.wanted}")
-            widget.setChecked(step == visit.step)
+            widget.setText(f"{title}  {status.accepted(step)}/{status.wanted}")
+            widget.setChecked(step == status.step)
         self.next.setText(f"{_NEXT[phase]}   (Space)")
         # Ending and retaking wait for a burst that is under way. An undo would hit that burst instead.
-        self.next.setEnabled(not visit.is_busy)
-        self.undo.setEnabled(visit.can_undo and not visit.is_busy)
-        self.retake.setEnabled(bool(visit.shots))
+        self.next.setEnabled(not status.is_busy)
+        self.undo.setEnabled(bool(status.undoable) and not status.is_busy)
+        self.retake.setEnabled(bool(status.captures))
         beeps = 0
-        if visit.shots is not self._shots:
-            is_more = len(visit.shots) > len(self._shots)
-            self._show_shots(visit.shots)
-            if is_more and (rejection := visit.shots[-1].stored.header.rejection):
+        if status.captures != before.captures:
+            self._show_captures(status.captures)
+        if len(status.captures) > len(before.captures):
+            if rejection := status.captures[-1].stored.header.rejection:
                 self._notices.complain(f"Saved, but not enrolled. {rejection.advice}")
-                beeps = prompts.AMISS
-            elif is_more:
+            else:
                 self._notices.hide()
-                beeps = prompts.GOOD
+            beeps = prompts.AMISS if rejection else prompts.GOOD
         if phase is not self._phase:
             beeps = {Phase.COMPLETE: prompts.DONE, Phase.PRESENTING: prompts.GOOD}.get(phase, prompts.AMISS)
-        if visit.problem and visit.problem != self._problem:
-            self._notices.complain(visit.problem)
-        self._phase, self._problem = phase, visit.problem
+        if status.problem and status.problem != before.problem:
+            self._notices.complain(status.problem)
+        self._shown, self._phase = status, phase
         prompts.beep(beeps)
 
     def _go_on(self) -> None:
-        if (phase := self._visit.phase) is Phase.COMPLETE:
+        if (phase := self._visit.status.phase) is Phase.COMPLETE:
             self._finish()
         elif phase in (Phase.PRESENTING, Phase.UNSAVED):
             self._follow(self._visit.capture())
         else:
             self._visit.go_on()
 
-    def _other_step_first(self) -> None:
-        visit = self._visit
-        if visit.step in (
-            open_steps := [step for step in visit.steps if visit.accepted(step) < visit.wanted]
-        ):
-            visit.prefer(open_steps[(open_steps.index(visit.step) + 1) % len(open_steps)])
-
     def _retake(self) -> None:
-        if self._shots:
-            self._follow(self._visit.retake(self._shots[self.thumbnails.currentRow()]))
+        if captures := self._shown.captures:
+            self._follow(self._visit.retake(captures[self.thumbnails.currentRow()]))
 
     def _follow(self, work: Future[None]) -> None:
         self._notices.follow(work)
         self.refresh()
 
-    def _show_shots(self, shots: tuple[Capture, ...]) -> None:
-        self._shots = shots
+    def _show_captures(self, captures: tuple[Capture, ...]) -> None:
         self.thumbnails.clear()
-        for shot in shots:
-            header = shot.stored.header
+        for capture in captures:
+            header = capture.stored.header
             caption = (
                 f"✗ {header.rejection.replace('_', ' ')}"
                 if header.rejection
                 else f"✓ {header.side or header.trait}"
             )
-            self.thumbnails.addItem(QListWidgetItem(icon_of(shot.thumbnail), caption))
-        self.thumbnails.setCurrentRow(len(shots) - 1)
+            self.thumbnails.addItem(QListWidgetItem(icon_of(capture.thumbnail), caption))
+        self.thumbnails.setCurrentRow(len(captures) - 1)

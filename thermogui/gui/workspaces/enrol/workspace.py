@@ -42,7 +42,7 @@ class EnrolWorkspace(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.visit:
-            self.visit.is_attended = False
+            self.visit.set_attended(False)
 
     def refresh(self) -> None:
         self.form.start.setEnabled(not self._is_busy)
@@ -51,8 +51,8 @@ class EnrolWorkspace(QWidget):
             self.form.refresh()
             self.live.refresh("Good. Start a visit to enrol.")
             return
-        self.visit.is_attended = self.isVisible() and not self._is_busy
-        self.cue = visit_cue(self.visit, self._station.view)
+        self.visit.set_attended(self.isVisible() and not self._is_busy)
+        self.cue = visit_cue(self.visit.status, self._station.view)
         self.live.refresh_saying(self.cue.advice or self.cue.headline, self.cue.tone)
         self.panel.setEnabled(not self._is_busy)
         self.panel.refresh()
@@ -119,7 +119,7 @@ class EnrolWorkspace(QWidget):
         who = "  ·  ".join(dict.fromkeys([self._station.label(visit.code), visit.code, session.name]))
         self.visit = visit
         self.panel = VisitPanel(
-            visit, who + ("  ·  resumed" if visit.shots else ""), self._notices, self._finish
+            visit, who + ("  ·  resumed" if visit.status.captures else ""), self._notices, self._finish
         )
         self._notices.hide()
         self._pages.setCurrentIndex(self._pages.addWidget(self.panel))

@@ -1,0 +1,112 @@
+"""Where a guided visit stands, as a snapshot that any thread may read."""
+
+import time
+from dataclasses import dataclass
+from enum import StrEnum
+
+from thermogui.core.arrays import Image
+from thermogui.core.frames import Burst
+from thermogui.core.rejection import Rejection
+from thermogui.station.live.tracking import AnalysedFrame
+from thermogui.study.protocol import Step
+from thermogui.study.roster import counts_for
+from thermogui.study.sessions import StoredBurst
+
+
+class Phase(StrEnum):
+    """The states of a visit. Bursts are taken only while it is PRESENTING."""
+
+    ACCLIMATISING = "acclimatising"
+    PRESENTING = "presenting"
+    WARNED = "warned"
+    UNSAVED = "unsaved"
+    COMPLETE = "complete"
+
+
+@dataclass(frozen=True, eq=False)
+class Capture:
+    """One stored burst of a visit."""
+
+    stored: StoredBurst
+    thumbnail: Image
+
+
+@dataclass(frozen=True, eq=False)
+class VisitStatus:
+    """All that the window shows of a visit, as of one moment."""
+
+    steps: tuple[Step, ...]
+    wanted: int
+    """Good bursts of each step."""
+    preferred: Step
+    captures: tuple[Capture, ...]
+    undoable: tuple[tuple[Capture, bool], ...]
+    """Oldest first: each capture with True, and each retake with False."""
+    acclimatised_s: float
+    """On the monotonic clock."""
+    is_hands_free: bool
+    is_attended: bool = False
+    """Nothing is captured by itself while the operator is looking at something else."""
+    pending_actions: int = 0
+    captured_presentation: int | None = None
+    warning: str | None = None
+    problem: str | None = None
+    unsaved: tuple[Burst, Step] | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return self.pending_actions > 0
+
+    @property
+    def open_steps(self) -> list[Step]:
+        return [step for step in self.steps if self.accepted(step) < self.wanted]
+
+    @property
+    def step(self) -> Step | None:
+        """What to show next; None once all is complete."""
+        steps = self.open_steps
+        return self.preferred if self.preferred in steps else next(iter(steps), None)
+
+    @property
+    def waiting_s(self) -> float:
+        return max(0.0, self.acclimatised_s - time.monotonic())
+
+    @property
+    def phase(self) -> Phase:
+        if self.unsaved or self.warning:
+            return Phase.UNSAVED if self.unsaved else Phase.WARNED
+        if self.step is None:
+            return Phase.COMPLETE
+        return Phase.ACCLIMATISING if self.waiting_s else Phase.PRESENTING
+
+    @property
+    def instruction(self) -> str:
+        """For the person, who may read it."""
+        if (step := self.step) is None:
+            return "All done. Thank you."
+        if self.waiting_s:
+            minutes, seconds = divmod(round(self.waiting_s), 60)
+            return f"Rest, and touch nothing: {minutes}:{seconds:02d}"
+        return f"{step}, {self.accepted(step) + 1} of {self.wanted}"
+
+    def accepted(self, step: Step) -> int:
+        return sum(counts_for(capture.stored, step) for capture in self.captures)
+
+    def must_withdraw(self, view: AnalysedFrame) -> bool:
+        return view.presentation is not None and view.presentation == self.captured_presentation
+
+    def rejection(self, view: AnalysedFrame) -> Rejection | None:
+        step, found = self.step, view.found
+        is_wrong_hand = found and step and found.side != step.side
+        return view.detection.rejection or (Rejection.WRONG_HAND if is_wrong_hand else None)
+
+    def captures_by_itself(self, view: AnalysedFrame) -> bool:
+        """Return whether a burst is due, once this view has held steady."""
+        if (
+            not (self.is_hands_free and self.is_attended)
+            or self.is_busy
+            or self.phase is not Phase.PRESENTING
+        ):
+            return False
+        is_asked_for = self.step is not None and view.trait is self.step.trait
+        return is_asked_for and not self.rejection(view) and not self.must_withdraw(view)
