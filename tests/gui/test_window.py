@@ -9,9 +9,10 @@ from tests.support import altered, celsius, hand, real_palm_c, save_csv
 from thermogui.core.frames import Origin, Trait
 from thermogui.core.rejection import Rejection
 from thermogui.gui.widgets import theme
-from thermogui.gui.widgets.theme import Tone
+from thermogui.gui.widgets.theme import TONE_COLOURS
 from thermogui.recognition.decision import Outcome
 from thermogui.station.enrolment.simulated import DEMO_PEOPLE, Population, populate
+from thermogui.station.live.prompts import Tone
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
@@ -44,7 +45,7 @@ def test_the_first_start_shows_the_simulator_and_names_a_simulated_person(qtbot,
         workspaces, enrol = operator.workspaces, operator.workspaces.enrol
         operator.until(lambda: "Good" in enrol.live.advice.text())
         assert "SIMULATOR" in workspaces.banner.text()
-        assert count_of(Tone.SIMULATED, workspaces.banner) > 20_000
+        assert count_of(TONE_COLOURS[Tone.SIMULATED], workspaces.banner) > 20_000
         assert shows_a_segmented_hand(enrol.live.picture, workspaces.station.view.found)
 
         operator.go_to("Identify")
@@ -73,7 +74,7 @@ def test_a_newcomer_enrols_with_a_retake_and_is_identified_also_after_a_restart(
         assert operator.decision_on(NAME).subject == "P1"
         operator.verdict_becomes(NAME)
         assert desk.verdict.textFormat() is Qt.TextFormat.PlainText
-        assert count_of(Tone.GOOD, desk.card) > 50_000
+        assert count_of(TONE_COLOURS[Tone.GOOD], desk.card) > 50_000
         assert desk.candidates.topLevelItemCount() == 5
         operator.until(lambda: desk.explanation.captions[3].text())
         assert desk.explanation.captions[1].text().startswith("P1")
@@ -97,7 +98,7 @@ def test_the_window_answers_an_empty_room_a_stranger_and_a_hand_that_is_too_far(
         operator.desk_names("demo-1", "Simulated person 1")
         operator.choose(workspaces.simulator.person, "Nobody")
         operator.verdict_becomes("Show your palm")
-        assert count_of(Tone.GOOD, desk.card) == 0
+        assert count_of(TONE_COLOURS[Tone.GOOD], desk.card) == 0
         assert operator.decision_on("A stranger").outcome is Outcome.NO_MATCH
         operator.verdict_becomes("Not recognised")
         operator.choose(workspaces.simulator.trouble, "too far")
@@ -127,7 +128,7 @@ def test_the_real_palm_is_enrolled_and_identified_through_replay(qtbot, qapp, da
     with running(qtbot, qapp, tmp_path / "study", f"replay:{data / 'palm/left-palm.csv'}") as operator:
         enrol = operator.workspaces.enrol
         assert operator.workspaces.banner.text().startswith("REPLAY")
-        assert count_of(Tone.REPLAY, operator.workspaces.banner) > 20_000
+        assert count_of(TONE_COLOURS[Tone.REPLAY], operator.workspaces.banner) > 20_000
         operator.start_visit("P1")
         operator.capture()
         operator.click(enrol.panel.next)

@@ -8,7 +8,7 @@ from tests.gui.driver import running_with
 from tests.station.desk.relay import person_in, relay_setup
 from tests.station.desk.test_turns import stalled
 from thermogui.core.frames import Trait
-from thermogui.gui.views import prompts
+from thermogui.gui.widgets import beeps
 from thermogui.station.live import analyser
 from thermogui.station.preferences import remember
 
@@ -62,8 +62,8 @@ def test_with_analysis_slowed_tenfold_no_name_stands_by_anyone_else(
     setup, relay = relay_setup(tmp_path, trait)
     remember(trait=trait)
     slow_tenfold(monkeypatch)
-    beeps = []
-    monkeypatch.setattr(prompts, "beep", beeps.append)
+    heard = []
+    monkeypatch.setattr(beeps, "beep", lambda _, times: heard.append(times))
     with running_with(qtbot, qapp, setup) as operator:
         operator.until(operator.workspaces.station.loading.done)
         operator.go_to("Identify")
@@ -81,7 +81,7 @@ def test_with_analysis_slowed_tenfold_no_name_stands_by_anyone_else(
                 lambda verdict=verdict: wrong or operator.workspaces.identify.verdict.text() == verdict
             )
         assert not wrong
-        assert beeps == [prompts.GOOD, prompts.AMISS, prompts.GOOD]
+        assert heard == [beeps.GOOD, beeps.AMISS, beeps.GOOD]
 
 
 def test_a_late_picture_says_so_and_the_last_decision_says_whom_it_is_about(qtbot, qapp, tmp_path):

@@ -4,8 +4,9 @@ from PySide6.QtCore import QPointF, Qt
 
 from tests.gui.driver import count_of, pixels, running
 from tests.support import celsius, hand, save_csv
-from thermogui.gui.widgets.theme import Tone
+from thermogui.gui.widgets.theme import TONE_COLOURS
 from thermogui.station.devices.factory import Acquisition
+from thermogui.station.live.prompts import Tone
 
 
 def position_of(view, name, x, y):
@@ -85,7 +86,7 @@ def test_synthetic_images_are_marked_and_never_stored(qtbot, qapp, tmp_path):
         operator.start_visit("P1")
         operator.go_to("Polarisation")
         operator.until(lambda: workspaces.polarisation.picture.shown)
-        assert count_of(Tone.SIMULATED, workspaces.polarisation.picture) > 10_000
+        assert count_of(TONE_COLOURS[Tone.SIMULATED], workspaces.polarisation.picture) > 10_000
         capture = workspaces.enrol.visit.capture()
         operator.until(capture.done)
         stored = workspaces.enrol.visit.status.captures[0].stored.load()

@@ -7,7 +7,7 @@ from thermogui.cameras.camera import PROCEED
 from thermogui.cameras.feed import Feed
 from thermogui.gui.widgets.builders import button, label, row, set_tone
 from thermogui.gui.widgets.notice_bar import NoticeBar
-from thermogui.gui.widgets.theme import Tone
+from thermogui.station.live.prompts import Tone
 
 
 class PromptBar(QFrame):

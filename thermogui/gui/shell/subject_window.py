@@ -10,10 +10,10 @@ from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
 from thermogui.gui.views.live_view import DelayBadge
-from thermogui.gui.views.prompts import Cue
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets.builders import column, frame, label, set_tone
 from thermogui.station.app.station import Station
+from thermogui.station.live.prompts import Cue
 from thermogui.station.live.tracking import AnalysedFrame
 
 TOGGLE = "Ctrl+Shift+F"

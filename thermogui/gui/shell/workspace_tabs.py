@@ -15,10 +15,8 @@ from thermogui.gui.shell.import_dialog import ImportDialog
 from thermogui.gui.shell.prompt_bar import PromptBar
 from thermogui.gui.shell.simulator_bar import SimulatorBar
 from thermogui.gui.shell.subject_window import SubjectWindow
-from thermogui.gui.views.prompts import Cue
 from thermogui.gui.widgets.builders import STRETCH, choice, column, frame, label, row, set_tone
 from thermogui.gui.widgets.notice_bar import NoticeBar
-from thermogui.gui.widgets.theme import Tone
 from thermogui.gui.workspaces.camera import CameraWorkspace
 from thermogui.gui.workspaces.enrol.workspace import EnrolWorkspace
 from thermogui.gui.workspaces.evaluate.workspace import EvaluateWorkspace
@@ -28,6 +26,7 @@ from thermogui.gui.workspaces.people import PeopleWorkspace
 from thermogui.gui.workspaces.polarisation.workspace import PolarisationWorkspace
 from thermogui.gui.workspaces.review.workspace import ReviewWorkspace
 from thermogui.station.app.station import Station
+from thermogui.station.live.prompts import Cue, Tone
 
 _Workspace = TypeVar("_Workspace", bound=QWidget)
 _LIVE = ("Enrol", "Identify", "Polarisation", "Camera")

@@ -2,11 +2,10 @@
 
 from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 
-from thermogui.gui.views.prompts import advice_for
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets.builders import column, label, set_tone
-from thermogui.gui.widgets.theme import Tone
 from thermogui.station.app.station import Station
+from thermogui.station.live.prompts import Tone, advice_for
 from thermogui.station.live.tracking import AnalysedFrame
 
 

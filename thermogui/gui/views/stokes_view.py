@@ -11,7 +11,7 @@ from thermogui.core.arrays import Image
 from thermogui.gui.views import colour_maps
 from thermogui.gui.widgets import theme
 from thermogui.gui.widgets.builders import STRETCH, column, label, row, set_tone
-from thermogui.gui.widgets.theme import Tone
+from thermogui.station.live.prompts import Tone
 from thermogui.station.samples.stokes import StokesDisplay
 
 TILED = "All five"

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from thermogui.gui.widgets.theme import Tone
+from thermogui.station.live.prompts import Tone
 
 STRETCH = None
 Part = QWidget | QLayout | None

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QPla
 from thermogui.core.errors import ThermoguiError
 from thermogui.gui.widgets.builders import STRETCH, button, column, label, row, set_tone
 from thermogui.gui.widgets.notice_bar import NoticeBar
-from thermogui.gui.widgets.theme import Tone
 from thermogui.station.error_log import reported
+from thermogui.station.live.prompts import Tone
 from thermogui.study.catalogue import Catalogue
 
 _Result = TypeVar("_Result")

@@ -8,8 +8,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
 from thermogui.gui.widgets.builders import button, label, row, set_tone
-from thermogui.gui.widgets.theme import Tone
 from thermogui.station.error_log import reported
+from thermogui.station.live.prompts import Tone
 
 _Result = TypeVar("_Result")
 _NEWS_MS = 8000

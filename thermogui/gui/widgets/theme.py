@@ -1,10 +1,11 @@
 """Colours, the style sheet and the icon."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from PySide6.QtGui import QColor, QIcon, QLinearGradient, QPainter, QPalette, QPen, QPixmap, Qt
 from PySide6.QtWidgets import QApplication
+
+from thermogui.station.live.prompts import Tone
 
 # Pictures and charts keep these in the light theme too, since a palette is judged against a dark ground.
 BACKDROP, PANEL, RAISED = "#0f1216", "#181c23", "#232934"
@@ -12,15 +13,14 @@ TEXT, ACCENT = "#e8ebf0", "#ff9d3c"
 OUTLINE, CIRCLE = "#5eead4", "#1f6feb"
 
 
-class Tone(StrEnum):
-    """Always beside words, never instead of them."""
-
-    NEUTRAL = RAISED
-    GOOD = "#14663f"
-    CAUTION = "#7a5410"
-    BAD = "#8c2730"
-    REPLAY = "#1d5596"
-    SIMULATED = "#ffc933"
+TONE_COLOURS = {
+    Tone.NEUTRAL: RAISED,
+    Tone.GOOD: "#14663f",
+    Tone.CAUTION: "#7a5410",
+    Tone.BAD: "#8c2730",
+    Tone.REPLAY: "#1d5596",
+    Tone.SIMULATED: "#ffc933",
+}
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ QTreeView:focus, QListView:focus, QTableView:focus, QSlider:focus {{ border: 1px
 QPushButton#primary:focus {{ border: 2px solid {c.text}; }}
 [tone="NEUTRAL"] {{ background: {c.raised}; }}
 """ + "".join(
-        f'[tone="{t.name}"] {{ background: {t}; color: {_on(t)}; }}'
+        f'[tone="{t.name}"] {{ background: {TONE_COLOURS[t]}; color: {_on(t)}; }}'
         f'[tone="{t.name}"] QLabel {{ color: {_on(t)}; }}'
         for t in Tone
         if t is not Tone.NEUTRAL

@@ -8,13 +8,13 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QListWidget, QListWidgetItem, QWidget
 
-from thermogui.gui.views import prompts
 from thermogui.gui.views.colour_maps import icon_of
+from thermogui.gui.widgets import beeps
 from thermogui.gui.widgets.builders import button, column, label, row, set_tone
 from thermogui.gui.widgets.notice_bar import NoticeBar
-from thermogui.gui.widgets.theme import Tone
 from thermogui.station.enrolment.guided_visit import GuidedVisit
 from thermogui.station.enrolment.visit_status import Capture, Phase
+from thermogui.station.live.prompts import Tone
 
 _NEXT = {
     Phase.ACCLIMATISING: "Skip the wait",
@@ -95,7 +95,7 @@ class VisitPanel(QWidget):
         self.next.setEnabled(not status.is_busy)
         self.undo.setEnabled(bool(status.undoable) and not status.is_busy)
         self.retake.setEnabled(bool(status.captures))
-        beeps = 0
+        times = 0
         if status.captures != before.captures:
             self._show_captures(status.captures)
         if len(status.captures) > len(before.captures):
@@ -103,13 +103,13 @@ class VisitPanel(QWidget):
                 self._notices.complain(f"Saved, but not enrolled. {rejection.advice}")
             else:
                 self._notices.hide()
-            beeps = prompts.AMISS if rejection else prompts.GOOD
+            times = beeps.AMISS if rejection else beeps.GOOD
         if phase is not self._phase:
-            beeps = {Phase.COMPLETE: prompts.DONE, Phase.PRESENTING: prompts.GOOD}.get(phase, prompts.AMISS)
+            times = {Phase.COMPLETE: beeps.DONE, Phase.PRESENTING: beeps.GOOD}.get(phase, beeps.AMISS)
         if status.problem and status.problem != before.problem:
             self._notices.complain(status.problem)
         self._shown, self._phase = status, phase
-        prompts.beep(beeps)
+        beeps.beep(self, times)
 
     def _go_on(self) -> None:
         if (phase := self._visit.status.phase) is Phase.COMPLETE:

@@ -11,7 +11,6 @@ from thermogui.files.photos import SUFFIXES
 from thermogui.gui.views import landmark_editor
 from thermogui.gui.views.landmark_editor import LandmarkEditor
 from thermogui.gui.views.live_view import LiveView
-from thermogui.gui.views.prompts import Cue, visit_cue
 from thermogui.gui.widgets.builders import panel, row
 from thermogui.gui.widgets.dialogs import FormDialog
 from thermogui.gui.widgets.notice_bar import NoticeBar
@@ -21,6 +20,8 @@ from thermogui.station.app.station import Station
 from thermogui.station.app.study_editor import PhotoDraft
 from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.enrolment.guided_visit import GuidedVisit
+from thermogui.station.enrolment.prompts import visit_cue
+from thermogui.station.live.prompts import Cue
 from thermogui.station.samples.traits import landmarks_to_edit
 from thermogui.study.photos import StoredPhoto
 

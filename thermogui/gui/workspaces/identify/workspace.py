@@ -4,9 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QSizePolicy, QTreeWidgetItem, QWidget
 
-from thermogui.gui.views import prompts
 from thermogui.gui.views.live_view import LiveView
-from thermogui.gui.views.prompts import Cue, desk_cue
+from thermogui.gui.widgets import beeps
 from thermogui.gui.widgets.builders import (
     STRETCH,
     button,
@@ -21,12 +20,12 @@ from thermogui.gui.widgets.builders import (
 )
 from thermogui.gui.widgets.dialogs import FormDialog, chosen_code, people_choice
 from thermogui.gui.widgets.notice_bar import NoticeBar
-from thermogui.gui.widgets.theme import Tone
 from thermogui.gui.workspaces.identify.explanation_view import ExplanationView
-from thermogui.recognition.decision import Decision, Outcome
 from thermogui.station.app.station import Station
 from thermogui.station.desk.desk import Attempt, DeskStatus
 from thermogui.station.desk.explanation import Explanation, reasons_in_words
+from thermogui.station.desk.prompts import Card, decision_card, desk_cue, waiting_card
+from thermogui.station.live.prompts import Cue
 from thermogui.station.matching.galleries import PHOTOS
 from thermogui.station.preferences import last_operator
 
@@ -92,10 +91,11 @@ class IdentifyWorkspace(QWidget):
         self.cue = desk_cue(status, self._station.trait) if desk else Cue("Out of service", "")
         is_done = decision and not decision.rejection
         self.live.display(status.view, "Done. Please step away." if is_done else "Hold still…")
-        *words, tone = self._words(decision) if decision else self._waiting(status)
-        for target, text in zip((self.outcome, self.verdict, self.detail), words, strict=True):
-            target.setText(text)
-        set_tone(self.card, tone)
+        card = self._card_for(status)
+        self.outcome.setText(card.outcome)
+        self.verdict.setText(card.headline)
+        self.detail.setText(card.detail)
+        set_tone(self.card, card.tone)
         self.override.setEnabled(last is not None)
         self.add_template.setEnabled(bool(last and last.probe))
         if last is not self._explained:
@@ -136,33 +136,15 @@ class IdentifyWorkspace(QWidget):
             self._station.desk.claim(self.claim.text())
         self.claim.clear()
 
-    def _words(self, decision: Decision) -> tuple[str, str, str, Tone]:
-        if code := decision.subject:
-            name = self._station.label(code)
-            return "✓ MATCH", name, code if code != name else "", Tone.GOOD
-        if decision.rejection:
-            return "! REJECTED", "Try again", decision.rejection.advice, Tone.CAUTION
-        if decision.outcome is Outcome.UNSURE:
-            is_uncalibrated = decision.threshold is None
-            advice = (
-                "With no threshold, you must judge them."
-                if is_uncalibrated
-                else f"{self.cue.headline[2:]}. {self.cue.advice}"
-            )
-            return "? UNSURE", "Candidates only" if is_uncalibrated else "Not sure", advice, Tone.CAUTION
-        return "✗ NO MATCH", "Not recognised", self.cue.advice, Tone.BAD
-
-    def _waiting(self, status: DeskStatus) -> tuple[str, str, str, Tone]:
-        station, view = self._station, status.view
+    def _card_for(self, status: DeskStatus) -> Card:
+        station = self._station
+        if status.decision:
+            return decision_card(status.decision, self.cue, station.label)
         if not station.loading.done():
-            return "", "One moment", "Loading the enrolled people…", Tone.NEUTRAL
-        if view is None:
-            return "", "No signal" if station.live else "No camera", "", Tone.NEUTRAL
-        claimed = status.claimed and f"Claimed: {station.label(status.claimed)}"
-        detail = status.problem or claimed or f"People in this study: {len(station.catalogue.people)}"
-        is_reading = view.is_ready and status.allows_a_try and not status.is_in_doubt
-        headline = "Reading…" if is_reading else self.cue.headline
-        return "", headline, detail, Tone.NEUTRAL
+            return Card("", "One moment", "Loading the enrolled people…")
+        if status.view is None:
+            return Card("", "No signal" if station.live else "No camera", "")
+        return waiting_card(status, self.cue, station.label, len(station.catalogue.people))
 
     def _explain(self, attempt: Attempt | None) -> None:
         self._explained = attempt
@@ -170,7 +152,7 @@ class IdentifyWorkspace(QWidget):
         self.explanation.display(None)
         if attempt is None:
             return
-        prompts.beep(prompts.GOOD if attempt.decision.subject else prompts.AMISS)
+        beeps.beep(self, beeps.GOOD if attempt.decision.subject else beeps.AMISS)
         decision = attempt.decision
         for rank, candidate in (*enumerate(decision.candidates, 1), *enumerate(decision.others[:2], 1)):
             name = self._station.label(candidate.subject)

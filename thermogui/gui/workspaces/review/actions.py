@@ -19,9 +19,10 @@ from thermogui.gui.views import landmark_editor
 from thermogui.gui.views.landmark_editor import LandmarkEditor
 from thermogui.gui.widgets.dialogs import FormDialog, chosen_code, file_to_save, people_choice
 from thermogui.gui.widgets.notice_bar import NoticeBar
-from thermogui.gui.widgets.theme import Tone
+from thermogui.gui.widgets.theme import TONE_COLOURS
 from thermogui.gui.workspaces.review.player import COMPARISON, Player
 from thermogui.station.app.station import Station
+from thermogui.station.live.prompts import Tone
 from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.review.comparison import Comparison
 from thermogui.station.review.sequence import (
@@ -221,7 +222,7 @@ class Actions(QMenu):
             picture = self._player.snapshot()
             if reviewed.source.origin is Origin.SIMULATED:
                 with QPainter(picture) as painter:
-                    painter.setPen(QColor(Tone.SIMULATED))
+                    painter.setPen(QColor(TONE_COLOURS[Tone.SIMULATED]))
                     painter.drawText(8, 20, "SIMULATED")
             picture.save(png := QBuffer(), "PNG")
             self._saving(out, partial(export_picture, reviewed, bytes(png.data().data()), out))
