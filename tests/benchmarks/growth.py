@@ -66,7 +66,7 @@ def measure(root, people):
         start = time.perf_counter()
         while not browser.is_current:
             browser.refresh()
-            window.notices.deliver()
+            window.futures.deliver()
             time.sleep(0.001)
         listing_s = time.perf_counter() - start
         window.close()

@@ -73,7 +73,7 @@ def test_an_export_carries_the_answers_that_are_ticked(qtbot, qapp, study, tmp_p
     with running(qtbot, qapp, study) as operator:
         station = operator.workspaces.station
         operator.until(station.loading.done)
-        dialog = ExportDialog(operator.window, station, operator.window.notices, tmp_path / "out")
+        dialog = ExportDialog(operator.window, station, operator.window.futures, tmp_path / "out")
         dialog.answers.item(2).setCheckState(Qt.CheckState.Checked)
         operator.look("export")
         operator.answer()

@@ -35,7 +35,7 @@ def test_no_workspace_or_callback_uses_a_station_that_is_closing(qtbot, qapp, st
         window, workspaces = operator.window, operator.workspaces
         operator.click(operator.review("A1", "visit1", "1").player.play)
         monkeypatch.setattr(Station, "close", close_and_wait)
-        window.notices.follow(workspaces.station.loader.log(""), lambda _: workspaces.station.loader.log(""))
+        window.futures.follow(workspaces.station.loader.log(""), lambda _: workspaces.station.loader.log(""))
         window.switch(window.host.use_camera(SIMULATOR))
         assert is_closed.wait(30)
         with qtbot.captureExceptions() as raised:

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QListWidget, QWidget
 
 from thermogui.gui.widgets.builders import STRETCH, button, column, label, row
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.host import StationHost
 from thermogui.station.devices.discovery import Discovery, Listing
 
@@ -13,12 +13,12 @@ from thermogui.station.devices.discovery import Discovery, Listing
 class CameraDialog(QDialog):
     """One is kept for the window's life, so that a search can finish after it has been closed."""
 
-    def __init__(self, parent: QWidget, host: StationHost, notices: NoticeBar) -> None:
+    def __init__(self, parent: QWidget, host: StationHost, futures: FutureDispatcher) -> None:
         super().__init__(parent)
         self.setWindowTitle("Connect a camera")
         self.setMinimumWidth(640)
         self._host = host
-        self._notices = notices
+        self._futures = futures
         self._listings: list[Listing] = []
         self.search = button("&Find cameras", self._find)
         self.found = QListWidget()
@@ -53,7 +53,7 @@ class CameraDialog(QDialog):
         self.search.setEnabled(False)
         self.problems.setText("Looking…")
         search = self._host.find_cameras(self.producer_path)
-        self._notices.follow(search, self._list, lambda: self.search.setEnabled(True))
+        self._futures.follow(search, self._list, lambda: self.search.setEnabled(True))
 
     def _list(self, discovery: Discovery) -> None:
         self.found.clear()

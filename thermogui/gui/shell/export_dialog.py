@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
 from thermogui.gui.widgets.dialogs import FormDialog, ListDialog
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.station import Station
 from thermogui.study.copies.exports import Exported
 
@@ -16,7 +16,7 @@ from thermogui.study.copies.exports import Exported
 class ExportDialog(FormDialog):
     """Offers each answer that the protocol does not share already."""
 
-    def __init__(self, parent: QWidget, station: Station, notices: NoticeBar, folder: Path) -> None:
+    def __init__(self, parent: QWidget, station: Station, futures: FutureDispatcher, folder: Path) -> None:
         shared = station.study.manifest.protocol.shared_keys
         self.answers = QListWidget()
         for key in station.catalogue.answer_keys:
@@ -33,14 +33,14 @@ class ExportDialog(FormDialog):
         text = "The copy has no names, operators, photos or log."
         text += f" The protocol shares: {', '.join(shared)}." if shared else ""
         text += " Tick any other answers that may be shared." if has_others else ""
-        report = partial(_report, parent, notices, folder)
+        report = partial(_report, parent, futures, folder)
         body = self.answers if has_others else None
-        super().__init__(parent, notices, "Export", text, {"": self.recode}, export, report, body)
+        super().__init__(parent, futures, "Export", text, {"": self.recode}, export, report, body)
 
 
-def _report(parent: QWidget, notices: NoticeBar, folder: Path, exported: Exported) -> None:
+def _report(parent: QWidget, futures: FutureDispatcher, folder: Path, exported: Exported) -> None:
     done = f"Exported {len(exported.codes)} people to {folder}."
-    notices.tell(done)
+    futures.notices.tell(done)
     if changed := [f"{old} is {new} there." for old, new in sorted(exported.codes.items()) if old != new]:
         ListDialog(
             parent, "New codes", f"{done} This list is kept nowhere, so copy it if you need it.", changed

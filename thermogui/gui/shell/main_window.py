@@ -17,6 +17,7 @@ from thermogui.gui.shell.study_menu import StudyMenu
 from thermogui.gui.shell.subject_window import TOGGLE
 from thermogui.gui.shell.workspace_tabs import WorkspaceTabs
 from thermogui.gui.widgets.builders import column, label
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.widgets.saved_layout import keep, recalled
 from thermogui.gui.widgets.theme import apply_theme
@@ -35,8 +36,9 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.host = host
         self.notices = NoticeBar()
+        self.futures = FutureDispatcher(self.notices)
         self.workspaces = WorkspaceTabs(
-            host.station, self.notices, load_preferences().layout.get("workspace")
+            host.station, self.futures, load_preferences().layout.get("workspace")
         )
         self.rescues = NoticeBar()
         """A strip of its own, so that no later message replaces the place of a rescued burst."""
@@ -54,7 +56,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addWidget(self.stream, 1)
         self.working = label(style="muted")
         self.statusBar().addPermanentWidget(self.working)
-        self.camera_dialog = CameraDialog(self, host, self.notices)
+        self.camera_dialog = CameraDialog(self, host, self.futures)
         self.camera_dialog.accepted.connect(self._connect)
         self._add_menus()
         self._greet(host.station)
@@ -68,7 +70,7 @@ class MainWindow(QMainWindow):
     def switch(self, change: Future[None]) -> None:
         """Put the workbench away until `change` is done, since its station may close at any moment."""
         self._change = change
-        self.notices.follow(change)
+        self.futures.follow(change)
         self.menuBar().setEnabled(False)
         self.workspaces.suspend()
         self._show_closed("One moment…")
@@ -91,7 +93,7 @@ class MainWindow(QMainWindow):
     def _add_menus(self) -> None:
         study = self.menuBar().addMenu("S&tudy")
         camera = self.menuBar().addMenu("C&amera")
-        whole = self._study_menu = StudyMenu(self, self.host, self.notices, self.switch)
+        whole = self._study_menu = StudyMenu(self, self.host, self.futures, self.switch)
         opening = study.addAction("&Open or create…", QKeySequence.StandardKey.Open, whole.open)
         study.addAction("&Protocol…", whole.choose_protocol)
         study.addSeparator()
@@ -172,15 +174,15 @@ class MainWindow(QMainWindow):
         for action in self._station_actions:
             action.setEnabled(self.host.is_open)
         if not self.host.is_open:
-            self.notices.forget()
+            self.futures.forget()
             self._show_closed("No study is open\nChoose Study > Open or create.")
             return
         self.closed.hide()
         if station is old.station:
             old.resume()
             return
-        self.notices.forget()
-        self.workspaces = WorkspaceTabs(station, self.notices, old.title)
+        self.futures.forget()
+        self.workspaces = WorkspaceTabs(station, self.futures, old.title)
         self._layout.replaceWidget(old, self.workspaces)
         old.hide_subject_window()
         old.deleteLater()
@@ -192,7 +194,7 @@ class MainWindow(QMainWindow):
             self.workspaces.subject_window.present()
         if station.notices:
             self.notices.tell("  ".join(station.notices))
-        self.notices.follow(station.loading, self.notices.list_damage)
+        self.futures.follow(station.loading, self.notices.list_damage)
 
     def _tick(self) -> None:
         error_dialog.show_waiting(self)
@@ -200,7 +202,7 @@ class MainWindow(QMainWindow):
             if not self._change.done():
                 return  # callbacks wait too, since they may ask the station for more
             self._switched()
-        self.notices.deliver()
+        self.futures.deliver()
         if self._change or not self.host.is_open:  # a callback may have begun a change
             return
         now = self.workspaces.station.open_study.job.progress

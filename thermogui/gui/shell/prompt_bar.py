@@ -6,16 +6,16 @@ from PySide6.QtWidgets import QFrame
 from thermogui.cameras.camera import PROCEED
 from thermogui.cameras.feed import Feed
 from thermogui.gui.widgets.builders import button, label, row, set_tone
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.live.prompts import Tone
 
 
 class PromptBar(QFrame):
-    def __init__(self, feed: Feed, notices: NoticeBar) -> None:
+    def __init__(self, feed: Feed, futures: FutureDispatcher) -> None:
         super().__init__()
         self._feed = feed
         self.request = label(style="banner")
-        self.done = button("Done   (F2)", lambda: notices.follow(feed.adjust(PROCEED, self.request.text())))
+        self.done = button("Done   (F2)", lambda: futures.follow(feed.adjust(PROCEED, self.request.text())))
         QShortcut(QKeySequence("F2"), self, autoRepeat=False).activated.connect(self.done.click)
         self.setLayout(row(self.request, self.done, margin=4, grow=self.request))
         set_tone(self, Tone.CAUTION)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QComboBox, QFrame
 
 from thermogui.core.frames import DEFAULT_TRAIT, Trait
 from thermogui.gui.widgets.builders import STRETCH, button, label, row
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.simulator.rendering import Shown
 from thermogui.simulator.targets import Blackbody, Sphere, Target
 from thermogui.simulator.traits import simulated
@@ -17,12 +17,12 @@ STRANGER, NOBODY = "A stranger", "Nobody"
 
 
 class SimulatorBar(QFrame):
-    def __init__(self, station: Station, simulator: SimulatorControl, notices: NoticeBar) -> None:
+    def __init__(self, station: Station, simulator: SimulatorControl, futures: FutureDispatcher) -> None:
         super().__init__()
         self.setObjectName("header")
         self._station = station
         self._simulator = simulator
-        self._notices = notices
+        self._futures = futures
         self._shown: tuple[Catalogue, Shown, Trait] | None = None
         self._stranger = new_stranger()
         self.person = QComboBox()
@@ -81,6 +81,6 @@ class SimulatorBar(QFrame):
 
     def _present(self) -> None:
         step = simulated(self._trait).poses.get(self.step.currentText(), Step(self._trait))
-        self._notices.follow(
+        self._futures.follow(
             self._simulator.present(self.person.currentData(), step, self.trouble.currentText())
         )

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
 from thermogui.gui.shell.export_dialog import ExportDialog
 from thermogui.gui.widgets.dialogs import FormDialog, ListDialog, file_to_save, line_list
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.host import StationHost
 from thermogui.station.app.station import Station
 from thermogui.study.checking.integrity import IntegrityReport
@@ -22,12 +22,12 @@ class StudyMenu:
         self,
         parent: QWidget,
         host: StationHost,
-        notices: NoticeBar,
+        futures: FutureDispatcher,
         switch: Callable[[Future[None]], None],
     ) -> None:
         self._parent = parent
         self._host = host
-        self._notices = notices
+        self._futures, self._notices = futures, futures.notices
         self._switch = switch
 
     @property
@@ -52,7 +52,7 @@ class StudyMenu:
         choice.activated.connect(browse)
         FormDialog(
             self._parent,
-            self._notices,
+            self._futures,
             "Use protocol",
             f"What this study asks of each person. Now: {self._station.study.manifest.protocol.name}.",
             {"&Protocol": choice},
@@ -66,7 +66,7 @@ class StudyMenu:
             if found.changed:
                 FormDialog(
                     self._parent,
-                    self._notices,
+                    self._futures,
                     "Accept the changes",
                     f"{len(lines)} file(s) are not as thermogui left them. Accept only what was meant, and "
                     "otherwise restore a backup. Damaged frames cannot be accepted.",
@@ -83,7 +83,7 @@ class StudyMenu:
                 )
 
         self._notices.tell("Checking…")
-        self._notices.follow(self._station.editor.check(), report)
+        self._futures.follow(self._station.editor.check(), report)
 
     def back_up(self) -> None:
         def report(copied: tuple[int, IntegrityReport]) -> None:
@@ -95,7 +95,7 @@ class StudyMenu:
 
         name = f"{self._station.study.root.resolve().name}.zip"
         if out := file_to_save(self._parent, name, "*.zip", may_replace=False):
-            self._notices.follow(self._station.editor.back_up(out), report)
+            self._futures.follow(self._station.editor.back_up(out), report)
 
     def restore(self) -> None:
         file = QFileDialog.getOpenFileName(self._parent, "Choose a backup", "", "*.zip")[0]
@@ -104,11 +104,11 @@ class StudyMenu:
 
     def export(self) -> None:
         if folder := self._folder("Choose an empty folder for the copy"):
-            ExportDialog(self._parent, self._station, self._notices, folder)
+            ExportDialog(self._parent, self._station, self._futures, folder)
 
     def choose_weights(self) -> None:
         if folder := self._folder("Choose the folder that holds the face network's model.safetensors"):
-            self._notices.follow(
+            self._futures.follow(
                 self._station.use_weights(folder), lambda _: self._notices.tell(f"Faces now use {folder}.")
             )
 

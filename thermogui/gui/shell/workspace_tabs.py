@@ -16,7 +16,7 @@ from thermogui.gui.shell.prompt_bar import PromptBar
 from thermogui.gui.shell.simulator_bar import SimulatorBar
 from thermogui.gui.shell.subject_window import SubjectWindow
 from thermogui.gui.widgets.builders import STRETCH, choice, column, frame, label, row, set_tone
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.camera import CameraWorkspace
 from thermogui.gui.workspaces.enrol.workspace import EnrolWorkspace
 from thermogui.gui.workspaces.evaluate.workspace import EvaluateWorkspace
@@ -36,9 +36,9 @@ _TITLES = ("Enrol", "Identify", "Review", "Evaluate", "Polarisation", "Camera", 
 class WorkspaceTabs(QWidget):
     """Each workspace is the property named after its tab, and is built on first use, to start sooner."""
 
-    def __init__(self, station: Station, notices: NoticeBar, title: str | None) -> None:
+    def __init__(self, station: Station, futures: FutureDispatcher, title: str | None) -> None:
         super().__init__()
-        self.station, self._notices = station, notices
+        self.station, self._futures, self._notices = station, futures, futures.notices
         has_controls = station.live and station.setup.camera and station.setup.camera.device
         self._titles = [name for name in _TITLES if name != "Camera" or has_controls]
         self._pages = QStackedWidget()
@@ -69,8 +69,8 @@ class WorkspaceTabs(QWidget):
         self.banner = label(text, "banner", wrap=True, centred=True)
         set_tone(self.banner, tone)
         simulator = station.live.simulator if station.live else None
-        self.simulator = SimulatorBar(station, simulator, notices) if simulator else None
-        self.prompt = PromptBar(station.live.feed, notices) if station.live else None
+        self.simulator = SimulatorBar(station, simulator, futures) if simulator else None
+        self.prompt = PromptBar(station.live.feed, futures) if station.live else None
         parts = [
             frame(top, "header"),
             self.banner,
@@ -84,36 +84,36 @@ class WorkspaceTabs(QWidget):
 
     @cached_property
     def enrol(self) -> EnrolWorkspace:
-        return self._added(EnrolWorkspace(self.station, self._notices))
+        return self._added(EnrolWorkspace(self.station, self._futures))
 
     @cached_property
     def identify(self) -> IdentifyWorkspace:
-        return self._added(IdentifyWorkspace(self.station, self._notices))
+        return self._added(IdentifyWorkspace(self.station, self._futures))
 
     @cached_property
     def review(self) -> ReviewWorkspace:
-        return self._added(ReviewWorkspace(self.station, self._notices))
+        return self._added(ReviewWorkspace(self.station, self._futures))
 
     @cached_property
     def evaluate(self) -> EvaluateWorkspace:
-        return self._added(EvaluateWorkspace(self.station, self._notices, self._open_pair))
+        return self._added(EvaluateWorkspace(self.station, self._futures, self._open_pair))
 
     @cached_property
     def polarisation(self) -> PolarisationWorkspace:
-        return self._added(PolarisationWorkspace(self.station, self._notices))
+        return self._added(PolarisationWorkspace(self.station, self._futures))
 
     @cached_property
     def camera(self) -> CameraWorkspace:
         assert self.station.live
-        return self._added(CameraWorkspace(self.station, self.station.live.feed, self._notices))
+        return self._added(CameraWorkspace(self.station, self.station.live.feed, self._futures))
 
     @cached_property
     def people(self) -> PeopleWorkspace:
-        return self._added(PeopleWorkspace(self.station, self._notices, self._expect))
+        return self._added(PeopleWorkspace(self.station, self._futures, self._expect))
 
     @cached_property
     def log(self) -> LogWorkspace:
-        return self._added(LogWorkspace(self.station, self._notices))
+        return self._added(LogWorkspace(self.station, self._futures))
 
     @property
     def subject_window(self) -> SubjectWindow:
@@ -193,7 +193,7 @@ class WorkspaceTabs(QWidget):
     def _use_trait(self, index: int) -> None:
         if self.trait.isEnabled():
             self.trait.setCurrentIndex(index)
-            self._notices.follow(self.station.use_trait(list(Trait)[index]), self._notices.list_damage)
+            self._futures.follow(self.station.use_trait(list(Trait)[index]), self._notices.list_damage)
 
     def _press_pedal(self) -> None:
         if self.title == "Enrol" and self.enrol.panel:

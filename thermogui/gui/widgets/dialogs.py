@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QPla
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.gui.widgets.builders import STRETCH, button, column, label, row, set_tone
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.error_log import reported
 from thermogui.station.live.prompts import Tone
 from thermogui.study.catalogue import Catalogue
@@ -28,7 +28,7 @@ class FormDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        notices: NoticeBar,
+        futures: FutureDispatcher,
         title: str,
         text: str,
         fields: Mapping[str, QWidget],
@@ -53,7 +53,7 @@ class FormDialog(QDialog):
             if (error := work.exception()) and self._is_open:
                 self._refuse(error)
             elif error:
-                notices.complain(reported(error))
+                futures.notices.complain(reported(error))
             else:
                 if self._is_open:
                     self.accept()
@@ -62,7 +62,7 @@ class FormDialog(QDialog):
 
         def begin() -> None:
             try:
-                notices.when_done(act(), finished)
+                futures.when_done(act(), finished)
                 self.confirm.setEnabled(False)
             except ThermoguiError as error:
                 self._refuse(error)

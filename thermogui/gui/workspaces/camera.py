@@ -8,16 +8,16 @@ from thermogui.cameras.camera import CameraInfo, Control
 from thermogui.cameras.feed import Feed
 from thermogui.gui.views.live_view import LiveView
 from thermogui.gui.widgets.builders import STRETCH, button, frame, label, panel, row
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.station import Station
 
 
 class CameraWorkspace(QWidget):
-    def __init__(self, station: Station, feed: Feed, notices: NoticeBar) -> None:
+    def __init__(self, station: Station, feed: Feed, futures: FutureDispatcher) -> None:
         super().__init__()
         self._station = station
         self._feed = feed
-        self._notices = notices
+        self._futures = futures
         self._shown: CameraInfo | None = None
         self.editors: dict[str, QWidget] = {}
         self.live = LiveView(station)
@@ -76,7 +76,7 @@ class CameraWorkspace(QWidget):
         self._form.addRow(control.label, self.editors[control.key])
 
     def _adjust(self, key: str, value: float | None) -> None:
-        self._notices.follow(self._feed.adjust(key, value), always=self._forget_shown)
+        self._futures.follow(self._feed.adjust(key, value), always=self._forget_shown)
 
     def _forget_shown(self) -> None:
         self._shown = None  # so that a refused value springs back

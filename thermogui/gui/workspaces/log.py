@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QTreeWidgetItem, QWidget
 
 from thermogui.gui.widgets.builders import button, column, label, panel, row, table
 from thermogui.gui.widgets.dialogs import file_to_save
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.station import Station
 from thermogui.study.desk_log import Entry
 from thermogui.study.desk_log_table import log_row
@@ -30,16 +30,16 @@ _COLUMNS = {
 
 
 class LogWorkspace(QWidget):
-    def __init__(self, station: Station, notices: NoticeBar) -> None:
+    def __init__(self, station: Station, futures: FutureDispatcher) -> None:
         super().__init__()
-        self._station, self._notices = station, notices
+        self._station, self._futures, self._notices = station, futures, futures.notices
         self._asked: str | None = None
         self._reading: Future[list[Entry]] | None = None
         self.search = QLineEdit(placeholderText="A code, a name, a date such as 2026-03, an outcome…")
         self.count = label(style="muted")
         self.keeps = QCheckBox("&Keep the frames of probes")
         self.keeps.setChecked(station.study.manifest.desk.keep_probes)
-        self.keeps.toggled.connect(lambda is_on: notices.follow(station.editor.keep_probes(is_on)))
+        self.keeps.toggled.connect(lambda is_on: futures.follow(station.editor.keep_probes(is_on)))
         self.table = table(*_COLUMNS)
         self.table.setUniformRowHeights(True)
         for index, width in enumerate(_COLUMNS.values()):
@@ -58,7 +58,7 @@ class LogWorkspace(QWidget):
         if self.search.text() != self._asked and (self._reading is None or self._reading.done()):
             self._asked = self.search.text()
             self._reading = self._station.loader.log(self._asked)
-            self._notices.follow(self._reading, self._fill)
+            self._futures.follow(self._reading, self._fill)
 
     def _fill(self, entries: list[Entry]) -> None:
         self.table.clear()
@@ -73,7 +73,7 @@ class LogWorkspace(QWidget):
 
     def _export(self) -> None:
         if out := file_to_save(self, "desk-log.csv", "*.csv"):
-            self._notices.follow(
+            self._futures.follow(
                 self._station.loader.export_log(self.search.text(), out),
                 lambda _: self._notices.tell(f"Saved {out}."),
             )

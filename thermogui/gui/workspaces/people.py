@@ -17,7 +17,7 @@ from thermogui.gui.widgets.dialogs import (
     file_to_save,
     people_choice,
 )
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.station import Station
 from thermogui.study.catalogue import Catalogue
 from thermogui.study.roster import SubjectProgress, roster
@@ -36,10 +36,12 @@ _STATUSES = (
 
 
 class PeopleWorkspace(QWidget):
-    def __init__(self, station: Station, notices: NoticeBar, enrol: Callable[[str, str], None]) -> None:
+    def __init__(
+        self, station: Station, futures: FutureDispatcher, enrol: Callable[[str, str], None]
+    ) -> None:
         super().__init__()
         self._station = station
-        self._notices = notices
+        self._futures, self._notices = futures, futures.notices
         self._enrol = enrol
         self._catalogue: Catalogue | None = None
         self._progress: dict[str, SubjectProgress] = {}
@@ -124,11 +126,11 @@ class PeopleWorkspace(QWidget):
         text = (
             f"{self._station.label(code)} agrees to: {self._station.study.manifest.protocol.consent.purpose}"
         )
-        FormDialog(self, self._notices, "Renew consent", text, {"C&onsent": note, "&Until": until}, renew)
+        FormDialog(self, self._futures, "Renew consent", text, {"C&onsent": note, "&Until": until}, renew)
 
     def _export(self) -> None:
         if out := file_to_save(self, f"{(code := self.chosen)}.zip", "*.zip", may_replace=False):
-            self._notices.follow(
+            self._futures.follow(
                 self._station.editor.export_person(code, out), lambda _: self._notices.tell(f"Saved {out}.")
             )
 
@@ -138,7 +140,7 @@ class PeopleWorkspace(QWidget):
         text = f"All that is held on {code} goes to another code, and {code} ceases to exist."
         FormDialog(
             self,
-            self._notices,
+            self._futures,
             "Merge",
             text,
             {"&Into": into},
@@ -159,7 +161,7 @@ class PeopleWorkspace(QWidget):
             "frames, photos, templates, log entries, and every "
             "model that saw them. It cannot be undone, and it does not reach backups."
         )
-        FormDialog(self, self._notices, "Erase", text, {"&Type their code": typed}, erase, self._erased)
+        FormDialog(self, self._futures, "Erase", text, {"&Type their code": typed}, erase, self._erased)
 
     def _erased(self, mentions: list[str]) -> None:
         self._changed(None)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QListWidget, QListWidgetIt
 from thermogui.gui.views.colour_maps import icon_of
 from thermogui.gui.widgets import beeps
 from thermogui.gui.widgets.builders import button, column, label, row, set_tone
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.enrolment.guided_visit import GuidedVisit
 from thermogui.station.enrolment.visit_status import Capture, Phase
 from thermogui.station.live.prompts import Tone
@@ -28,10 +28,12 @@ _NEXT = {
 class VisitPanel(QWidget):
     """Shows a visit's status, and passes the operator's keys on to it."""
 
-    def __init__(self, visit: GuidedVisit, who: str, notices: NoticeBar, finish: Callable[[], None]) -> None:
+    def __init__(
+        self, visit: GuidedVisit, who: str, futures: FutureDispatcher, finish: Callable[[], None]
+    ) -> None:
         super().__init__()
         self._visit = visit
-        self._notices = notices
+        self._futures, self._notices = futures, futures.notices
         self._finish = finish
         status = self._shown = visit.status
         self._phase = status.phase  # kept apart, since a snapshot's phase follows the clock
@@ -124,7 +126,7 @@ class VisitPanel(QWidget):
             self._follow(self._visit.retake(captures[self.thumbnails.currentRow()]))
 
     def _follow(self, work: Future[None]) -> None:
-        self._notices.follow(work)
+        self._futures.follow(work)
         self.refresh()
 
     def _show_captures(self, captures: tuple[Capture, ...]) -> None:

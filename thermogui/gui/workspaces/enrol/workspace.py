@@ -13,7 +13,7 @@ from thermogui.gui.views.landmark_editor import LandmarkEditor
 from thermogui.gui.views.live_view import LiveView
 from thermogui.gui.widgets.builders import panel, row
 from thermogui.gui.widgets.dialogs import FormDialog
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.enrol.subject_form import SubjectForm
 from thermogui.gui.workspaces.enrol.visit_panel import VisitPanel
 from thermogui.station.app.station import Station
@@ -27,9 +27,9 @@ from thermogui.study.photos import StoredPhoto
 
 
 class EnrolWorkspace(QWidget):
-    def __init__(self, station: Station, notices: NoticeBar) -> None:
+    def __init__(self, station: Station, futures: FutureDispatcher) -> None:
         super().__init__()
-        self._station, self._notices = station, notices
+        self._station, self._futures, self._notices = station, futures, futures.notices
         self.visit: GuidedVisit | None = None
         self.panel: VisitPanel | None = None
         self.cue = Cue("Welcome", "")
@@ -73,7 +73,7 @@ class EnrolWorkspace(QWidget):
             return
         if sources:
             drafting = self._station.editor.draft_photo(sources[0])
-            self._notices.follow(drafting, lambda draft: self._confirm_photo(intake, draft, sources[1:]))
+            self._futures.follow(drafting, lambda draft: self._confirm_photo(intake, draft, sources[1:]))
 
     def _choose_photos(self, is_simulated: bool) -> None:
         if is_simulated:
@@ -99,7 +99,7 @@ class EnrolWorkspace(QWidget):
 
         verdict = f"✗ {rejection.advice}" if rejection else f"✓ A photo for {intake.code}."
         text = f"{verdict} {landmark_editor.HOW} {landmark_editor.BY_KEYS}"
-        FormDialog(self, self._notices, "Enrol photo", text, {}, enrol, enrolled, editor)
+        FormDialog(self, self._futures, "Enrol photo", text, {}, enrol, enrolled, editor)
         editor.setFocus()
 
     def _set_busy(self, is_busy: bool = False) -> None:
@@ -113,14 +113,14 @@ class EnrolWorkspace(QWidget):
             self._notices.complain(str(error))
             return
         self._set_busy(True)
-        self._notices.follow(starting, self._started, self._set_busy)
+        self._futures.follow(starting, self._started, self._set_busy)
 
     def _started(self, visit: GuidedVisit) -> None:
         session = visit.enrolment.session
         who = "  ·  ".join(dict.fromkeys([self._station.label(visit.code), visit.code, session.name]))
         self.visit = visit
         self.panel = VisitPanel(
-            visit, who + ("  ·  resumed" if visit.status.captures else ""), self._notices, self._finish
+            visit, who + ("  ·  resumed" if visit.status.captures else ""), self._futures, self._finish
         )
         self._notices.hide()
         self._pages.setCurrentIndex(self._pages.addWidget(self.panel))
@@ -129,7 +129,7 @@ class EnrolWorkspace(QWidget):
 
     def _finish(self) -> None:
         self._set_busy(True)
-        self._notices.follow(self._station.visits.finish(), self._notices.tell, self._finished)
+        self._futures.follow(self._station.visits.finish(), self._notices.tell, self._finished)
 
     def _finished(self) -> None:
         if self.panel:

@@ -22,7 +22,7 @@ from thermogui.core.jobs import Job
 from thermogui.evaluation.results import Evaluation, Pair
 from thermogui.gui.widgets.builders import button, label, panel, row
 from thermogui.gui.widgets.dialogs import file_to_save
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.evaluate.results_view import ResultsView
 from thermogui.station.app.station import Station
 from thermogui.station.experiments.evaluation import EvaluationPlan
@@ -34,9 +34,11 @@ _Result = TypeVar("_Result")
 
 
 class EvaluateWorkspace(QWidget):
-    def __init__(self, station: Station, notices: NoticeBar, open_pair: Callable[[Pair], None]) -> None:
+    def __init__(
+        self, station: Station, futures: FutureDispatcher, open_pair: Callable[[Pair], None]
+    ) -> None:
         super().__init__()
-        self._station, self._notices = station, notices
+        self._station, self._futures, self._notices = station, futures, futures.notices
         self.job: Job | None = None
         self.results = ResultsView(open_pair)
         self.methods = QListWidget()
@@ -155,7 +157,7 @@ class EvaluateWorkspace(QWidget):
     def _run(self, begin: Callable[[Job], Future[_Result]], then: Callable[[_Result], None]) -> None:
         self.job = Job()
         self.methods.setFocus()  # or the disabled button would pass it to the desk's method
-        self._notices.follow(begin(self.job), then, self._ended)
+        self._futures.follow(begin(self.job), then, self._ended)
         self.refresh()
 
     def _ended(self) -> None:
@@ -165,4 +167,4 @@ class EvaluateWorkspace(QWidget):
         file = file_to_save(self, f"evaluation.{suffix}", f"*.{suffix}")
         if file and self.results.evaluation:
             saving = self._station.experiments.save(self.results.evaluation, file, as_scores=suffix == "csv")
-            self._notices.follow(saving, lambda _: self._notices.tell(f"Saved {file}."))
+            self._futures.follow(saving, lambda _: self._notices.tell(f"Saved {file}."))

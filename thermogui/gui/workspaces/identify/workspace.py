@@ -19,7 +19,7 @@ from thermogui.gui.widgets.builders import (
     table,
 )
 from thermogui.gui.widgets.dialogs import FormDialog, chosen_code, people_choice
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.identify.explanation_view import ExplanationView
 from thermogui.station.app.station import Station
 from thermogui.station.desk.desk import Attempt, DeskStatus
@@ -33,9 +33,9 @@ from thermogui.station.preferences import last_operator
 class IdentifyWorkspace(QWidget):
     """The live picture, the outcome for the person in it, and the reasons for the last decision."""
 
-    def __init__(self, station: Station, notices: NoticeBar) -> None:
+    def __init__(self, station: Station, futures: FutureDispatcher) -> None:
         super().__init__()
-        self._station, self._notices = station, notices
+        self._station, self._futures, self._notices = station, futures, futures.notices
         self._explained: Attempt | None = None
         self.cue = Cue("", "")
         self.live = LiveView(station)
@@ -162,7 +162,7 @@ class IdentifyWorkspace(QWidget):
                 who += ", by thermal face" if decision.gallery == PHOTOS else ", by photo"
             self.candidates.addTopLevelItem(QTreeWidgetItem([str(rank), who, f"{candidate.score:#.3g}"]))
         self.reasons.setText(reasons_in_words(attempt.decision))
-        self._notices.follow(self._station.loader.explain(attempt), self._show_explanation)
+        self._futures.follow(self._station.loader.explain(attempt), self._show_explanation)
 
     def _show_explanation(self, explanation: Explanation) -> None:
         if explanation.attempt is self._explained:
@@ -175,7 +175,7 @@ class IdentifyWorkspace(QWidget):
             who.insertItem(0, "Nobody in the study", "")
             FormDialog(
                 self,
-                self._notices,
+                self._futures,
                 "Override",
                 f"Log who the person at {attempt.entry.at:%H:%M:%S} really was.",
                 {"It &was": who, "&Reason": reason},
@@ -191,7 +191,7 @@ class IdentifyWorkspace(QWidget):
             reason = QLineEdit()
             FormDialog(
                 self,
-                self._notices,
+                self._futures,
                 "Add as template",
                 f"Enrol the burst of {attempt.entry.at:%H:%M:%S}. "
                 "From then on, whoever showed it is recognised as this person.",

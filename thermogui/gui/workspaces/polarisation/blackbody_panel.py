@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
 
 from thermogui.core.polarisation import BlackbodyCalibration
 from thermogui.gui.widgets.builders import button, column, label
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.station import Station
 
 _STEPS = (
@@ -14,9 +14,9 @@ _STEPS = (
 
 
 class BlackbodyPanel(QWidget):
-    def __init__(self, station: Station, notices: NoticeBar) -> None:
+    def __init__(self, station: Station, futures: FutureDispatcher) -> None:
         super().__init__()
-        self._station, self._notices = station, notices
+        self._station, self._futures, self._notices = station, futures, futures.notices
         self._step = 0
         self.instruction = label(wrap=True)
         self.temperature = QDoubleSpinBox(minimum=-50, maximum=500, decimals=2, suffix=" °C")
@@ -41,7 +41,7 @@ class BlackbodyPanel(QWidget):
     def _measure(self) -> None:
         self.setEnabled(False)
         measuring = self._station.measure_blackbody(self.temperature.value(), is_first=self._step == 0)
-        self._notices.follow(measuring, self._measured, lambda: self.setEnabled(True))
+        self._futures.follow(measuring, self._measured, lambda: self.setEnabled(True))
 
     def _measured(self, calibration: BlackbodyCalibration | None) -> None:
         self._show(0 if calibration else 1)

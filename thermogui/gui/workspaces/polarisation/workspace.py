@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from thermogui.gui.views.live_view import DelayBadge, absence
 from thermogui.gui.views.stokes_view import StokesView
 from thermogui.gui.widgets.builders import STRETCH, label, panel, row
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.polarisation.blackbody_panel import BlackbodyPanel
 from thermogui.station.app.station import Station
 from thermogui.station.samples.stokes import calibration_in_words
@@ -18,13 +18,13 @@ _NO_POLARIMETER = (
 
 
 class PolarisationWorkspace(QWidget):
-    def __init__(self, station: Station, notices: NoticeBar) -> None:
+    def __init__(self, station: Station, futures: FutureDispatcher) -> None:
         super().__init__()
         self._station = station
         self.picture = StokesView()
         self.state = label(style="muted", wrap=True)
         self.progress = QProgressBar(textVisible=False)
-        self.calibration = BlackbodyPanel(station, notices)
+        self.calibration = BlackbodyPanel(station, futures)
         side = panel(
             label("CALIBRATION", "heading"), self.state, self.calibration, self.progress, STRETCH, width=250
         )

@@ -18,7 +18,7 @@ from thermogui.core.rejection import Rejection
 from thermogui.gui.views import landmark_editor
 from thermogui.gui.views.landmark_editor import LandmarkEditor
 from thermogui.gui.widgets.dialogs import FormDialog, chosen_code, file_to_save, people_choice
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.theme import TONE_COLOURS
 from thermogui.gui.workspaces.review.player import COMPARISON, Player
 from thermogui.station.app.station import Station
@@ -40,11 +40,11 @@ _FRAME_KINDS = "TIFF (*.tif);;CSV (*.csv);;MATLAB (*.mat);;NumPy (*.npy)"
 
 
 class Actions(QMenu):
-    def __init__(self, parent: QWidget, station: Station, notices: NoticeBar, player: Player) -> None:
+    def __init__(self, parent: QWidget, station: Station, futures: FutureDispatcher, player: Player) -> None:
         super().__init__(parent)
         self._parent = parent
         self._station = station
-        self._notices = notices
+        self._futures, self._notices = futures, futures.notices
         self._player = player
 
     def offer(self, reviewed: ReviewSequence | None, photo: StoredPhoto | None) -> None:
@@ -62,7 +62,7 @@ class Actions(QMenu):
             if TRAITS[stored.header.trait].takes_photos:
                 entries["Move the &points…"] = partial(self._edit_burst, reviewed, stored)
             if stored.exclusion:
-                entries["Let it count &again"] = lambda: self._notices.follow(editor.exclude(stored, None))
+                entries["Let it count &again"] = lambda: self._futures.follow(editor.exclude(stored, None))
             else:
                 entries["E&xclude…"] = partial(self._exclude, stored)
             entries["Move the &burst…"] = partial(self._move_burst, stored)
@@ -83,14 +83,14 @@ class Actions(QMenu):
         def act() -> Future[None]:
             return self._station.editor.exclude(stored, reason.text())
 
-        FormDialog(self._parent, self._notices, "Exclude", text, {"&Reason": reason}, act)
+        FormDialog(self._parent, self._futures, "Exclude", text, {"&Reason": reason}, act)
 
     def _move(self, stored: StoredBurst) -> None:
         to = people_choice(self._station.catalogue, but=stored.subject)
         session = stored.session
         FormDialog(
             self._parent,
-            self._notices,
+            self._futures,
             "Move session",
             f"All of {session.name} leaves {stored.subject}. "
             "The other person must have consented, so they must be in the study.",
@@ -103,7 +103,7 @@ class Actions(QMenu):
         to = people_choice(self._station.catalogue, but=stored.subject)
         FormDialog(
             self._parent,
-            self._notices,
+            self._futures,
             "Move burst",
             f"Burst {stored.number} leaves {stored.subject}. If its owner is not in the study, delete it.",
             {"&To": to},
@@ -114,7 +114,7 @@ class Actions(QMenu):
     def _delete(self, stored: StoredBurst) -> None:
         FormDialog(
             self._parent,
-            self._notices,
+            self._futures,
             "Delete burst",
             f"This deletes burst {stored.number} of {stored.subject}, {stored.session.name} for good, "
             "and any model that was trained on it.",
@@ -126,7 +126,7 @@ class Actions(QMenu):
         text = "This deletes the photo, and any model that was trained on this person."
         FormDialog(
             self._parent,
-            self._notices,
+            self._futures,
             "Remove photo",
             text,
             {},
@@ -168,7 +168,7 @@ class Actions(QMenu):
         list_bursts()
         FormDialog(
             self._parent,
-            self._notices,
+            self._futures,
             "Compare",
             "Lay another burst over this one.",
             {"&Person": who, "&Burst": which},
@@ -180,14 +180,14 @@ class Actions(QMenu):
         def edit(pixels: Image) -> None:
             self._edit(photo, np.array(photo.facts.points), None).display_photo(pixels)
 
-        self._notices.follow(self._station.loader.photo(photo), edit)
+        self._futures.follow(self._station.loader.photo(photo), edit)
 
     def _edit_burst(self, reviewed: ReviewSequence, stored: StoredBurst) -> None:
         def edit(view: AnalysedFrame) -> None:
             rejection = None if stored.is_accepted else stored.header.rejection
             self._edit(stored, landmarks_to_edit(view.found, view.frame.counts), rejection).display(view)
 
-        self._notices.follow(self._station.loader.key_view(reviewed, stored.header.trait), edit)
+        self._futures.follow(self._station.loader.key_view(reviewed, stored.header.trait), edit)
 
     def _edit(self, stored: Stored, landmarks: Points, rejection: Rejection | None) -> LandmarkEditor:
         editor = LandmarkEditor(landmarks, rejection)
@@ -195,7 +195,7 @@ class Actions(QMenu):
         editor.setMinimumSize(640, 440)
         FormDialog(
             self._parent,
-            self._notices,
+            self._futures,
             "Save points",
             text,
             {},
@@ -228,4 +228,4 @@ class Actions(QMenu):
             self._saving(out, partial(export_picture, reviewed, bytes(png.data().data()), out))
 
     def _saving(self, out: Path, work: Callable[[Job], object]) -> None:
-        self._notices.follow(self._station.loader.run(work), lambda _: self._notices.tell(f"Saved {out}."))
+        self._futures.follow(self._station.loader.run(work), lambda _: self._notices.tell(f"Saved {out}."))

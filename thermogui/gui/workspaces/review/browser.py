@@ -15,7 +15,7 @@ from thermogui.core.frames import Side, Trait
 from thermogui.gui.views.colour_maps import icon_of
 from thermogui.gui.widgets.builders import choice, column, label, row, table
 from thermogui.gui.widgets.dialogs import day_in
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.review.metadata_panel import verdict_of
 from thermogui.station.app.station import Station
 from thermogui.station.review.sequence import ReviewSequence
@@ -32,11 +32,14 @@ class Browser(QWidget):
     """A person's sessions are listed, and their thumbnails read, only once that person is opened."""
 
     def __init__(
-        self, station: Station, notices: NoticeBar, show: Callable[[Stored | ReviewSequence | None], None]
+        self,
+        station: Station,
+        futures: FutureDispatcher,
+        show: Callable[[Stored | ReviewSequence | None], None],
     ) -> None:
         super().__init__()
         self._station = station
-        self._notices = notices
+        self._futures = futures
         self._show = show
         self._listed: tuple[Catalogue, BurstFilter] | None = None
         self._finding: Future[list[SubjectMatch]] | None = None
@@ -78,7 +81,7 @@ class Browser(QWidget):
         ):
             self._listed = (catalogue, wanted)
             self._finding = self._station.loader.find(catalogue, wanted)
-            self._notices.follow(self._finding, self._fill, lambda: setattr(self, "_finding", None))
+            self._futures.follow(self._finding, self._fill, lambda: setattr(self, "_finding", None))
 
     def add_files(self, sequences: list[ReviewSequence]) -> None:
         self._files += sequences
@@ -179,7 +182,7 @@ class Browser(QWidget):
                 self._add((code, FOLDER, photo.path.stem[:8]), f"{photo.facts.added_at:%Y-%m-%d}", photo)
         for below, leaf in self._leaves.items():
             if below[:-1] == address and not isinstance(leaf, ReviewSequence):
-                self._notices.follow(
+                self._futures.follow(
                     self._station.loader.thumbnail(leaf), partial(self._illustrate, below, leaf)
                 )
 

@@ -14,7 +14,7 @@ from thermogui.evaluation.charts import Chart
 from thermogui.gui.views.chart_view import ChartView
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets.builders import button, choice, column, number, row, table
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.review.roi_handles import Handle
 from thermogui.imaging.measuring import Shape, Statistics, values_in
 from thermogui.station.app.station import Station
@@ -29,13 +29,13 @@ class MeasurePanel(QWidget):
     def __init__(
         self,
         station: Station,
-        notices: NoticeBar,
+        futures: FutureDispatcher,
         picture: ThermalView,
         change: Callable[[tuple[Measurement, ...]], None],
     ) -> None:
         super().__init__()
         self._station = station
-        self._notices = notices
+        self._futures, self._notices = futures, futures.notices
         self._picture = picture
         self._change = change
         self._reviewed: ReviewSequence | None = None
@@ -119,7 +119,7 @@ class MeasurePanel(QWidget):
             self._job.cancel()
             job = self._job = Job()
             if reviewed.measurements:
-                self._notices.when_done(
+                self._futures.when_done(
                     self._station.loader.run(partial(measured, reviewed, reviewed.measurements), job),
                     partial(self._arrived, job),
                 )

@@ -14,7 +14,7 @@ from thermogui.core.frames import DEFAULT_FPS, Trait
 from thermogui.gui.views.stokes_view import StokesView
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets.builders import STRETCH, button, choice, column, frame, label, row
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.review.image_grid import ImageGrid
 from thermogui.station.app.station import Station
 from thermogui.station.live.tracking import AnalysedFrame
@@ -25,10 +25,10 @@ PICTURE, STEPS, POLARISATION, COMPARISON = "Picture", "Steps of recognition", "P
 
 
 class Player(QWidget):
-    def __init__(self, station: Station, notices: NoticeBar, on_frame: Callable[[], None]) -> None:
+    def __init__(self, station: Station, futures: FutureDispatcher, on_frame: Callable[[], None]) -> None:
         super().__init__()
         self._station = station
-        self._notices = notices
+        self._futures = futures
         self._on_frame = on_frame
         self.reviewed: ReviewSequence | None = None
         self._asked: tuple[object, ...] = ()
@@ -149,7 +149,7 @@ class Player(QWidget):
     def _ask(self, work: Future[Any], show: Callable[[Any], None]) -> None:
         self._work = work
         sequence = self.reviewed and self.reviewed.sequence
-        self._notices.follow(
+        self._futures.follow(
             work,
             lambda result: show(result) if self.reviewed and self.reviewed.sequence is sequence else None,
         )

@@ -16,7 +16,7 @@ from thermogui.files.read_options import AmbiguousError
 from thermogui.gui.views.colour_maps import Colouring
 from thermogui.gui.widgets.builders import column, panel, scrolling
 from thermogui.gui.widgets.dialogs import FormDialog
-from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.saved_layout import keep, recalled
 from thermogui.gui.widgets.unit_fields import UnitFields
 from thermogui.gui.workspaces.review.actions import Actions
@@ -35,20 +35,20 @@ from thermogui.study.sessions import StoredBurst
 
 
 class ReviewWorkspace(QWidget):
-    def __init__(self, station: Station, notices: NoticeBar) -> None:
+    def __init__(self, station: Station, futures: FutureDispatcher) -> None:
         super().__init__()
-        self._station, self._notices = station, notices
+        self._station, self._futures, self._notices = station, futures, futures.notices
         self._wanted: Stored | ReviewSequence | None = None
         self._pair_to_open: Pair | None = None
         self.facts: dict[str, str] = {}
-        self.browser = Browser(station, notices, self._choose)
-        self.player = Player(station, notices, self._on_frame)
+        self.browser = Browser(station, futures, self._choose)
+        self.player = Player(station, futures, self._on_frame)
         self.display = DisplayPanel(self._colour)
         self.measure = MeasurePanel(
-            station, notices, self.player.picture, lambda each: self._annotate(measurements=each)
+            station, futures, self.player.picture, lambda each: self._annotate(measurements=each)
         )
         self.objects = RadiometryPanel(lambda correction: self._annotate(correction=correction))
-        self.menu = Actions(self, station, notices, self.player)
+        self.menu = Actions(self, station, futures, self.player)
         self._menu_button = QPushButton("Actio&ns")
         self._menu_button.setMenu(self.menu)
         self.player.tools.addWidget(self._menu_button)
@@ -80,7 +80,7 @@ class ReviewWorkspace(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._station.open_study.why_read_only:  # the other station may have added to it
-            self._notices.follow(self._station.open_study.reloaded())
+            self._futures.follow(self._station.open_study.reloaded())
         if (
             not isinstance(self._wanted, ReviewSequence | None)
             and self._wanted.subject not in self._station.catalogue.people
@@ -108,7 +108,7 @@ class ReviewWorkspace(QWidget):
                 text = f"{str(error).partition(' Give --')[0]} What do its values mean?"
                 FormDialog(
                     self,
-                    self._notices,
+                    self._futures,
                     "Open",
                     text,
                     fields.rows,
@@ -121,7 +121,7 @@ class ReviewWorkspace(QWidget):
                 self.browser.add_files(work.result())
 
         loader = self._station.loader
-        self._notices.when_done(loader.open_file(path, self._station.setup.acquisition.read_options), opened)
+        self._futures.when_done(loader.open_file(path, self._station.setup.acquisition.read_options), opened)
 
     def _open_pair(self, pair: Pair) -> None:
         self._pair_to_open = None
@@ -139,12 +139,12 @@ class ReviewWorkspace(QWidget):
             f"{kind} pair, scoring {pair.score:.3g}. Above: {pair.probe}. Below: {pair.reference}."
         )
         if isinstance(other, StoredPhoto):
-            self._notices.follow(
+            self._futures.follow(
                 loader.photo(other),
                 lambda pixels: below.display_photo(pixels) if wanted is self._wanted else None,
             )
         elif isinstance(other, StoredBurst):
-            self._notices.follow(
+            self._futures.follow(
                 loader.first_view(other),
                 lambda view: below.display(view) if wanted is self._wanted else None,
             )
@@ -169,12 +169,12 @@ class ReviewWorkspace(QWidget):
         self._load(chosen if isinstance(chosen, ReviewSequence) else None)
         self.player.picture.absent.setText("" if chosen else "Nothing to show. Drop a file here to open it.")
         if isinstance(chosen, StoredBurst):
-            self._notices.follow(
+            self._futures.follow(
                 self._station.loader.open_stored(chosen),
                 lambda reviewed: self._load(reviewed) if chosen is self._wanted else None,
             )
         elif isinstance(chosen, StoredPhoto):
-            self._notices.follow(self._station.loader.photo(chosen), partial(self._show_photo, chosen))
+            self._futures.follow(self._station.loader.photo(chosen), partial(self._show_photo, chosen))
 
     def _load(self, reviewed: ReviewSequence | None) -> None:
         self.player.load(reviewed)
@@ -205,7 +205,7 @@ class ReviewWorkspace(QWidget):
         if self.reviewed:
             self._load(reviewed := replace(self.reviewed, **changes))
             if reviewed.stored:
-                self._notices.follow(self._station.loader.keep(reviewed))
+                self._futures.follow(self._station.loader.keep(reviewed))
             else:
                 self.browser.update_sequence(reviewed)
 
