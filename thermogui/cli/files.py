@@ -18,12 +18,11 @@ from thermogui.recognition.decision import Decision, SearchQuery
 from thermogui.station.matching.galleries import PHOTOS, THERMAL
 from thermogui.station.matching.methods import trait_implied
 from thermogui.station.matching.recogniser import Recogniser
-from thermogui.station.review.inspection import Inspection, inspect_burst, range_c
+from thermogui.station.review.inspection import Inspection, first_accepted, inspect_burst, range_c
 from thermogui.station.review.sequence import ReviewSequence, export_frames
 from thermogui.study.folder import open_study
 
 _Answer = TypeVar("_Answer", Inspection, Decision)
-_PARTS_TRIED, _FRAMES_TRIED = 20, 30
 
 
 def inspect(
@@ -169,7 +168,7 @@ def _each(
     for path in paths:
         try:
             recording = open_recording(path, read_options)
-            found = _first_good(sequence := recording.sequence(number), examine)
+            found = first_accepted(sequence := recording.sequence(number), examine)
         except (ThermoguiError, OSError) as error:
             print_error(explain(error))
             has_failed = True
@@ -179,13 +178,3 @@ def _each(
         yield path, sequence, recording.notes, found
     if has_failed:
         raise Exit(1)
-
-
-def _first_good(sequence: FrameSequence, examine: Callable[[Burst], _Answer]) -> _Answer:
-    """A long recording is tried at some places along it. It is still one search: refusals are none."""
-    refused: list[_Answer] = []
-    for part in sequence.sample_runs(_PARTS_TRIED, _FRAMES_TRIED):
-        if (found := examine(part)).rejection is None:
-            return found
-        refused.append(found)
-    return next((one for one in refused if one.rejection and not one.rejection.is_absence), refused[0])

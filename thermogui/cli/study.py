@@ -71,12 +71,11 @@ def backup(study: options.StudyPath, out: Annotated[Path, Argument(metavar="OUT.
     """Copy a study into one file, with checksums, and read that back."""
     opened = Study(study)
     with opened.writing(), watched_job() as job:
-        count = backups.back_up(opened, out, job)
-        damaged = verify(opened).damaged
-    print_result(f"Saved and verified {count} files in {out}.")
-    for cause in damaged.values():
-        print_error(f"Copied as it is, damaged: {cause}")
-    if damaged:
+        copied = backups.back_up(opened, out, job)
+    print_result(copied.summary)
+    for line in copied.damaged:
+        print_error(line)
+    if copied.damaged:
         raise Exit(1)
 
 

@@ -10,6 +10,11 @@ from thermogui.core.radiometry import Unit
 class AmbiguousError(ThermoguiError):
     """The file does not say what its values mean, so the user must."""
 
+    def __init__(self, doubt: str, options: str) -> None:
+        super().__init__(f"{doubt} Give {options}.")
+        self.doubt = doubt
+        """Without the command line's options, for a window that asks in its own way."""
+
 
 @dataclass(frozen=True)
 class ReadOptions:

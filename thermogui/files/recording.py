@@ -64,7 +64,7 @@ def _open_text(path: Path, read_options: ReadOptions) -> Stack:
     is_explained = matrix.unit or read_options.unit or read_options.scale or read_options.is_linear
     if matrix.stated_unit and not is_explained:
         unit = matrix.stated_unit[:40]
-        raise AmbiguousError(f"{path}: its unit is {unit!r}. Give --scale, in kelvin a count.")
+        raise AmbiguousError(f"{path}: its unit is {unit!r}.", "--scale, in kelvin a count")
     pages = matrix.values[None]
     return Stack("Text matrix", pages.shape, lambda *_: pages, matrix.unit, matrix.origin)
 

@@ -14,6 +14,7 @@ from thermogui.core.radiometry import LinearRadiometry, Unit
 from thermogui.files.read_options import AmbiguousError, ReadOptions
 from thermogui.files.sequence import MAX_RECORDING_FRAMES, FrameSequence, Recording
 
+_SCALE_OPTION = "--scale, in kelvin a count (often 0.01, 0.04 or 0.4)"
 _PLAUSIBLE_SCENE_C = (-50, 60)
 _SMALLEST_SIDE_PX = 2
 
@@ -84,14 +85,13 @@ def _calibration(
         return None, ()
     if first.dtype.kind != "f" and not read_options.scale:
         if first.itemsize > 1 and not read_options.takes_counts:
-            advice = "Give --scale, in kelvin a count (often 0.01, 0.04 or 0.4)."
-            raise AmbiguousError(f"{path}: does not state its scale. {advice}")
+            raise AmbiguousError(f"{path}: does not state its scale.", _SCALE_OPTION)
         return None, ()
     if unit := stated or read_options.unit or (Unit.KELVIN if read_options.scale else None):
         return LinearRadiometry.for_unit(unit, read_options.scale or 1.0), ()
     if not _PLAUSIBLE_SCENE_C[0] <= (typical := np.median(first)) <= _PLAUSIBLE_SCENE_C[1]:
         raise AmbiguousError(
-            f"{path}: states no unit, and values around {typical:.1f} are implausible in degrees C. "
-            "Give --unit C, K or F, or --scale for counts."
+            f"{path}: states no unit, and values around {typical:.1f} are implausible in degrees C.",
+            "--unit C, K or F, or --scale for counts",
         )
     return LinearRadiometry.for_unit(Unit.CELSIUS), ("states no unit; read as degrees C",)

@@ -12,6 +12,7 @@ from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.host import StationHost
 from thermogui.station.app.station import Station
 from thermogui.study.checking.integrity import IntegrityReport
+from thermogui.study.copies.backup import Backup
 from thermogui.study.protocol import SHIPPED
 
 _A_FILE = "A file…"
@@ -86,12 +87,9 @@ class StudyMenu:
         self._futures.follow(self._station.editor.check(), report)
 
     def back_up(self) -> None:
-        def report(copied: tuple[int, IntegrityReport]) -> None:
-            count, found = copied
-            self._notices.tell(f"Saved and verified {count} files in {out}.")
-            self._notices.list_damage(
-                [f"Copied as it is, damaged: {cause}" for cause in found.damaged.values()]
-            )
+        def report(copied: Backup) -> None:
+            self._notices.tell(copied.summary)
+            self._notices.list_damage(copied.damaged)
 
         name = f"{self._station.study.root.resolve().name}.zip"
         if out := file_to_save(self._parent, name, "*.zip", may_replace=False):

@@ -168,11 +168,8 @@ class StudyEditor:
             exports.export_without_names, self._study, out, self._open_study.job, recode=recode, share=share
         )
 
-    def back_up(self, out: Path) -> Future[tuple[int, IntegrityReport]]:
-        """Ends with how many files were copied, and which of them were damaged already."""
-        return self._open_study.changing(
-            None, lambda: (backup.back_up(self._study, out, self._open_study.job), verify(self._study))
-        )
+    def back_up(self, out: Path) -> Future[backup.Backup]:
+        return self._open_study.changing(None, lambda: backup.back_up(self._study, out, self._open_study.job))
 
     def check(self) -> Future[IntegrityReport]:
         return self._open_study.storage.submit(verify, self._study)

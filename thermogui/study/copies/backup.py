@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import zipfile
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from thermogui.core.jobs import Job
@@ -10,6 +11,7 @@ from thermogui.files.disk.atomic import make_private_folder, replacing
 from thermogui.files.disk.contents import files_under, require_no_link
 from thermogui.files.disk.staging import staged_file
 from thermogui.study import cache
+from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
 from thermogui.study.inventory import file_sha256
 
@@ -17,8 +19,16 @@ CHECKSUMS = "SHA256SUMS"
 _BLOCK_BYTES = 2**20
 
 
-def back_up(study: Study, out: Path, job: Job) -> int:
-    """Call it inside `study.writing()`. The copy is read back before it counts. Returns how many files."""
+@dataclass(frozen=True)
+class Backup:
+    """What to tell the user of a finished backup."""
+
+    summary: str
+    damaged: list[str]
+
+
+def back_up(study: Study, out: Path, job: Job) -> Backup:
+    """Copy a study, inside `study.writing()`, and read the copy back."""
     files = {path.relative_to(study.root).as_posix(): path for path in files_under(study.root)}
     files = {name: path for name, path in files.items() if name.partition("/")[0] != cache.FOLDER}
     for path in files.values():
@@ -32,7 +42,8 @@ def back_up(study: Study, out: Path, job: Job) -> int:
                 CHECKSUMS, "".join(f"{file_sha256(path)}  {name}\n" for name, path in files.items())
             )
         unpack(partial, None, job)
-    return len(files)
+    damaged = [f"Copied as it is, damaged: {cause}" for cause in verify(study).damaged.values()]
+    return Backup(f"Saved and verified {len(files)} files in {out}.", damaged)
 
 
 def unpack(backup: Path, folder: Path | None, job: Job) -> None:

@@ -105,7 +105,7 @@ class ReviewWorkspace(QWidget):
         def opened(work: Future[list[ReviewSequence]]) -> None:
             if isinstance(error := work.exception(), AmbiguousError):
                 fields = UnitFields()
-                text = f"{str(error).partition(' Give --')[0]} What do its values mean?"
+                text = f"{error.doubt} What do its values mean?"
                 FormDialog(
                     self,
                     self._futures,
