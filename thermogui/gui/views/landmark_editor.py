@@ -6,8 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
 from thermogui.core.arrays import Points
-from thermogui.core.errors import ThermoguiError
-from thermogui.core.rejection import Rejection
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets import theme
 
@@ -17,10 +15,10 @@ _STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0,
 
 
 class LandmarkEditor(ThermalView):
-    def __init__(self, landmarks: Points, rejection: Rejection | None) -> None:
-        """With a rejection, `landmarks` are only a place to start from."""
+    """Shows numbered handles on a picture, for the mouse or the keys to move."""
+
+    def __init__(self, landmarks: Points) -> None:
         super().__init__("", is_zoomable=True)
-        self._offered, self._rejection = landmarks, rejection
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.set_overlaid(False)
         self.handles = [
@@ -41,12 +39,6 @@ class LandmarkEditor(ThermalView):
     def placed(self) -> Points:
         placed: Points = np.array([[handle.pos().x(), handle.pos().y()] for handle in self.handles]) - 0.5
         return placed
-
-    def confirmed(self) -> Points:
-        """Only moving them overrules a rejection, or one Enter could enrol a wall as someone's face."""
-        if self._rejection and np.allclose(self.placed, self._offered):
-            raise ThermoguiError(f"{self._rejection.advice} Cancel, or move the points to overrule this.")
-        return self.placed
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.text() in list("12345"):

@@ -12,7 +12,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job, Tell
 from thermogui.core.rejection import Rejection
 from thermogui.files.photos import Photo, read_photo
-from thermogui.recognition.trait import Detection, Hints, Located
+from thermogui.recognition.trait import Hints
 from thermogui.station.app.experiment_runner import ExperimentRunner
 from thermogui.station.app.open_study import OpenStudy
 from thermogui.station.app.visit_controller import VisitController
@@ -22,7 +22,13 @@ from thermogui.station.enrolment import edits
 from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.enrolment.simulated import simulated_photo
 from thermogui.station.importing.importer import Imported, ImportPlan, import_folder
-from thermogui.station.samples.traits import locate_in_photo, sample_burst, sample_photo
+from thermogui.station.samples.traits import (
+    ProposedLandmarks,
+    locate_in_photo,
+    propose_landmarks,
+    sample_burst,
+    sample_photo,
+)
 from thermogui.study.catalogue import Stored
 from thermogui.study.checking.accepting import accept_changes
 from thermogui.study.checking.integrity import IntegrityReport, verify
@@ -42,7 +48,7 @@ class PhotoDraft:
     """A photo that the operator has yet to confirm."""
 
     photo: Photo
-    detection: Detection[Located]
+    proposed: ProposedLandmarks
 
 
 class StudyEditor:
@@ -63,17 +69,22 @@ class StudyEditor:
         def draft() -> PhotoDraft:
             photo = read_photo(source) if isinstance(source, Path) else simulated_photo(source)
             self._study.require_origin(photo.origin)
-            return PhotoDraft(photo, locate_in_photo(photo, self._open_study.job))
+            detection = locate_in_photo(photo, self._open_study.job)
+            return PhotoDraft(photo, propose_landmarks(detection.found, photo.pixels, detection.rejection))
 
         return self._open_study.storage.submit(draft)
 
-    def add_photo(self, intake: Intake, photo: Photo, landmarks: Points) -> Future[StoredPhoto]:
+    def add_photo(self, intake: Intake, draft: PhotoDraft, placed: Points) -> Future[StoredPhoto]:
+        landmarks = draft.proposed.confirmed_as(placed)
+
         def add() -> StoredPhoto:
-            return _accepted(self._open_study.enrolment(intake).save_photo(photo, landmarks))
+            return _accepted(self._open_study.enrolment(intake).save_photo(draft.photo, landmarks))
 
         return self._open_study.changing(intake.code, add)
 
-    def place_landmarks(self, stored: Stored, landmarks: Points) -> Future[None]:
+    def place_landmarks(self, stored: Stored, proposed: ProposedLandmarks, placed: Points) -> Future[None]:
+        landmarks = proposed.confirmed_as(placed)
+
         def place() -> None:
             if isinstance(stored, StoredPhoto):
                 _accepted(sample_photo(stored.load(), landmarks))

@@ -17,7 +17,6 @@ from thermogui.station.live.analyser import LiveCamera
 from thermogui.station.preferences import remember
 from thermogui.station.samples.thumbnails import stored_thumbnail
 from thermogui.study.catalogue import Person, read_person
-from thermogui.study.protocol import Answer
 from thermogui.study.roster import progress_of
 from thermogui.study.sessions import Session
 
@@ -131,13 +130,3 @@ class VisitController:
             raise ThermoguiError(
                 f"A visit needs {needed >> 20} MB, and the study's disk has {free >> 20} MB free."
             )
-
-
-def suggested_answers(person: Person | None, keys: set[str]) -> dict[str, str]:
-    """The latest answers to these questions, and all those of a visit that was interrupted."""
-    answers: dict[str, Answer] = {}
-    for notes in person.notes.values() if person else ():
-        answers |= {
-            key: answer for key, answer in notes.answers.items() if key in keys or notes.is_unfinished
-        }
-    return {key: answer if isinstance(answer, str) else f"{answer:g}" for key, answer in answers.items()}

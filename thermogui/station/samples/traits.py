@@ -1,10 +1,12 @@
 """The table of traits, and the way from a burst or a photo to a checked sample."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from thermogui.core.arrays import Image, Points
+from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, Trait
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
@@ -20,6 +22,20 @@ TRAITS: dict[Trait, TraitPipeline[Any, Any]] = {
     Trait.PALM: PalmPipeline(),
     Trait.FACE: FacePipeline(face_locator),
 }
+
+
+@dataclass(frozen=True, eq=False)
+class ProposedLandmarks:
+    """Points for an operator to confirm. With a rejection, they are only a place to start from."""
+
+    points: Points
+    rejection: Rejection | None = None
+
+    def confirmed_as(self, placed: Points) -> Points:
+        """Let only moved points overrule a rejection, or one Enter could enrol a wall as someone's face."""
+        if self.rejection and np.allclose(placed, self.points):
+            raise ThermoguiError(f"{self.rejection.advice} Cancel, or move the points to overrule this.")
+        return placed
 
 
 def sample_burst(burst: Burst, trait: Trait, hints: Hints | None = None) -> Sample | Rejection:
@@ -48,7 +64,9 @@ def placed_by_hand(landmarks: list[tuple[float, float]]) -> Detection[Located]:
     return Detection(Face(np.array(landmarks)), None)
 
 
-def landmarks_to_edit(found: Located | None, picture: Image) -> Points:
+def propose_landmarks(
+    found: Located | None, picture: Image, rejection: Rejection | None
+) -> ProposedLandmarks:
     """Return the landmarks that were found, or else some in the middle of the picture."""
     size = np.array([picture.shape[1], picture.shape[0]])
-    return (found or Face.at(size / 2, size.min() / 5)).landmarks
+    return ProposedLandmarks((found or Face.at(size / 2, size.min() / 5)).landmarks, rejection)

@@ -10,11 +10,10 @@ from thermogui.files.session_file import CaptureConditions
 from thermogui.gui.widgets.builders import STRETCH, button, column, frame, label, row, scrolling
 from thermogui.gui.widgets.dialogs import day_in
 from thermogui.station.app.station import Station
-from thermogui.station.app.visit_controller import suggested_answers
 from thermogui.station.enrolment.enrolment import Intake, usual_consent_end
+from thermogui.station.enrolment.returning import returning
 from thermogui.station.preferences import last_operator
 from thermogui.study.protocol import Protocol
-from thermogui.study.roster import progress_of
 
 
 class SubjectForm(QWidget):
@@ -116,7 +115,6 @@ class SubjectForm(QWidget):
             _set_text(field, "")
 
     def _recall(self) -> None:
-        """A returning person's consent still stands, and some answers do."""
         study = self._station.study
         person = self._station.catalogue.people.get(self.code.text().strip())
         if self._filled_for:
@@ -125,16 +123,11 @@ class SubjectForm(QWidget):
         end = usual_consent_end(study)
         self.known.setText("")
         if person:
-            progress = progress_of(person, study.manifest.protocol)
-            end = person.subject.consent_until or end
-            resumes = f" {progress.unfinished} was interrupted." if progress.unfinished else ""
-            due = f" Due from {progress.due_at:%Y-%m-%d %H:%M}." if progress.due_at else ""
-            ended = " Their consent has ended: give a new date." if person.subject.has_expired else ""
-            self.known.setText(f"{person.label}: {progress.visits} complete visit(s).{resumes}{due}{ended}")
-            if person.subject.consents and not person.subject.has_expired:
-                self.consent.setText(person.subject.consents[-1].note)
-            once = {question.key for question in study.manifest.protocol.questions if question.once}
-            for key, answer in suggested_answers(person, once).items():
+            known = returning(person, study.manifest.protocol)
+            end = known.consent_until or end
+            self.known.setText(known.summary)
+            self.consent.setText(known.consent_note or self.consent.text())
+            for key, answer in known.answers.items():
                 if key in self.answers:
                     _set_text(self.answers[key], answer)
         self.known.setVisible(person is not None)
@@ -157,7 +150,8 @@ class SubjectForm(QWidget):
                 label(question.label + (" *" if question.required else ""), wrap=len(question.label) > 16),
                 field,
             )
-            QWidget.setTabOrder(before, before := field)
+            QWidget.setTabOrder(before, field)
+            before = field
         QWidget.setTabOrder(before, self.start)
         self._recall()
 

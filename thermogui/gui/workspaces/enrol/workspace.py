@@ -22,7 +22,6 @@ from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.enrolment.guided_visit import GuidedVisit
 from thermogui.station.enrolment.prompts import visit_cue
 from thermogui.station.live.prompts import Cue
-from thermogui.station.samples.traits import landmarks_to_edit
 from thermogui.study.photos import StoredPhoto
 
 
@@ -84,14 +83,12 @@ class EnrolWorkspace(QWidget):
             self.add_photos(list(map(Path, files)))
 
     def _confirm_photo(self, intake: Intake, draft: PhotoDraft, others: list[Path] | list[str]) -> None:
-        rejection = draft.detection.rejection
-        found = landmarks_to_edit(draft.detection.found, draft.photo.pixels)
-        editor = LandmarkEditor(found, rejection)
+        rejection, editor = draft.proposed.rejection, LandmarkEditor(draft.proposed.points)
         editor.setMinimumSize(560, 420)
         editor.display_photo(draft.photo.pixels)
 
         def enrol() -> Future[StoredPhoto]:
-            return self._station.editor.add_photo(intake, draft.photo, editor.confirmed())
+            return self._station.editor.add_photo(intake, draft, editor.placed)
 
         def enrolled(_: StoredPhoto) -> None:
             self._notices.tell(f"The photo of {intake.code} is enrolled.")

@@ -10,11 +10,10 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QWidget
 
-from thermogui.core.arrays import Image, Points
+from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin
 from thermogui.core.jobs import Job
-from thermogui.core.rejection import Rejection
 from thermogui.gui.views import landmark_editor
 from thermogui.gui.views.landmark_editor import LandmarkEditor
 from thermogui.gui.widgets.dialogs import FormDialog, chosen_code, file_to_save, people_choice
@@ -31,7 +30,7 @@ from thermogui.station.review.sequence import (
     export_measurements,
     export_picture,
 )
-from thermogui.station.samples.traits import TRAITS, landmarks_to_edit
+from thermogui.station.samples.traits import TRAITS, ProposedLandmarks, propose_landmarks
 from thermogui.study.catalogue import Stored
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.sessions import StoredBurst
@@ -178,19 +177,19 @@ class Actions(QMenu):
 
     def _edit_photo(self, photo: StoredPhoto) -> None:
         def edit(pixels: Image) -> None:
-            self._edit(photo, np.array(photo.facts.points), None).display_photo(pixels)
+            self._edit(photo, ProposedLandmarks(np.array(photo.facts.points))).display_photo(pixels)
 
         self._futures.follow(self._station.loader.photo(photo), edit)
 
     def _edit_burst(self, reviewed: ReviewSequence, stored: StoredBurst) -> None:
         def edit(view: AnalysedFrame) -> None:
             rejection = None if stored.is_accepted else stored.header.rejection
-            self._edit(stored, landmarks_to_edit(view.found, view.frame.counts), rejection).display(view)
+            self._edit(stored, propose_landmarks(view.found, view.frame.counts, rejection)).display(view)
 
         self._futures.follow(self._station.loader.key_view(reviewed, stored.header.trait), edit)
 
-    def _edit(self, stored: Stored, landmarks: Points, rejection: Rejection | None) -> LandmarkEditor:
-        editor = LandmarkEditor(landmarks, rejection)
+    def _edit(self, stored: Stored, proposed: ProposedLandmarks) -> LandmarkEditor:
+        editor = LandmarkEditor(proposed.points)
         text = f"{landmark_editor.HOW} {landmark_editor.BY_KEYS}"
         editor.setMinimumSize(640, 440)
         FormDialog(
@@ -199,7 +198,7 @@ class Actions(QMenu):
             "Save points",
             text,
             {},
-            lambda: self._station.editor.place_landmarks(stored, editor.confirmed()),
+            lambda: self._station.editor.place_landmarks(stored, proposed, editor.placed),
             None,
             editor,
         )

@@ -1,0 +1,37 @@
+"""What still stands when a known person comes back."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from thermogui.study.catalogue import Person
+from thermogui.study.protocol import Answer, Protocol
+from thermogui.study.roster import progress_of
+
+
+@dataclass(frozen=True)
+class Returning:
+    """What the form for a new visit starts from."""
+
+    summary: str
+    consent_note: str
+    consent_until: date | None
+    answers: dict[str, str]
+
+
+def returning(person: Person, protocol: Protocol) -> Returning:
+    """Carry over consent that has not ended, the answers asked only once, and all of an interrupted visit."""
+    subject, progress = person.subject, progress_of(person, protocol)
+    summary = f"{person.label}: {progress.visits} complete visit(s)."
+    if progress.unfinished:
+        summary += f" {progress.unfinished} was interrupted."
+    if progress.due_at:
+        summary += f" Due from {progress.due_at:%Y-%m-%d %H:%M}."
+    if subject.has_expired:
+        summary += " Their consent has ended: give a new date."
+    once = {question.key for question in protocol.questions if question.once}
+    answers: dict[str, Answer] = {}
+    for notes in person.notes.values():
+        answers |= {key: one for key, one in notes.answers.items() if key in once or notes.is_unfinished}
+    texts = {key: one if isinstance(one, str) else f"{one:g}" for key, one in answers.items()}
+    note = subject.consents[-1].note if subject.consents and not subject.has_expired else ""
+    return Returning(summary, note, subject.consent_until, texts)
