@@ -30,9 +30,9 @@ def report(error: BaseException | None) -> None:
 
 
 def reported(error: BaseException, unless: str | None = None) -> str:
-    """The error in one line. An unexpected one is also reported, `unless` that text already tells of it."""
+    """Return the error in one line. An unexpected one is also reported, `unless` that text tells of it."""
     cause = explain(error)
-    if not is_expected(error) and cause not in (unless or ""):
+    if not is_expected(error) and (unless is None or cause not in unless):
         report(error)
     return cause
 
