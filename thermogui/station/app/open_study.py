@@ -11,7 +11,7 @@ from thermogui.core.frames import DEFAULT_TRAIT, Trait
 from thermogui.core.jobs import CancelledError, Job, Progress
 from thermogui.core.ordering import natural
 from thermogui.recognition.trait import DEFAULT_METHOD
-from thermogui.station.desk.explanation import method_in_words
+from thermogui.station.desk.explanation import describe_method
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.enrolment.gate import Gate
@@ -51,7 +51,7 @@ class OpenStudy:
         """What the desk's method has learnt from and is calibrated on, in words."""
         now = self.catalogue, self.recogniser.searches, self.trait
         if not all(before is after for before, after in zip(self._state[0], now, strict=True)):
-            self._state = now, method_in_words(self.recogniser, self.trait, self.catalogue)
+            self._state = now, describe_method(self.recogniser, self.trait, self.catalogue)
         return self._state[1]
 
     def loaded(self, trait: Trait) -> Future[list[str]]:

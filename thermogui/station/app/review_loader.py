@@ -16,7 +16,7 @@ from thermogui.recognition.matcher import Matcher, Template
 from thermogui.recognition.trait import Detection, Picture
 from thermogui.station.app.open_study import OpenStudy
 from thermogui.station.desk.desk import Attempt
-from thermogui.station.desk.explanation import Explanation, explain_verdict
+from thermogui.station.desk.explanation import Explanation, explain_attempt
 from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.matching.template_cache import TemplateCache, sample_stored
 from thermogui.station.review.comparison import Comparison, compare
@@ -109,7 +109,7 @@ class ReviewLoader:
     def explain(self, attempt: Attempt) -> Future[Explanation]:
         open_study = self._open_study
         return self._quick.submit(
-            explain_verdict, self._study, open_study.catalogue, open_study.recogniser, attempt
+            explain_attempt, self._study, open_study.catalogue, open_study.recogniser, attempt
         )
 
     def log(self, words: str) -> Future[list[Entry]]:

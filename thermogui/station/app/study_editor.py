@@ -209,7 +209,7 @@ class StudyEditor:
                 return work()
             finally:
                 if self._desk:
-                    self._desk.start_afresh(forget=True)
+                    self._desk.reset(forget=True)
                 open_study.reload()
                 open_study.ready.set()
 

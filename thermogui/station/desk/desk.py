@@ -173,7 +173,7 @@ class Desk:
         with self._lock:
             if is_open == (self._state is DeskState.CLOSED):
                 self._state = DeskState.WAITING if is_open else DeskState.CLOSED
-                self.start_afresh()  # someone may have been enrolled meanwhile
+                self.reset()  # someone may have been enrolled meanwhile
 
     def require_claims(self, are_required: bool) -> None:
         with self._lock:
@@ -183,9 +183,9 @@ class Desk:
     def claim(self, code: str) -> None:
         with self._lock:
             self.claims.make(code)
-            self.start_afresh()
+            self.reset()
 
-    def start_afresh(self, *, forget: bool = False) -> None:
+    def reset(self, *, forget: bool = False) -> None:
         """Drop the answer that is shown, and any that is on its way."""
         with self._lock:
             self._rest()

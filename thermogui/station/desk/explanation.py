@@ -42,7 +42,7 @@ class Explanation:
     candidates: list[CandidateExplanation]
 
 
-def explain_verdict(
+def explain_attempt(
     study: Study, catalogue: Catalogue, recogniser: Recogniser, attempt: Attempt
 ) -> Explanation:
     if (probe := attempt.probe) is None:
@@ -90,13 +90,13 @@ def reasons_in_words(decision: Decision) -> str:
     )
 
 
-def method_in_words(recogniser: Recogniser, trait: Trait, catalogue: Catalogue) -> str:
+def describe_method(recogniser: Recogniser, trait: Trait, catalogue: Catalogue) -> str:
     """What the desk's method has learnt from and is calibrated on."""
     if trait not in recogniser.searches:
         return "Not loaded yet."
     search = recogniser.searches[trait][-1]
     basis = search.threshold(None).basis
-    if not search.is_against_photos:
+    if not search.searches_photos:
         return f"Now {search.method}. {basis}"
     pairs = {p.code for p in catalogue.consenting() if p.photos and len(p.enrolled(trait)) > len(p.photos)}
     if search.trained:

@@ -15,7 +15,7 @@ from thermogui.recognition.decision import TARGET_FPIR
 from thermogui.recognition.matcher import Matcher, Training
 from thermogui.station.experiments.pretraining import Stages, earlier_stages
 from thermogui.station.matching.galleries import CALIBRATION_SUFFIX, model_tag
-from thermogui.station.matching.methods import matcher_for, stored_as
+from thermogui.station.matching.methods import matcher_for, model_name
 from thermogui.station.matching.template_cache import TemplateCache
 from thermogui.station.samples.traits import TRAITS
 from thermogui.study.cache import checkpoint_folder
@@ -51,7 +51,7 @@ def train_method(
 ) -> TrainedMethod:
     """Fit and calibrate a method. That writes nothing but the cache: `save_method` stores the result."""
     matcher, calibrator = matcher_for(trait, method), TRAITS[trait].calibrator
-    name, trained = stored_as(trait, method), TrainedMethod(trait, method, use_at_desk)
+    name, trained = model_name(trait, method), TrainedMethod(trait, method, use_at_desk)
     earlier = earlier_stages(study, stages or {}, [matcher], job)
     enrolled = _enrolled(study, trait, matcher, job)
     people = sorted({code for code, _ in enrolled})
@@ -98,7 +98,7 @@ def train_method(
 
 def save_method(study: Study, trained: TrainedMethod) -> list[str]:
     """Store a trained method, inside `study.writing()`. Returns what was done, in lines for the user."""
-    name = stored_as(trained.trait, trained.method)
+    name = model_name(trained.trait, trained.method)
     calibration_path = model_path(study.root, name, CALIBRATION_SUFFIX)
     if trained.model:
         save_model(study.root, trained.model)

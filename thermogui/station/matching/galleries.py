@@ -10,7 +10,7 @@ from thermogui.recognition.calibration import ScoreCalibration, Threshold
 from thermogui.recognition.decision import Decision, SearchQuery
 from thermogui.recognition.gallery import Gallery
 from thermogui.recognition.matcher import Matcher, Template, Training
-from thermogui.station.matching.methods import matcher_for, stored_as
+from thermogui.station.matching.methods import matcher_for, model_name
 from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import Stored
 from thermogui.study.folder import Study
@@ -29,7 +29,7 @@ class MethodGallery:
 
     method: str
     gallery: Gallery
-    is_against_photos: bool = False
+    searches_photos: bool = False
     trained: ModelMetadata | None = None
     calibration: ScoreCalibration | None = None
     raised_by: float = 0.0
@@ -46,24 +46,24 @@ class MethodGallery:
     def add(self, stored: Stored, template: Template) -> None:
         is_photo = isinstance(stored, StoredPhoto)
         # Without a model of its own, a search among photos learns from the thermal faces too.
-        if is_photo == self.is_against_photos or (self.is_against_photos and not self.trained):
+        if is_photo == self.searches_photos or (self.searches_photos and not self.trained):
             self.gallery.add(
                 stored.subject,
                 stored.side,
                 stored.key,
                 template,
-                is_searched=is_photo == self.is_against_photos,
+                is_searched=is_photo == self.searches_photos,
             )
 
     def ask(self, probe: Template, camera: str, question: SearchQuery) -> Decision:
         decision = self.gallery.search(probe, self.threshold(camera), question)
-        return replace(decision, gallery=PHOTOS if self.is_against_photos else THERMAL)
+        return replace(decision, gallery=PHOTOS if self.searches_photos else THERMAL)
 
 
-def searches_for(study: Study, trait: Trait, method: str) -> list[MethodGallery]:
+def make_galleries(study: Study, trait: Trait, method: str) -> list[MethodGallery]:
     """Make a trait's empty galleries. `method` searches the last of them."""
     matcher = matcher_for(trait, method)
-    name = stored_as(trait, method)
+    name = model_name(trait, method)
     path = model_path(study.root, name)
     stored = load_model(path) if path.exists() else None
     stored = stored if stored and stored.facts.version == matcher.version else None

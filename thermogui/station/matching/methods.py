@@ -39,7 +39,7 @@ def trait_implied(methods: Iterable[str]) -> Trait:
     return next((trait for trait in TRAITS if names & TRAITS[trait].methods.keys()), DEFAULT_TRAIT)
 
 
-def stored_as(trait: Trait, method: str) -> str:
+def model_name(trait: Trait, method: str) -> str:
     """Return the name under which a study keeps a method's model and threshold."""
     return method if trait is DEFAULT_TRAIT else f"{trait}-{method}"
 

@@ -10,7 +10,7 @@ from thermogui.core.rejection import Rejection
 from thermogui.recognition.decision import Decision, Outcome, SearchQuery
 from thermogui.recognition.fusion import either
 from thermogui.recognition.trait import DEFAULT_METHOD, Detection, Hints, Located, Sample
-from thermogui.station.matching.galleries import PHOTOS, MethodGallery, searches_for
+from thermogui.station.matching.galleries import PHOTOS, MethodGallery, make_galleries
 from thermogui.station.matching.methods import matcher_for
 from thermogui.station.matching.template_cache import TemplateCache, Templates
 from thermogui.station.samples.traits import TRAITS, sample_probe
@@ -59,7 +59,7 @@ class Recogniser:
         A damaged file costs only its own bursts. Returns a line for each.
         """
         job = job or Job()
-        searches = searches_for(
+        searches = make_galleries(
             self._study, trait, method or self._study.manifest.recognition.method_for(trait)
         )
         TRAITS[trait].prepare(job)
