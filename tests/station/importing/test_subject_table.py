@@ -195,7 +195,7 @@ def test_dates_are_read_in_their_usual_spellings(read, text):
 
 @pytest.mark.parametrize("text", ["March 2026", "4 March", "04/03/26", "46085", "4 3 2026", "2026-13-01"])
 def test_a_partial_or_ambiguous_date_is_refused(read, text):
-    with pytest.raises(ThermoguiError, match="no clear date"):
+    with pytest.raises(ThermoguiError, match="is not a date, or is ambiguous"):
         read(f"subject;date\nA;{text}")
 
 

@@ -30,8 +30,8 @@ def dates_in(table: Table, column: int | None) -> dict[int, datetime]:
         match = matches.get(line)
         is_ambiguous = match and is_day_first == is_month_first and int(match[1]) != int(match[3])
         if is_ambiguous or (moment := _parse(text, is_day_first and match is not None)) is None:
-            advice = "Write it as 2026-03-01."
-            raise ThermoguiError(f"{table.path}: line {line}: {text[:30]!r} is no clear date. {advice}")
+            problem = f"{text[:30]!r} is not a date, or is ambiguous"
+            raise ThermoguiError(f"{table.path}: line {line}: {problem}. Write it as 2026-03-01.")
         dates[line] = moment
     return dates
 

@@ -48,8 +48,8 @@ def numbers_in(table: Table, column: int, table_marks: set[str]) -> dict[int, fl
             marks = (column_marks | {"."}) if is_point_usual else (column_marks or table_marks)
             if len(marks) != 1:
                 raise ThermoguiError(
-                    f"{table.path}: line {line}: {text!r} under {table.headings[column]!r} is no clear "
-                    f"number. Write it as {re.sub('[.,]', '', text)}, or as {text}0 if those are decimals."
+                    f"{table.path}: line {line}: {text!r} under {table.headings[column]!r} is ambiguous. "
+                    f"Write it as {re.sub('[.,]', '', text)}, or as {text}0 if those are decimals."
                 )
             readings = {mark: readings[mark] for mark in marks}
         if readings:

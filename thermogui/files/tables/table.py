@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from thermogui.core.errors import errors_naming
 from thermogui.files.decoding import decode_text
@@ -33,6 +34,14 @@ class Table:
     """Whether 1.234 is a fraction by the file's kind, as in a workbook or between commas."""
 
 
+class _HeadingRank(NamedTuple):
+    """How likely a line is to hold the headings. The greatest wins, and of equals the earliest."""
+
+    has_key: bool
+    width: int
+    minus_line: int
+
+
 def read_table(path: Path, is_key: Callable[[str], bool]) -> Table:
     """Read delimited text, or a workbook's first sheet that has a key.
 
@@ -43,14 +52,14 @@ def read_table(path: Path, is_key: Callable[[str], bool]) -> Table:
             raise ValueError(f"a table may be up to {_MAX_BYTES >> 20} MB")
         if path.suffix.lower() in SUFFIXES:
             sheets = [rows for sheet in read_sheets(path) if (rows := _tidy(sheet.items()))]
-            rows = max(sheets, key=lambda rows: _best_line(rows, is_key)[0], default={})
+            rows = max(sheets, key=lambda rows: _best_line(rows, is_key).has_key, default={})
             has_decimal_points = True
         else:
             rows, separator = _read_text(decode_text(path.read_bytes()), is_key)
             has_decimal_points = separator == ","
         if not rows:
             raise ValueError("it is empty")
-        heading_line = -_best_line(rows, is_key)[2]
+        heading_line = -_best_line(rows, is_key).minus_line
         headings = rows[heading_line]
         if len(headings) > _MAX_COLUMNS:
             raise ValueError(f"a table may have up to {_MAX_COLUMNS} columns")
@@ -85,11 +94,11 @@ def _escaped(text: str) -> str:
     return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
 
 
-def _best_line(rows: Rows, is_key: Callable[[str], bool]) -> tuple[bool, int, int]:
-    """Rank the likeliest line of headings: whether it has a key, its width, and minus its number."""
+def _best_line(rows: Rows, is_key: Callable[[str], bool]) -> _HeadingRank:
+    """Return the rank of the likeliest line of headings."""
     first = islice(rows.items(), _MAX_TITLE_LINES)
     ranks = ((any(map(is_key, row[:_MAX_COLUMNS])), sum(map(bool, row)), -line) for line, row in first)
-    return max(ranks, default=(False, 0, 0))
+    return _HeadingRank(*max(ranks, default=(False, 0, 0)))
 
 
 def _read_text(text: str, is_key: Callable[[str], bool]) -> tuple[Rows, str]:
