@@ -51,9 +51,9 @@ def test_a_wrong_scale_is_put_right_and_stays_so(thermogui, tmp_path):
     np.save(tmp_path / "in/P1/a.npy", np.round((palm_c("P1") + 273.15) * 100).astype("u2"))
     command, warmest_c = import_command(tmp_path / "s", tmp_path / "in"), palm_c("P1").max()
     thermogui.ok(*command, "--scale", 0.0101)
-    assert "Put right" in thermogui.ok(*command, "--scale", 0.01, "--dry-run").out
+    assert "Corrected" in thermogui.ok(*command, "--scale", 0.01, "--dry-run").out
     assert only_burst(tmp_path / "s").open().celsius().max() > warmest_c + 2
-    assert "Put right" in thermogui.ok(*command, "--scale", 0.01).out
+    assert "Corrected" in thermogui.ok(*command, "--scale", 0.01).out
     assert "--replace" in thermogui.ok(*command, "--scale", 0.0101).out
     assert only_burst(tmp_path / "s").open().celsius().max() == pytest.approx(warmest_c, abs=0.01)
     thermogui.ok(*command, "--scale", 0.0101, "--replace")

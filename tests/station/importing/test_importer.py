@@ -49,8 +49,8 @@ def test_a_metadata_table_reads_the_same_however_it_was_saved(tmp_path, form):
     ("table", "cause"),
     [
         (b"who,age\nA,3\n", "no column headed subject"),
-        (b"subject,date\nA,01/02/2024\n", "line 2: '01/02/2024' is no clear date"),
-        (b"subject,room temperature\nA,295\n", "no room temperature"),
+        (b"subject,date\nA,01/02/2024\n", "line 2: '01/02/2024' is not a date, or is ambiguous"),
+        (b"subject,room temperature\nA,295\n", "not a room temperature"),
         (b"subject,age\nA,3\na,4\n", "lines 2 and 3"),
         (b"subject,age\nA,31,5\n", "3 cells under 2 headings"),
         (bytes(range(9)) * 9, "not text"),

@@ -14,15 +14,14 @@ from thermogui.files.recording import open_recording
 from thermogui.files.sequence import FrameSequence, Recording, sequence_of
 from thermogui.polarimetry.stokes import require_solvable
 from thermogui.station.importing.patterns import Group
-from thermogui.station.importing.stokes_files import assembled
+from thermogui.station.importing.stokes_files import assemble_frames
 
 _STOKES = ["s0", "s1", "s2"]
 
 
 def open_group(group: Group, read_options: ReadOptions) -> Recording:
     if "" in group.planes:
-        paths = group.planes[""]
-        return open_recording(paths[0], read_options) if len(paths) == 1 else _joined(paths, read_options)
+        return _joined(group.planes[""], read_options)
     is_stokes = next(iter(group.planes)) in _STOKES
     names = sorted(group.planes, key=str if is_stokes else float)
     if is_stokes and names != _STOKES:
@@ -38,37 +37,39 @@ def open_group(group: Group, read_options: ReadOptions) -> Recording:
     # A picture cannot be negative, so zero lies elsewhere.
     if is_stokes and bursts[1].counts.dtype.kind == "u":
         given = replace(given, zero_count=float(np.median(bursts[1].counts[0])))
-    frames = [replace(frame, frame_id=number) for number, frame in enumerate(assembled(bursts, given), 1)]
+    stacked = assemble_frames(bursts, given)
+    frames = [replace(frame, frame_id=number) for number, frame in enumerate(stacked, 1)]
     return replace(recordings[0], sequences=(sequence_of(Burst.of(frames, bursts[0].started_at)),))
 
 
 def _joined(paths: list[Path], read_options: ReadOptions) -> Recording:
-    """Every file is checked here. Those of a long series are read again when their part is wanted."""
+    """Join files of one frame each. All are checked here; a long series is read again part by part."""
     if len(paths) == 1:
         return open_recording(paths[0], read_options)
     changes: list[int] = []
     notes: list[str] = []
     dates: list[datetime | None] = []
     kept: dict[Path, Burst | None] = {}
-    before = None
+    first_kind, last_source = None, None
     for number, path in enumerate(paths):
         recording = open_recording(path, read_options)
         if len(recording.sequences) > 1 or recording.sequence().frames > 1:
             raise ThermoguiError(f"{path.name} holds several frames, so it cannot be one frame of a burst.")
         burst = recording.sequence().load()
         kind = burst.counts.shape, burst.counts.dtype, burst.source.origin
-        if before and kind != before[0]:
+        first_kind = first_kind or kind
+        if kind != first_kind:
             raise ThermoguiError(f"{path.name} differs from the files before it in size, depth or origin.")
-        if before and burst.source != before[1]:
+        if last_source is not None and burst.source != last_source:
             changes.append(number)
-        before = (kind, burst.source)
-        notes = [*notes, *recording.notes]
-        dates = [*dates, burst.started_at]
+        last_source = burst.source
+        notes.extend(recording.notes)
+        dates.append(burst.started_at)
         kept[path] = burst if len(paths) <= MAX_FRAMES // 10 else None
-    first = dates[0]
-    times_s = np.array(
-        [(date - first).total_seconds() if date and first and all(dates) else 0.0 for date in dates]
-    )
+    dated = [date for date in dates if date]
+    times_s = np.zeros(len(dates))
+    if len(dated) == len(dates):
+        times_s = np.array([(date - dated[0]).total_seconds() for date in dated])
 
     def frame(number: int) -> Frame:
         burst = kept[paths[number]] or open_recording(paths[number], read_options).sequence().load()

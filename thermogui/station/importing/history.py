@@ -11,7 +11,7 @@ from thermogui.study.records import Subject
 
 
 class ImportHistory:
-    """Read once, as an import starts. Its gate learns what the import adds, in a dry run too."""
+    """A study's people and erasures as an import starts. Its gate learns what is added, in a dry run too."""
 
     def __init__(self, study: Study | None) -> None:
         people = [read_person(study, code, keep_index=False) for code in study.codes()] if study else []

@@ -42,9 +42,11 @@ _LATER_PART = re.compile(r"\+\d+$")
 
 
 class ImportStatus(StrEnum):
+    """What became of a presentation in an import."""
+
     ENROLLED = "enrolled"
     REJECTED = "rejected"
-    """Not enrolled. A burst is stored with its verdict, and a photo is not."""
+    """Not enrolled. A burst is stored with its rejection, and a photo is not."""
     SKIPPED = "skipped"
     REFUSED = "refused"
 
@@ -60,6 +62,8 @@ class Permission(StrEnum):
 
 @dataclass(frozen=True)
 class ImportPlan:
+    """What to import, and how to read it."""
+
     folder: Path
     pattern: str
     consent: str
@@ -78,6 +82,8 @@ class ImportPlan:
 
 @dataclass(frozen=True)
 class Imported:
+    """One line of an import's report."""
+
     path: Path
     status: ImportStatus
     subject: str
@@ -88,11 +94,11 @@ class Imported:
 
 
 def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) -> Iterator[Imported]:
-    """Yield the fate of each presentation. A refused file changes nothing, and does not stop the rest.
+    """Yield what became of each presentation. A refused file changes nothing, and does not stop the rest.
 
     `target` is a study's folder, or a study that is already held for writing.
     """
-    Intake("anyone", plan.consent, consent_until=plan.consent_until)
+    Intake("anyone", plan.consent, consent_until=plan.consent_until)  # raises where the consent is not valid
     groups, others = find_groups(plan.folder, plan.pattern)
     metadata = read_metadata(plan.metadata, plan.columns) if plan.metadata else Metadata()
     if metadata.columns:
@@ -114,9 +120,8 @@ def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) 
                 raise ThermoguiError(f"{error} Nothing is lost: run the import again to go on.") from error
             except (ThermoguiError, OSError) as error:
                 for path in group.paths:
-                    yield Imported(
-                        path, ImportStatus.REFUSED, subject, session, explain(error).removeprefix(f"{path}: ")
-                    )
+                    reason = explain(error).removeprefix(f"{path}: ")
+                    yield Imported(path, ImportStatus.REFUSED, subject, session, reason)
         for line in metadata.mismatches(used):
             tell(line)
         for code in importer.history.subjects:
@@ -125,11 +130,9 @@ def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) 
 
 
 def place_of(group: Group) -> tuple[str, str]:
-    """The subject's code and the session's name."""
-    code, session = (
-        group.fields["subject"],
-        _LATER_PART.sub("", group.fields.get("session", _DEFAULT_SESSION)),
-    )
+    """Return the subject's code and the session's name."""
+    code = group.fields["subject"]
+    session = _LATER_PART.sub("", group.fields.get("session", _DEFAULT_SESSION))
     return normalize("NFC", code), normalize("NFC", session)  # macOS splits accents off
 
 
@@ -145,38 +148,36 @@ class _Importer:
         self._tell = tell
         self._stack = stack
         self._is_held = isinstance(target, Study)
-        self._root, self._study = (
-            (target.root, target) if isinstance(target, Study) else (target, existing_study(target, None))
-        )
+        self._root = target.root if isinstance(target, Study) else target
+        self._study = target if isinstance(target, Study) else existing_study(target, None)
         self._origin: Origin | None = self._study.origin if self._study else None
         self._enrolment: Enrolment | None = None
         self._told: set[str] = set()
         self.history = ImportHistory(self._study)
         self._gate = self.history.gate
 
-    def add(self, group: Group, facts: SubjectRow) -> Iterator[Imported]:
+    def add(self, group: Group, row: SubjectRow) -> Iterator[Imported]:
         code, session = place_of(group)
         blank = Imported(group.paths[0], ImportStatus.SKIPPED, code, session)
-        if skipped := self._unless_brought_back(blank, self.history.erasure_of_person(code)):
+        if skipped := self._skip_if_erased(blank, self.history.erasure_of_person(code)):
             yield skipped
         elif self._plan.is_photos:
             for path in group.paths:
-                yield self._add_photo(replace(blank, path=path, session=photos.FOLDER), group, facts)
+                yield self._add_photo(replace(blank, path=path, session=photos.FOLDER), group, row)
         else:
             recording = self._open(group)
+            item = replace(blank, path=recording.path)
             for sequence in recording.sequences:
-                yield self._add_sequence(
-                    replace(blank, path=recording.path), recording, sequence, group, facts
-                )
+                yield self._add_sequence(item, recording, sequence, group, row)
 
-    def _add_photo(self, item: Imported, group: Group, facts: SubjectRow) -> Imported:
+    def _add_photo(self, item: Imported, group: Group, row: SubjectRow) -> Imported:
         photo = read_photo(item.path)
         self._require_origin(photo.origin)
         if owner := self._gate.photo_owners.get(photos.name_of(photo)):
             return _already_there(item, owner)
-        if skipped := self._unless_brought_back(item, self.history.erasure_of_content(photo.digest)):
+        if skipped := self._skip_if_erased(item, self.history.erasure_of_content(photo.digest)):
             return skipped
-        intake = self._intake_for(group, facts)
+        intake = self._intake_for(group, row)
         if isinstance(sample := sample_photo(photo), Rejection):
             return replace(item, status=ImportStatus.REJECTED, detail=sample.advice)
         if self._plan.is_dry_run:
@@ -187,10 +188,8 @@ class _Importer:
         return replace(item, status=ImportStatus.ENROLLED)
 
     def _open(self, group: Group) -> Recording:
-        read_options = self._plan.read_options
-        recording = open_group(
-            group, replace(read_options, camera=group.fields.get("camera", read_options.camera))
-        )
+        camera = group.fields.get("camera", self._plan.read_options.camera)
+        recording = open_group(group, replace(self._plan.read_options, camera=camera))
         for sequence in recording.sequences:  # all of it, before any of it is stored
             for _ in sequence.parts():
                 pass
@@ -201,45 +200,45 @@ class _Importer:
         return recording
 
     def _add_sequence(
-        self, item: Imported, recording: Recording, sequence: FrameSequence, group: Group, facts: SubjectRow
+        self, item: Imported, recording: Recording, sequence: FrameSequence, group: Group, row: SubjectRow
     ) -> Imported:
-        """A long recording is stored in parts. The first good one is enrolled, so that it counts once."""
-        asked = self._conditions(sequence, group, facts)
-        verdicts: list[Rejection | None] = []
-        is_changed = is_mending = False
+        """Store a recording, a long one in parts. Only the first good part is enrolled, to count once."""
+        asked = self._conditions(sequence, group, row)
+        rejections: list[Rejection | None] = []
+        is_changed = is_correcting = False
         for part in sequence.parts():
-            burst = replace(part, started_at=part.started_at or facts.taken_at)
-            is_continuation = None in verdicts
+            burst = replace(part, started_at=part.started_at or row.taken_at)
+            is_continuation = None in rejections
             holder = self._gate.holder_of(burst.digest, item.subject)
             if holder and holder.code != item.subject:
                 return _already_there(item, holder.code)
             if holder is None:
-                if skipped := self._unless_corrected(item, burst):
+                if skipped := self._skip_if_erased_or_moved(item, burst):
                     return skipped
-                intake = self._intake_for(group, facts)
+                intake = self._intake_for(group, row)
                 is_changed = True
                 try:
                     admitted = self._gate.admit(intake.code, burst, asked, is_continuation=is_continuation)
                 except BystanderError:
-                    verdicts.append(Rejection.SEVERAL_FACES)
+                    rejections.append(Rejection.SEVERAL_FACES)
                     continue
                 self._store(intake, admitted, _exclusion_beside(recording, sequence))
                 header = admitted.header
             elif holder.stored and (rereading := Rereading.of(holder.stored, burst)).differs(asked):
                 header = check_quality(burst, asked, is_continuation=is_continuation).header
-                if not (is_mending or self._may_mend(rereading, header)):
+                if not (is_correcting or self._may_correct(rereading, header)):
                     detail = "Already in the study, with another scale, hand or trait."
                     return replace(item, detail=detail, needs=Permission.REPLACE)
-                self._mend(rereading, header)
-                is_changed = is_mending = True
+                self._correct(rereading, header)
+                is_changed = is_correcting = True
             else:
                 header = holder.header
-            verdicts.append(header.rejection)
-        if holder and (is_mending or not is_changed):
-            self._update_facts(holder, group, facts)
+            rejections.append(header.rejection)
+        if holder and (is_correcting or not is_changed):
+            self._update_from_table(holder, group, row)
         if not is_changed:
             return _already_there(item, item.subject)
-        return _outcome(item, verdicts, is_mending)
+        return _outcome(item, rejections, is_correcting)
 
     def _store(self, intake: Intake, admitted: CheckedBurst, exclusion: str | None) -> None:
         if not self._plan.is_dry_run:
@@ -250,62 +249,60 @@ class _Importer:
                     enrolment.exclude(stored, self.history.redact(exclusion, []))
         self._gate.record(intake.code, admitted.header)  # an excluded one too is imported only once
 
-    def _may_mend(self, rereading: Rereading, header: BurstHeader) -> bool:
+    def _may_correct(self, rereading: Rereading, header: BurstHeader) -> bool:
         is_stated = bool(self._plan.read_options.unit or self._plan.read_options.scale)
         return Permission.REPLACE in self._plan.allowed or rereading.is_better(header, is_stated=is_stated)
 
-    def _mend(self, rereading: Rereading, header: BurstHeader) -> None:
+    def _correct(self, rereading: Rereading, header: BurstHeader) -> None:
         self._gate.record(rereading.stored.subject, header)
         if not self._plan.is_dry_run:
             with _storing():
                 rereading.apply(self._held_study(), header)
 
-    def _update_facts(self, holder: Holder, group: Group, facts: SubjectRow) -> None:
+    def _update_from_table(self, holder: Holder, group: Group, row: SubjectRow) -> None:
         """Let a table add a name and answers to a session that was imported without them."""
         is_in_place = holder.stored and holder.stored.session.name == place_of(group)[1]
         if self._plan.metadata and is_in_place and not self.history.subjects[holder.code].has_expired:
-            intake = self._intake_for(group, facts)
+            intake = self._intake_for(group, row)
             if not self._plan.is_dry_run:
                 with _storing():
                     self._enrolment_for(intake).begin()
 
-    def _unless_corrected(self, item: Imported, burst: Burst) -> Imported | None:
+    def _skip_if_erased_or_moved(self, item: Imported, burst: Burst) -> Imported | None:
         """Skip a burst that was erased, or of which a frame was imported alone and then erased or moved."""
         for checksum in (burst.digest, *(burst.cut(n, n + 1).digest for n in range(len(burst)))):
             if (holder := self._gate.holder_of(checksum, item.subject)) and holder.code != item.subject:
                 return _already_there(item, holder.code)
-            if skipped := self._unless_brought_back(item, self.history.erasure_of_content(checksum)):
+            if skipped := self._skip_if_erased(item, self.history.erasure_of_content(checksum)):
                 return skipped
         return None
 
-    def _unless_brought_back(self, item: Imported, erasure: Erasure | None) -> Imported | None:
+    def _skip_if_erased(self, item: Imported, erasure: Erasure | None) -> Imported | None:
         if erasure is None or Permission.BRING_BACK in self._plan.allowed:
             return None
         detail = f"Erased from the study on {erasure.at:%Y-%m-%d}."
         return replace(item, detail=detail, needs=Permission.BRING_BACK)
 
-    def _intake_for(self, group: Group, facts: SubjectRow) -> Intake:
+    def _intake_for(self, group: Group, row: SubjectRow) -> Intake:
         """Return who is to be enrolled, or raise why the study cannot take them."""
         code, session = place_of(group)
-        redact = partial(self.history.redact, returning=[facts.name])
-        answers = {key: redact(a) if isinstance(a, str) else a for key, a in facts.answers.items()}
+        redact = partial(self.history.redact, returning=[row.name])
+        answers = {key: redact(a) if isinstance(a, str) else a for key, a in row.answers.items()}
         for question in self._study.manifest.protocol.questions if self._study else ():
             for key in {question.key, question.label.casefold().replace(" ", "_")} & answers.keys():
                 text = answers.pop(key)
-                if (
-                    answer := question.parse(str(facts.answers[key] if question.choices else text))
-                ) is not None:
+                answer = question.parse(str(row.answers[key] if question.choices else text))
+                if answer is not None:
                     answers[question.key] = answer
-        until = self.history.consent_end(code, facts.consent_until or self._plan.consent_until)
-        intake = Intake(
-            code, redact(facts.consent or self._plan.consent), facts.name, session, until, answers=answers
-        )
+        until = self.history.consent_end(code, row.consent_until or self._plan.consent_until)
+        consent = redact(row.consent or self._plan.consent)
+        intake = Intake(code, consent, row.name, session, until, answers=answers)
         if self._study:
             self._study.session(code, session)
             consent_for(self._study, intake)
         return intake
 
-    def _conditions(self, sequence: FrameSequence, group: Group, facts: SubjectRow) -> CaptureConditions:
+    def _conditions(self, sequence: FrameSequence, group: Group, row: SubjectRow) -> CaptureConditions:
         known = sequence.conditions or CaptureConditions(trait=self._plan.trait)
         side = group.fields.get("side")
         range_text = group.fields.get("range", "").lower()
@@ -314,8 +311,8 @@ class _Importer:
             "side": side and (Side.LEFT if side[0] in "lL" else Side.RIGHT),
             "range_m": _ARL_RANGES_M.get(range_text) or (float(range_text) if range_text else None),
             "expression": _expression(group) or None,
-            "operator": facts.operator or None,
-            "room_temperature_c": facts.room_temperature_c,
+            "operator": row.operator or None,
+            "room_temperature_c": row.room_temperature_c,
         }
         return known.model_copy(update={name: value for name, value in given.items() if value is not None})
 
@@ -355,19 +352,18 @@ def _storing() -> Iterator[None]:
 
 
 def _already_there(item: Imported, owner: str) -> Imported:
-    return replace(
-        item, detail="Already in the study" + ("." if owner == item.subject else f", under {owner}.")
-    )
+    where = "" if owner == item.subject else f", under {owner}"
+    return replace(item, detail=f"Already in the study{where}.")
 
 
-def _outcome(item: Imported, verdicts: list[Rejection | None], is_mended: bool) -> Imported:
-    details = ["Put right: it was stored with another scale, hand or trait."] if is_mended else []
-    if Rejection.SEVERAL_FACES in verdicts:
+def _outcome(item: Imported, rejections: list[Rejection | None], is_corrected: bool) -> Imported:
+    details = ["Corrected: it was stored with another scale, hand or trait."] if is_corrected else []
+    if Rejection.SEVERAL_FACES in rejections:
         details.append("Frames with a second face are not stored.")
-    if None in verdicts:
+    if None in rejections:
         return replace(item, status=ImportStatus.ENROLLED, detail=" ".join(details))
-    assert verdicts[0]
-    return replace(item, status=ImportStatus.REJECTED, detail=" ".join([verdicts[0].advice, *details]))
+    assert rejections[0]
+    return replace(item, status=ImportStatus.REJECTED, detail=" ".join([rejections[0].advice, *details]))
 
 
 def _expression(group: Group) -> str:
@@ -376,12 +372,9 @@ def _expression(group: Group) -> str:
 
 
 def _exclusion_beside(recording: Recording, sequence: FrameSequence) -> str | None:
-    """A session file from another study keeps its exclusions in the file beside it."""
+    """Return why another study excluded the burst, from the notes beside its session file."""
     with suppress(ThermoguiError, OSError):
         if sequence.conditions:
-            return (
-                Session(recording.path.parent, _LATER_PART.sub("", recording.path.stem))
-                .notes()
-                .excluded.get(sequence.number)
-            )
+            session = Session(recording.path.parent, _LATER_PART.sub("", recording.path.stem))
+            return session.notes().excluded.get(sequence.number)
     return None

@@ -1,4 +1,4 @@
-"""Putting right a burst that an earlier import read with the wrong scale, hand or trait."""
+"""Correcting a burst that an earlier import read with the wrong scale, hand or trait."""
 
 from dataclasses import dataclass
 
@@ -25,15 +25,13 @@ class Rereading:
     def differs(self, asked: CaptureConditions) -> bool:
         header = self.stored.header
         is_other_hand = asked.side != header.side and (asked.side or header.rejection is Rejection.WRONG_HAND)
-        return bool(is_other_hand) or (asked.trait, _scale_of(self.burst)) != (
-            header.trait,
-            self.stored_scale,
-        )
+        is_other_scale = _scale_of(self.burst) != self.stored_scale
+        return bool(is_other_hand) or is_other_scale or asked.trait != header.trait
 
     def is_better(self, header: BurstHeader, *, is_stated: bool) -> bool:
         """Say whether to take the new reading unasked. `is_stated` if the user gave a unit or a scale.
 
-        A reading that was put right before never is, or running the old import again would undo that.
+        A reading that was corrected before is never taken, or the old import, run again, would undo that.
         """
         superseded = self.stored.session.notes().superseded.get(self.stored.number, [])
         if _reading(header, _scale_of(self.burst)) in superseded:

@@ -29,7 +29,7 @@ def stokes_from_files(
     register: bool,
     tell: Tell,
 ) -> Stokes:
-    """`given` says how plain files were taken. A polarimeter's own recording says so itself."""
+    """Compute and save Stokes images. `given` says how the files were taken, unless they say so."""
     require_new_hdf5(out)
     if given and given.layout is not Layout.STOKES:
         require_solvable(given.angles_deg)
@@ -46,7 +46,7 @@ def stokes_from_files(
         frames = [bursts[0].frame(index) for index in range(len(bursts[0]))]
         register = True
     elif given:
-        frames = assembled(bursts, given)
+        frames = assemble_frames(bursts, given)
     else:
         raise ThermoguiError("Say how the files were taken: --angles, --mosaic or --ready-made.")
 
@@ -61,14 +61,13 @@ def stokes_from_files(
     return stokes
 
 
-def assembled(bursts: list[Burst], given: Polarimetry) -> list[Frame]:
+def assemble_frames(bursts: list[Burst], given: Polarimetry) -> list[Frame]:
     first = bursts[0]
     if len({(b.counts.shape[1:], b.counts.dtype, b.source.calibration, b.source.origin) for b in bursts}) > 1:
         raise ThermoguiError("The files differ in size, bit depth, unit or origin.")
     scale = None if given.layout is Layout.STOKES else first.source.calibration
-    source = Source(
-        first.source.camera, first.source.origin, None, polarimetry=replace(given, camera_scale=scale)
-    )
+    polarimetry = replace(given, camera_scale=scale)
+    source = Source(first.source.camera, first.source.origin, None, polarimetry=polarimetry)
     stacks: Sequence[Counts]
     if given.layout is Layout.MOSAIC:
         stacks = [counts for burst in bursts for counts in burst.counts]

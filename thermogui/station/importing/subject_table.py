@@ -80,7 +80,8 @@ def read_metadata(path: Path, chosen: Mapping[str, Role] | None = None) -> Metad
     taken, until = (dates_in(table, known.get(role)) for role in (Role.DATE, Role.CONSENT_UNTIL))
     answers, rooms_c = _answers(columns), _room_temperatures(columns)
     consent_columns = columns.having(Role.CONSENT)
-    rows, lines = {}, dict[tuple[str, str], int]()
+    rows = {}
+    lines: dict[tuple[str, str], int] = {}
     for line, row in table.rows.items():
         cell = {role: row[known[role]] if role in known else "" for role in Role}
         if not (subject := cell[Role.SUBJECT]):
@@ -93,7 +94,7 @@ def read_metadata(path: Path, chosen: Mapping[str, Role] | None = None) -> Metad
         rows[place] = SubjectRow(
             cell[Role.NAME] or f"{cell[Role.FIRST_NAME]} {cell[Role.LAST_NAME]}".strip(),
             ", ".join(row[column] for column in consent_columns if row[column]),
-            end.date() if (end := until.get(line)) else None,
+            until[line].date() if line in until else None,
             taken.get(line),
             cell[Role.OPERATOR],
             rooms_c.get(line),
@@ -106,7 +107,8 @@ def read_metadata(path: Path, chosen: Mapping[str, Role] | None = None) -> Metad
 
 def _refusals(columns: Columns, lines: dict[tuple[str, str], int]) -> dict[str, str]:
     """Say who has not consented, and where that stands. One such row counts for the whole person."""
-    table, refusals = columns.table, dict[str, str]()
+    table = columns.table
+    refusals: dict[str, str] = {}
     consent_columns, withdrawn_columns = columns.having(Role.CONSENT), columns.having(Role.WITHDRAWN)
     for (subject, _), line in lines.items():
         row, general = table.rows[line], table.rows[lines.get((subject, ""), line)]
@@ -116,7 +118,7 @@ def _refusals(columns: Columns, lines: dict[tuple[str, str], int]) -> dict[str, 
             cell = repr(row[against[0]][:40]) if row[against[0]] else "nothing"
             reason = f"line {line} of the table has {cell} under {table.headings[against[0]]!r}"
             is_withdrawn = against[0] in withdrawn_columns
-            refusals.setdefault(subject, reason if is_withdrawn else f"{reason}, which is no clear yes")
+            refusals.setdefault(subject, reason if is_withdrawn else f"{reason}, which is not a clear yes")
     return refusals
 
 
@@ -152,8 +154,8 @@ def _room_temperatures(columns: Columns) -> dict[int, float]:
             room_c = _celsius(row[column], unit)
             if room_c is None or not _ROOM_C[0] <= room_c <= _ROOM_C[1]:
                 raise ThermoguiError(
-                    f"{table.path}: line {line}: {row[column][:20]!r} is no room temperature in degrees C. "
-                    "Put another unit in the heading, as in Room (K)."
+                    f"{table.path}: line {line}: {row[column][:20]!r} is not a room temperature in "
+                    "degrees C. Put another unit in the heading, as in Room (K)."
                 )
             rooms_c[line] = room_c
     return rooms_c
@@ -166,9 +168,8 @@ def _celsius(text: str, unit: Unit | None) -> float | None:
         return None
     number = min(readings.values(), key=abs)  # 22,500 is not thousands of degrees
     scale = LinearRadiometry.for_unit(unit_named(match[2]) or unit or Unit.CELSIUS)
-    return round(
-        number * scale.kelvin_per_count + scale.offset_k - LinearRadiometry.for_unit(Unit.CELSIUS).offset_k, 3
-    )
+    zero_k = LinearRadiometry.for_unit(Unit.CELSIUS).offset_k
+    return round(number * scale.kelvin_per_count + scale.offset_k - zero_k, 3)
 
 
 def _key(text: str) -> str:
