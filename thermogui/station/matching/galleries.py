@@ -39,24 +39,18 @@ class MethodGallery:
         return self.gallery.matcher
 
     def threshold(self, camera: str | None) -> Threshold:
-        """A calibration holds for its own camera alone. None asks for the best that there is."""
+        """Return a camera's threshold. A calibration holds for its own camera alone; None takes any."""
         site = self.calibration if self.calibration and camera in (None, self.calibration.camera) else None
         return Threshold(self.matcher, site, self.raised_by)
 
     def add(self, stored: Stored, template: Template) -> None:
-        is_photo = isinstance(stored, StoredPhoto)
+        is_searched = isinstance(stored, StoredPhoto) == self.searches_photos
         # Without a model of its own, a search among photos learns from the thermal faces too.
-        if is_photo == self.searches_photos or (self.searches_photos and not self.trained):
-            self.gallery.add(
-                stored.subject,
-                stored.side,
-                stored.key,
-                template,
-                is_searched=is_photo == self.searches_photos,
-            )
+        if is_searched or (self.searches_photos and not self.trained):
+            self.gallery.add(stored.subject, stored.side, stored.key, template, is_searched=is_searched)
 
-    def ask(self, probe: Template, camera: str, question: SearchQuery) -> Decision:
-        decision = self.gallery.search(probe, self.threshold(camera), question)
+    def ask(self, probe: Template, camera: str, query: SearchQuery) -> Decision:
+        decision = self.gallery.search(probe, self.threshold(camera), query)
         return replace(decision, gallery=PHOTOS if self.searches_photos else THERMAL)
 
 
@@ -69,7 +63,7 @@ def make_galleries(study: Study, trait: Trait, method: str) -> list[MethodGaller
     stored = stored if stored and stored.facts.version == matcher.version else None
     if not stored and matcher.is_network and path.name in study.manifest.recognition.missing:
         raise ThermoguiError(
-            f"The model of {method} went with the data of someone whom it saw. Train it again."
+            f"The model of {method} was deleted with the data of someone it was trained on. Train it again."
         )
     model = stored.arrays if stored else matcher.fit(Training([]))
     calibration = None
@@ -78,8 +72,8 @@ def make_galleries(study: Study, trait: Trait, method: str) -> list[MethodGaller
         calibration = found if found.model == model_tag(matcher.version, digest_of(model)) else None
     pipeline, raised_by = TRAITS[trait], study.manifest.recognition.raised_by.get(name, 0.0)
     gallery = Gallery(matcher.with_model(model), adapts=pipeline.adapts and not stored)
-    facts = stored.facts if stored else None
-    chosen = MethodGallery(method, gallery, pipeline.takes_photos, facts, calibration, raised_by)
+    metadata = stored.facts if stored else None
+    chosen = MethodGallery(method, gallery, pipeline.takes_photos, metadata, calibration, raised_by)
     if not pipeline.takes_photos:
         return [chosen]
     return [MethodGallery(THERMAL, Gallery(pipeline.burst_matcher, adapts=pipeline.adapts)), chosen]

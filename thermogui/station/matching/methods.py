@@ -56,5 +56,9 @@ def takes_veins(trait: Trait) -> bool:
 def methods_meant(trait: Trait, names: list[str] | None, veins: Path | None) -> list[str]:
     """Spell out `all`. No names at all mean the paper's table without its networks."""
     rows = TRAITS[trait].table_rows(veins)
-    meant = (rows + networks_of(trait) if name == "all" else [name] for name in names or ())
-    return rows if names is None else [method for methods in meant for method in methods]
+    if names is None:
+        return rows
+    meant = []
+    for name in names:
+        meant += rows + networks_of(trait) if name == "all" else [name]
+    return meant

@@ -39,12 +39,12 @@ class Probe:
 
 
 class Recogniser:
-    """Until a trait is loaded, enrolling only fills the cache, which is all that adding to a study needs."""
+    """Enrols and searches a study's people. Until a trait is loaded, enrolling only fills the cache."""
 
     def __init__(self, study: Study) -> None:
         self._study = study
         self.searches: dict[Trait, list[MethodGallery]] = {}
-        """The last of each is the one by the study's chosen method."""
+        """The galleries of each loaded trait. The last is that of the study's chosen method."""
         self._consent_until: dict[str, date] = {}
 
     def load(
@@ -56,12 +56,11 @@ class Recogniser:
     ) -> list[str]:
         """Enrol all that the study holds, by the study's own method unless told another.
 
-        A damaged file costs only its own bursts. Returns a line for each.
+        A damaged file costs only its own bursts. Return a line for each.
         """
         job = job or Job()
-        searches = make_galleries(
-            self._study, trait, method or self._study.manifest.recognition.method_for(trait)
-        )
+        method = method or self._study.manifest.recognition.method_for(trait)
+        searches = make_galleries(self._study, trait, method)
         TRAITS[trait].prepare(job)
         catalogue = catalogue or read_catalogue(self._study)
         problems = self._fill(searches, trait, catalogue.consenting(), job)
@@ -74,9 +73,8 @@ class Recogniser:
             self._fill(searches, trait, [person] if person.may_be_used else [], Job())
 
     def subjects(self, trait: Trait) -> set[str]:
-        return {
-            code for search in self.searches.get(trait, ()) for code in search.gallery.subjects
-        } - self._expired()
+        enrolled = {code for search in self.searches.get(trait, ()) for code in search.gallery.subjects}
+        return enrolled - self._expired()
 
     def enrol(self, stored: Stored, sample: Sample) -> None:
         searches = self.searches.get(sample.trait, [])
@@ -109,38 +107,34 @@ class Recogniser:
         return sample if isinstance(sample, Rejection) else self.probe_of(sample)
 
     def identify(
-        self, burst: Burst, trait: Trait = DEFAULT_TRAIT, question: SearchQuery = SearchQuery()
+        self, burst: Burst, trait: Trait = DEFAULT_TRAIT, query: SearchQuery = SearchQuery()
     ) -> Decision:
         probe = self.examine(burst, trait)
         if isinstance(probe, Rejection):
             return Decision(Outcome.REJECTED, rejection=probe)
-        return self.search(probe, question)
+        return self.search(probe, query)
 
-    def search(self, probe: Probe, question: SearchQuery) -> Decision:
-        """Consent is checked at each search, since it can end while the desk stands open."""
-        absent = {*question.without_people, *self._expired()}
+    def search(self, probe: Probe, query: SearchQuery) -> Decision:
+        """Search the galleries. Consent is checked each time, since it can end while the desk is open."""
+        absent = {*query.without_people, *self._expired()}
         searches = [search for search in self.searches[probe.trait] if not search.gallery.is_empty]
         if searches and searches[-1].method != DEFAULT_METHOD:
             searches.reverse()
         # Whoever has both photos and thermal faces is sought once: by the method that was chosen, and by
         # default among the thermal faces, which say far more.
-        asked = []
+        searched = []
         for search in searches:
             own = search.gallery.subjects if len(searches) > 1 else set()
             if not own or own - absent:
-                asked.append((search, absent))
+                searched.append((search, absent))
             absent = absent | own
-        decisions = [
-            search.ask(
-                probe.templates[search.matcher.template_kind],
-                probe.camera,
-                replace(question, without_people=without, fpir=question.fpir / len(asked)),
-            )
-            for search, without in asked
-        ]
-        decisions = sorted(
-            (one for one in decisions if one.candidates), key=lambda one: one.gallery == PHOTOS
-        )
+        decisions = []
+        for search, without in searched:
+            share = replace(query, without_people=without, fpir=query.fpir / len(searched))
+            decision = search.ask(probe.templates[search.matcher.template_kind], probe.camera, share)
+            if decision.candidates:
+                decisions.append(decision)
+        decisions.sort(key=lambda decision: decision.gallery == PHOTOS)  # thermal faces first
         if len(decisions) < 2:
             return decisions[0] if decisions else Decision(Outcome.NO_MATCH)
         return either(decisions[0], decisions[1], TRAITS[probe.trait].burst_matcher.min_margin)

@@ -29,10 +29,8 @@ class TemplateCache:
 
     def __init__(self, study: Study, matchers: Sequence[Matcher[Any]], *, single_frame: bool = False) -> None:
         self._matchers = {matcher.template_kind: matcher for matcher in matchers}
-        self._caches = {
-            kind: ArrayCache(study.root, kind + ("-single" if single_frame else ""))
-            for kind in self._matchers
-        }
+        suffix = "-single" if single_frame else ""
+        self._caches = {kind: ArrayCache(study.root, kind + suffix) for kind in self._matchers}
         self._single_frame = single_frame
         self.problems: list[str] = []
         """One line for each that could not be read."""
@@ -44,16 +42,12 @@ class TemplateCache:
         return templates
 
     def of(self, stored: Stored) -> Templates | None:
-        """None for one that gives no template."""
+        """Return the templates of a burst or photo, or None where it gives none."""
         if not stored.is_accepted:
             return None
-        cached = {
-            kind: found
-            for kind, cache in self._caches.items()
-            if (found := cache.get(stored.subject, stored.key))
-        }
-        if len(cached) == len(self._caches):
-            return dict(cached)
+        found = {kind: cache.get(stored.subject, stored.key) for kind, cache in self._caches.items()}
+        if all(found.values()):
+            return {kind: template for kind, template in found.items() if template}
         try:
             sample = sample_stored(stored, single_frame=self._single_frame)
         except (ThermoguiError, OSError) as error:
@@ -62,7 +56,7 @@ class TemplateCache:
         return None if isinstance(sample, Rejection) else self.of_sample(stored, sample)
 
     def each(self, items: Sequence[Stored], job: Job) -> Iterator[Templates | None]:
-        """In order, with only a few in memory at a time."""
+        """Yield each item's templates in order, with only a few in memory at a time."""
         pool = ThreadPoolExecutor(2, "templates")
         waiting = iter(items)
         try:
@@ -81,8 +75,7 @@ def sample_stored(stored: Stored, *, single_frame: bool = False) -> Sample | Rej
     landmarks = None if stored.landmarks is None else np.array(stored.landmarks)
     trait = stored.header.trait
     if single_frame:  # at random, and the same every time; but an operator's landmarks are on the key frame
-        index = (
-            int(burst.digest, 16) % len(burst) if landmarks is None else TRAITS[trait].key_frame(len(burst))
-        )
+        count = len(burst)
+        index = int(burst.digest, 16) % count if landmarks is None else TRAITS[trait].key_frame(count)
         burst = Burst.of([burst.frame(index)])
     return sample_burst(burst, trait, Hints(landmarks=landmarks))
