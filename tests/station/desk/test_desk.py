@@ -32,7 +32,7 @@ def show(station, attempts):
         attempt = attempts.next()
         assert attempt.decision.rejection is None
         assert attempt is station.desk.last
-        wait_until(lambda: station.desk.decision is attempt.decision)
+        wait_until(lambda: station.desk.status.decision is attempt.decision)
         assert not attempts.unread
         return attempt
 
@@ -158,7 +158,7 @@ def test_a_fault_in_a_worker_is_logged_once_and_the_desk_goes_on(station, show, 
         station.desk.set_open(True)
         wait_until(lambda: len(calls) > 2)
         step_away(station)
-    assert "KeyError" in station.desk.problem
+    assert "KeyError" in station.desk.status.problem
     assert show("A1").decision.subject == "A1"
     log = own_study(Origin.REAL).with_name("errors.log").read_text()
     assert (log.count("in fail\nKeyError"), "Private" in log) == (1, False)

@@ -35,7 +35,7 @@ class Scene:
 
     @property
     def name(self):
-        decision = self.desk.decision
+        decision = self.desk.status.decision
         return decision.subject if decision else None
 
     def next_decision(self):
@@ -51,7 +51,7 @@ class Scene:
     def await_no_match(self):
         decision = self.next_decision()
         assert decision.outcome is Outcome.NO_MATCH
-        wait_until(lambda: self.desk.decision is decision)
+        wait_until(lambda: self.desk.status.decision is decision)
 
     def await_renewal(self, code):
         """The name comes back without a search."""

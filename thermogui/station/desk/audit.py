@@ -28,9 +28,8 @@ def record(study: Study, catalogue: Catalogue, attempt: Attempt) -> None:
         entry = entry.model_copy(update={"claimed": _UNKNOWN})
     log.append(entry)
     if study.manifest.desk.keep_probes:
-        header = describe(
-            attempt.burst, CaptureConditions(trait=entry.trait, side=entry.side), attempt.decision.rejection
-        )
+        conditions = CaptureConditions(trait=entry.trait, side=entry.side)
+        header = describe(attempt.burst, conditions, attempt.decision.rejection)
         log.keep_probe(entry, attempt.burst, header)
 
 
@@ -38,7 +37,7 @@ def override(
     study: Study, catalogue: Catalogue, attempt: Attempt, code: str | None, reason: str, operator: str
 ) -> None:
     """Log that an operator took the person to be `code`, or nobody."""
-    _log_action(study, catalogue, attempt, "override", code, reason, operator)
+    _log_action(study, catalogue, attempt.entry, "override", code, reason, operator)
 
 
 def add_as_template(
@@ -60,17 +59,11 @@ def add_as_template(
     intake = Intake(code, consents[-1].note, session=DESK_SESSION.format(now()))
     with closing(Enrolment(study, recogniser, intake, Gate(catalogue.people.values()))) as enrolment:
         enrolment.save(attempt.burst, CaptureConditions(trait=attempt.probe.trait, operator=operator))
-    _log_action(study, catalogue, attempt, "template added", code, reason, operator)
+    _log_action(study, catalogue, attempt.entry, "template added", code, reason, operator)
 
 
 def _log_action(
-    study: Study,
-    catalogue: Catalogue,
-    attempt: Attempt,
-    event: str,
-    code: str | None,
-    reason: str,
-    operator: str,
+    study: Study, catalogue: Catalogue, about: Entry, event: str, code: str | None, reason: str, operator: str
 ) -> None:
     if not reason.strip():
         raise ThermoguiError("An override needs a reason.")
@@ -78,12 +71,12 @@ def _log_action(
         study.require_subject(code)
     entry = Entry(
         event=event,
-        trait=attempt.entry.trait,
-        side=attempt.entry.side,
+        trait=about.trait,
+        side=about.side,
         outcome="match" if code else "no_match",
         subject=code,
         reason=without_names(reason.strip(), {code: p.subject.names for code, p in catalogue.people.items()}),
         operator=operator,
-        about=attempt.entry.id,
+        about=about.id,
     )
     DeskLog(study.root).append(entry)

@@ -9,16 +9,16 @@ from thermogui.core.frames import now
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.records import DeskRules
 
-_STANDS_FOR_S = 60.0
+_CLAIM_LASTS_S = 60.0
 
 
 class Claims:
-    """A code that nobody has is treated like any other, so that the desk does not tell which exist."""
+    """The current claim and its tries. An unknown code is treated like any other, to hide which exist."""
 
     def __init__(self, rules: Callable[[], DeskRules], codes: Callable[[], Iterable[str]]) -> None:
         self.are_required = False
         self._rules, self._codes = rules, codes
-        self._made: tuple[str, float] | None = None
+        self._claim: tuple[str, float] | None = None  # the code, and when it was claimed
         self._failures: dict[str, tuple[int, float]] = {}
 
     @property
@@ -27,8 +27,8 @@ class Claims:
 
     @property
     def code(self) -> str | None:
-        made = self._made
-        return made[0] if self.are_required and made and time.monotonic() - made[1] < _STANDS_FOR_S else None
+        code, claimed_s = self._claim or (None, 0.0)
+        return code if self.are_required and time.monotonic() - claimed_s < _CLAIM_LASTS_S else None
 
     @property
     def tries_left(self) -> int:
@@ -41,12 +41,12 @@ class Claims:
     def make(self, typed: str) -> None:
         text = unicodedata.normalize("NFC", typed.strip()).casefold()
         code = next((code for code in self._codes() if code.casefold() == text), text)
-        self._made = (code, time.monotonic()) if code else None
+        self._claim = (code, time.monotonic()) if code else None
 
     def settle(self, code: str, *, has_passed: bool) -> None:
-        self._note(code, has_passed, time.monotonic())
+        self._count_try(code, has_passed, time.monotonic())
         if has_passed:
-            self._made = None
+            self._claim = None
 
     def recall(self, log: DeskLog) -> None:
         """Count the tries that were logged before this start, so that restarting lifts no lock."""
@@ -55,10 +55,11 @@ class Claims:
         started_s = time.monotonic()
         for entry in log.since(started_at - timedelta(minutes=rules.tries * rules.lock_min)):
             if entry.claimed and (age_s := (started_at - entry.at).total_seconds()) >= 0:
-                self._note(entry.claimed, entry.subject is not None, started_s - age_s)
+                self._count_try(entry.claimed, entry.subject is not None, started_s - age_s)
 
-    def _note(self, code: str, has_passed: bool, at_s: float) -> None:
-        self._failures[code] = 0 if has_passed else self._failures_of(code, at_s) + 1, at_s
+    def _count_try(self, code: str, has_passed: bool, at_s: float) -> None:
+        count = 0 if has_passed else self._failures_of(code, at_s) + 1
+        self._failures[code] = (count, at_s)
 
     def _failures_of(self, code: str, at_s: float) -> int:
         count, last_s = self._failures.get(code, (0, at_s))

@@ -32,7 +32,7 @@ _CONFIRMING_FRAMES = 3
 
 
 class DeskState(Enum):
-    """Only the desk's thread enters READING or CONFIRMING. Any other that leaves them voids that work."""
+    """What the desk is doing. Only its thread enters READING or CONFIRMING; another may cancel them."""
 
     CLOSED = auto()
     WAITING = auto()
@@ -44,7 +44,7 @@ class DeskState(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
-    """It lives in memory until the next one. Only `entry` is stored, unless the study keeps probes."""
+    """One burst and its decision. Only `entry` is stored, unless the study keeps probes."""
 
     presentation: int | None
     decision: Decision
@@ -57,7 +57,7 @@ class Attempt:
 
     @property
     def is_final(self) -> bool:
-        """A burst that was refused for its quality was no search, so the same person may try again."""
+        """Return whether it counts as a try. A burst rejected for its quality was never searched for."""
         return self.decision.rejection in (None, Rejection.NOT_ALIVE)
 
 
@@ -103,7 +103,7 @@ class Desk:
         ready: Event,
         record: Callable[[Attempt], Future[None]],
     ) -> None:
-        """`ready` is set while the galleries are whole. `record` must not block."""
+        """Start the desk, closed. `ready` is set while the galleries are whole. `record` must not block."""
         self.claims = claims
         self._live = live
         self._recogniser = recogniser
@@ -138,11 +138,8 @@ class Desk:
             )
             if turn is None or view is None:
                 return status
-            if (
-                self._ready.is_set()
-                and self._is_seen(turn, view)
-                and not _has_name_older_than(turn, NAME_LASTS_S)
-            ):
+            is_present = self._ready.is_set() and self._is_seen(turn, view)
+            if is_present and not _has_name_older_than(turn, NAME_LASTS_S):
                 return replace(status, decision=turn.attempt.decision)
             return replace(status, is_in_doubt=True)
 
@@ -151,16 +148,8 @@ class Desk:
         return self._state
 
     @property
-    def decision(self) -> Decision | None:
-        return self.status.decision
-
-    @property
     def last(self) -> Attempt | None:
         return self._last
-
-    @property
-    def problem(self) -> str | None:
-        return self._problem
 
     @property
     def wanted_hand(self) -> Side | None:
@@ -188,7 +177,7 @@ class Desk:
     def reset(self, *, forget: bool = False) -> None:
         """Drop the answer that is shown, and any that is on its way."""
         with self._lock:
-            self._rest()
+            self._resume_waiting()
             self._turn, self._earlier = None, ()
             if forget:
                 self._last = None
@@ -198,7 +187,7 @@ class Desk:
         self._closing.set()
         self._thread.join()
 
-    def _rest(self) -> None:
+    def _resume_waiting(self) -> None:
         with self._lock:
             if self._state is not DeskState.CLOSED:
                 self._state = DeskState.WAITING
@@ -223,7 +212,7 @@ class Desk:
         return SEARCH_SHARES[searches] if searches < len(SEARCH_SHARES) else 0.0
 
     def _is_seen(self, turn: _Turn, view: AnalysedFrame) -> bool:
-        """The analysis may lag, so the newest frame must show the person too."""
+        """Return whether the person is still there. The analysis may lag, so check the newest frame too."""
         if turn.appearance is None:
             return True
         feed = self._live.feed.status
@@ -238,14 +227,14 @@ class Desk:
             try:
                 self._recogniser.prepare(self._live.analyser.trait)
                 if view := self._live.analyser.wait_for(lambda view: view.is_ready, 0.3):
-                    self._attend(view)
+                    self._handle(view)
             except Exception as error:  # the desk must outlive one bad burst, and say what happened
                 with self._lock:
                     self._problem = reported(error, unless=self._problem)
             finally:
-                self._rest()
+                self._resume_waiting()
 
-    def _attend(self, view: AnalysedFrame) -> None:
+    def _handle(self, view: AnalysedFrame) -> None:
         with self._lock:
             if not self._is_in(DeskState.WAITING):
                 return
@@ -264,16 +253,16 @@ class Desk:
             self._publish(self._read(view, claimed, share * TARGET_FPIR))
 
     def _examine(self, view: AnalysedFrame, frames: int) -> tuple[Burst, Probe | Rejection]:
-        pipeline, detections = TRAITS[view.trait], dict[tuple[int, float], Detection[Located]]()
+        pipeline = TRAITS[view.trait]
+        detections: dict[tuple[int, float], Detection[Located]] = {}
 
-        def as_it_comes(frame: Frame) -> None:
+        def locate(frame: Frame) -> None:
             if pipeline.is_quick and not frame.source.polarimetry:
                 detections[frame.frame_id, frame.timestamp_s] = pipeline.locate(frame)
 
-        burst = self._live.feed.take_burst(frames, as_it_comes)
-        seen = [
-            detections[key] for key in zip(burst.frame_ids, burst.timestamps_s, strict=True) if detections
-        ]
+        burst = self._live.feed.take_burst(frames, locate)
+        keys = zip(burst.frame_ids, burst.timestamps_s, strict=True)
+        seen = [detections[key] for key in keys] if detections else []
         probe = self._recogniser.examine(burst, view.trait, seen)
         if isinstance(probe, Probe) and not _shows_one_person(view, burst):
             return burst, pipeline.advice.moving
@@ -308,9 +297,8 @@ class Desk:
                 return
             earlier, name = self._earlier_in(attempt.presentation), attempt.decision.subject
             is_repeat = name and earlier and earlier[-1].decision.subject == name
-            self._turn = _Turn(
-                earlier[-1] if is_repeat else attempt, attempt.probe, appearance, time.monotonic()
-            )
+            shown = earlier[-1] if is_repeat else attempt
+            self._turn = _Turn(shown, attempt.probe, appearance, time.monotonic())
             self._problem = None
             if attempt.is_final and not is_repeat:
                 self._earlier = (attempt,) if name else (*earlier, attempt)
@@ -335,7 +323,7 @@ class Desk:
                 self._turn, self._problem = renewed, None
 
     def _decide(self, probe: Probe, claimed: str | None, fpir: float) -> tuple[Decision, Side | None]:
-        """All the searches of one person's turn share the false alarms that one search would be allowed."""
+        """Search, within the false alarms that all the searches of one person's turn have to share."""
         search, query = partial(self._recogniser.search, probe), SearchQuery(fpir, claimed)
         if probe.side is None:
             return search(query), None

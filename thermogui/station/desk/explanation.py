@@ -1,7 +1,6 @@
 """What the desk goes by, and why it decided as it did, for the operator."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
 import numpy as np
 
@@ -21,22 +20,26 @@ from thermogui.study.catalogue import Catalogue, Stored
 from thermogui.study.folder import Study
 from thermogui.study.photos import StoredPhoto
 
-_SHOWN = 3
+_MAX_CANDIDATES = 3
 
 
 @dataclass(frozen=True, eq=False)
 class CandidateExplanation:
+    """One candidate's score, with a picture of the reference that gave it."""
+
     code: str
     score: float
     roi_preview: Image
     agreement: Vector | None
-    """A cosine for each cell of a grid over the portrait, where the method can say."""
+    """A cosine for each cell of a grid over the preview, where the method can say."""
     age: str
     is_photo: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
+    """An attempt, with pictures of its probe and its best candidates."""
+
     attempt: Attempt
     roi_preview: Image | None
     candidates: list[CandidateExplanation]
@@ -49,24 +52,18 @@ def explain_attempt(
         return Explanation(attempt, None, [])
     matcher = recogniser.searches[probe.trait][-1 if attempt.decision.gallery == PHOTOS else 0].matcher
     candidates = []
-    for candidate in attempt.decision.candidates[:_SHOWN]:
+    for candidate in attempt.decision.candidates[:_MAX_CANDIDATES]:
         person = catalogue.people.get(candidate.subject)
-        stored = (
-            next((s for s in person.enrolled(probe.trait) if s.key == candidate.key), None)
-            if person
-            else None
-        )
-        if stored is None or (roi_preview := _roi_preview(study, stored)) is None:
+        enrolled = person.enrolled(probe.trait) if person else []
+        stored = next((one for one in enrolled if one.key == candidate.key), None)
+        if stored is None or (preview := _roi_preview(study, stored)) is None:
             continue
         agreement, kind = None, matcher.template_kind
         if isinstance(matcher, Explaining) and (templates := TemplateCache(study, [matcher]).of(stored)):
             agreement = matcher.agreement(probe.templates[kind], templates[kind])
-        is_photo = isinstance(stored, StoredPhoto)
-        candidates.append(
-            CandidateExplanation(
-                candidate.subject, candidate.score, roi_preview, agreement, _age(stored), is_photo
-            )
-        )
+        age, is_photo = _age(stored), isinstance(stored, StoredPhoto)
+        shown = CandidateExplanation(candidate.subject, candidate.score, preview, agreement, age, is_photo)
+        candidates.append(shown)
     return Explanation(attempt, _preview_of(probe.sample), candidates)
 
 
@@ -80,9 +77,8 @@ def reasons_in_words(decision: Decision) -> str:
         return f"{against}These are candidates, not a name.{lead} {decision.basis}"
     margin = best.score - decision.threshold
     note = " The two hands together were enough." if decision.is_combined else ""
-    note += (
-        " That lead is too small for a name." if decision.outcome is Outcome.UNSURE and margin >= 0 else ""
-    )
+    if decision.outcome is Outcome.UNSURE and margin >= 0:
+        note += " That lead is too small for a name."
     side = "above" if margin >= 0 else "below"
     return (
         f"{against}The best score is {abs(margin):.2g} {side} the threshold of {decision.threshold:.3g}, "
@@ -91,29 +87,24 @@ def reasons_in_words(decision: Decision) -> str:
 
 
 def describe_method(recogniser: Recogniser, trait: Trait, catalogue: Catalogue) -> str:
-    """What the desk's method has learnt from and is calibrated on."""
+    """Describe what the desk's method was trained and calibrated on."""
     if trait not in recogniser.searches:
         return "Not loaded yet."
     search = recogniser.searches[trait][-1]
     basis = search.threshold(None).basis
     if not search.searches_photos:
-        return f"Now {search.method}. {basis}"
+        return f"The desk uses the {search.method} method. {basis}"
     pairs = {p.code for p in catalogue.consenting() if p.photos and len(p.enrolled(trait)) > len(p.photos)}
     if search.trained:
-        newer = len(
-            pairs - {*search.trained.people, *(search.calibration.people if search.calibration else ())}
-        )
-        learnt = f"trained on {len(search.trained.people)} people" + (
-            f"; {newer} pair(s) are newer" if newer else ""
-        )
+        calibrated_on = search.calibration.people if search.calibration else ()
+        learnt = f"trained on {len(search.trained.people)} people"
+        if newer := pairs - {*search.trained.people, *calibrated_on}:
+            learnt += f"; {len(newer)} pair(s) of a photo and a thermal face were added since"
     else:
         learnt = f"adapted to {len(pairs)} pair(s) of a photo and a thermal face"
-    advice = (
-        f" Training on {TRAITS[trait].calibrator.min_people} or more pairs calibrates it."
-        if not search.calibration
-        else ""
-    )
-    return f"Against photos: {search.method}, {learnt}. {basis}{advice}"
+    if not search.calibration:
+        basis += f" Training on {TRAITS[trait].calibrator.min_people} or more pairs calibrates it."
+    return f"Against photos: {search.method}, {learnt}. {basis}"
 
 
 def _roi_preview(study: Study, stored: Stored) -> Image | None:
@@ -122,8 +113,9 @@ def _roi_preview(study: Study, stored: Stored) -> Image | None:
         return cached["portrait"]
     if isinstance(sample := sample_stored(stored), Rejection):
         return None
-    cache.put(stored.subject, stored.key, {"portrait": (roi_preview := _preview_of(sample))})
-    return roi_preview
+    preview = _preview_of(sample)
+    cache.put(stored.subject, stored.key, {"portrait": preview})
+    return preview
 
 
 def _preview_of(sample: Sample) -> Image:
@@ -131,10 +123,8 @@ def _preview_of(sample: Sample) -> Image:
 
 
 def _age(stored: Stored) -> str:
-    made: datetime | None = (
-        stored.facts.added_at if isinstance(stored, StoredPhoto) else stored.header.started_at
-    )
+    made = stored.facts.added_at if isinstance(stored, StoredPhoto) else stored.header.started_at
     if made is None:
         return "undated"
-    days = max(0, (now() - made).days)
+    days = (now() - made).days
     return "under a day old" if days < 1 else f"{days} day(s) old"

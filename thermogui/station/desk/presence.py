@@ -32,7 +32,7 @@ class Appearance:
         rim = round((_SEARCHED - _PATCH) * self._limits.size_px)
         motions = (cv2.getRotationMatrix2D((middle, middle), *pose) for pose in _POSES)
         self._patches = [cv2.warpAffine(pattern, to, pattern.shape[:2])[rim:-rim, rim:-rim] for to in motions]
-        self._likenesses = WeakKeyDictionary[Frame, float]()
+        self._correlations = WeakKeyDictionary[Frame, float]()
 
     @classmethod
     def of_sample(cls, sample: Sample) -> "Appearance":
@@ -43,13 +43,11 @@ class Appearance:
 
     def likeness(self, frame: Frame) -> float:
         """Return the best correlation, up to 1, near where the pattern was."""
-        if frame not in self._likenesses:
+        if frame not in self._correlations:
             pattern = self._pattern_in(_picture_of(frame))
-            self._likenesses[frame] = max(
-                float(cv2.matchTemplate(pattern, patch, cv2.TM_CCOEFF_NORMED).max())
-                for patch in self._patches
-            )
-        return self._likenesses[frame]
+            matches = (cv2.matchTemplate(pattern, patch, cv2.TM_CCOEFF_NORMED) for patch in self._patches)
+            self._correlations[frame] = max(float(match.max()) for match in matches)
+        return self._correlations[frame]
 
     def _pattern_in(self, picture: Image) -> Image:
         square = _square(picture, self._centre, self._reach_px, self._side_px)
@@ -68,16 +66,14 @@ def is_same_person(first: Probe, later: Probe, *, is_named: bool) -> bool:
 
 def score_between(first: Probe, later: Probe) -> float:
     matcher = TRAITS[first.trait].burst_matcher
-    known, asked = (
-        probe.templates.get(matcher.template_kind) or matcher.template(probe.sample)
-        for probe in (first, later)
-    )
+    known = first.templates.get(matcher.template_kind) or matcher.template(first.sample)
+    probed = later.templates.get(matcher.template_kind) or matcher.template(later.sample)
     matcher = matcher.with_model(matcher.fit(Training([[known]])))
-    return float(matcher.scores([asked], matcher.references([known]))[0, 0])
+    return float(matcher.scores([probed], matcher.references([known]))[0, 0])
 
 
 def _picture_of(frame: Frame) -> Image:
-    """In any unit that rises with temperature."""
+    """Return the frame as one image, in any unit that rises with temperature."""
     if (polarimetry := frame.source.polarimetry) is None:
         return frame.counts.astype(np.float32)
     planes = intensities(frame.counts, polarimetry).planes

@@ -32,17 +32,10 @@ def desk_cue(desk: DeskStatus, trait: Trait) -> Cue:
     if decision and decision.rejection:
         return Cue("! Try again", decision.rejection.advice, Tone.CAUTION)
     if decision:
-        again = (
-            f"Step away and try again: {desk.tries_left} left."
-            if desk.claimed
-            else "Step away and try again."
-        )
+        again = "Step away and try again" + (f": {desk.tries_left} left." if desk.claimed else ".")
         if decision.outcome is Outcome.UNSURE:
-            return Cue(
-                "? Not sure",
-                "Please ask the operator." if decision.threshold is None else again,
-                Tone.CAUTION,
-            )
+            what_next = "Please ask the operator." if decision.threshold is None else again
+            return Cue("? Not sure", what_next, Tone.CAUTION)
         return Cue("✗ Not recognised", again, Tone.BAD)
     if desk.is_in_doubt:
         return Cue("Checking…", advice)
