@@ -1,1 +1,1 @@
-"""Storing people's bursts and photos, and putting mistakes right."""
+"""Storing people's bursts and photos, and correcting mistakes."""

@@ -16,7 +16,7 @@ from thermogui.study.subjects import readable_subject
 
 
 def exclude(stored: StoredBurst, reason: str | None) -> None:
-    """None lets it count again."""
+    """Stop a burst from counting, or with no reason let it count again."""
     if reason is not None and not reason.strip():
         raise ThermoguiError("Say why the burst is excluded.")
     stored.session.exclude(stored.number, reason and reason.strip())
@@ -27,21 +27,20 @@ def set_consent_end(study: Study, code: str, note: str, until: date) -> None:
     study.require_subject(code)
     require_consent_note(note)
     purpose = study.manifest.protocol.consent.purpose
-    study.record_consent(
-        code, "", Consent(note=note.strip(), recorded_at=now(), purpose=purpose, until=until)
-    )
+    consent = Consent(note=note.strip(), recorded_at=now(), purpose=purpose, until=until)
+    study.record_consent(code, "", consent)
 
 
 def find_burst(study: Study, code: str, session: str, number: int) -> StoredBurst:
     study.require_subject(code)
-    bursts = (stored for one in study.sessions(code) if one.name == session for stored in one.bursts())
-    if (found := next((stored for stored in bursts if stored.number == number), None)) is None:
-        raise ThermoguiError(f"{code} has no burst {number} in a session {session!r}.")
-    return found
+    for stored in (burst for one in study.sessions(code) if one.name == session for burst in one.bursts()):
+        if stored.number == number:
+            return stored
+    raise ThermoguiError(f"{code} has no burst {number} in a session {session!r}.")
 
 
 def require_erasable(study: Study, code: str) -> None:
-    """A rescued burst, or the log's entries, may be all that there is of someone."""
+    """Require something to erase. A rescued burst, or the log's entries, may be all that there is."""
     if not (rescue_folder(study, code).exists() or study.is_on_record(code)):
         study.require_subject(code)
 
@@ -62,7 +61,7 @@ def erase(study: Study, code: str) -> list[str]:
 
 
 def merge(study: Study, code: str, into: str) -> None:
-    """Rescued bursts follow, so that erasing the code that stays finds them."""
+    """Merge two people. Rescued bursts follow, so that erasing the code that stays finds them."""
     study.merge(code, into)
     if (rescued := rescue_folder(study, code)).exists():
         shutil.copytree(rescued, rescue_folder(study, into), dirs_exist_ok=True)

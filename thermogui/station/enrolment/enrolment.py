@@ -52,7 +52,7 @@ class Enrolment:
     def __init__(
         self, study: Study, recogniser: Recogniser, intake: Intake, gate: Gate | None = None
     ) -> None:
-        """A caller who already has the catalogue passes a `gate`, which spares reading the study."""
+        """Check the intake. A caller who has the catalogue passes a `gate`, to spare reading the study."""
         self._study = study
         self._recogniser = recogniser
         self.intake = intake
@@ -67,7 +67,7 @@ class Enrolment:
             notes.answers |= self.intake.answers
 
     def save(self, burst: Burst, conditions: CaptureConditions) -> StoredBurst:
-        """Store a burst with its verdict, if the gate admits it."""
+        """Store a burst with the result of its quality check, if the gate admits it."""
         return self.store(self.admit(burst, conditions))
 
     def admit(self, burst: Burst, conditions: CaptureConditions) -> CheckedBurst:
@@ -86,7 +86,10 @@ class Enrolment:
     def save_photo(
         self, photo: Photo, landmarks: Points | None = None, expression: str = ""
     ) -> StoredPhoto | Rejection:
-        """`landmarks` are an operator's. A photo that is refused is not kept: it may show other people."""
+        """Store and enrol a photo. A rejected one is not kept, since it may show other people.
+
+        `landmarks` are those that an operator placed.
+        """
         self._study.require_origin(photo.origin)
         if owner := self._gate.photo_owners.get(photos.name_of(photo)):
             raise AlreadyStoredError(f"This photo is already stored for {owner}.")
@@ -147,19 +150,13 @@ def require_consent_note(note: str) -> None:
 
 def consent_for(study: Study, intake: Intake) -> Consent:
     subject = study.known_subject(intake.code, intake.name.strip())
-    terms = study.manifest.protocol.consent
+    purpose = study.manifest.protocol.consent.purpose
     if subject.has_expired and not intake.consent_until:
-        raise ThermoguiError(
-            f"The consent of {intake.code} ended on {subject.consent_until}. Give a new end date."
-        )
+        ended = subject.consent_until
+        raise ThermoguiError(f"The consent of {intake.code} ended on {ended}. Give a new end date.")
     until = intake.consent_until or subject.consent_until or usual_consent_end(study)
-    return Consent(
-        note=intake.consent.strip(),
-        recorded_at=now(),
-        given_by=intake.given_by.strip(),
-        purpose=terms.purpose,
-        until=until,
-    )
+    note, given_by = intake.consent.strip(), intake.given_by.strip()
+    return Consent(note=note, recorded_at=now(), given_by=given_by, purpose=purpose, until=until)
 
 
 def usual_consent_end(study: Study) -> date | None:

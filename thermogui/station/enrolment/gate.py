@@ -28,7 +28,7 @@ class BystanderError(NotAdmittedError):
 
 @dataclass(frozen=True, eq=False)
 class CheckedBurst:
-    """A burst with the quality check's verdict in its header. Only a good one has a sample."""
+    """A burst with the quality check's result in its header. Only a good one has a sample."""
 
     burst: Burst
     header: BurstHeader
@@ -66,7 +66,7 @@ class Gate:
     def admit(
         self, code: str, burst: Burst, conditions: CaptureConditions, *, is_continuation: bool = False
     ) -> CheckedBurst:
-        """Check a burst to be stored under `code`. One of poor quality is admitted, with its verdict."""
+        """Check a burst to be stored under `code`. One of poor quality is admitted, marked as such."""
         holder = self.holder_of(burst.digest, code)
         if holder and not (holder.code == code and holder.may_offer_again):
             raise AlreadyStoredError(f"These frames are already stored for {holder.code}.")
@@ -96,8 +96,8 @@ def check_quality(burst: Burst, asked: CaptureConditions, *, is_continuation: bo
     if is_continuation:
         key = TRAITS[asked.trait].key_frame(len(burst))
         is_shared = sample_burst(burst.cut(key, key + 1), asked.trait) is Rejection.SEVERAL_FACES
-        verdict = Rejection.SEVERAL_FACES if is_shared else Rejection.CONTINUATION
-        return CheckedBurst(burst, describe(burst, asked, verdict), None)
+        rejection = Rejection.SEVERAL_FACES if is_shared else Rejection.CONTINUATION
+        return CheckedBurst(burst, describe(burst, asked, rejection), None)
     sample = sample_burst(burst, asked.trait, Hints(asked.side))
     if isinstance(sample, Rejection):
         return CheckedBurst(burst, describe(burst, asked, sample), None)

@@ -14,7 +14,7 @@ from thermogui.files.session_file import CaptureConditions
 from thermogui.station.enrolment.enrolment import Enrolment
 from thermogui.station.enrolment.gate import NotAdmittedError
 from thermogui.station.enrolment.identity_check import IdentityCheck
-from thermogui.station.enrolment.visit_status import Capture, VisitStatus
+from thermogui.station.enrolment.visit_status import Capture, Undoable, VisitStatus
 from thermogui.station.error_log import reported
 from thermogui.station.live.analyser import LiveCamera
 from thermogui.station.matching.recogniser import Recogniser
@@ -48,11 +48,11 @@ class GuidedVisit:
         resumed: list[Capture],
         context: VisitContext,
     ) -> None:
-        """`resumed` are the captures of an interrupted visit that this one continues."""
+        """Start the visit. `resumed` are the captures of an interrupted one that it continues."""
         self.enrolment = enrolment
         self.code = enrolment.session.subject
         self._conditions, self._context, self._live = conditions, context, context.live
-        self._identity_check = IdentityCheck(context.recogniser, person, enrolment.session.name)
+        self._identity = IdentityCheck(context.recogniser, person, enrolment.session.name, context.label)
         began_at = enrolment.session.notes().began_at or now()
         wait_s = 60 * protocol.acclimatisation_min - max(0.0, (now() - began_at).total_seconds())
         steps = protocol.steps(conditions.trait)
@@ -61,7 +61,7 @@ class GuidedVisit:
             wanted=protocol.presentations,
             preferred=steps[0],
             captures=tuple(resumed),
-            undoable=tuple((capture, True) for capture in resumed),
+            undoable=tuple(Undoable(capture) for capture in resumed),
             acclimatised_s=0.0 if resumed else time.monotonic() + wait_s,
             is_hands_free=not context.live.is_replay,
         )
@@ -141,7 +141,7 @@ class GuidedVisit:
             view = self._live.analyser.view
             if view and view.detection.rejection is Rejection.TURNED_AWAY:
                 self._update(captured_presentation=None)  # a face cannot be lowered like a hand
-            if not (view and self.status.captures_by_itself(view)):
+            if not (view and self.status.is_capture_due(view)):
                 good_since_s = None
             elif good_since_s is None or view.presentation != presentation:
                 good_since_s, presentation = time.monotonic(), view.presentation
@@ -184,12 +184,11 @@ class GuidedVisit:
         admitted = self.enrolment.admit(burst, self._conditions.model_copy(update=vars(step)))
         capture = Capture(self.enrolment.store(admitted), thumbnail_of(burst))
         captures = (*self.status.captures, capture)
-        self._update(captures=captures, undoable=(*self.status.undoable, (capture, True)), unsaved=None)
+        self._update(captures=captures, undoable=(*self.status.undoable, Undoable(capture)), unsaved=None)
         if admitted.sample:
             probe = self._context.recogniser.probe_of(admitted.sample)
-            if doubt := self._identity_check.check(probe, {other.stored.key for other in captures}):
-                text, other_code = doubt
-                self._update(warning=text.format(self._context.label(other_code or "")))
+            if warning := self._identity.check(probe, {other.stored.key for other in captures}):
+                self._update(warning=warning)
 
     def _retake(self, capture: Capture) -> None:
         if capture not in self.status.captures:  # the key was pressed twice
@@ -198,13 +197,14 @@ class GuidedVisit:
             self._delete(capture)
         else:
             self.enrolment.exclude(capture.stored, "retaken")
-            self._update(captures=self._without(capture), undoable=(*self.status.undoable, (capture, False)))
+            undoable = (*self.status.undoable, Undoable(capture, is_retake=True))
+            self._update(captures=self._without(capture), undoable=undoable)
 
     def _undo(self) -> None:
         if not self.status.undoable:
             return
-        *earlier, (capture, was_taken) = self.status.undoable
-        if was_taken:
+        *earlier, (capture, is_retake) = self.status.undoable
+        if not is_retake:
             self._delete(capture)
         else:
             self.enrolment.include(replace(capture.stored, exclusion=None))
@@ -214,9 +214,7 @@ class GuidedVisit:
 
     def _delete(self, capture: Capture) -> None:
         self.enrolment.delete(capture.stored)
-        undoable = tuple(
-            (other, was_taken) for other, was_taken in self.status.undoable if other is not capture
-        )
+        undoable = tuple(action for action in self.status.undoable if action.capture is not capture)
         self._update(captures=self._without(capture), undoable=undoable)
 
     def _without(self, capture: Capture) -> tuple[Capture, ...]:

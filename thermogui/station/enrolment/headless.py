@@ -1,5 +1,6 @@
 """Taking bursts without the window."""
 
+import math
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
@@ -17,7 +18,6 @@ from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.enrolment.gate import NotAdmittedError, check_quality
 from thermogui.station.enrolment.rescue import rescue
 from thermogui.station.live.analyser import LiveAnalyser
-from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.traits import TRAITS
 from thermogui.study.opening import adding_to, existing_study
@@ -70,7 +70,7 @@ def capture(
             adding_to(root, choice.origin, tell) as study,
             closing(Enrolment(study, Recogniser(study), intake)) as enrolment,
         ):
-            last: AnalysedFrame | None = None
+            last: int | None = None
             for turn in range(bursts):
                 if simulator:
                     simulator.present(intake.code, step).result()
@@ -87,9 +87,8 @@ def capture(
                 except NotAdmittedError as error:
                     tell(str(error))
                 except (ThermoguiError, OSError) as error:
-                    raise ThermoguiError(
-                        f"{explain(error)} {rescue(study, intake.code, burst, conditions)}"
-                    ) from error
+                    rescued = rescue(study, intake.code, burst, conditions)
+                    raise ThermoguiError(f"{explain(error)} {rescued}") from error
                 else:
                     yield stored
 
@@ -100,20 +99,15 @@ def _await_picture(feed: Feed, tell: Tell) -> None:
         tell(note)
 
 
-def _next_presentation(
-    analyser: LiveAnalyser, last: AnalysedFrame | None, wait_s: float
-) -> AnalysedFrame | None:
-    """Wait for a good hand or face that is newly presented.
+def _next_presentation(analyser: LiveAnalyser, last: int | None, wait_s: float) -> int | None:
+    """Wait for a good hand or face that is newly presented, and return its presentation's number.
 
     When the time is up, the burst shows what was there.
     """
-    shown = last.presentation if last else None
-    return (
-        analyser.wait_for(lambda view: view.is_ready and view.presentation != shown, wait_s) or analyser.view
-    )
+    ready = analyser.wait_for(lambda view: view.is_ready and view.presentation != last, wait_s)
+    view = ready or analyser.view
+    return view.presentation if view else None
 
 
 def _next_clip(analyser: LiveAnalyser, number: int) -> None:
-    analyser.wait_for(
-        lambda view: view.frame.clip is not None and view.frame.clip.number == number, float("inf")
-    )
+    analyser.wait_for(lambda view: view.frame.clip is not None and view.frame.clip.number == number, math.inf)

@@ -1,50 +1,51 @@
 """Whether the person being enrolled seems to be who the operator says."""
 
+from collections.abc import Callable
+
 from thermogui.recognition.decision import SearchQuery
 from thermogui.station.matching.recogniser import Probe, Recogniser
 from thermogui.study.catalogue import Person
 
-_SHORTFALL_LEADS = 2.0
-"""This far below the threshold for one comparison, a score is an ordinary stranger's."""
+_SHORTFALL_MARGINS = 2.0
+"""This far below the threshold for one comparison, a score is an ordinary impostor's."""
 _DOUBTS_BEFORE_A_WARNING = 2
 
 
 class IdentityCheck:
-    """Each warning is given once in a visit."""
+    """Compares a visit's bursts with those enrolled. Each warning is given once in a visit."""
 
-    def __init__(self, recogniser: Recogniser, person: Person, session: str) -> None:
-        self._recogniser = recogniser
+    def __init__(
+        self, recogniser: Recogniser, person: Person, session: str, label: Callable[[str], str]
+    ) -> None:
+        self._recogniser, self._label = recogniser, label
         self._code = person.code
-        self._earlier = [
-            s for name, own in person.sessions.items() if name != session for s in own if s.is_enrolled
-        ]
+        earlier = (one for name, bursts in person.sessions.items() if name != session for one in bursts)
+        self._shown_before = {(one.header.trait, one.header.side) for one in earlier if one.is_enrolled}
         self._doubts, self._is_confirmed = 0, False
-        self._warned: set[str | None] = set()
+        self._warned: set[str] = set()
 
-    def check(self, probe: Probe, this_visit: set[str]) -> tuple[str, str | None] | None:
-        """A warning, with {} for the person that it is about. `this_visit` are the keys of its bursts."""
+    def check(self, probe: Probe, this_visit: set[str]) -> str | None:
+        """Return a warning for the operator, if one is due. `this_visit` are the keys of its bursts."""
         decision = self._recogniser.search(probe, SearchQuery(without_keys=this_visit))
-        if decision.subject not in (None, self._code):
+        if decision.subject is not None and decision.subject != self._code:
             return self._once("This looks like {}, who is enrolled already.", decision.subject)
-        if self._is_confirmed or not any(
-            (s.header.trait, s.header.side) == (probe.trait, probe.side) for s in self._earlier
-        ):
+        if self._is_confirmed or (probe.trait, probe.side) not in self._shown_before:
             return None
         search = self._recogniser.searches[probe.trait][0]
-        asked = SearchQuery(claimed=self._code, without_keys=this_visit)
-        candidates = search.ask(probe.templates[search.matcher.template_kind], probe.camera, asked).candidates
+        query = SearchQuery(claimed=self._code, without_keys=this_visit)
+        candidates = search.ask(probe.templates[search.matcher.template_kind], probe.camera, query).candidates
         score = next((candidate.score for candidate in candidates if candidate.subject == self._code), None)
-        bar = search.threshold(probe.camera).at(0.01) - _SHORTFALL_LEADS * search.matcher.min_margin
-        if score is None or bar == float("inf"):
+        threshold = search.threshold(probe.camera).at(0.01) - _SHORTFALL_MARGINS * search.matcher.min_margin
+        if score is None or threshold == float("inf"):
             return None
-        # Heat patterns drift. One good likeness settles it, and one poor one does not.
-        self._is_confirmed = score >= bar
+        # Heat patterns drift. One good score settles it, and one poor one does not.
+        self._is_confirmed = score >= threshold
         self._doubts += 1
         if self._is_confirmed or self._doubts < _DOUBTS_BEFORE_A_WARNING:
             return None
         return self._once("This does not look like the earlier visits of {}.", self._code)
 
-    def _once(self, text: str, code: str | None) -> tuple[str, str | None] | None:
+    def _once(self, text: str, code: str) -> str | None:
         is_new = code not in self._warned
         self._warned.add(code)
-        return (text, code) if is_new else None
+        return text.format(self._label(code)) if is_new else None

@@ -19,7 +19,7 @@ def possible_mentions(study: Study, code: str, subject: Subject) -> list[str]:
     texts = [*(text for person in people for text in _texts_about(person)), *_texts_of_the_study(study)]
     lines = [f"{place}: {text[:60]!r}" for place, text in texts if redaction.find_any(text, spellings)]
     lines += [
-        f"{stored.subject}, {stored.session.name}, burst {stored.number}: was undone, and may be anyone's"
+        f"{stored.subject}, {stored.session.name}, burst {stored.number}: was undone, and may show them"
         for person in people
         for stored in person.bursts()
         if stored.exclusion == UNDONE

@@ -13,7 +13,7 @@ from thermogui.study.folder import Study
 
 
 def rescue(study: Study, code: str, burst: Burst, conditions: CaptureConditions) -> str:
-    """Returns a line that tells the user where it is."""
+    """Save a burst outside the study, and return a line that tells the user where it is."""
     folder = rescue_folder(study, code)
     path = folder / f"{now():%Y-%m-%d}" / f"{burst.digest[:12]}.h5"
     try:
@@ -22,7 +22,7 @@ def rescue(study: Study, code: str, burst: Burst, conditions: CaptureConditions)
             make_private_folder(parent)
         session_file.write_burst(path, 1, burst, describe(burst, conditions, None))
     except OSError as error:
-        raise ThermoguiError(f"The last burst could be saved nowhere. {explain(error)}") from error
+        raise ThermoguiError(f"The last burst could not be saved anywhere. {explain(error)}") from error
     return (
         f"The last burst is in {folder.parent} for now. "
         "Import that folder with the pattern {subject}/{session}/*.h5, and then delete it."
@@ -30,5 +30,6 @@ def rescue(study: Study, code: str, burst: Burst, conditions: CaptureConditions)
 
 
 def rescue_folder(study: Study, code: str) -> Path:
-    """By the study's id, which follows it when it is moved. The same code is someone else in another."""
+    """Return a person's folder of rescued bursts. It goes by the study's id, which survives a move."""
+    # Each study has its own, since the same code is someone else in another.
     return user_folder() / "rescued" / study.id[:8] / names.subject_code(code)

@@ -46,7 +46,7 @@ class Population:
 
 
 def simulated_codes(seed: int, count: int) -> list[str]:
-    """The code alone seeds a person, so the seed is part of it."""
+    """Return the codes of simulated people. The code alone seeds a person, so the seed is part of it."""
     return [f"sim{seed}-{number:03d}" for number in range(1, count + 1)]
 
 
@@ -67,15 +67,14 @@ def populate(
     gate = Gate(read_catalogue(study).people.values())
     for code, name in people.items():
         for visit in visits:
+            began_at = first_day + timedelta(days=visit.day, minutes=15 * visit.session)
             intake = Intake(code, CONSENT, name, f"visit{visit.session + 1}")
             with closing(Enrolment(study, recogniser, intake, gate)) as enrolment:
                 for number in range(photos if visit is visits[0] else 0):
                     with suppress(NotAdmittedError):
                         enrolment.save_photo(simulated_photo(code, number))
                 for turn, (shown, conditions) in enumerate(_turns(code, visit, each)):
-                    moment = first_day + timedelta(
-                        days=visit.day, minutes=15 * visit.session, seconds=10 * turn
-                    )
+                    moment = began_at + timedelta(seconds=10 * turn)
                     with suppress(NotAdmittedError):
                         enrolment.save(replace(_rendered(shown, each), started_at=moment), conditions)
         yield code
@@ -85,10 +84,8 @@ def _turns(code: str, visit: Visit, each: Population) -> Iterator[tuple[Shown, C
     room_c = round(room_k(code, visit) - ZERO_CELSIUS_K, 1)
     trait = simulated(each.trait)
     for step, number in trait.schedule(each.bursts):
-        yield (
-            trait.show(code, step, visit, number, ""),
-            CaptureConditions(**vars(step), room_temperature_c=room_c),
-        )
+        conditions = CaptureConditions(**vars(step), room_temperature_c=room_c)
+        yield trait.show(code, step, visit, number, ""), conditions
 
 
 def _rendered(shown: Shown, each: Population) -> Burst:

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from thermogui.core.arrays import Image
 from thermogui.core.frames import Burst
@@ -31,6 +32,13 @@ class Capture:
     thumbnail: Image
 
 
+class Undoable(NamedTuple):
+    """A capture, or the retake of one, that the operator can undo."""
+
+    capture: Capture
+    is_retake: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class VisitStatus:
     """All that the window shows of a visit, as of one moment."""
@@ -40,8 +48,8 @@ class VisitStatus:
     """Good bursts of each step."""
     preferred: Step
     captures: tuple[Capture, ...]
-    undoable: tuple[tuple[Capture, bool], ...]
-    """Oldest first: each capture with True, and each retake with False."""
+    undoable: tuple[Undoable, ...]
+    """Oldest first."""
     acclimatised_s: float
     """On the monotonic clock."""
     is_hands_free: bool
@@ -63,7 +71,7 @@ class VisitStatus:
 
     @property
     def step(self) -> Step | None:
-        """What to show next; None once all is complete."""
+        """Return what the person should show next, or None once all is complete."""
         steps = self.open_steps
         return self.preferred if self.preferred in steps else next(iter(steps), None)
 
@@ -81,7 +89,7 @@ class VisitStatus:
 
     @property
     def instruction(self) -> str:
-        """For the person, who may read it."""
+        """Return the instruction for the person's own screen."""
         if (step := self.step) is None:
             return "All done. Thank you."
         if self.waiting_s:
@@ -100,13 +108,10 @@ class VisitStatus:
         is_wrong_hand = found and step and found.side != step.side
         return view.detection.rejection or (Rejection.WRONG_HAND if is_wrong_hand else None)
 
-    def captures_by_itself(self, view: AnalysedFrame) -> bool:
+    def is_capture_due(self, view: AnalysedFrame) -> bool:
         """Return whether a burst is due, once this view has held steady."""
-        if (
-            not (self.is_hands_free and self.is_attended)
-            or self.is_busy
-            or self.phase is not Phase.PRESENTING
-        ):
+        is_idle = self.phase is Phase.PRESENTING and not self.is_busy
+        if not (is_idle and self.is_hands_free and self.is_attended):
             return False
         is_asked_for = self.step is not None and view.trait is self.step.trait
         return is_asked_for and not self.rejection(view) and not self.must_withdraw(view)
