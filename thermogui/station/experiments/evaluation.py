@@ -21,7 +21,7 @@ from thermogui.evaluation.scenarios import (
 )
 from thermogui.evaluation.trials import Trials
 from thermogui.face.sample import without_polarisation
-from thermogui.recognition.matcher import Matcher, Template
+from thermogui.recognition.matcher import Matcher
 from thermogui.recognition.trait import DEFAULT_METHOD
 from thermogui.station.experiments.pretraining import Stages, earlier_stages
 from thermogui.station.matching.methods import matcher_for
@@ -50,7 +50,8 @@ class EvaluationPlan:
     """Of those with a photo and a thermal face. Otherwise 25 in 60."""
 
     def seeds(self, matcher: Matcher[Any]) -> range:
-        return range(self.seed, self.seed + (self.splits or (1 if matcher.is_network else SPLITS)))
+        default_splits = 1 if matcher.is_network else SPLITS
+        return range(self.seed, self.seed + (self.splits or default_splits))
 
 
 def evaluate_study(study: Study, plan: EvaluationPlan, job: Job) -> Iterator[Evaluation]:
@@ -69,9 +70,6 @@ def evaluate_study(study: Study, plan: EvaluationPlan, job: Job) -> Iterator[Eva
     if expired := sum(person.subject.has_expired for person in catalogue.people.values()):
         evaluation.notes.append(f"{expired} person(s) whose consent has ended are left out.")
 
-    def own(matcher: Matcher[Any]) -> list[Template]:
-        return [made[matcher.template_kind] if made else {} for made in templates]
-
     bursts = [replace(item, is_acquired=False) if item.session == PHOTO else item for item in items]
     among_bursts = matchers
     if pipeline.takes_photos:  # whose methods search photos, so bursts meet bursts only under the default
@@ -88,18 +86,17 @@ def evaluate_study(study: Study, plan: EvaluationPlan, job: Job) -> Iterator[Eva
 
     checkpoints = checkpoint_folder(study.root)
     for method, matcher in matchers.items():
+        own = [made[matcher.template_kind] if made else {} for made in templates]
         if splitter.is_possible:
-            plain = list(map(without_polarisation, own(matcher)))
-            run = cross_spectral.Trials(
-                matcher, splitter, own(matcher), plain, earlier.of(matcher), job, checkpoints
-            )
+            plain = list(map(without_polarisation, own))
+            run = cross_spectral.Trials(matcher, splitter, own, plain, earlier.of(matcher), job, checkpoints)
             for case, trials in run.of(method, plan.seeds(matcher)).items():
                 job.report(f"{method}: intervals", 0, 1)
                 evaluation.results.append(summarise(method, earlier.run_notes(matcher), case, trials, items))
             if run.embedding:
                 evaluation.embeddings[method] = run.embedding
         if scenarios and (alike := among_bursts.get(method)):
-            runner = Trials(alike, bursts, own(matcher), job, checkpoints)
+            runner = Trials(alike, bursts, own, job, checkpoints)
             found = runner.run(method, scenarios, plan.seeds(alike))
             for pair in job.each(f"{method}: intervals", scenarios):
                 evaluation.results.append(summarise(method, alike.run_notes, pair, found[pair], items))
@@ -119,26 +116,21 @@ def _possible(bursts: list[Item], plan: EvaluationPlan, evaluation: Evaluation) 
 def _item(stored: Stored, session: int, is_acquired: bool) -> Item:
     if isinstance(stored, StoredPhoto):
         is_neutral = stored.facts.expression in ("", NEUTRAL)
-        return Item(
-            stored.subject, "", PHOTO, "photos", stored.path.stem[:8], None, is_acquired, None, is_neutral
-        )
+        name = stored.path.stem[:8]
+        return Item(stored.subject, "", PHOTO, "photos", name, None, is_acquired, None, is_neutral)
     header = stored.header
     place = stored.subject, header.side or "", session, stored.session.name, stored.number
     return Item(*place, header.started_at, is_acquired, header.range_m, header.expression in ("", NEUTRAL))
 
 
 def _distinct(catalogue: Catalogue, trait: Trait) -> list[tuple[Stored, int]]:
-    """With the number of each one's session: by date where all have one, else in the order of their names."""
+    """List each burst and photo once, with its session's number: by date, or without dates by name."""
     distinct: dict[str, tuple[Stored, int]] = {}
     for person in catalogue.consenting():
-        counted = [
-            b
-            for b in person.bursts(trait)
-            if b.session.is_visit and not b.exclusion and b.header.rejection is not Rejection.CONTINUATION
-        ]
-        sessions = [
-            kept for name in person.sessions if (kept := [b for b in counted if b.session.name == name])
-        ]
+        bursts = [one for one in person.bursts(trait) if one.session.is_visit and not one.exclusion]
+        counted = [one for one in bursts if one.header.rejection is not Rejection.CONTINUATION]
+        by_name = ([one for one in counted if one.session.name == name] for name in person.sessions)
+        sessions = [session for session in by_name if session]
         if all(session[0].header.started_at for session in sessions):
             sessions.sort(key=lambda session: session[0].header.started_at or session[0].header.saved_at)
         for number, session in enumerate(sessions, 1):

@@ -57,15 +57,17 @@ def example(number: int, scenes: Path) -> Example:
     rng = seeded("locator", number)
     shape, kind = _SHAPES[number % len(_SHAPES)], rng.random()
     if kind < 0.14:
-        return _spoilt(_real_face(scenes, shape, rng), rng)
+        return _augmented(_real_face(scenes, shape, rng), rng)
     if kind < 0.22:
         hand_k = Scene(Presentation(f"locator/{number}", list(Side)[number % 2])).temperature_k(0)
         motion = cv2.getRotationMatrix2D((320, 240), rng.normal(0, 60), rng.uniform(0.7, 1.6))
         hand_k = cv2.warpAffine(hand_k, motion, (640, 480), borderMode=cv2.BORDER_REPLICATE)
-        return _spoilt(Example(_stretched(hand_k), [], []), rng)
-    return _spoilt(
-        _simulated(number, _background(scenes, shape, rng), int(kind > 0.34) + int(kind > 0.91), rng), rng
-    )
+        return _augmented(Example(_stretched(hand_k), [], []), rng)
+    background = _background(scenes, shape, rng)
+    people = 1 if kind > 0.34 else 0
+    if kind > 0.91:
+        people = 2
+    return _augmented(_simulated(number, background, people, rng), rng)
 
 
 def _simulated(number: int, picture: Image, people: int, rng: np.random.Generator) -> Example:
@@ -79,19 +81,16 @@ def _simulated(number: int, picture: Image, people: int, rng: np.random.Generato
         hair = anatomy.hair_of(person, 0)
         glasses = list(Glasses)[rng.choice(3, p=[0.74, 0.14, 0.12])]
         expression = anatomy.speaking(rng) if rng.random() < 0.5 else anatomy.Expression()
-        yaw_deg = rng.normal(0, 30 if rng.random() < 0.35 else 7)
+        yaw_deg = np.clip(rng.normal(0, 30 if rng.random() < 0.35 else 7), -60, 60)
         pitch_deg = rng.normal(-2, 9)
-        figure = posing.pose(
-            anatomy.head_of(person), hair, expression, np.clip(yaw_deg, -60, 60), pitch_deg, glasses, rng
-        )
+        figure = posing.pose(anatomy.head_of(person), hair, expression, yaw_deg, pitch_deg, glasses, rng)
+        cover = figure.cover
         if look == "photo":
-            shades = (photo.lit(figure, hair, glasses, rng) @ [0.3, 0.59, 0.11]) ** 0.45
-            cover = figure.cover
+            grey = (photo.lit(figure, hair, glasses, rng) @ [0.3, 0.59, 0.11]) ** 0.45
         else:
             kelvin = heat.warm(figure, hair, Visit(), 295.0, rng)
             skin_k = float(np.percentile(kelvin[150:250, 200:300], 95))
-            shades = np.clip(1 + (kelvin - skin_k - 0.5) / rng.uniform(6, 16), 0, 1)
-            cover = figure.cover
+            grey = np.clip(1 + (kelvin - skin_k - 0.5) / rng.uniform(6, 16), 0, 1)
             if look == "cut out":  # as public sets often are
                 cover = cover * (blur(figure.hair + figure.clothes, 3) < 0.4)
                 cover[round(170 + figure.head.chin + rng.uniform(0, 35)) :] = 0
@@ -99,11 +98,12 @@ def _simulated(number: int, picture: Image, people: int, rng: np.random.Generato
         share = rng.uniform(0.2, 0.8, 2) if people == 1 else [0.27 + 0.46 * place, rng.uniform(0.25, 0.6)]
         eyes_px = np.clip(extent * share, size_px, extent - [size_px, 1.5 * size_px])
         motion = placement(rng.normal(0, 10), size_px / 63, eyes_px)
-        motion[0] *= (breadth := rng.uniform(0.93, 1.1))
+        breadth = rng.uniform(0.93, 1.1)
+        motion[0] *= breadth
         motion[0, 2] += (1 - breadth) * eyes_px[0]
-        layer = blur(np.dstack([shades, cover]).astype(np.float32), 25 / size_px)
-        shades, cover = cv2.split(cv2.warpAffine(layer, motion, picture.shape[::-1]))
-        picture = picture + cover * (shades - picture)
+        layer = blur(np.dstack([grey, cover]).astype(np.float32), 25 / size_px)
+        grey, cover = cv2.split(cv2.warpAffine(layer, motion, picture.shape[::-1]))
+        picture = picture + cover * (grey - picture)
         faces.append(Face(moved(figure.landmarks_px, motion)))
         covered.append(glasses is Glasses.DARK or (glasses is Glasses.CLEAR and look != "photo"))
     return Example(picture, faces, covered)
@@ -122,22 +122,20 @@ def _real_face(scenes: Path, shape: tuple[int, int], rng: np.random.Generator) -
 
 def _background(scenes: Path, shape: tuple[int, int], rng: np.random.Generator) -> Image:
     if rng.random() < 0.25:
-        return _stretched(mottle(rng, shape, rng.uniform(10, 150))) * rng.uniform(0, 0.6) + rng.uniform(
-            0, 0.4
-        )
+        texture = _stretched(mottle(rng, shape, rng.uniform(10, 150)))
+        return texture * rng.uniform(0, 0.6) + rng.uniform(0, 0.4)
     if rng.random() < 0.35:
         return _clutter(shape, rng)
     pictures = list(_backgrounds(scenes))
     picture = pictures[rng.integers(len(pictures))]
     height, width = (round(side * rng.uniform(0.4, 1)) for side in picture.shape)
     top, left = rng.integers(0, np.array(picture.shape) - [height, width] + 1)
-    return cv2.resize(
-        picture[top : top + height, left : left + width], shape[::-1], interpolation=cv2.INTER_AREA
-    )
+    crop = picture[top : top + height, left : left + width]
+    return cv2.resize(crop, shape[::-1], interpolation=cv2.INTER_AREA)
 
 
 def _clutter(shape: tuple[int, int], rng: np.random.Generator) -> Image:
-    """Furniture and fittings, roughly: shapes of all sizes that hide each other."""
+    """Draw furniture and fittings, roughly: shapes of all sizes that hide each other."""
     picture = np.full(shape, rng.random(), np.float32)
     for size_px in np.sort(np.exp(rng.uniform(1.5, 5.3, rng.integers(5, 90))))[::-1]:
         box = tuple(rng.random(2) * shape[::-1]), tuple(size_px * rng.uniform(0.1, 1.5, 2)), rng.normal(0, 25)
@@ -153,14 +151,13 @@ def _backgrounds(scenes: Path) -> Iterator[Image]:
     yield from (_grey(scenes / name)[part] for name, part in _REAL_BACKGROUNDS)
 
 
-def _spoilt(clean: Example, rng: np.random.Generator) -> Example:
-    """By another camera: softer, noisier, with another tone curve, black-hot or mirrored."""
+def _augmented(clean: Example, rng: np.random.Generator) -> Example:
+    """Imitate another camera: softer, noisier, with another tone curve, black-hot or mirrored."""
     picture = np.clip(clean.picture, 0, 1).astype(np.float32)
     faces = clean.faces
     size_px = faces[0].size_px if faces else 40
-    picture = blur(
-        picture ** np.exp(rng.normal(0, 0.35)), 0.3 + size_px * rng.choice([0, 0.01, 0.025, 0.05, 0.075])
-    )
+    gamma = np.exp(rng.normal(0, 0.35))
+    picture = blur(picture**gamma, 0.3 + size_px * rng.choice([0, 0.01, 0.025, 0.05, 0.075]))
     picture += rng.choice([0.001, 0.004, 0.015]) * rng.standard_normal(picture.shape, np.float32)
     if rng.random() < 0.12:
         picture = 1 - picture
@@ -171,8 +168,8 @@ def _spoilt(clean: Example, rng: np.random.Generator) -> Example:
 
 
 def _stretched(picture: Image) -> Image:
-    shades: Image = (picture - picture.min()) / np.ptp(picture)
-    return shades
+    grey: Image = (picture - picture.min()) / np.ptp(picture)
+    return grey
 
 
 @cache

@@ -38,7 +38,8 @@ class EarlierStages:
 
 def stages_of(trait: Trait, methods: Iterable[str]) -> list[str]:
     """Return the stages on which any of these methods can be pretrained."""
-    kinds = (TRAITS[trait].methods.get(method.partition(":")[0], (None,))[0] for method in methods)
+    table, names = TRAITS[trait].methods, [method.partition(":")[0] for method in methods]
+    kinds = [table[name][0] for name in names if name in table]
     return list(PretrainingStage) if CoupledMatcher in kinds else []
 
 
@@ -48,7 +49,7 @@ def earlier_stages(study: Study, roots: Stages, matchers: Sequence[Matcher[Any]]
         return stages
     if not (coupled := [matcher for matcher in matchers if isinstance(matcher, CoupledMatcher)]):
         raise ThermoguiError("Only cpdcnn has a visible and a thermal stage.")
-    marks: set[str] = set()
+    identifiers: set[str] = set()
     for stage, root in roots.items():
         other = open_study(root)
         cache = TemplateCache(other, coupled)
@@ -60,13 +61,13 @@ def earlier_stages(study: Study, roots: Stages, matchers: Sequence[Matcher[Any]]
         for stored, templates in zip(items, cache.each(items, job), strict=True):
             own.setdefault(stored.subject, []).extend((templates or {}).values())
         stages.templates[stage] = list(own.values())
-        marks.update(*map(_marks, people))
-    stages.codes = {person.code for person in read_catalogue(study).people.values() if _marks(person) & marks}
+        identifiers.update(*map(_identifiers, people))
+    here = read_catalogue(study).people.values()
+    stages.codes = {person.code for person in here if _identifiers(person) & identifiers}
     return stages
 
 
-def _marks(person: Person) -> set[str]:
-    digests = {stored.header.sha256 for stored in person.bursts()} | {
-        photo.path.stem for photo in person.photos
-    }
-    return {f"code {person.code.casefold()}", *digests}
+def _identifiers(person: Person) -> set[str]:
+    bursts = {stored.header.sha256 for stored in person.bursts()}
+    photos = {photo.path.stem for photo in person.photos}
+    return {f"code {person.code.casefold()}", *bursts, *photos}

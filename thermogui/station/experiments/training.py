@@ -61,19 +61,19 @@ def train_method(
     held_out = _held_out(unseen, calibrator.min_people, seed) if matcher.is_network else set()
 
     job.report("Fitting", 0, 1)
-    classes = [
-        [template for _, template in own] for (code, _), own in enrolled.items() if code not in held_out
-    ]
+    kept = (own for (code, _), own in enrolled.items() if code not in held_out)
+    classes = [[template for _, template in own] for own in kept]
     training = Training(classes, seed, job, checkpoint_folder(study.root), earlier.of(matcher))
     model = matcher.fit(training)
-    digest, saw = digest_of(model), sorted(set(people) - held_out)
+    digest, trained_on = digest_of(model), sorted(set(people) - held_out)
     if model:
-        facts = ModelMetadata(
-            method=name, version=matcher.version, people=saw, seed=seed, made_at=now(), sha256=digest
+        metadata = ModelMetadata(
+            method=name, version=matcher.version, people=trained_on, seed=seed, made_at=now(), sha256=digest
         )
-        trained.model, notes = StoredModel(model, facts), earlier.run_notes(matcher)
+        trained.model, notes = StoredModel(model, metadata), earlier.run_notes(matcher)
         how = f" ({notes})" if notes else ""
-        trained.lines.append(f"Trained {method} on {len(saw)} people{how}: {model_path(study.root, name)}")
+        path = model_path(study.root, name)
+        trained.lines.append(f"Trained {method} on {len(trained_on)} people{how}: {path}")
 
     templates = sum(map(len, enrolled.values()))
     probing = held_out if matcher.is_network else set(unseen)
@@ -89,15 +89,15 @@ def train_method(
         trained.raised_by = _excess(threshold, templates)
         trained.lines.append(threshold.basis)
     needed = threshold.at(TARGET_FPIR / templates)
-    has_threshold = np.isfinite(needed)
-    trained.lines.append(
-        f"A name needs a score of at least {needed:.3g}." if has_threshold else "It will name nobody."
-    )
+    if np.isfinite(needed):
+        trained.lines.append(f"A name needs a score of at least {needed:.3g}.")
+    else:
+        trained.lines.append("It will name nobody, and only list candidates.")
     return trained
 
 
 def save_method(study: Study, trained: TrainedMethod) -> list[str]:
-    """Store a trained method, inside `study.writing()`. Returns what was done, in lines for the user."""
+    """Store a trained method, inside `study.writing()`, and return lines that say what was done."""
     name = model_name(trained.trait, trained.method)
     calibration_path = model_path(study.root, name, CALIBRATION_SUFFIX)
     if trained.model:
