@@ -15,7 +15,7 @@ from thermogui.station.devices.simulator_control import SimulatorControl
 
 
 class BlackbodyProcedure:
-    """Call `measure` with the cold blackbody in view, then with the hot one. Both calls block."""
+    """A polarimeter's calibration: `measure` the cold blackbody, then the hot one. Both calls block."""
 
     def __init__(
         self, feed: Feed, path: Path | None, simulator: SimulatorControl | None, frames: int
@@ -27,7 +27,7 @@ class BlackbodyProcedure:
         self.cold: tuple[Burst, float] | None = None
 
     def measure(self, temperature_c: float) -> BlackbodyCalibration | None:
-        """The second call saves the calibration, puts it to use and returns it."""
+        """Measure the blackbody in view. The second call saves, applies and returns the calibration."""
         if self.cold:
             require_span(self.cold[1], temperature_c)
         if self._simulator:  # a simulated operator does as told

@@ -13,6 +13,8 @@ from thermogui.core.errors import ThermoguiError
 
 @dataclass(frozen=True)
 class Listing:
+    """A camera that answered, with what to pass as --camera and --producer."""
+
     spec: str
     name: str
     producer: Path | None
@@ -20,12 +22,14 @@ class Listing:
 
 @dataclass
 class Discovery:
+    """The cameras that a search found, and what went wrong in it."""
+
     cameras: list[Listing] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
 def find_cameras(producer: Path | None) -> Discovery:
-    """Each producer gets a process of its own, so that one that crashes hides no other's cameras."""
+    """Search for cameras. Each producer gets its own process, so that a crash hides no other's cameras."""
     from thermogui.cameras.genicam.gige import GigEDevice  # its driver is slow to load
 
     discovery = Discovery()

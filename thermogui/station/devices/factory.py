@@ -56,6 +56,8 @@ class Acquisition:
 
 @dataclass(frozen=True)
 class CameraChoice:
+    """A camera that is chosen but not yet open, and what is known about it."""
+
     spec: str
     camera: Camera
     origin: Origin
@@ -70,11 +72,10 @@ class CameraChoice:
 
 
 def choose_camera(spec: str, acquisition: Acquisition) -> CameraChoice:
-    """Checks what it can, and touches no hardware."""
+    """Make the camera that a spec names. Check what can be checked without touching hardware."""
     if spec in _SIMULATED_RIGS:
-        return _from_rig(
-            spec, RigFile(camera=SIMULATOR, polarimeter=_SIMULATED_RIGS[spec]), acquisition, None
-        )
+        rig = RigFile(camera=SIMULATOR, polarimeter=_SIMULATED_RIGS[spec])
+        return _from_rig(spec, rig, acquisition, None)
     if spec.partition(":")[0] in _CAMERAS:
         return _from_rig(spec, RigFile(camera=spec), acquisition, None)
     path = Path(spec).expanduser()
@@ -101,15 +102,11 @@ def _from_rig(spec: str, rig: RigFile, acquisition: Acquisition, calibration: Pa
     if is_mismatched or (stage and kind == "replay"):
         raise ThermoguiError(f"{spec}: a {section.kind} polarimeter cannot use the camera {kind}.")
     fps = section.camera_fps if stage else acquisition.fps
-    acquisition = replace(
-        acquisition, fps=fps, read_options=replace(acquisition.read_options, takes_counts=True)
-    )
-    choice = _CAMERAS[kind](argument, rig, acquisition)
-    camera = (
-        FilteredCamera(_FIRST_HAND, fps, stage or section.angles_deg)
-        if choice.is_simulator
-        else choice.camera
-    )
+    read_options = replace(acquisition.read_options, takes_counts=True)
+    choice = _CAMERAS[kind](argument, rig, replace(acquisition, fps=fps, read_options=read_options))
+    camera = choice.camera
+    if choice.is_simulator:
+        camera = FilteredCamera(_FIRST_HAND, fps, stage or section.angles_deg)
     camera = assemble(camera, stage, section, calibration)
     return replace(choice, spec=spec, camera=camera, is_polarimeter=True, calibration_file=calibration)
 
@@ -117,17 +114,15 @@ def _from_rig(spec: str, rig: RigFile, acquisition: Acquisition, calibration: Pa
 def _simulator(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
     if argument:
         raise ThermoguiError(f"There is no simulator called {argument!r}. Use {', '.join(_SIMULATED_RIGS)}.")
-    return CameraChoice(
-        rig.camera, SimulatedCamera(_FIRST_HAND, acquisition.fps), Origin.SIMULATED, is_simulator=True
-    )
+    camera = SimulatedCamera(_FIRST_HAND, acquisition.fps)
+    return CameraChoice(rig.camera, camera, Origin.SIMULATED, is_simulator=True)
 
 
 def _replay(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice:
     if not argument:
         raise ThermoguiError("Name the file or folder to replay, as replay:PATH.")
-    read_options = replace(
-        acquisition.read_options, scale=rig.kelvin_per_count or acquisition.read_options.scale
-    )
+    scale = rig.kelvin_per_count or acquisition.read_options.scale
+    read_options = replace(acquisition.read_options, scale=scale)
     camera = ReplayCamera(Path(argument).expanduser(), read_options, acquisition.fps)
     return CameraChoice(rig.camera, camera, camera.origin, replays=camera.presentations, notes=camera.notes)
 
@@ -153,17 +148,9 @@ def _real(device: Device, rig: RigFile, acquisition: Acquisition) -> CameraChoic
         calibration = LinearRadiometry(rig.kelvin_per_count, rig.offset_k)
     elif read_options.scale:
         calibration = LinearRadiometry.for_unit(read_options.unit or Unit.KELVIN, read_options.scale)
-    camera = GenICamCamera(
-        device,
-        CameraConfig(
-            acquisition.fps,
-            calibration,
-            rig.controls,
-            rig.nodes,
-            BEHIND_A_POLARISER if rig.polarimeter else {},
-        ),
-    )
-    return CameraChoice(rig.camera, camera, Origin.REAL, device=device)
+    defaults = BEHIND_A_POLARISER if rig.polarimeter else {}
+    config = CameraConfig(acquisition.fps, calibration, rig.controls, rig.nodes, defaults)
+    return CameraChoice(rig.camera, GenICamCamera(device, config), Origin.REAL, device=device)
 
 
 _CAMERAS: dict[str, Callable[[str, RigFile, Acquisition], CameraChoice]] = {

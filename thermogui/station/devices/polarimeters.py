@@ -31,7 +31,7 @@ def make_stage(rig: PolarimeterSection) -> Stage | None:
 def assemble(
     camera: Camera, stage: Stage | None, rig: PolarimeterSection, calibration: Path | None
 ) -> Camera:
-    """Without a calibration file it is the built-in simulator, which calibrates itself as it opens."""
+    """Make a polarimeter. Without a calibration file it is the simulator, which calibrates itself."""
     polarimeter: Camera
     if stage:
         polarimeter = SweepingPolarimeter(camera, stage, rig.angles_deg, rig.settle_s)

@@ -28,8 +28,9 @@ class SimulatorControl:
     def present(
         self, person: str | Target | None, step: Step | None = None, trouble: str = Trouble.NONE
     ) -> Future[CameraInfo]:
-        """A trouble that does not apply to the step's trait is left out."""
-        self.step, number = step or Step(DEFAULT_TRAIT), self.shown.number + 1
+        """Show the camera a person or a target. A trouble that does not apply to the trait is left out."""
+        self.step = step or Step(DEFAULT_TRAIT)
+        number = self.shown.number + 1
         if isinstance(person, str):
             self.shown = simulated(self.step.trait).show(person, self.step, self._visit, number, trouble)
         else:
@@ -38,5 +39,5 @@ class SimulatorControl:
 
 
 def new_stranger() -> str:
-    """A person whom no study can hold, since this is no valid subject code."""
+    """Return a person whom no study can hold, since this is not a valid subject code."""
     return f"stranger/{secrets.token_hex(8)}"
