@@ -16,7 +16,7 @@ class LiveAnalyser:
     """Analyses the feed's newest frame on a thread of its own, and holds the latest view."""
 
     def __init__(self, feed: Feed, trait: Trait = DEFAULT_TRAIT) -> None:
-        self._trait = trait
+        self.trait = trait
         self.view: AnalysedFrame | None = None
         """None while there is no signal."""
         self.problem: str | None = None
@@ -24,15 +24,11 @@ class LiveAnalyser:
         self._feed = feed
         self._changed = Condition()
         self._closing = Event()
-        self._thread = Thread(target=self._watch, name="analysis")
+        self._thread = Thread(target=self._analyse_frames, name="analysis")
         self._thread.start()
 
-    @property
-    def trait(self) -> Trait:
-        return self._trait
-
     def seek(self, trait: Trait) -> None:
-        self._trait = trait
+        self.trait = trait
 
     def want_stokes(self, is_wanted: bool) -> None:
         self._wants_stokes = is_wanted
@@ -50,7 +46,7 @@ class LiveAnalyser:
         self._closing.set()
         self._thread.join()
 
-    def _watch(self) -> None:
+    def _analyse_frames(self) -> None:
         tracker = Tracker()
         status: FeedStatus | None = None
         frame: Frame | None = None
@@ -63,9 +59,8 @@ class LiveAnalyser:
                 if frame:
                     with_stokes = self._wants_stokes and not status.is_preview
                     trait = self.trait
-                    seen = analyse_frame(
-                        frame, trait, with_stokes=with_stokes, near=tracker.last_found(trait)
-                    )
+                    near = tracker.last_found(trait)
+                    seen = analyse_frame(frame, trait, with_stokes=with_stokes, near=near)
                     view = tracker.follow(replace(seen, arrived_s=status.arrived_s))
                 self.problem = None
             except Exception as error:  # or the last picture would stay up, as if it were live
@@ -78,7 +73,7 @@ class LiveAnalyser:
 
 @dataclass(frozen=True)
 class LiveCamera:
-    """The live half of the station."""
+    """A running camera, with its analyser and, for the simulator, its controls."""
 
     feed: Feed
     analyser: LiveAnalyser

@@ -1,9 +1,8 @@
 """What one frame shows, and whether that is who the last one showed."""
 
+import math
 import time
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from thermogui.core.frames import DEFAULT_TRAIT, Frame, Trait
 from thermogui.core.rejection import Rejection
@@ -14,7 +13,7 @@ from thermogui.station.samples.traits import TRAITS
 
 _GONE_AFTER_S = 0.25
 _UNWATCHED_S = 0.6  # one bad frame is forgiven, unless frames are so far apart that people could have changed
-_LONGEST_JUMP = 1.0  # in a palm's radii, or a face's eye distances
+_MAX_JUMP = 1.0  # in a palm's radii, or a face's eye distances
 _LOOK_AROUND_S = 2.0  # following a face does not notice a second one
 
 
@@ -48,7 +47,8 @@ def analyse_frame(
     pipeline, stokes = TRAITS[trait], None
     if polarimetry := frame.source.polarimetry:
         reduced = reduce_frame(frame)
-        frame, stokes = reduced.thermal, display_of(reduced, polarimetry) if with_stokes else None
+        frame = reduced.thermal
+        stokes = display_of(reduced, polarimetry) if with_stokes else None
         if reduced.has_moved:
             return AnalysedFrame(frame, trait, Detection(None, pipeline.advice.moving), stokes)
     elif with_stokes:
@@ -100,9 +100,9 @@ def _clip(frame: Frame) -> int | None:
 
 
 def _is_another(before: AnalysedFrame, after: AnalysedFrame) -> bool:
-    was, now = before.found, after.found
-    if before.trait is not after.trait or not (was and now):
-        return before.trait is not after.trait
-    return was.side is not now.side or bool(
-        np.linalg.norm(now.centre - was.centre) > _LONGEST_JUMP * was.size_px
-    )
+    if before.trait is not after.trait:
+        return True
+    old, new = before.found, after.found
+    if not (old and new):
+        return False
+    return old.side is not new.side or math.dist(new.centre, old.centre) > _MAX_JUMP * old.size_px
