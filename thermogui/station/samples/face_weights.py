@@ -18,14 +18,14 @@ _LOADING = Lock()
 
 
 def weights_file(job: Job) -> Path:
-    """From the folder that the user has named, or else from the hub."""
+    """Return the weights' file, from the folder that the user has named or else from the hub."""
     if folder := os.environ.get(FOLDER_VARIABLE) or load_preferences().weights:
         return _file_in(Path(folder))
     return fetch(ON_THE_HUB, job, _OFFLINE)
 
 
 def use_folder(folder: Path | None) -> None:
-    """None goes back to the hub."""
+    """Take the weights from a folder from now on, or with None from the hub again."""
     if folder:
         _locator(_file_in(folder))
     remember(weights=folder and folder.resolve())

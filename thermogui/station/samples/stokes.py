@@ -1,6 +1,7 @@
 """Stokes images to look at."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _SMOOTHING_PX = 1.5
 
 @dataclass(frozen=True, eq=False)
 class StokesDisplay:
-    """Smoothed, and with DoLP's noise bias taken out."""
+    """Stokes images for display: smoothed, and with DoLP's noise bias taken out."""
 
     stokes: Stokes
     dolp: Image
@@ -36,7 +37,7 @@ def display_of(reduced: Reduced, polarimetry: Polarimetry, *, is_synthetic: bool
 
 
 def stokes_display(frame: Frame) -> StokesDisplay:
-    """A plain frame gets synthetic images. They exist only here, so nothing can store or match them."""
+    """Make a frame's Stokes images. A plain frame's are synthetic, and are never stored or matched."""
     if frame.source.polarimetry:
         return display_of(reduce_frame(frame), frame.source.polarimetry)
     filtered = behind_filters(np.maximum(heat_k(frame.counts, frame.source.calibration), 100))
@@ -45,13 +46,16 @@ def stokes_display(frame: Frame) -> StokesDisplay:
 
 
 def calibration_in_words(polarimetry: Polarimetry, burst: Burst | None = None) -> str:
-    """With its age now, or when `burst` was taken."""
+    """Describe the blackbody calibration, with its age now or when `burst` was taken."""
     if (blackbodies := polarimetry.blackbodies) is None:
         return "Uncalibrated: no degrees, and DoLP and AoLP include the rig's own polarisation."
-    minutes = max(
-        0, int((((burst and burst.started_at) or now()) - blackbodies.made_at).total_seconds() // 60)
-    )
-    hours, days = minutes // 60, minutes // 1440
-    age = f"{days} days" if days >= 2 else f"{hours} hours" if hours >= 2 else f"{minutes} min"
-    when = "before this burst" if burst and burst.started_at else "ago"
+    taken_at = burst.started_at if burst else None
+    minutes = max(0, ((taken_at or now()) - blackbodies.made_at) // timedelta(minutes=1))
+    if minutes >= 2 * 1440:
+        age = f"{minutes // 1440} days"
+    elif minutes >= 2 * 60:
+        age = f"{minutes // 60} hours"
+    else:
+        age = f"{minutes} min"
+    when = "before this burst" if taken_at else "ago"
     return f"Calibrated {age} {when}, on blackbodies at {blackbodies.cold_c:g} and {blackbodies.hot_c:g} °C."

@@ -10,7 +10,6 @@ from thermogui.recognition.reduction import heat_picture, plain_frame
 from thermogui.study.cache import ArrayCache
 from thermogui.study.catalogue import Stored
 from thermogui.study.folder import Study
-from thermogui.study.photos import StoredPhoto
 
 _LONGEST_PX = 128
 
@@ -20,14 +19,13 @@ def thumbnail_of(burst: Burst) -> Image:
 
 
 def stored_thumbnail(study: Study, stored: Stored) -> Image:
-    """Heat, or for a photo its colours. Blank where the file is damaged."""
+    """Return a burst's thumbnail in heat, or a photo's in colour. A damaged file gives a blank one."""
     cache = ArrayCache(study.root, "thumbnails-v1")
     if cached := cache.get(stored.subject, stored.key):
         return cached["picture"]
     try:
-        picture = (
-            _shrunk(stored.load().pixels) if isinstance(stored, StoredPhoto) else thumbnail_of(stored.load())
-        )
+        loaded = stored.load()
+        picture = thumbnail_of(loaded) if isinstance(loaded, Burst) else _shrunk(loaded.pixels)
     except (ThermoguiError, OSError):
         return np.zeros((3 * _LONGEST_PX // 4, _LONGEST_PX), np.float32)
     cache.put(stored.subject, stored.key, {"picture": picture})
@@ -35,5 +33,6 @@ def stored_thumbnail(study: Study, stored: Stored) -> Image:
 
 
 def _shrunk(picture: Image) -> Image:
-    size = [max(1, round(side * _LONGEST_PX / max(picture.shape[:2]))) for side in picture.shape[1::-1]]
+    height, width = picture.shape[:2]
+    size = [max(1, round(side * _LONGEST_PX / max(height, width))) for side in (width, height)]
     return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
