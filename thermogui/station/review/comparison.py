@@ -25,6 +25,8 @@ _PEOPLE_TO_ADAPT_TO = 40
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """Two aligned bursts, their difference and their score."""
+
     first: Image
     second: Image
     difference: Image
@@ -32,11 +34,11 @@ class Comparison:
     is_calibrated: bool
     score: float
     needed: float
-    """What a name would need, with only this one template enrolled."""
+    """The threshold for a match, with only this one template enrolled."""
 
 
 def compare(study: Study, catalogue: Catalogue, first: StoredBurst, second: StoredBurst) -> Comparison:
-    """By the default method, with the object parameters as recorded."""
+    """Align and score two bursts by the default method, with the object parameters as recorded."""
     if (first.header.trait, first.header.side) != (second.header.trait, second.header.side):
         raise ThermoguiError("Choose two bursts of the same hand, or two of a face.")
     one, other = (_sample(stored) for stored in (first, second))
@@ -60,14 +62,12 @@ def compare(study: Study, catalogue: Catalogue, first: StoredBurst, second: Stor
     known, probe = matcher.template(one), matcher.template(other)
     score = float(matcher.scores([probe], matcher.references([known]))[0, 0])
     difference = np.where(both > 0, after - before, np.nan)
-    return Comparison(
-        before - zero, after - zero, difference, is_calibrated, score, matcher.default_threshold(0.01)
-    )
+    threshold = matcher.default_threshold(0.01)
+    return Comparison(before - zero, after - zero, difference, is_calibrated, score, threshold)
 
 
 def _sample(stored: StoredBurst) -> Sample:
     if isinstance(sample := sample_stored(stored), Rejection):
-        raise ThermoguiError(
-            f"Burst {stored.number} of {stored.session.name} cannot be registered. {sample.advice}"
-        )
+        burst = f"Burst {stored.number} of {stored.session.name}"
+        raise ThermoguiError(f"{burst} cannot be aligned. {sample.advice}")
     return sample

@@ -14,27 +14,27 @@ from thermogui.recognition.reduction import plain_frame
 from thermogui.recognition.trait import Description
 from thermogui.station.samples.traits import TRAITS, sample_burst
 
-_RUNS_TRIED, _FRAMES_A_RUN = 20, 30
+_RUNS_TRIED, _FRAMES_PER_RUN = 20, 30
 
 
 @dataclass(frozen=True)
 class Inspection:
-    """The quality check's answer. What it refuses may still have been found."""
+    """The quality check's result. What it rejects may still have been found."""
 
     found: Description | None
     rejection: Rejection | None
 
 
-_Answer = TypeVar("_Answer", Inspection, Decision)
+_Result = TypeVar("_Result", Inspection, Decision)
 
 
-def first_accepted(sequence: FrameSequence, examine: Callable[[Burst], _Answer]) -> _Answer:
+def first_accepted(sequence: FrameSequence, examine: Callable[[Burst], _Result]) -> _Result:
     """Try a long recording at some places along it. That is still one search, since a refusal is none."""
-    refused: list[_Answer] = []
-    for run in sequence.sample_runs(_RUNS_TRIED, _FRAMES_A_RUN):
-        if (answer := examine(run)).rejection is None:
-            return answer
-        refused.append(answer)
+    refused: list[_Result] = []
+    for run in sequence.sample_runs(_RUNS_TRIED, _FRAMES_PER_RUN):
+        if (result := examine(run)).rejection is None:
+            return result
+        refused.append(result)
     return next((one for one in refused if one.rejection and not one.rejection.is_absence), refused[0])
 
 

@@ -21,7 +21,7 @@ from thermogui.recognition.reduction import plain_frame
 from thermogui.study.records import Correction, Measurement
 from thermogui.study.sessions import StoredBurst
 
-_FEW_FRAMES = 10
+_FRAMES_PER_READ = 10
 _NODES = {
     "emissivity": "ObjectEmissivity",
     "distance_m": "ObjectDistance",
@@ -35,6 +35,8 @@ _NODES = {
 
 @dataclass(frozen=True, eq=False)
 class ReviewSequence:
+    """A burst or a file under review, with its correction and its measurements."""
+
     title: str
     sequence: FrameSequence
     source: Source
@@ -70,7 +72,7 @@ class ReviewSequence:
 
     @property
     def recorded_with(self) -> ObjectParameters | None:
-        """What its temperatures include as they stand. None where it does not say."""
+        """Return the object parameters that its temperatures include, or None where it does not say."""
         return applied_to(self.source)
 
     def raw(self, index: int) -> Frame:
@@ -80,11 +82,11 @@ class ReviewSequence:
         return self._corrected(self.raw(index))
 
     def frames(self) -> Iterator[Frame]:
-        for part in self.sequence.parts(_FEW_FRAMES):
+        for part in self.sequence.parts(_FRAMES_PER_READ):
             yield from (self._corrected(part.frame(index)) for index in range(len(part)))
 
     def _corrected(self, raw: Frame) -> Frame:
-        """Always from the record, so that no correction is ever applied on top of another."""
+        """Correct the recorded frame, so that no correction is ever applied on top of another."""
         frame = plain_frame(raw)
         scale = frame.source.calibration
         if self.correction is None or scale is None:
@@ -115,7 +117,7 @@ def applied_to(source: Source) -> ObjectParameters | None:
 def measured(
     reviewed: ReviewSequence, measurements: Sequence[Measurement], job: Job
 ) -> tuple[Vector, list[list[Statistics]]]:
-    """The seconds since the first frame, and for each frame the statistics of each measurement."""
+    """Return the seconds since the first frame, and for each frame the statistics of each measurement."""
     times_s, table = [], []
     for done, frame in enumerate(reviewed.frames()):
         job.report("Measuring", done, reviewed.sequence.frames)
@@ -130,20 +132,11 @@ def export_measurements(reviewed: ReviewSequence, out: Path, job: Job) -> None:
     times_s, table = measured(reviewed, reviewed.measurements, job)
     unit = "C" if reviewed.source.calibration else "counts"
     origin = reviewed.source.origin
-    rows = (
-        [
-            frame,
-            round(time_s, 4),
-            number,
-            one.shape,
-            *one.corners,
-            *(round(v, 4) for v in vars(found).values()),
-            unit,
-            origin,
-        ]
-        for frame, (time_s, each) in enumerate(zip(times_s.tolist(), table, strict=True), 1)
-        for number, (one, found) in enumerate(zip(reviewed.measurements, each, strict=True), 1)
-    )
+    rows = []
+    for frame, (time_s, statistics) in enumerate(zip(times_s.tolist(), table, strict=True), 1):
+        for number, (one, found) in enumerate(zip(reviewed.measurements, statistics, strict=True), 1):
+            values = [round(value, 4) for value in vars(found).values()]
+            rows.append([frame, round(time_s, 4), number, one.shape, *one.corners, *values, unit, origin])
     headings = "frame time_s measurement shape x0 y0 x1 y1 pixels min mean max deviation unit origin"
     write_table(out, headings.split(), rows)
 
@@ -157,15 +150,13 @@ def export_picture(reviewed: ReviewSequence, png: bytes, out: Path, job: Job) ->
 def export_frames(
     reviewed: ReviewSequence, out: Path, job: Job, *, only: int | None = None, overwrite: bool = False
 ) -> list[Path]:
-    """In degrees C. `only` counts from 0."""
+    """Export the frames in degrees C. `only` picks one, counting from 0."""
     if only is not None and not 0 <= only < reviewed.sequence.frames:
         raise ThermoguiError(f"{reviewed.title}: has no frame {only + 1}, only {reviewed.sequence.frames}.")
     count = reviewed.sequence.frames if only is None else 1
     paths = export_paths(out, count)
     if reviewed.source.calibration is None:
-        raise ThermoguiError(
-            f"{reviewed.title}: is uncalibrated. It has contrast, and no temperatures to export."
-        )
+        raise ThermoguiError(f"{reviewed.title}: is uncalibrated, so it has no temperatures to export.")
     for path in paths:
         # The user has agreed to replace only the file that they named.
         require_output(path, may_replace=overwrite and path == out, source=reviewed.path)
