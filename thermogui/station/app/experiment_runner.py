@@ -26,14 +26,14 @@ class ExperimentRunner:
         self._job = Job()
 
     def evaluate(self, plan: EvaluationPlan, job: Job) -> Future[Evaluation]:
-        self._job, plan = job, replace(plan, stages=_usable(plan.stages, plan.trait, plan.methods))
-        self._running = running = self._worker.submit(
-            lambda: list(evaluate_study(self._study, plan, job))[-1]
-        )
+        plan = replace(plan, stages=_usable(plan.stages, plan.trait, plan.methods))
+        self._job = job
+        running = self._worker.submit(lambda: list(evaluate_study(self._study, plan, job))[-1])
+        self._running = running
         return running
 
     def train(self, trait: Trait, method: str, stages: Stages, job: Job) -> Future[list[str]]:
-        """Train a method and put it to use at the desk. Ends with lines for the user."""
+        """Train a method and put it to use at the desk. The result is lines for the user."""
 
         def fit() -> TrainedMethod:
             self._open_study.require_writable()
@@ -52,7 +52,8 @@ class ExperimentRunner:
     def stop(self) -> None:
         """Cancel, and wait. What is training could otherwise keep a checkpoint of someone who is erased."""
         self._job.cancel()
-        wait(filter(None, [self._running]))
+        if self._running:
+            wait([self._running])
 
     def save(self, evaluation: Evaluation, path: Path, *, as_scores: bool) -> Future[None]:
         return self._worker.submit(_save, evaluation, path, as_scores)

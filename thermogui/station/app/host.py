@@ -32,34 +32,34 @@ class StationHost:
         return self._worker.submit(find_cameras, producer)
 
     def use_camera(self, spec: str, producer: Path | None = None) -> Future[None]:
-        """The study stays if the camera's frames may go into it."""
+        """Switch to a camera. The study stays if the camera's frames may go into it."""
 
-        def choose(now: Setup) -> Setup:
-            acquisition = replace(now.acquisition, producer=producer)
-            fits = choose_camera(spec, acquisition).origin is now.origin
-            return resolve_setup(now.root if fits else None, spec, acquisition)
+        def choose(current: Setup) -> Setup:
+            acquisition = replace(current.acquisition, producer=producer)
+            fits = choose_camera(spec, acquisition).origin is current.origin
+            return resolve_setup(current.root if fits else None, spec, acquisition)
 
         return self._worker.submit(self._switch, choose)
 
     def use_study(self, root: Path) -> Future[None]:
-        """The camera stays if its frames may go into the study. A new study is a real one."""
+        """Switch to a study, which is a real one if new. The camera stays if its frames may go into it."""
         return self._worker.submit(self._switch, partial(_with_study, root))
 
     def restore(self, backup: Path, root: Path) -> Future[None]:
         """Restore a backup, and open it."""
 
-        def choose(now: Setup) -> Setup:
+        def choose(current: Setup) -> Setup:
             left_out = restore(backup, root, Job()).left_out
-            setup = _with_study(root, now)
+            setup = _with_study(root, current)
             return replace(setup, notes=(*setup.notes, left_out)) if left_out else setup
 
         return self._worker.submit(self._switch, choose)
 
     def use_acquisition(self, acquisition: Acquisition) -> Future[None]:
-        return self._worker.submit(
-            self._switch,
-            lambda now: resolve_setup(now.root, now.camera.spec if now.camera else None, acquisition),
-        )
+        def choose(current: Setup) -> Setup:
+            return resolve_setup(current.root, current.camera.spec if current.camera else None, acquisition)
+
+        return self._worker.submit(self._switch, choose)
 
     def take_rescues(self) -> str:
         """Return what became of the bursts that closed stations could not save. Each is told once."""
@@ -67,7 +67,7 @@ class StationHost:
         return "  ".join(rescues)
 
     def close(self) -> str:
-        """Returns anything that the user must still be told."""
+        """Close the station, and return anything that the user must still be told."""
         self._worker.shutdown()
         self._close_station()
         return self.take_rescues()
@@ -97,9 +97,8 @@ class StationHost:
             try:
                 self._open_station(before)
             except (ThermoguiError, OSError) as second:
-                raise ThermoguiError(
-                    f"{explain(error)} The study before it did not open again either. {explain(second)}"
-                ) from error
+                message = f"{explain(error)} The previous study could not be reopened. {explain(second)}"
+                raise ThermoguiError(message) from error
             raise
         remember(frames=after.acquisition.frames, fps=after.acquisition.fps)
         if after.origin is Origin.REAL:
@@ -108,7 +107,8 @@ class StationHost:
             remember(camera=after.camera.spec if after.camera else None, producer=after.acquisition.producer)
 
 
-def _with_study(root: Path, now: Setup) -> Setup:
+def _with_study(root: Path, current: Setup) -> Setup:
     study = existing_study(root, None)
-    fits = (study.origin if study else Origin.REAL) is now.origin
-    return resolve_setup(root, now.camera.spec if fits and now.camera else None, now.acquisition)
+    fits = (study.origin if study else Origin.REAL) is current.origin
+    camera_spec = current.camera.spec if fits and current.camera else None
+    return resolve_setup(root, camera_spec, current.acquisition)

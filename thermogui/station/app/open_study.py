@@ -25,6 +25,8 @@ _Result = TypeVar("_Result")
 
 
 class OpenStudy:
+    """A study's catalogue and galleries, and the storage thread that makes every change to it."""
+
     def __init__(self, study: Study, why_read_only: str | None, demo: Acquisition | None) -> None:
         self.study = study
         self.why_read_only = why_read_only
@@ -33,13 +35,14 @@ class OpenStudy:
         """Replaced, never changed, whenever the study does."""
         self.trait = DEFAULT_TRAIT
         self.job = Job()
-        """Of whatever is being loaded."""
+        """The progress of whatever is being loaded."""
         self.ready = Event()
         """Set while the galleries are whole."""
         # One thread does all the writing, so saves keep their order and need no locks.
         self.storage = ThreadPoolExecutor(1, "storage")
         self._demo = demo
-        self._state: tuple[tuple[object, ...], str] = (None, None, None), ""
+        self._state = ""
+        self._state_inputs: tuple[object, ...] = (None, None, None)
         self._listing = self.storage.submit(self._read_catalogue)
 
     def label(self, code: str) -> str:
@@ -48,18 +51,19 @@ class OpenStudy:
 
     @property
     def state(self) -> str:
-        """What the desk's method has learnt from and is calibrated on, in words."""
-        now = self.catalogue, self.recogniser.searches, self.trait
-        if not all(before is after for before, after in zip(self._state[0], now, strict=True)):
-            self._state = now, describe_method(self.recogniser, self.trait, self.catalogue)
-        return self._state[1]
+        """Describe what the desk's method was trained and calibrated on."""
+        inputs = self.catalogue, self.recogniser.searches, self.trait
+        if any(old is not new for old, new in zip(self._state_inputs, inputs, strict=True)):
+            self._state = describe_method(self.recogniser, self.trait, self.catalogue)
+            self._state_inputs = inputs
+        return self._state
 
     def loaded(self, trait: Trait) -> Future[list[str]]:
-        """Ends with a line for each damaged file."""
+        """Load a trait's galleries, once. The result is a line for each damaged file."""
         return self.storage.submit(lambda: [] if trait in self.recogniser.searches else self._load(trait))
 
     def reloaded(self) -> Future[list[str]]:
-        """After a change that may touch anyone, or a model."""
+        """Load everything again, after a change that may touch anyone, or a model."""
         return self.storage.submit(self.reload)
 
     def require_writable(self) -> None:
@@ -89,7 +93,7 @@ class OpenStudy:
 
     def reread(self, code: str) -> None:
         people = {other: person for other, person in self.catalogue.people.items() if other != code}
-        with suppress(ThermoguiError):  # what is no code is nobody
+        with suppress(ThermoguiError):  # an invalid code belongs to nobody
             if self.study.subject_folder(code).is_dir():
                 people = {**self.catalogue.people, code: read_person(self.study, code)}
         if code in people and code not in self.catalogue.people:
@@ -127,7 +131,7 @@ class OpenStudy:
             self.ready.set()
 
     def _enrol_demo_people(self, trait: Trait, acquisition: Acquisition) -> None:
-        """Only the first time, so that one who is erased stays so."""
+        """Enrol the demo people, but only the first time, so that one who is erased stays erased."""
         if not self.recogniser.subjects(trait):
             each = Population(trait, 1, 2, acquisition, photos=1)
             for code in self.job.each("Simulating people", list(DEMO_PEOPLE)):

@@ -35,7 +35,7 @@ _Result = TypeVar("_Result")
 
 
 class ReviewLoader:
-    """What the user is waiting to see never queues behind thumbnails or exports."""
+    """Reads on two threads, so that what the user waits for never queues behind thumbnails or exports."""
 
     def __init__(self, open_study: OpenStudy) -> None:
         self._open_study = open_study
@@ -50,15 +50,11 @@ class ReviewLoader:
     def open_file(self, path: Path, read_options: ReadOptions) -> Future[list[ReviewSequence]]:
         def open_all() -> list[ReviewSequence]:
             recording = open_recording(path, read_options)
-            return [
-                ReviewSequence.of(
-                    path.name + (f" / {sequence.number}" if len(recording.sequences) > 1 else ""),
-                    sequence,
-                    recording.notes,
-                    path,
-                )
-                for sequence in recording.sequences
-            ]
+            opened = []
+            for sequence in recording.sequences:
+                title = f"{path.name} / {sequence.number}" if len(recording.sequences) > 1 else path.name
+                opened.append(ReviewSequence.of(title, sequence, recording.notes, path))
+            return opened
 
         return self._quick.submit(open_all)
 
@@ -107,23 +103,20 @@ class ReviewLoader:
         return self._open_study.changing(None, keep)
 
     def explain(self, attempt: Attempt) -> Future[Explanation]:
-        open_study = self._open_study
-        return self._quick.submit(
-            explain_attempt, self._study, open_study.catalogue, open_study.recogniser, attempt
-        )
+        catalogue, recogniser = self._open_study.catalogue, self._open_study.recogniser
+        return self._quick.submit(explain_attempt, self._study, catalogue, recogniser, attempt)
 
     def log(self, words: str) -> Future[list[Entry]]:
         return self._quick.submit(lambda: list(search_log(self._study, self._open_study.catalogue, words)))
 
     def export_log(self, words: str, out: Path) -> Future[None]:
-        return self._slow.submit(
-            lambda: export_log(
-                out, search_log(self._study, self._open_study.catalogue, words), may_replace=True
-            )
-        )
+        def export() -> None:
+            export_log(out, search_log(self._study, self._open_study.catalogue, words), may_replace=True)
+
+        return self._slow.submit(export)
 
     def run(self, work: Callable[[Job], _Result], job: Job | None = None) -> Future[_Result]:
-        """Any other long reading. Closing cancels it."""
+        """Run any other long read in the background. Closing cancels it."""
 
         def run() -> _Result:
             self._job = job or Job()

@@ -13,6 +13,8 @@ from thermogui.study.opening import existing_study
 
 @dataclass(frozen=True)
 class Setup:
+    """The study, camera and acquisition settings that a station opens with."""
+
     root: Path
     origin: Origin
     camera: CameraChoice | None

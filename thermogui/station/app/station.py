@@ -36,7 +36,7 @@ class Station:
     """An open study with its camera, its desk and their workers."""
 
     def __init__(self, setup: Setup) -> None:
-        """Takes the study's lock and starts the camera. The gallery loads in the background.
+        """Take the study's lock and start the camera. The gallery loads in the background.
 
         A study that another station holds, or that cannot be written, is opened for reading, with no camera.
         """
@@ -54,9 +54,8 @@ class Station:
                     raise
                 self.study = Study(setup.root)
                 why_read_only = explain(error)
-            self.open_study = open_study = OpenStudy(
-                self.study, why_read_only, setup.acquisition if setup.is_demo else None
-            )
+            demo = setup.acquisition if setup.is_demo else None
+            self.open_study = open_study = OpenStudy(self.study, why_read_only, demo)
             stack.callback(open_study.close)
             self.experiments = ExperimentRunner(open_study)
             self.loader = ReviewLoader(open_study)
@@ -65,13 +64,9 @@ class Station:
             if setup.camera and not why_read_only:
                 feed = Feed(setup.camera.camera)
                 simulator = SimulatorControl(feed) if setup.camera.is_simulator else None
-                self.live = LiveCamera(
-                    feed,
-                    LiveAnalyser(feed),
-                    simulator,
-                    setup.acquisition.frames,
-                    setup.camera.replays is not None,
-                )
+                is_replay = setup.camera.replays is not None
+                frames = setup.acquisition.frames
+                self.live = LiveCamera(feed, LiveAnalyser(feed), simulator, frames, is_replay)
                 claims = Claims(lambda: self.study.manifest.desk, lambda: self.catalogue.people)
                 # Queued before the gallery, and so done before the desk first decides.
                 open_study.storage.submit(claims.recall, DeskLog(self.study.root))
@@ -79,10 +74,11 @@ class Station:
             self.visits = VisitController(open_study, self.live)
             self.editor = StudyEditor(open_study, self.visits, self.desk, self.experiments)
             stack.callback(self.visits.close)
-            for part in (self.desk, self.live.analyser, self.live.feed) if self.desk and self.live else ():
-                stack.callback(part.close)  # the feed closes first, which frees the others
+            if self.desk and self.live:
+                for part in (self.desk, self.live.analyser, self.live.feed):
+                    stack.callback(part.close)  # the feed closes first, which frees the others
             self.loading: Future[list[str]] = open_study.loaded(DEFAULT_TRAIT)
-            """Ends with a line for each damaged file."""
+            """Its result is a line for each damaged file."""
             trait, *_ = self.study.manifest.protocol.traits or [load_preferences().trait]
             if trait is not DEFAULT_TRAIT:
                 self.use_trait(trait)
@@ -94,9 +90,10 @@ class Station:
 
     @property
     def burst_percent(self) -> int:
-        if self.desk and self.desk.state is DeskState.CONFIRMING:  # the person is asked for nothing
+        is_confirming = self.desk and self.desk.state is DeskState.CONFIRMING  # which asks nothing of anyone
+        if self.live is None or is_confirming:
             return 0
-        return round(100 * ((self.live and self.live.feed.burst_progress) or 0))
+        return round(100 * (self.live.feed.burst_progress or 0))
 
     @property
     def catalogue(self) -> Catalogue:
@@ -120,7 +117,7 @@ class Station:
         return self.open_study.label(code)
 
     def use_trait(self, trait: Trait) -> Future[list[str]]:
-        """It changes once that trait's gallery is loaded, and not at all where that fails."""
+        """Switch to a trait once its gallery is loaded, and not at all where that fails."""
         loading = self.open_study.loaded(trait)
 
         def switch() -> list[str]:
@@ -142,14 +139,11 @@ class Station:
     def measure_blackbody(
         self, temperature_c: float, *, is_first: bool
     ) -> Future[BlackbodyCalibration | None]:
-        """The cold one first. With the hot one, the calibration is saved and put to use."""
+        """Measure a blackbody, the cold one first. The hot one saves and applies the calibration."""
         return self.open_study.storage.submit(self._measure_blackbody, temperature_c, is_first)
 
     def close(self) -> str:
-        """Finishes the saves under way, and packs an open session.
-
-        Returns where a burst was rescued to, if one was.
-        """
+        """Finish pending saves and pack an open session. Return where a burst was rescued to, if any."""
         self.open_study.job.cancel()
         self.editor.job.cancel()
         self._stack.close()
@@ -163,7 +157,6 @@ class Station:
         if not (live and camera and camera.is_polarimeter):
             raise ThermoguiError("Only a polarimeter is calibrated on blackbodies.")
         if is_first or self._blackbodies is None:
-            self._blackbodies = BlackbodyProcedure(
-                live.feed, camera.calibration_file, live.simulator, live.frames
-            )
+            path = camera.calibration_file
+            self._blackbodies = BlackbodyProcedure(live.feed, path, live.simulator, live.frames)
         return self._blackbodies.measure(temperature_c)

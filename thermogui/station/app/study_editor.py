@@ -52,19 +52,21 @@ class PhotoDraft:
 
 
 class StudyEditor:
+    """Runs the window's edits, imports and exports on the storage thread."""
+
     def __init__(
         self, open_study: OpenStudy, visits: VisitController, desk: Desk | None, experiments: ExperimentRunner
     ) -> None:
         self._experiments = experiments
         self.job = Job()
-        """Of the last import."""
+        """The progress of the last import."""
         self._open_study = open_study
         self._study = open_study.study
         self._visits = visits
         self._desk = desk
 
     def draft_photo(self, source: Path | str) -> Future[PhotoDraft]:
-        """From a file, or of the simulated person with this code."""
+        """Read a photo from a file, or render the simulated person with this code, and find its face."""
 
         def draft() -> PhotoDraft:
             photo = read_photo(source) if isinstance(source, Path) else simulated_photo(source)
@@ -97,7 +99,7 @@ class StudyEditor:
         return self._edit_person(stored.subject, place)
 
     def exclude(self, stored: StoredBurst, reason: str | None) -> Future[None]:
-        """None lets it count again."""
+        """Stop a burst from counting, or with no reason let it count again."""
         return self._edit_person(stored.subject, lambda: edits.exclude(stored, reason))
 
     def remove_photo(self, stored: StoredPhoto) -> Future[None]:
@@ -107,14 +109,14 @@ class StudyEditor:
         return self._edit_person(code, lambda: edits.set_consent_end(self._study, code, note, until))
 
     def move_session(self, code: str, session: str, to: str) -> Future[str]:
-        """Ends with the session's new name."""
+        """Move a session to another person. The result is its new name."""
         return self._edit_and_reload([code, to], lambda: self._study.move_session(code, session, to).name)
 
     def merge(self, code: str, into: str) -> Future[None]:
         return self._edit_and_reload([code, into], lambda: edits.merge(self._study, code, into))
 
     def move_burst(self, stored: StoredBurst, to: str) -> Future[str]:
-        """Ends with the name of the session that it has joined."""
+        """Move a burst to another person. The result is the name of the session that it joined."""
         return self._edit_and_reload([stored.subject, to], lambda: self._study.move_burst(stored, to).name)
 
     def delete_burst(self, stored: StoredBurst) -> Future[None]:
@@ -124,11 +126,11 @@ class StudyEditor:
         return self._edit_and_reload([], lambda: accept_changes(self._study))
 
     def erase(self, code: str) -> Future[list[str]]:
-        """Ends with a line for each place that may still mention them."""
+        """Erase a person. The result is a line for each place that may still mention them."""
         return self._edit_and_reload([code], lambda: edits.erase(self._study, code))
 
     def import_folder(self, plan: ImportPlan, job: Job, found: list[Imported], tell: Tell) -> Future[None]:
-        """`found` fills as it goes. `tell` is called on the storage thread."""
+        """Import a folder, filling `found` as it goes. `tell` is called on the storage thread."""
         open_study, self.job = self._open_study, job
 
         def run() -> None:
@@ -157,19 +159,17 @@ class StudyEditor:
         return self._open_study.changing(None, keep)
 
     def override(self, attempt: Attempt, code: str | None, reason: str, operator: str) -> Future[None]:
-        open_study = self._open_study
-        return open_study.changing(
-            None, lambda: audit.override(self._study, open_study.catalogue, attempt, code, reason, operator)
-        )
+        def log() -> None:
+            audit.override(self._study, self._open_study.catalogue, attempt, code, reason, operator)
+
+        return self._open_study.changing(None, log)
 
     def add_as_template(self, attempt: Attempt, code: str, reason: str, operator: str) -> Future[None]:
-        open_study = self._open_study
-        return open_study.changing(
-            code,
-            lambda: audit.add_as_template(
-                self._study, open_study.catalogue, open_study.recogniser, attempt, code, reason, operator
-            ),
-        )
+        def add() -> None:
+            catalogue, recogniser = self._open_study.catalogue, self._open_study.recogniser
+            audit.add_as_template(self._study, catalogue, recogniser, attempt, code, reason, operator)
+
+        return self._open_study.changing(code, add)
 
     def export_person(self, code: str, out: Path) -> Future[None]:
         return self._open_study.storage.submit(export_person, self._study, code, out)
@@ -195,7 +195,7 @@ class StudyEditor:
         return self._open_study.changing(None, correct)
 
     def _edit_and_reload(self, codes: list[str], work: Callable[[], _Result]) -> Future[_Result]:
-        """It may take models with it, so the desk waits while everything is loaded anew."""
+        """Run an edit that may remove models. The desk waits while everything is loaded again."""
         open_study = self._open_study
 
         def change() -> _Result:
@@ -203,8 +203,8 @@ class StudyEditor:
                 self._require_no_visit(code)
             self._experiments.stop()
             open_study.ready.clear()
-            for code in codes[:1]:
-                open_study.recogniser.forget(code)
+            if codes:
+                open_study.recogniser.forget(codes[0])
             try:
                 return work()
             finally:

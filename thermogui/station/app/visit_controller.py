@@ -39,7 +39,7 @@ class VisitController:
         return self._worker.submit(self._begin, intake, conditions)
 
     def finish(self) -> Future[str]:
-        """End the visit, with a line for the operator."""
+        """End the visit. The result is a line for the operator."""
         return self._worker.submit(self._end, is_finished=True)
 
     def close(self) -> None:
@@ -52,7 +52,7 @@ class VisitController:
             raise ThermoguiError("There is no camera. Choose one in the Camera menu.")
         self._end(is_finished=False)
         open_study = self._open_study
-        protocol = self._open_study.study.manifest.protocol
+        protocol = open_study.study.manifest.protocol
         self._require_room(self._live, protocol.presentations * len(protocol.steps(conditions.trait)))
         for trait in protocol.traits or [conditions.trait]:
             open_study.loaded(trait).result()
@@ -75,10 +75,9 @@ class VisitController:
             notes.began_at = notes.began_at or began_at
             notes.is_unfinished = True
         person = read_person(study, enrolment.session.subject)
-        bursts = [
-            stored for stored in person.sessions.get(enrolment.session.name, ()) if not stored.exclusion
-        ]
-        return enrolment, person, [Capture(stored, stored_thumbnail(study, stored)) for stored in bursts]
+        bursts = person.sessions.get(enrolment.session.name, ())
+        resumed = [Capture(one, stored_thumbnail(study, one)) for one in bursts if not one.exclusion]
+        return enrolment, person, resumed
 
     def _end(self, *, is_finished: bool) -> str:
         if (visit := self.visit) is None:
@@ -93,7 +92,7 @@ class VisitController:
             burst, step = unsaved
             self.rescued = rescue(study, visit.code, burst, CaptureConditions(**vars(step)))
             if is_finished:
-                raise ThermoguiError(self.rescued)  # a fault stays on screen, where news would fade
+                raise ThermoguiError(self.rescued)  # a fault stays on screen, where a notice would fade
             return self.rescued
 
         def close() -> None:
@@ -122,11 +121,10 @@ class VisitController:
             study.discard_if_empty(code)
 
     def _require_room(self, live: LiveCamera, bursts: int) -> None:
-        """Require disk for the visit with some retakes, uncompressed, and once more while it is packed."""
+        """Require disk space for the visit with some retakes, uncompressed, and again while it is packed."""
         self._open_study.study.require_present()
         frame = live.feed.status.frame
         needed = _SPARE_BYTES + 3 * bursts * live.frames * (frame.counts.nbytes if frame else 2**20)
         if (free := shutil.disk_usage(self._open_study.study.root).free) < needed:
-            raise ThermoguiError(
-                f"A visit needs {needed >> 20} MB, and the study's disk has {free >> 20} MB free."
-            )
+            needed_mb, free_mb = needed // 2**20, free // 2**20
+            raise ThermoguiError(f"A visit needs {needed_mb} MB, and the study's disk has {free_mb} MB free.")
