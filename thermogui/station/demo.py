@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,6 +21,8 @@ _MINUTES_LATER = Visit(session=1)
 
 @dataclass(frozen=True)
 class Trial:
+    """One presentation at the demo's desk, and the decision on it."""
+
     presented: str
     decision: Decision
 
@@ -32,9 +35,7 @@ def run_demo() -> Iterator[str | Trial]:
         recogniser.load()
         yield from populate(study, recogniser, DEMO_PEOPLE, Population(DEFAULT_TRAIT, 1, 2, Acquisition()))
         codes = list(DEMO_PEOPLE)
-        queue = [
-            (code, Side.RIGHT if index % 2 else Side.LEFT, Trouble.NONE) for index, code in enumerate(codes)
-        ]
+        queue = [(code, side, Trouble.NONE) for code, side in zip(codes, cycle([Side.LEFT, Side.RIGHT]))]
         queue += [("a stranger", Side.LEFT, Trouble.NONE), ("another stranger", Side.RIGHT, Trouble.NONE)]
         queue += [(codes[0], Side.LEFT, Trouble.COLD_HAND), (codes[1], Side.LEFT, Trouble.MOTION)]
         for person, side, trouble in queue:

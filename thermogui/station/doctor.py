@@ -21,7 +21,7 @@ from thermogui.station.review.inspection import range_c
 
 
 def examine(camera: str | None, acquisition: Acquisition) -> Iterator[str]:
-    """The report, line by line. It holds nothing of any study, and not the user's login name."""
+    """Yield the report, line by line. It holds nothing of any study, and not the user's login name."""
     home = re.compile(re.escape(str(Path.home())) + r"\b")
     return (home.sub("~", line) for line in _report(camera, acquisition))
 
@@ -39,7 +39,8 @@ def _report(camera: str | None, acquisition: Acquisition) -> Iterator[str]:
     working = []
     for listing in listings:
         title = f"{listing.name} as --camera {listing.spec}"
-        yield from ("", title + (f" through {listing.producer}" if listing.producer else ""))
+        yield ""
+        yield f"{title} through {listing.producer}" if listing.producer else title
         try:
             yield from _try_camera(listing.spec, replace(acquisition, producer=listing.producer), problems)
             working.append(title)

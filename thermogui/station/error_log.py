@@ -1,4 +1,4 @@
-"""Errors that nothing expected: a file of them for a bug report, and word of them for the window."""
+"""Errors that nothing expected: a file of them for a bug report, and messages for the window."""
 
 import platform
 import traceback
@@ -20,13 +20,12 @@ def is_expected(error: BaseException) -> bool:
 
 
 def report(error: BaseException | None) -> None:
-    """Log it, and leave word for the window. From any thread."""
+    """Log an error, and queue a message for the window. Any thread may call it."""
     if error:
         path = log_error(error)
         where = f"The details are in {path}, which holds no names. Please send it with a bug report."
-        unseen.put(
-            f"{explain(error)[:300]}\n\nAll that was reported as saved is safe. {where if path else ''}"
-        )
+        details = where if path else ""
+        unseen.put(f"{explain(error)[:300]}\n\nAll that was reported as saved is safe. {details}")
 
 
 def reported(error: BaseException, unless: str | None = None) -> str:
@@ -38,11 +37,9 @@ def reported(error: BaseException, unless: str | None = None) -> str:
 
 
 def log_error(error: BaseException) -> Path | None:
-    """Only its kind and where in the code it arose: a message or a path could hold a name."""
-    lines = [
-        f"{now():%Y-%m-%d %H:%M:%S} thermogui {__version__}, Python {platform.python_version()}, "
-        f"{platform.system()}"
-    ]
+    """Log only the error's type and where in the code it arose: a message or a path could hold a name."""
+    versions = f"thermogui {__version__}, Python {platform.python_version()}, {platform.system()}"
+    lines = [f"{now():%Y-%m-%d %H:%M:%S} {versions}"]
     cause: BaseException | None = error
     while cause and len(lines) < 200:
         for place in traceback.extract_tb(cause.__traceback__):
@@ -52,9 +49,8 @@ def log_error(error: BaseException) -> Path | None:
     path = user_folder() / "errors.log"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open(
-            "w" if path.exists() and path.stat().st_size > _MAX_BYTES else "a", encoding="utf-8"
-        ) as file:
+        is_full = path.exists() and path.stat().st_size > _MAX_BYTES
+        with path.open("w" if is_full else "a", encoding="utf-8") as file:
             file.write("\n".join(lines) + "\n\n")
     except OSError:
         return None

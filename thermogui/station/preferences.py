@@ -62,7 +62,7 @@ def remember_layout(name: str, state: str) -> None:
 
 
 def own_study(origin: Origin) -> Path:
-    """Where frames go when the user has named no study."""
+    """Return the study that frames go to when the user has named none."""
     name = "demo-study" if origin is Origin.SIMULATED else "study"
     return user_folder() / name
 
