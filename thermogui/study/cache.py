@@ -43,8 +43,9 @@ class ArrayCache:
             return None
 
     def put(self, code: str, key: str, arrays: Mapping[str, NDArray[Any]]) -> None:
-        np.savez(data := io.BytesIO(), allow_pickle=False, **arrays)
-        _keep(self._root, self._folder / code / f"{key}.npz", data.getvalue())
+        data = io.BytesIO()
+        np.savez(data, allow_pickle=False, **arrays)
+        _write(self._root, self._folder / code / f"{key}.npz", data.getvalue())
 
 
 class HeaderIndex:
@@ -66,7 +67,7 @@ class HeaderIndex:
 
     def save(self) -> None:
         if self._used.keys() != self._known.keys():
-            _keep(self._root, self._path, _Index(self._used).model_dump_json().encode())
+            _write(self._root, self._path, _Index(self._used).model_dump_json().encode())
 
 
 def checkpoint_folder(root: Path) -> Path:
@@ -78,7 +79,7 @@ def checkpoint_folder(root: Path) -> Path:
 
 
 def forget(root: Path, code: str) -> None:
-    """Checkpoints do not say whose data they saw, so all of them go."""
+    """Delete a person's cache and all checkpoints, since those do not say whose data they saw."""
     forget_person(root, code)
     if (checkpoints := root / FOLDER / _CHECKPOINTS).is_dir():
         shutil.rmtree(checkpoints)
@@ -104,7 +105,7 @@ def clear(root: Path) -> None:
     shutil.rmtree(root / FOLDER, ignore_errors=True)
 
 
-def _keep(root: Path, path: Path, data: bytes) -> None:
+def _write(root: Path, path: Path, data: bytes) -> None:
     with suppress(OSError):  # a read-only study still works, only more slowly
         for folder in reversed(path.parents[:3]):
             make_private_folder(folder)

@@ -18,6 +18,8 @@ Stored = StoredBurst | StoredPhoto
 
 @dataclass
 class Person:
+    """One subject's record, sessions and photos, as far as they could be read."""
+
     code: str
     subject: Subject = field(default_factory=Subject)
     sessions: dict[str, list[StoredBurst]] = field(default_factory=dict)
@@ -49,6 +51,8 @@ class Person:
 
 @dataclass
 class Catalogue:
+    """Everyone in a study, by their code."""
+
     people: dict[str, Person] = field(default_factory=dict)
 
     @property
@@ -70,16 +74,16 @@ def read_catalogue(study: Study) -> Catalogue:
 
 def read_person(study: Study, code: str, *, keep_index: bool = True) -> Person:
     person, index = Person(code), HeaderIndex(study.root, code)
-    with _noting(person.problems):
+    with _collecting_errors(person.problems):
         person.subject = study.subject(code)
         person.is_consent_known = True
-    with _noting(person.problems):
+    with _collecting_errors(person.problems):
         for session in study.sessions(code):
-            with _noting(person.problems):
+            with _collecting_errors(person.problems):
                 bursts, notes = session.bursts(index), session.notes()  # both or neither
                 person.sessions[session.name], person.notes[session.name] = bursts, notes
         for record in photo_records(study.subject_folder(code)):
-            with _noting(person.problems):
+            with _collecting_errors(person.problems):
                 person.photos.append(stored_photo(record))
     if keep_index:
         index.save()
@@ -87,7 +91,7 @@ def read_person(study: Study, code: str, *, keep_index: bool = True) -> Person:
 
 
 @contextmanager
-def _noting(problems: list[str]) -> Iterator[None]:
+def _collecting_errors(problems: list[str]) -> Iterator[None]:
     try:
         yield
     except (ThermoguiError, OSError) as error:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection
 
 _SEPARATOR = re.compile(r"[\W_]")
-_SAYS_SO = re.compile(r"conflicted copy|sync-conflict|sfconflict", re.IGNORECASE)
+_CONFLICT_MARK = re.compile(r"conflicted copy|sync-conflict|sfconflict", re.IGNORECASE)
 
 
 def originals_of(name: str, names: Collection[str]) -> list[str]:
@@ -14,14 +14,14 @@ def originals_of(name: str, names: Collection[str]) -> list[str]:
 
 
 def is_named_as_a_copy(name: str) -> bool:
-    return bool(_SAYS_SO.search(name))
+    return bool(_CONFLICT_MARK.search(name))
 
 
 def conflict_copies(names: Collection[str], is_listed: Callable[[str], bool]) -> set[str]:
     """Return the names that thermogui did not write, and that look like a copy's."""
     copies = set()
     for name in names:
-        originals, says_so = originals_of(name, names), is_named_as_a_copy(name)
-        if (originals or says_so) and not is_listed(name) and (says_so or any(map(is_listed, originals))):
+        originals, is_marked = originals_of(name, names), is_named_as_a_copy(name)
+        if (originals or is_marked) and not is_listed(name) and (is_marked or any(map(is_listed, originals))):
             copies.add(name)
     return copies

@@ -22,6 +22,8 @@ _PROBES = "probes"
 
 
 class Entry(BaseModel):
+    """One decision of the desk, or an operator's action on one."""
+
     id: str = Field(default_factory=lambda: secrets.token_hex(8), pattern="^[0-9a-f]+$")
     at: AwareDatetime = Field(default_factory=now)
     event: str
@@ -39,26 +41,27 @@ class Entry(BaseModel):
     """The id of the decision that an operator acted on."""
 
     def concerns(self, code: str) -> bool:
-        """Whether the person at the desk was, or may well have been, this one."""
+        """Return whether the person at the desk was, or may well have been, this one."""
         return code in (self.subject, self.claimed, *(subject for subject, _ in self.candidates[:1]))
 
     def recoded(self, code: str, new: str) -> "Entry":
-        """Return it with another code wherever thermogui put this one."""
+        """Return a copy with `new` wherever thermogui put `code`."""
 
         def renamed(other: str | None) -> str | None:
             return new if other == code else other
 
-        return self.model_copy(
-            update={
-                "subject": renamed(self.subject),
-                "claimed": renamed(self.claimed),
-                "candidates": [(renamed(other), score) for other, score in self.candidates],
-                "reason": self.reason.replace(marked(code), new if new == ERASED else marked(new)),
-            }
-        )
+        changes = {
+            "subject": renamed(self.subject),
+            "claimed": renamed(self.claimed),
+            "candidates": [(renamed(other), score) for other, score in self.candidates],
+            "reason": self.reason.replace(marked(code), new if new == ERASED else marked(new)),
+        }
+        return self.model_copy(update=changes)
 
 
 class DeskLog:
+    """A study's log of decisions, and the probes kept with them."""
+
     def __init__(self, root: Path) -> None:
         self.folder = root / FOLDER
         self._inventory = Inventory.of_desk(root)
@@ -78,7 +81,7 @@ class DeskLog:
             os.fsync(file.fileno())
 
     def entries(self) -> Iterator[Entry]:
-        """Oldest first."""
+        """Yield every entry, oldest first."""
         for path in self._months():
             yield from _read(path)
 
@@ -94,7 +97,8 @@ class DeskLog:
             before = list(_read(path))
             after = list(map(change, before))
             if after != before or len(before) != len(path.read_bytes().splitlines()):
-                with self._inventory.changing(*{path}.intersection(months)):
+                listed = [path] if path in months else []
+                with self._inventory.changing(*listed):
                     write_text(path, "".join(entry.model_dump_json() + "\n" for entry in after))
 
     def keep_probe(self, entry: Entry, burst: Burst, header: BurstHeader) -> None:
@@ -105,9 +109,9 @@ class DeskLog:
 
     def keep_only_probes(self, ids: Collection[str]) -> None:
         """Delete the frames of all other decisions, and every conflict copy of a probe."""
-        if doomed := {path for path in (self.folder / _PROBES).glob("*.h5") if path.stem not in ids}:
-            with self._inventory.changing(*doomed.intersection(self.probes())):
-                for path in doomed:
+        if unwanted := {path for path in (self.folder / _PROBES).glob("*.h5") if path.stem not in ids}:
+            with self._inventory.changing(*unwanted.intersection(self.probes())):
+                for path in unwanted:
                     path.unlink()
 
     def probes(self) -> list[Path]:

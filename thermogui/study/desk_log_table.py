@@ -13,7 +13,7 @@ _COLUMNS = "time event trait side outcome subject claimed best best_score thresh
 
 
 def search_log(study: Study, catalogue: Catalogue, words: str) -> Iterator[Entry]:
-    """Those that hold every word, oldest first. A person is found by their name too."""
+    """Yield the entries that hold every word, oldest first. A person is found by their name too."""
     wanted = words.casefold().split()
     for entry in DeskLog(study.root).entries():
         people = filter(None, (catalogue.people.get(code or "") for code in (entry.subject, entry.claimed)))
@@ -24,16 +24,10 @@ def search_log(study: Study, catalogue: Catalogue, words: str) -> Iterator[Entry
 
 def log_row(entry: Entry) -> list[object]:
     best, score = entry.candidates[0] if entry.candidates else (None, None)
-    cells = [
-        entry.at.isoformat(" ", "seconds"),
-        entry.event,
-        entry.trait,
-        entry.side,
-        entry.outcome,
-        entry.subject,
-    ]
-    rest = [entry.claimed, best, score, entry.threshold, entry.reason, entry.operator, entry.id, entry.about]
-    return ["" if cell is None else cell for cell in (*cells, *rest)]
+    event = [entry.at.isoformat(" ", "seconds"), entry.event, entry.trait, entry.side]
+    decision = [entry.outcome, entry.subject, entry.claimed, best, score, entry.threshold, entry.reason]
+    cells = [*event, *decision, entry.operator, entry.id, entry.about]
+    return ["" if cell is None else cell for cell in cells]
 
 
 def export_log(path: Path, entries: Iterable[Entry], *, may_replace: bool = False) -> None:

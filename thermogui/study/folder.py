@@ -36,6 +36,8 @@ class HeldError(ThermoguiError):
 
 
 class Study:
+    """A study folder: its manifest, its people, and the changes that can be made to them."""
+
     def __init__(self, root: Path) -> None:
         if not is_study(root):
             cause = f"not a study: it has no {MANIFEST}" if root.exists() else "no such study"
@@ -67,14 +69,15 @@ class Study:
             raise ThermoguiError(f"{self.root} is a {self.origin} study, and cannot take {origin} frames.")
 
     def require_present(self) -> None:
-        """Or a write could land in the empty place of an unplugged disk."""
+        """Refuse a study that has gone, or a write could land in the place of an unplugged disk."""
         if not is_study(self.root):
             raise ThermoguiError(f"{self.root}: the study is no longer there. Put its disk or folder back.")
 
     @contextmanager
     def changing_manifest(self) -> Iterator[Manifest]:
         """Yield study.toml as it is on disk, and then save it. `manifest` is replaced, and never changed."""
-        yield (manifest := records.read_manifest(self.root / MANIFEST))
+        manifest = records.read_manifest(self.root / MANIFEST)
+        yield manifest
         records.write_manifest(self.root / MANIFEST, manifest)
         self.manifest = manifest
 
@@ -82,14 +85,15 @@ class Study:
         self.manifest = records.read_manifest(self.root / MANIFEST)
 
     def erasures(self) -> Erasures:
-        """Return this study's, with any made on this computer in a copy of it."""
+        """Return this study's erasures, with any made on this computer in a copy of it."""
         elsewhere = (erasure for erasure in erasures.on_this_computer() if self.id.startswith(erasure.study))
         return Erasures([*erasures.in_study(self.root), *elsewhere])
 
     def codes(self) -> list[str]:
-        """Without anyone whose erasure has begun."""
-        going = change.code if (change := journal.unfinished(self.root)) and change.kind == "erase" else None
-        return [code for code in subjects.codes_in(self.root) if code != going]
+        """Return the subject codes, without anyone whose erasure has begun."""
+        change = journal.unfinished(self.root)
+        being_erased = change.code if change and change.kind == "erase" else None
+        return [code for code in subjects.codes_in(self.root) if code != being_erased]
 
     def require_subject(self, code: str) -> Path:
         if code not in self.codes():  # exactly, even where the file system ignores case
@@ -109,7 +113,7 @@ class Study:
         return sessions_in(self.subject_folder(code))
 
     def session(self, code: str, name: str | None) -> Session:
-        """A session to add to, new or not. Without a name it is the person's next visit."""
+        """Return a session to add to, new or not. Without a name it is the person's next visit."""
         people = self.root / subjects.FOLDER
         others = os.listdir(people) if people.is_dir() else []  # noqa: PTH208
         folder = self.subject_folder(names.subject_code(code, others))
@@ -117,14 +121,14 @@ class Study:
         return Session(folder, names.session_name(name or _next_visit(taken), (s.name for s in taken)))
 
     def known_subject(self, code: str, name: str) -> Subject:
-        """The person's record, or a new one. Another name under a known code is likely another person."""
+        """Return the person's record, or a new one. Refuse another name: that is likely another person."""
         subject = self.subject(code) if (self.subject_folder(code) / SUBJECT_FILE).exists() else Subject()
         if name and subject.name and name.casefold() != subject.name.casefold():
             raise ThermoguiError(f"{code} is already the code of someone with another name.")
         return subject
 
     def record_consent(self, code: str, name: str, consent: Consent) -> None:
-        """An end that is stated replaces the one before. Consent without one never lifts an end."""
+        """Add a consent. A stated end replaces the one before; consent without one never lifts an end."""
         subject = self.known_subject(code, name)
         before = subject.model_copy(deep=True)
         subject.name = subject.name or name
@@ -139,7 +143,7 @@ class Study:
 
     def erase(self, code: str, repeating: Erasure | None = None) -> None:
         """Remove a person for good. Their folder may have been deleted by hand already."""
-        self.subject_folder(code)
+        self.subject_folder(code)  # refuses a bad code or a link
         erasure = repeating or journal.erasure_of_person(self.root, code)
         self._carry_out(Change(kind="erase", code=code, erasure=erasure))
 
@@ -154,7 +158,7 @@ class Study:
             cache.forget_person(self.root, code)
 
     def remove_photo(self, photo: StoredPhoto, repeating: Erasure | None = None) -> None:
-        """With all that was made from it."""
+        """Remove one photo for good, with all that was made from it."""
         drop_models(self.root, photo.subject)
         photo.remove()
         cache.forget(self.root, photo.subject)
@@ -174,9 +178,8 @@ class Study:
         for session in self.sessions(to):
             if session.is_visit == source.is_visit and any(_same_visit(stored, b) for b in session.bursts()):
                 sessions = {source.name: session.name}
-        self._carry_out(
-            Change(kind="move burst", code=stored.subject, to=to, sessions=sessions, burst=address)
-        )
+        change = Change(kind="move burst", code=stored.subject, to=to, sessions=sessions, burst=address)
+        self._carry_out(change)
         return Session(self.subject_folder(to), sessions[source.name])
 
     def replace_burst(self, stored: StoredBurst, burst: Burst, header: BurstHeader) -> None:
@@ -187,7 +190,7 @@ class Study:
         self._carry_out(Change(kind="replace burst", code=stored.subject, burst=address))
 
     def move_session(self, code: str, name: str, to: str) -> Session:
-        """Where the other person has a session of that name, it becomes their next visit."""
+        """Give a session to another person. If they have one of that name, it becomes their next visit."""
         if name not in (session.name for session in sessions_in(self.require_subject(code))):
             raise ThermoguiError(f"{code} has no session {name!r}.")
         sessions = self._names_after_move(code, [name], to)
@@ -196,10 +199,9 @@ class Study:
 
     def merge(self, code: str, into: str) -> None:
         sessions = [session.name for session in sessions_in(self.require_subject(code))]
-        self.subject(code)
-        self._carry_out(
-            Change(kind="merge", code=code, to=into, sessions=self._names_after_move(code, sessions, into))
-        )
+        self.subject(code)  # refuses a damaged record
+        renamed = self._names_after_move(code, sessions, into)
+        self._carry_out(Change(kind="merge", code=code, to=into, sessions=renamed))
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -210,14 +212,12 @@ class Study:
             lock.acquire(blocking=False)
         except Timeout:
             who = holder.read_text(encoding="utf-8") if holder.exists() else ""
-            raise HeldError(
-                f"{self.root} is open for writing by {who or 'another station'}. Close that first."
-            ) from None
+            message = f"{self.root} is open for writing by {who or 'another station'}. Close that first."
+            raise HeldError(message) from None
         try:
             with suppress(OSError):  # a full disk must not stand in the way of an erasure
-                write_text(
-                    holder, f"process {os.getpid()} on {platform.node()}, since {now():%Y-%m-%d %H:%M}"
-                )
+                who = f"process {os.getpid()} on {platform.node()}, since {now():%Y-%m-%d %H:%M}"
+                write_text(holder, who)
             self._recover()
             yield
         finally:
@@ -230,24 +230,25 @@ class Study:
         self._require_no_copies(stored.subject)
         if not any((b.number, b.header.sha256) == (stored.number, header.sha256) for b in session.bursts()):
             raise ThermoguiError(f"{stored.subject} no longer has that burst.")
-        session.require_sound()
+        session.require_undamaged()
         return BurstAddress(
             session=session.name, number=stored.number, sha256=header.sha256, saved_at=header.saved_at
         )
 
     def _require_no_copies(self, code: str) -> None:
-        """A copy that stayed behind would keep frames under the wrong code, out of erasure's reach."""
+        """Refuse conflict copies, which would keep frames under the wrong code, out of erasure's reach."""
         folder = self.require_subject(code)
         copies = subjects.copied_files(folder, subjects.data_files(folder))
-        if copies := copies + subjects.copied_folders(self.root, code):
+        copies += subjects.copied_folders(self.root, code)
+        if copies:
             raise ThermoguiError(f"{copies[0]}: is a conflict copy. Delete it first.")
 
     def _names_after_move(self, code: str, sessions: list[str], to: str) -> dict[str, str]:
         if self.require_subject(to) == self.subject_folder(code):
-            raise ThermoguiError(f"That is {code} already. Name another person.")
+            raise ThermoguiError(f"This already belongs to {code}. Name another person.")
         self._require_no_copies(code)
         self._require_no_copies(to)
-        self.subject(to)
+        self.subject(to)  # refuses a damaged record
         taken, after = self.sessions(to), {}
         for name in sessions:
             taken.append(_with_free_name(Session(self.subject_folder(to), name), taken))
@@ -278,19 +279,19 @@ class Study:
 
 
 def open_study(root: Path, *, migrates: bool = False) -> Study:
-    """For reading. An interrupted erasure or correction is finished first, where that can be done."""
+    """Open a study for reading, after finishing any interrupted erasure or correction if possible."""
     study = Study(root)
     clear_abandoned()
     if journal.unfinished(root) or (migrates and study.manifest.format_version < records.FORMAT_VERSION):
         with suppress(HeldError, OSError), study.writing():
-            pass
+            pass  # taking the lock is what recovers and migrates
     return study
 
 
 def _next_visit(taken: list[Session]) -> str:
     used = {session.name.casefold() for session in taken}
     first = 1 + sum(session.is_visit for session in taken)
-    return next(name for number in count(first) if (name := f"visit{number}") not in used)
+    return next(f"visit{number}" for number in count(first) if f"visit{number}" not in used)
 
 
 def _with_free_name(session: Session, taken: list[Session]) -> Session:
@@ -300,7 +301,7 @@ def _with_free_name(session: Session, taken: list[Session]) -> Session:
     if session.is_visit:
         return Session(session.folder, _next_visit(taken))
     day = session.name.partition(" (")[0]
-    return Session(session.folder, next(name for n in count(2) if (name := f"{day} ({n})") not in used))
+    return Session(session.folder, next(f"{day} ({n})" for n in count(2) if f"{day} ({n})" not in used))
 
 
 def _same_visit(one: StoredBurst, other: StoredBurst) -> bool:

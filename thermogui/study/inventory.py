@@ -65,21 +65,18 @@ class Inventory:
         listed = self.checksums()
         suspects = [path for path in sorted({*files, *listed}) if _checksum(path) != listed.get(path)]
         # A station may be writing meanwhile, so each is looked at again.
-        return [
-            path
-            for path in suspects
-            if path not in self.pending() and _checksum(path) != self.checksums().get(path)
-        ]
+        settled = (path for path in suspects if path not in self.pending())
+        return [path for path in settled if _checksum(path) != self.checksums().get(path)]
 
     @contextmanager
     def changing(self, *paths: Path) -> Iterator[None]:
         """List these files as they are afterwards. One that differed before stays for `check` to report."""
         try:
             listed, pending = self.checksums(), self.pending()
-            is_kept = self.home.is_dir()
+            is_usable = self.home.is_dir()
         except ThermoguiError:  # a damaged inventory is for `check` to report, and must not cost a burst
-            is_kept = False
-        if not is_kept:
+            is_usable = False
+        if not is_usable:
             yield
             return
         pending |= {path for path in paths if _checksum(path) == listed.get(path)}
@@ -96,7 +93,7 @@ class Inventory:
         checksums = self.checksums() | {path: _checksum(path) for path in self.pending()}
         self._write({path: sha for path, sha in checksums.items() if sha})
 
-    def take_stock(self, files: Iterable[Path]) -> None:
+    def rebuild(self, files: Iterable[Path]) -> None:
         """List exactly these files, as they are now."""
         make_private_folder(self.path.parent)
         self._write({path: sha for path in files if (sha := _checksum(path))})
@@ -127,10 +124,10 @@ def listed_codes(root: Path) -> set[str]:
 def settle_all(root: Path) -> None:
     """Finish the listing that a killed station had begun."""
     for pending in list((root / FOLDER).rglob("[!.]*.changing")):
-        is_desk = pending.parent == root / FOLDER
-        inventory = (
-            Inventory.of_desk(root) if is_desk else Inventory.of_subject(root / "subjects" / pending.stem)
-        )
+        if pending.parent == root / FOLDER:
+            inventory = Inventory.of_desk(root)
+        else:
+            inventory = Inventory.of_subject(root / "subjects" / pending.stem)
         with suppress(OSError, ThermoguiError):
             inventory.settle()
 

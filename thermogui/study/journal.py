@@ -27,7 +27,7 @@ from thermogui.study.records import SUBJECT_FILE, Alias, Subject, read_json, rea
 from thermogui.study.sessions import Session
 
 JOURNAL = ".unfinished.json"
-_WITNESSES = 8
+_MAX_MEMBERS = 8
 _SPARE_BYTES = 2**18
 
 
@@ -62,7 +62,7 @@ def carry_out(root: Path, change: Change) -> None:
 
     if change.kind != "erase":
         _require_room(root, change)
-    _despite_a_full_disk(lambda: write_json(root / JOURNAL, change), make_room)
+    _retry_on_full_disk(lambda: write_json(root / JOURNAL, change), make_room)
     finish(root)
 
 
@@ -76,7 +76,7 @@ def unfinished(root: Path) -> Change | None:
 def finish(root: Path) -> None:
     if (change := unfinished(root)) is None:
         return
-    _despite_a_full_disk(lambda: _STEPS[change.kind](root, change), lambda: cache.clear(root))
+    _retry_on_full_disk(lambda: _STEPS[change.kind](root, change), lambda: cache.clear(root))
     swept = _folder(root, change.code) if change.burst else root
     for partial in list(swept.rglob(f".*{PARTIAL_SUFFIX}")):
         partial.unlink(missing_ok=True)
@@ -91,7 +91,7 @@ def erasure_of_person(root: Path, code: str) -> Erasure:
 
 
 def erasure_in(root: Path, contents: list[str], code: str = "", subject: Subject | None = None) -> Erasure:
-    members = [subjects.readable_subject(_folder(root, one)) for one in subjects.codes_in(root)[:_WITNESSES]]
+    members = [subjects.readable_subject(_folder(root, c)) for c in subjects.codes_in(root)[:_MAX_MEMBERS]]
     return erasures.erasure_of(read_study_id(root), contents, code, subject, members)
 
 
@@ -108,7 +108,7 @@ def remove_folder(root: Path, code: str) -> None:
 
 
 def _erase(root: Path, change: Change) -> None:
-    """What frees room comes before what needs some."""
+    """Erase a person. The steps that free disk space come before those that need some."""
     if change.erasure is None:  # as format 1 wrote it
         change.erasure = erasure_of_person(root, change.code)
         write_json(root / JOURNAL, change)
@@ -188,7 +188,7 @@ def _require_room(root: Path, change: Change) -> None:
         raise ThermoguiError(f"{root}: the disk has no room for this change. Nothing was changed.")
 
 
-def _despite_a_full_disk(work: Callable[[], None], make_room: Callable[[], None]) -> None:
+def _retry_on_full_disk(work: Callable[[], None], make_room: Callable[[], None]) -> None:
     try:
         work()
     except OSError as error:

@@ -14,7 +14,7 @@ from thermogui.study.records import FORMAT_VERSION, MANIFEST, read_manifest, wri
 
 
 def migrate(root: Path, study_id: str) -> None:
-    """Format 2 adds the inventory and an id. The manifest changes last, so a kill leaves format 1 whole."""
+    """Add format 2's inventory and id. The manifest changes last, so a kill leaves format 1 whole."""
     manifest = read_manifest(root / MANIFEST)
     if manifest.format_version < FORMAT_VERSION:
         rebuild_inventory(root)
@@ -31,23 +31,23 @@ def rebuild_inventory(root: Path) -> None:
         shutil.rmtree((root / inventory.FOLDER).rename(hidden))
     try:
         make_private_folder(hidden)
-        replace(Inventory.of_desk(root), home=hidden).take_stock(DeskLog(root).files())
+        replace(Inventory.of_desk(root), home=hidden).rebuild(DeskLog(root).files())
         for code in subjects.codes_in(root):
             folder = root / subjects.FOLDER / code
-            replace(Inventory.of_subject(folder), home=hidden).take_stock(_without_twins(folder))
+            replace(Inventory.of_subject(folder), home=hidden).rebuild(_without_duplicates(folder))
         hidden.rename(root / inventory.FOLDER)
         sync_folder(root)
     finally:
         shutil.rmtree(hidden, ignore_errors=True)
 
 
-def _without_twins(folder: Path) -> list[Path]:
+def _without_duplicates(folder: Path) -> list[Path]:
     """Leave out a session such as `visit1 (1)` where its frames are those of `visit1`, byte for byte."""
     files = subjects.data_files(folder)
     packed = {path.stem: path for path in files if path.suffix == ".h5"}
-    twins = {
+    duplicates = {
         name
         for name, path in packed.items()
         if any(filecmp.cmp(path, packed[other], shallow=False) for other in originals_of(name, packed))
     }
-    return [path for path in files if path.stem not in twins]
+    return [path for path in files if path.stem not in duplicates]

@@ -25,6 +25,8 @@ Arrays = Mapping[str, NDArray[Any]]
 
 
 class ModelMetadata(BaseModel):
+    """How a model was made, and from whose data."""
+
     method: str
     version: int
     people: list[str]
@@ -35,6 +37,8 @@ class ModelMetadata(BaseModel):
 
 @dataclass(frozen=True)
 class StoredModel:
+    """A model's arrays, with their metadata."""
+
     arrays: Arrays
     facts: ModelMetadata
 
@@ -48,7 +52,7 @@ def digest_of(arrays: Arrays) -> str:
 
 
 def model_path(root: Path, method: str, suffix: str = ".safetensors") -> Path:
-    """A method's options may hold paths, so they enter the name only as a hash."""
+    """Return a method's file. Its options may hold paths, so they enter the name only as a hash."""
     name, _, options = method.partition(":")
     tag = f"-{hashlib.sha256(options.encode()).hexdigest()[:8]}" if options else ""
     return root / FOLDER / f"{re.sub('[^a-z0-9-]', '', name)}{tag}{suffix}"
@@ -81,7 +85,7 @@ def verify_model_file(path: Path) -> None:
         read_json(path, RootModel[dict[str, JsonValue]])
 
 
-class _Saw(BaseModel):
+class _PeopleSeen(BaseModel):
     people: list[str]
 
 
@@ -90,30 +94,30 @@ def model_files(root: Path) -> list[Path]:
 
 
 def models_that_saw(root: Path, code: str) -> list[Path]:
-    """With any whose list of people cannot be read."""
+    """Return the models that saw this person, and any whose list of people cannot be read."""
     return [path for path in model_files(root) if _may_have_seen(path, code)]
 
 
 def drop_models(root: Path, code: str, *, since: datetime | None = None) -> None:
-    """Delete those that saw this person, or with `since` those of them that were made after it.
+    """Delete the models that saw this person; with `since`, only those that were made after it.
 
     They are marked as missing first, so that a kill cannot lose one without a word.
     """
-    if doomed := [path for path in models_that_saw(root, code) if not since or is_newer(path, since)]:
+    if paths := [path for path in models_that_saw(root, code) if not since or is_newer(path, since)]:
         manifest = read_manifest(root / MANIFEST)
-        manifest.recognition.missing = sorted(
-            {*manifest.recognition.missing, *(path.name for path in doomed)}
-        )
+        manifest.recognition.missing = sorted({*manifest.recognition.missing, *(path.name for path in paths)})
         write_manifest(root / MANIFEST, manifest)
-        for path in doomed:
+        for path in paths:
             path.unlink()
 
 
 def _may_have_seen(path: Path, code: str) -> bool:
     try:
         if path.suffix == ".json":
-            return code in read_json(path, _Saw).people
+            return code in read_json(path, _PeopleSeen).people
         with safe_open(path, "numpy") as file:
-            return code in _Saw.model_validate_json((file.metadata() or {}).get("thermogui", "")).people
+            return (
+                code in _PeopleSeen.model_validate_json((file.metadata() or {}).get("thermogui", "")).people
+            )
     except (ThermoguiError, SafetensorError, ValueError):
         return True

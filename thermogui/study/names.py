@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from thermogui.core.errors import ThermoguiError
 
-_LONGEST_BYTES = 100
+_MAX_BYTES = 100
 _RESERVED_BY_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 _RESERVED_SESSIONS = ("subject", "photos")
 
@@ -28,8 +28,8 @@ def _file_name(text: str, kind: str, existing: Iterable[str]) -> str:
         raise ThermoguiError(
             f"{text[:40]!r} cannot be a {kind}: use letters and digits, joined by - _ . ( ) or spaces."
         )
-    if len(name.encode()) > _LONGEST_BYTES:
-        raise ThermoguiError(f"A {kind} may be up to {_LONGEST_BYTES} bytes long.")
+    if len(name.encode()) > _MAX_BYTES:
+        raise ThermoguiError(f"A {kind} may be up to {_MAX_BYTES} bytes long.")
     if _RESERVED_BY_WINDOWS.fullmatch(name):
         raise ThermoguiError(f"{text!r} cannot be a {kind}: Windows reserves that name.")
     for other in existing:

@@ -10,7 +10,7 @@ from thermogui.study.folder import Study, is_study, open_study, require_room_for
 
 
 def existing_study(root: Path, origin: Origin | None) -> Study | None:
-    """The study if there is one, after checking that frames of this origin could go there."""
+    """Return the study if there is one, after checking that frames of this origin could go there."""
     if not is_study(root):
         require_room_for_study(root)
         return None

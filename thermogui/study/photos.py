@@ -20,6 +20,8 @@ _PHOTO_FILE = re.compile(r"[0-9a-f]{32}\.(png|json)")
 
 
 class PhotoMetadata(BaseModel):
+    """The record beside a photo: its origin, checksum and landmarks."""
+
     origin: Origin
     sha256: str
     """Of the stored file."""
@@ -30,7 +32,7 @@ class PhotoMetadata(BaseModel):
 
 @dataclass(frozen=True)
 class StoredPhoto:
-    """A photo in a study. It answers the questions that a stored burst does."""
+    """A photo in a study, with the attributes that it shares with a stored burst."""
 
     path: Path
     facts: PhotoMetadata
@@ -51,7 +53,8 @@ class StoredPhoto:
 
     def with_landmarks(self, landmarks: Points) -> "StoredPhoto":
         facts = self.facts.model_copy(update={"points": five_landmarks(landmarks)})
-        with Inventory.of_subject(self.path.parent.parent).changing(record := self.path.with_suffix(".json")):
+        record = self.path.with_suffix(".json")
+        with Inventory.of_subject(self.path.parent.parent).changing(record):
             write_json(record, facts)
         return StoredPhoto(self.path, facts)
 
@@ -84,8 +87,8 @@ def stored_photo(record: Path) -> StoredPhoto:
 
 
 def add_photo(subject_folder: Path, photo: Photo, landmarks: Points, expression: str = "") -> StoredPhoto:
-    """The record comes last, so a kill leaves no record without its picture."""
-    record, data = _record(subject_folder, photo), as_png(photo)
+    """Store a photo. The record comes last, so a kill leaves no record without its picture."""
+    record, data = subject_folder / FOLDER / f"{name_of(photo)}.json", as_png(photo)
     facts = PhotoMetadata(
         origin=photo.origin,
         sha256=hashlib.sha256(data).hexdigest(),
@@ -103,7 +106,3 @@ def add_photo(subject_folder: Path, photo: Photo, landmarks: Points, expression:
 
 def name_of(photo: Photo) -> str:
     return photo.digest[:32]
-
-
-def _record(subject_folder: Path, photo: Photo) -> Path:
-    return subject_folder / FOLDER / f"{name_of(photo)}.json"

@@ -18,6 +18,8 @@ Answer = str | float
 
 
 class Question(BaseModel, extra="forbid"):
+    """One item of the questionnaire."""
+
     key: str = Field(pattern=r"^[^\W\d]\w{0,39}$")
     label: str = Field(min_length=1, max_length=200)
     kind: Literal["text", "number"] = "text"
@@ -33,33 +35,35 @@ class Question(BaseModel, extra="forbid"):
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         if self.limits and (self.kind != "number" or self.limits[0] > self.limits[1]):
-            raise ValueError('limits are the lowest and then the highest, and need kind = "number"')
+            raise ValueError('limits must be [lowest, highest], and need kind = "number"')
         if self.choices and self.kind == "number":
             raise ValueError("a question has choices or is a number, not both")
         return self
 
     def parse(self, text: str) -> Answer | None:
-        """None for a question left open."""
+        """Return the answer that a text gives, or None for a question left open."""
         if not (text := text.strip()):
             if self.required:
                 raise ThermoguiError(f"{self.label} needs an answer.")
             return None
         if self.choices:
-            if choice := next(
-                (choice for choice in self.choices if choice.casefold() == text.casefold()), None
-            ):
-                return choice
-            raise ThermoguiError(f"{self.label} is one of {', '.join(self.choices)}, not {text[:40]!r}.")
+            for choice in self.choices:
+                if choice.casefold() == text.casefold():
+                    return choice
+            raise ThermoguiError(f"{self.label} must be one of {', '.join(self.choices)}, not {text[:40]!r}.")
         if self.kind == "text":
             return text
         low, high = self.limits or (-math.inf, math.inf)
-        if (number := as_number(text.removesuffix(self.unit))) is None or not low <= number <= high:
+        number = as_number(text.removesuffix(self.unit))
+        if number is None or not low <= number <= high:
             within = f" from {low:g} to {high:g}" if self.limits else ""
             raise ThermoguiError(f"{self.label} must be a number{within}, not {text[:40]!r}.")
         return number
 
 
 class ConsentTerms(BaseModel, extra="forbid"):
+    """What people consent to, and for how long."""
+
     purpose: str = "Thermal images, for enrolment and recognition in this study."
     months: int | None = Field(default=None, ge=1, le=1200)
 
@@ -77,12 +81,13 @@ class Step:
         if self.side:
             return f"{self.side.capitalize()} hand"
         where = f" at {self.range_m:g} m" if self.range_m else ""
-        return f"{self.trait.capitalize()}{where}" + (
-            f", {self.expression}" if self.expression not in ("", NEUTRAL) else ""
-        )
+        expression = f", {self.expression}" if self.expression not in ("", NEUTRAL) else ""
+        return f"{self.trait.capitalize()}{where}{expression}"
 
 
 class Protocol(BaseModel, extra="forbid"):
+    """What a study captures and asks at each visit, and how its visits are spaced."""
+
     title: str = ""
     traits: list[Trait] = []
     """With none, a visit is for the trait that the window is set to."""
@@ -129,7 +134,7 @@ class Protocol(BaseModel, extra="forbid"):
 
 
 def read_protocol(name: str) -> Protocol:
-    """One of `SHIPPED`, or a file."""
+    """Read a protocol, given its name in `SHIPPED` or its path."""
     path = SHIPPED.get(name, Path(name).expanduser())
     if not path.is_file():
         raise ThermoguiError(f"{path}: no such file. Name a TOML file, or {' or '.join(SHIPPED)}.")
@@ -145,7 +150,7 @@ def read_protocol(name: str) -> Protocol:
 
 
 def as_number(text: str) -> float | None:
-    """With a decimal point or a decimal comma."""
+    """Parse a finite number with a decimal point or a decimal comma, or return None."""
     try:
         number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:

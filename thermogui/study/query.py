@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from typing import Any
 
 from thermogui.core.frames import Side, Trait
 from thermogui.study.catalogue import Catalogue, Person
@@ -14,7 +15,7 @@ from thermogui.study.protocol import Answer, as_number
 from thermogui.study.sessions import StoredBurst
 
 _TERM = re.compile(r"(\w+)\s*(<=|>=|!=|=|<|>)\s*(\"[^\"]*\"|\S+)|(\S+)")
-_TESTS: dict[str, Callable[[float, float], bool]] = {
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -25,17 +26,23 @@ _TESTS: dict[str, Callable[[float, float], bool]] = {
 
 
 class Quality(StrEnum):
+    """Whether a stored burst is used, failed the quality check, or was excluded by an operator."""
+
     ENROLLED = "enrolled"
     REJECTED = "rejected"
     EXCLUDED = "excluded"
 
     @classmethod
     def of(cls, stored: StoredBurst) -> "Quality":
-        return cls.EXCLUDED if stored.exclusion else cls.ENROLLED if stored.is_accepted else cls.REJECTED
+        if stored.exclusion:
+            return cls.EXCLUDED
+        return cls.ENROLLED if stored.is_accepted else cls.REJECTED
 
 
 @dataclass(frozen=True)
 class BurstFilter:
+    """What a search of the bursts asks for. An empty field matches everything."""
+
     text: str = ""
     """Words of a code, a name, a session or an answer, and tests of answers such as age>=30 or sex=female."""
     trait: Trait | None = None
@@ -47,6 +54,8 @@ class BurstFilter:
 
 @dataclass(frozen=True)
 class SubjectMatch:
+    """Those of a person's bursts and photos that pass a filter."""
+
     person: Person
     sessions: dict[str, list[StoredBurst]]
     photos: list[StoredPhoto]
@@ -54,22 +63,18 @@ class SubjectMatch:
 
 def find(catalogue: Catalogue, wanted: BurstFilter) -> Iterator[SubjectMatch]:
     terms = _TERM.findall(wanted.text.casefold())
+    needs_a_burst = wanted.side or wanted.first_day or wanted.last_day
+    allows_enrolled = wanted.quality in (None, Quality.ENROLLED)
+    allows_photos = wanted.trait in (None, StoredPhoto.trait) and allows_enrolled and not needs_a_burst
     for person in catalogue.people.values():
         sessions = {
             name: kept
             for name, bursts in person.sessions.items()
-            if _answers(terms, f"{person.code} {person.label} {name}", person.notes[name].answers)
+            if _matches(terms, f"{person.code} {person.label} {name}", person.notes[name].answers)
             if (kept := [stored for stored in bursts if _passes(stored, wanted)])
         }
-        could_be_a_photo = wanted.trait in (None, StoredPhoto.trait) and wanted.quality in (
-            None,
-            Quality.ENROLLED,
-        )
-        needs_a_burst = wanted.side or wanted.first_day or wanted.last_day
         words = f"{person.code} {person.label} photos"
-        photos = (
-            person.photos if could_be_a_photo and not needs_a_burst and _answers(terms, words, {}) else []
-        )
+        photos = person.photos if allows_photos and _matches(terms, words, {}) else []
         if sessions or photos:
             yield SubjectMatch(person, sessions, photos)
 
@@ -84,7 +89,7 @@ def _passes(stored: StoredBurst, wanted: BurstFilter) -> bool:
     return is_kind and wanted.quality in (None, Quality.of(stored))
 
 
-def _answers(terms: list[tuple[str, str, str, str]], about: str, answers: dict[str, Answer]) -> bool:
+def _matches(terms: list[tuple[str, str, str, str]], about: str, answers: dict[str, Answer]) -> bool:
     known = {key.casefold(): answer for key, answer in answers.items()}
     text = " ".join([about, *(answer for answer in known.values() if isinstance(answer, str))]).casefold()
     for key, test, value, word in terms:
@@ -92,9 +97,9 @@ def _answers(terms: list[tuple[str, str, str, str]], about: str, answers: dict[s
         if word:
             holds = word in text
         elif isinstance(answer, str):
-            holds = test in ("=", "!=") and (answer.casefold() == value.strip('"')) == (test == "=")
+            holds = test in ("=", "!=") and _COMPARISONS[test](answer.casefold(), value.strip('"'))
         else:
-            holds = answer is not None and number is not None and _TESTS[test](answer, number)
+            holds = answer is not None and number is not None and _COMPARISONS[test](answer, number)
         if not holds:
             return False
     return True

@@ -41,7 +41,7 @@ class Recognition(BaseModel, extra="allow"):
     def _knows_every_key(self) -> Self:
         for key, value in (self.model_extra or {}).items():
             if key not in map(_method_key, Trait) or not isinstance(value, str):
-                raise ValueError(f"{key} is not understood")
+                raise ValueError(f"{key} is not a known setting")
         return self
 
     def method_for(self, trait: Trait) -> str:
@@ -56,6 +56,8 @@ def _method_key(trait: Trait) -> str:
 
 
 class DeskRules(BaseModel, extra="forbid"):
+    """Whether the desk keeps probes, and how it limits failed verifications."""
+
     keep_probes: bool = False
     tries: int = Field(default=3, ge=1, le=10)
     """At verifying one claimed identity, before that claim is locked for a while."""
@@ -63,7 +65,7 @@ class DeskRules(BaseModel, extra="forbid"):
 
 
 class Manifest(BaseModel, extra="forbid"):
-    """study.toml"""
+    """The contents of study.toml."""
 
     format_version: int
     id: str | None = Field(default=None, pattern="^[0-9a-f]{32}$")
@@ -75,6 +77,8 @@ class Manifest(BaseModel, extra="forbid"):
 
 
 class Consent(BaseModel):
+    """One consent that was given, and its terms."""
+
     note: str
     recorded_at: AwareDatetime
     given_by: str = ""
@@ -109,6 +113,8 @@ class Subject(BaseModel):
 
 
 class Measurement(BaseModel):
+    """A region that an operator drew on a burst, to read its temperatures."""
+
     shape: Shape
     corners: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
 
@@ -149,7 +155,7 @@ def five_landmarks(points: Points) -> FiveLandmarks:
 
 
 def landmarks_tag(points: FiveLandmarks | None) -> str:
-    """For the key of a template, which other points would change."""
+    """Return a suffix for the key of a template, which other landmarks would change."""
     return f"-{zlib.crc32(repr(points).encode()):08x}" if points else ""
 
 

@@ -11,6 +11,8 @@ from thermogui.study.sessions import StoredBurst
 
 @dataclass(frozen=True)
 class SubjectProgress:
+    """How far one person is through the protocol."""
+
     person: Person
     visits: int
     """The complete ones."""
@@ -46,18 +48,14 @@ def progress_of(person: Person, protocol: Protocol) -> SubjectProgress:
 
 def counts_for(stored: StoredBurst, step: Step) -> bool:
     header = stored.header
-    is_step = (header.trait, header.side) == (step.trait, step.side) and step.range_m in (
-        None,
-        header.range_m,
-    )
-    return stored.is_enrolled and is_step and step.expression in ("", header.expression)
+    is_kind = (header.trait, header.side) == (step.trait, step.side)
+    is_pose = step.range_m in (None, header.range_m) and step.expression in ("", header.expression)
+    return stored.is_enrolled and is_kind and is_pose
 
 
 def _is_complete(bursts: list[StoredBurst], protocol: Protocol) -> bool:
-    return all(stored.session.is_visit for stored in bursts) and any(
-        all(
-            sum(counts_for(stored, step) for stored in bursts) >= protocol.presentations
-            for step in protocol.steps(trait)
-        )
-        for trait in Trait
-    )
+    def is_done(step: Step) -> bool:
+        return sum(counts_for(stored, step) for stored in bursts) >= protocol.presentations
+
+    is_visit = all(stored.session.is_visit for stored in bursts)
+    return is_visit and any(all(map(is_done, protocol.steps(trait))) for trait in Trait)

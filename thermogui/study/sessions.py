@@ -36,6 +36,8 @@ _LOOSE_FILE = re.compile(r"\d+(-[0-9a-f]{16})?\.h5")
 
 @dataclass(frozen=True)
 class StoredBurst:
+    """A burst in a study: its header and its notes, without its frames."""
+
     session: "Session"
     number: int
     header: BurstHeader
@@ -77,6 +79,8 @@ class StoredBurst:
 
 @dataclass(frozen=True)
 class Session:
+    """One session of one person. Its files need not exist yet."""
+
     folder: Path
     name: str
 
@@ -103,7 +107,7 @@ class Session:
         return sorted((path for path in files if _LOOSE_FILE.fullmatch(path.name)), key=natural)
 
     def files(self) -> list[Path]:
-        """Return all that exist, with any part that a missing one has cut off."""
+        """Return the session's files, with any part that comes after a missing one."""
         paths = [*map(self.packed_path, self._parts()), *self.loose_files(), self.notes_path]
         return [path for path in paths if path.exists()]
 
@@ -113,7 +117,8 @@ class Session:
     @contextmanager
     def changing_notes(self) -> Iterator[SessionNotes]:
         before = self.notes()
-        yield (notes := before.model_copy(deep=True))
+        notes = before.model_copy(deep=True)
+        yield notes
         if notes != before:
             with self._inventory.changing(self.notes_path):
                 write_json(self.notes_path, notes)
@@ -121,19 +126,16 @@ class Session:
     def bursts(
         self, read_headers: Callable[[Path], dict[int, BurstHeader]] = session_file.read_headers
     ) -> list[StoredBurst]:
-        notes = self.notes()
+        notes, found = self.notes(), {}
         # A kill can leave a burst both loose and packed; the packed one counts.
-        found = {
-            number: StoredBurst(
-                self, number, header, path, notes.excluded.get(number), notes.points.get(number)
-            )
-            for path in (*self.loose_files(), *self.packed_files())
-            for number, header in read_headers(path).items()
-        }
+        for path in (*self.loose_files(), *self.packed_files()):
+            for number, header in read_headers(path).items():
+                exclusion, landmarks = notes.excluded.get(number), notes.points.get(number)
+                found[number] = StoredBurst(self, number, header, path, exclusion, landmarks)
         return [found[number] for number in sorted(found)]
 
     def add(self, burst: Burst, header: BurstHeader) -> StoredBurst:
-        """Once this returns, the burst survives a kill."""
+        """Store a burst. Once this returns, it survives a kill."""
         newest = (self.loose_files() or self.packed_files())[-1:]
         number = 1 + max((number for path in newest for number in session_file.read_headers(path)), default=0)
         unnamed = self.folder / f".burst{PARTIAL_SUFFIX}"
@@ -146,13 +148,13 @@ class Session:
         return StoredBurst(self, number, header, path)
 
     def exclude(self, number: int, reason: str | None) -> None:
-        """None lets the burst count again."""
+        """Exclude a burst for this reason, or with None include it again."""
         with self.changing_notes() as notes:
             notes.excluded.pop(number, None)
             if reason is not None:
                 notes.excluded[number] = reason
 
-    def require_sound(self) -> None:
+    def require_undamaged(self) -> None:
         """Refuse a damaged session, since rewriting it would give the damage a checksum of its own."""
         for path in self.loose_files():
             require_unchanged(path)
@@ -281,7 +283,8 @@ def _session_names(entries: Iterable[str]) -> set[str]:
 
 
 def require_unchanged(loose: Path) -> None:
-    if (stated := loose.stem.partition("-")[2]) and stated != _short_sha256(loose):
+    stated = loose.stem.partition("-")[2]
+    if stated and stated != _short_sha256(loose):
         raise ThermoguiError(f"{loose}: has changed since it was saved.")
 
 

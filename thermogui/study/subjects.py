@@ -90,9 +90,9 @@ def _copies_among(root: Path, names: set[str]) -> dict[str, str]:
         similar = originals_of(name, names)[::-1]
         if not (similar or listed or is_named_as_a_copy(name)):
             continue
-        moments = consented_at(name)
-        if same := next((other for other in (*similar, *listed) if moments & consented_at(other)), None):
+        times = consented_at(name)
+        if same := next((other for other in (*similar, *listed) if times & consented_at(other)), None):
             copies[name] = same
-        elif is_named_as_a_copy(name) or (listed.intersection(similar) and not moments):
+        elif is_named_as_a_copy(name) or (listed.intersection(similar) and not times):
             copies[name] = similar[0] if similar else ""
     return copies

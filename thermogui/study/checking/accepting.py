@@ -24,7 +24,7 @@ def accept_changes(study: Study) -> int:
         rebuild_inventory(root)
     codes = study.codes()
     folders = [root / subjects.FOLDER / code for code in sorted({*codes, *inventory.listed_codes(root)})]
-    written = {sha for code in codes for session in study.sessions(code) for sha in _vouched_for(session)}
+    written = {sha for code in codes for session in study.sessions(code) for sha in _checksums_of(session)}
     records = {file_sha256(path) for folder in folders if (path := folder / SUBJECT_FILE).exists()}
     for folder in folders:
         listing = Inventory.of_subject(folder)
@@ -40,24 +40,24 @@ def accept_changes(study: Study) -> int:
         if folder.name in codes:
             for session in study.sessions(folder.name):
                 with suppress(ThermoguiError):  # notes that cannot be read stay damaged
-                    _reseal(session, written)
+                    _update_checksums(session, written)
             for record in photos.photo_records(folder):
                 if not record.with_suffix(".png").exists():
                     record.unlink()
-        listing.take_stock(subjects.data_files(folder) if folder.name in codes else [])
-    Inventory.of_desk(root).take_stock(DeskLog(root).files())
+        listing.rebuild(subjects.data_files(folder) if folder.name in codes else [])
+    Inventory.of_desk(root).rebuild(DeskLog(root).files())
     study.reload_manifest()
     return len(before.damaged.keys() - verify(study).damaged.keys())
 
 
-def _vouched_for(session: Session) -> list[str]:
+def _checksums_of(session: Session) -> list[str]:
     with suppress(ThermoguiError):
         return session.notes().sha256
     return []
 
 
-def _reseal(session: Session, written: set[str]) -> None:
-    """Let the notes vouch for the files that are there, unless one has changed since it was saved."""
+def _update_checksums(session: Session, written: set[str]) -> None:
+    """Note the checksums of the files that are there, unless one has changed since it was saved."""
     parts = [path for path in session.files() if path.suffix == ".h5" and path.parent == session.folder]
     checksums = list(map(file_sha256, parts))
     if set(checksums) <= written or not session.notes().sha256:

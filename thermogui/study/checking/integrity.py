@@ -66,10 +66,9 @@ def verify(study: Study) -> IntegrityReport:
             read_json(path, erasures.Erasure)
     if study.manifest.format_version == FORMAT_VERSION:
         _compare_with_inventory(study, report)
+    advice = "Delete it, or put it in the original's place."
     for path in conflict_copies(study):
-        report.damaged[path] = (
-            f"{path}: is a conflict copy, and is not used. Delete it, or put it in the original's place."
-        )
+        report.damaged[path] = f"{path}: is a conflict copy, and is not used. {advice}"
     return report
 
 
@@ -82,11 +81,8 @@ def conflict_copies(study: Study) -> list[Path]:
     copies += subjects.copied_files(DeskLog(root).folder, DeskLog(root).files())
     copies += [path for path in models.model_files(root) if not _MODEL_FILE.fullmatch(path.name)]
     ours = {Path(MANIFEST).stem, subjects.FOLDER, DeskLog(root).folder.name, models.FOLDER}
-    return copies + [
-        path
-        for path in entries_of(root)
-        if originals_of(path.stem, ours) and (path.is_dir() or path.suffix == ".toml")
-    ]
+    lookalikes = (path for path in entries_of(root) if originals_of(path.stem, ours))
+    return copies + [path for path in lookalikes if path.is_dir() or path.suffix == ".toml"]
 
 
 def _verify_subject(study: Study, folder: Path, report: IntegrityReport) -> None:
@@ -116,10 +112,12 @@ def _verify_session(study: Study, session: Session, report: IntegrityReport) -> 
             if path.parent != session.folder:
                 require_unchanged(path)
             for number in session_file.read_headers(path):
-                if (origin := session_file.read_burst(path, number).source.origin) is not study.origin:
+                origin = session_file.read_burst(path, number).source.origin
+                if origin is not study.origin:
                     raise ThermoguiError(f"{path}: holds {origin} frames in a {study.origin} study.")
                 numbers.add(number)
-    report.sessions += bool(paths)
+    if paths:
+        report.sessions += 1
     report.bursts += len(numbers)
 
 
@@ -129,15 +127,15 @@ def _compare_with_inventory(study: Study, report: IntegrityReport) -> None:
         report.note_change(root / inventory.FOLDER, "is missing, so changes to the study cannot be noticed")
         return
     codes = study.codes()
-    under_way = change.code if (change := unfinished(root)) else None
+    change = unfinished(root)
+    under_way = change.code if change else None
     for code in sorted(inventory.listed_codes(root) - {*codes, under_way}, key=str):
         folder = root / subjects.FOLDER / code
         report.note_change(folder, "is a link, and is not followed" if folder.is_symlink() else "is missing")
     folders = [root / subjects.FOLDER / code for code in codes]
-    for listing, files in (
-        (Inventory.of_desk(root), DeskLog(root).files()),
-        *((Inventory.of_subject(folder), subjects.data_files(folder)) for folder in folders),
-    ):
+    listings = [(Inventory.of_desk(root), DeskLog(root).files())]
+    listings += [(Inventory.of_subject(folder), subjects.data_files(folder)) for folder in folders]
+    for listing, files in listings:
         with report.errors_naming(listing.path):
             for path in listing.differences(files):
                 how = "changed" if path in listing.checksums() else "added"

@@ -38,9 +38,8 @@ def back_up(study: Study, out: Path, job: Job) -> Backup:
         with zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
             for name in job.each("Copying", list(files)):
                 archive.write(files[name], name)
-            archive.writestr(
-                CHECKSUMS, "".join(f"{file_sha256(path)}  {name}\n" for name, path in files.items())
-            )
+            checksums = "".join(f"{file_sha256(path)}  {name}\n" for name, path in files.items())
+            archive.writestr(CHECKSUMS, checksums)
         unpack(partial, None, job)
     damaged = [f"Copied as it is, damaged: {cause}" for cause in verify(study).damaged.values()]
     return Backup(f"Saved and verified {len(files)} files in {out}.", damaged)
@@ -53,7 +52,7 @@ def unpack(backup: Path, folder: Path | None, job: Job) -> None:
             raise ValueError("not a backup of a study")
         checksums = {line[66:]: line[:64] for line in archive.read(CHECKSUMS).decode().splitlines()}
         if differing := checksums.keys() ^ (set(archive.namelist()) - {CHECKSUMS}):
-            raise ValueError(f"damaged: its files and its checksums differ in {min(differing)}")
+            raise ValueError(f"damaged: {min(differing)} is missing, or has no checksum")
         if folder and sum(item.file_size for item in archive.infolist()) > shutil.disk_usage(folder).free:
             raise ValueError("the disk has no room for it")
         for name in job.each("Verifying", list(checksums)):
@@ -66,9 +65,5 @@ def unpack(backup: Path, folder: Path | None, job: Job) -> None:
             if folder:
                 for depth in range(1, len(parts)):
                     make_private_folder(folder.joinpath(*parts[:depth]))
-                with (
-                    replacing(folder / name) as partial,
-                    partial.open("wb") as copy,
-                    archive.open(name) as stream,
-                ):
+                with replacing(folder / name) as part, part.open("wb") as copy, archive.open(name) as stream:
                     shutil.copyfileobj(stream, copy, _BLOCK_BYTES)

@@ -47,11 +47,11 @@ def export_without_names(
         require_no_link(folder)
     keys, protocol = answer_keys(study), study.manifest.protocol
     if unknown := set(share) - {*keys, *(question.key for question in protocol.questions)}:
-        raise ThermoguiError(f"No answer is called {min(unknown)!r}. There are: {', '.join(keys) or 'none'}.")
+        raise ThermoguiError(f"No question has the key {min(unknown)!r}. Keys: {', '.join(keys) or 'none'}.")
     shared = {*share, *protocol.shared_keys}
     everyone = {code: study.subject(code) for code in study.codes()}
     people = {code: subject for code, subject in everyone.items() if not subject.has_expired}
-    names = {one for subject in everyone.values() for one in _telling_words(subject)}
+    names = {one for subject in everyone.values() for one in _name_spellings(subject)}
     codes = _new_codes(people, names, recode)
     hidden = names | redaction.code_spellings(code for code in everyone if codes.get(code) != code)
 
@@ -67,44 +67,40 @@ def export_without_names(
             target = folder / subjects.FOLDER / codes[code]
             subjects.write_subject(target, _without_name(people[code], scrub))
             sessions = study.sessions(code)
-            is_telling = any(
-                scrub(s.name) != s.name or (codes[code] != code and code in s.name) for s in sessions
-            )
+            leaks = any(scrub(s.name) != s.name or (codes[code] != code and code in s.name) for s in sessions)
             for number, session in enumerate(sessions, 1):
-                copy = Session(target, f"visit{number}" if is_telling and session.is_visit else session.name)
+                copy = Session(target, f"visit{number}" if leaks and session.is_visit else session.name)
                 _copy(session, copy, shared, lambda answer: answer if answer in choices else scrub(answer))
         migrate(folder, secrets.token_hex(16))  # which gives it an inventory and an id of its own
     return Exported(codes, [key for key in keys if key not in shared])
 
 
-def _telling_words(subject: Subject) -> set[str]:
+def _name_spellings(subject: Subject) -> set[str]:
     return redaction.spellings_of(*subject.names) | redaction.parts_of(*subject.names)
 
 
 def _new_codes(people: dict[str, Subject], names: set[str], recode: bool) -> dict[str, str]:
-    free = (code for number in range(1, 2 * len(people) + 1) if (code := f"X{number:04d}") not in people)
-    shuffled = secrets.SystemRandom().sample(list(people), len(people))  # the alphabet would hint at names
-    return {
-        code: next(free)
-        if recode or _betrays(code, people[code]) or redaction.find_any(code, names)
-        else code
-        for code in shuffled
-    }
+    numbered = (f"X{number:04d}" for number in range(1, 2 * len(people) + 1))
+    free = (code for code in numbered if code not in people)
+    codes = {}
+    for code in secrets.SystemRandom().sample(list(people), len(people)):  # the alphabet would hint at names
+        needs_new = recode or _reveals_name(code, people[code]) or redaction.find_any(code, names)
+        codes[code] = next(free) if needs_new else code
+    return codes
 
 
-def _betrays(code: str, subject: Subject) -> bool:
-    """A code without a digit is most likely a name, from the folder that it was imported from."""
+def _reveals_name(code: str, subject: Subject) -> bool:
+    """Return whether a code may be a name. One without a digit likely is, from an imported folder."""
     plain = " ".join(word.spelling for word in redaction.words_in(code))
-    return any(word in plain for word in _telling_words(subject)) or not any(map(str.isdigit, code))
+    return any(word in plain for word in _name_spellings(subject)) or not any(map(str.isdigit, code))
 
 
 def _without_name(subject: Subject, scrub: Callable[[str], str]) -> Subject:
     consents = []
     for one in subject.consents:
         day = one.recorded_at.replace(hour=0, minute=0, second=0, microsecond=0)  # the moment identifies them
-        consents.append(
-            Consent(note="on record", recorded_at=day, purpose=scrub(one.purpose), until=one.until)
-        )
+        purpose = scrub(one.purpose)
+        consents.append(Consent(note="on record", recorded_at=day, purpose=purpose, until=one.until))
     return Subject(consents=consents, consent_until=subject.consent_until)
 
 
@@ -116,9 +112,6 @@ def _copy(session: Session, copy: Session, shared: set[str], scrub: Callable[[st
     notes = session.notes()
     notes.sha256 = [file_sha256(copy.packed_path(1))]
     notes.excluded = {number: "excluded" for number in notes.excluded if number in bursts}
-    notes.answers = {
-        key: scrub(answer) if isinstance(answer, str) else answer
-        for key, answer in notes.answers.items()
-        if key in shared
-    }
+    answers = {key: answer for key, answer in notes.answers.items() if key in shared}
+    notes.answers = {key: scrub(a) if isinstance(a, str) else a for key, a in answers.items()}
     records.write_json(copy.notes_path, notes)

@@ -38,14 +38,14 @@ _Scrub = Callable[[str], str]
 def export_person(study: Study, code: str, out: Path) -> None:
     folder, log = study.require_subject(code), DeskLog(study.root)
     others = [other for other in study.codes() if other != code]
-    scrub = _hiding(study, code, others, redaction.code_spellings(others))
+    scrub = _scrubber(study, code, others, redaction.code_spellings(others))
     # A reason may hold a bare code that is only a number, which in an answer is far likelier a number.
-    scrub_reason = _hiding(study, code, others, redaction.code_spellings(others) | set(others))
+    scrub_reason = _scrubber(study, code, others, redaction.code_spellings(others) | set(others))
     entries = list(log.entries())
     theirs = [entry for entry in entries if code in (entry.subject, entry.claimed, *dict(entry.candidates))]
     # Only where it was surely them: a probe that merely resembled them is someone else's picture.
-    named = {entry.about or entry.id for entry in theirs if entry.subject == code}
-    named -= {entry.about for entry in entries if entry.about and entry.subject != code}
+    identified = {entry.about or entry.id for entry in theirs if entry.subject == code}
+    identified -= {entry.about for entry in entries if entry.about and entry.subject != code}
     subject = study.subject(code)
     for consent in subject.consents:
         consent.note, consent.given_by = scrub(consent.note), scrub(consent.given_by)
@@ -57,7 +57,7 @@ def export_person(study: Study, code: str, out: Path) -> None:
             _add_session(archive, session, name, scrub, partial.with_name("frames"))
         for path in (*photos.photo_files(folder), *sorted(own_files)):
             archive.write(path, path.relative_to(folder))
-        for probe in (path for path in log.probes() if path.stem in named):
+        for probe in (path for path in log.probes() if path.stem in identified):
             archive.write(probe, f"probes/{probe.name}")
         desk = [_as_seen_by(code, entry, scrub_reason) for entry in theirs]
         archive.writestr("desk.json", json.dumps(desk, indent=2, ensure_ascii=False))
@@ -65,16 +65,15 @@ def export_person(study: Study, code: str, out: Path) -> None:
         archive.writestr("README.txt", _READ_ME)
 
 
-def _hiding(study: Study, code: str, others: list[str], codes: set[str]) -> _Scrub:
+def _scrubber(study: Study, code: str, others: list[str], codes: set[str]) -> _Scrub:
     names = (name for one in others for name in subjects.readable_subject(study.subject_folder(one)).names)
     own = redaction.spellings_of(*study.subject(code).names) | redaction.code_spellings([code])
     wanted = own | codes | redaction.spellings_of(*names)
 
     def scrub(text: str) -> str:
         spans = [span for span in redaction.find_any(text, wanted) if span.spelling not in own]
-        return redaction.replaced(text, spans, lambda _: _SOMEONE_ELSE).replace(
-            f"[{_SOMEONE_ELSE}]", _SOMEONE_ELSE
-        )
+        scrubbed = redaction.replaced(text, spans, lambda _: _SOMEONE_ELSE)
+        return scrubbed.replace(f"[{_SOMEONE_ELSE}]", _SOMEONE_ELSE)
 
     return scrub
 

@@ -35,7 +35,7 @@ class Restored:
 
 
 def restore(backup: Path, root: Path, job: Job, *, bring_back: bool = False) -> Restored:
-    """The study appears only once all of it has matched its checksums, and the erasures are repeated."""
+    """Make a study from a backup. It appears only once it is verified and later erasures are repeated."""
     if is_study(root):
         raise ThermoguiError(f"{root}: is a study already. Restore into a new folder.")
     require_room_for_study(root)
@@ -48,8 +48,9 @@ def restore(backup: Path, root: Path, job: Job, *, bring_back: bool = False) -> 
         else:
             with study.writing():
                 restored = _repeat(study, Erasures(missed))
-    for erasure in missed if bring_back else ():
-        erasures.forget_on_this_computer(erasure)
+    if bring_back:
+        for erasure in missed:
+            erasures.forget_on_this_computer(erasure)
     return restored
 
 
@@ -76,14 +77,14 @@ def _repeat(study: Study, missed: Erasures) -> Restored:
             continue
         for session in study.sessions(code):
             for stored in session.bursts():
-                if (
-                    erasure := missed.of_content(stored.header.sha256)
-                ) and stored.header.saved_at <= erasure.at:
+                erasure = missed.of_content(stored.header.sha256)
+                if erasure and stored.header.saved_at <= erasure.at:
                     study.delete_burst(stored, erasure)
                     session.discard_if_empty()  # its answers were then somebody else's too
                     items += 1
         for photo in map(stored_photo, photo_records(study.subject_folder(code))):
-            if (erasure := missed.of_content(photo.path.stem)) and photo.facts.added_at <= erasure.at:
+            erasure = missed.of_content(photo.path.stem)
+            if erasure and photo.facts.added_at <= erasure.at:
                 study.remove_photo(photo, erasure)
                 items += 1
     for erasure in missed.all:

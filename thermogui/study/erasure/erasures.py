@@ -60,7 +60,7 @@ def erasure_of(
 
 
 class Erasures:
-    """Some erasures, ready to be asked. Each question is answered with the latest that fits."""
+    """An index of erasures. Each look-up returns the latest that matches."""
 
     def __init__(self, erasures: Iterable[Erasure]) -> None:
         self.all = sorted({one.id: one for one in erasures}.values(), key=lambda one: one.at)
@@ -75,7 +75,7 @@ class Erasures:
         return self._find(_content_fact(checksum))
 
     def of_person(self, code: str, subject: Subject) -> Erasure | None:
-        """Know a person in a backup by the moment of their consent, since a code can be used again."""
+        """Find a person's erasure by the time of their consent, since a code can be used again."""
         if erasure := next(filter(None, map(self._find, _consent_facts("consent", subject))), None):
             return erasure
         erasure = self.of_code(code)
@@ -120,7 +120,7 @@ def record(root: Path, erasure: Erasure) -> None:
 
 
 def copy_to_this_computer(root: Path) -> None:
-    """Every writer does this, so a computer also learns of erasures that were made on another."""
+    """Copy a study's erasures to the user's folder, with those that were made on another computer."""
     for path in (root / FOLDER).glob(FILES):
         if not (user_folder() / FOLDER / path.name).exists():
             with suppress(OSError, ThermoguiError):

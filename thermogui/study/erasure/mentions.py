@@ -36,12 +36,13 @@ def erase_mentions(root: Path, code: str, erasure: Erasure) -> None:
     DeskLog(root).rewrite(without_them)
     questions = read_manifest(root / MANIFEST).protocol.questions
     choices = {(question.key, choice) for question in questions for choice in question.choices}
-    for folder in folders if erasure.name_lengths else ():
-        _redact_notes(folder, redact, choices)
+    if erasure.name_lengths:
+        for folder in folders:
+            _redact_notes(folder, redact, choices)
 
 
 def _redact_notes(folder: Path, redact: Callable[[str], str], choices: set[tuple[str, str]]) -> None:
-    """A damaged file is left for `check` to report."""
+    """Redact one person's free text. A damaged file is left for `check` to report."""
     subject = subjects.readable_subject(folder)
     consents = [
         consent.model_copy(update={"note": redact(consent.note), "given_by": redact(consent.given_by)})

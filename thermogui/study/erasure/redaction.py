@@ -42,19 +42,16 @@ def _spellings_of(name: str) -> set[str]:
     width = sum(3 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in name.strip())
     if len(name.split()) < 2 and width < _MIN_LONE_LETTERS:
         return set()
-    orders = (
-        parts[turn:] + parts[:turn]
-        for parts in (name.split(), name.translate(_GERMAN).split())
-        for turn in range(len(parts))
-    )
-    return {spelling for order in orders if (spelling := _spelling(words_in(" ".join(order))))}
+    variants = (name.split(), name.translate(_GERMAN).split())
+    orders = (parts[turn:] + parts[:turn] for parts in variants for turn in range(len(parts)))
+    return {_spelling(words_in(" ".join(order))) for order in orders} - {""}
 
 
 def parts_of(*names: str) -> set[str]:
     """Return each word of these names that is more than an initial. One such as van or della names nobody."""
     parts = ((name, part) for name in names for part in re.split(r"[\s,.\-]+", name))
-    telling = (part for name, part in parts if name.islower() or not part.islower())
-    return {_spelling(words_in(part)) for part in telling if len(anyascii(part)) > 2 and not part.isdigit()}
+    proper = (part for name, part in parts if name.islower() or not part.islower())
+    return {_spelling(words_in(part)) for part in proper if len(anyascii(part)) > 2 and not part.isdigit()}
 
 
 def lengths_of(spellings: Iterable[str]) -> set[int]:
@@ -100,7 +97,7 @@ def without_names(text: str, names: Mapping[str, list[str]]) -> str:
 
 
 def _kind_of(letter: str) -> str:
-    """`a` is part of a word, `x` a word by itself, and `^` an accent."""
+    """Return `a` for part of a word, `x` for a word by itself, `^` for an accent, or else a space."""
     if unicodedata.combining(letter):
         return "^"
     if letter.isdigit() or letter.lower() != letter.upper():
