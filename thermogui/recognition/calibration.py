@@ -1,4 +1,4 @@
-"""The score that a name needs: a method's cautious default, or what a site has measured on its own people."""
+"""The match threshold: a method's cautious default, or what a site has measured on its own people."""
 
 import math
 from collections.abc import Sequence
@@ -16,11 +16,11 @@ from thermogui.recognition.matcher import Matcher, Template, Training
 
 MIN_PEOPLE = 8
 ENOUGH_TO_LOWER = 30
-_TAIL_SHARE, _SMALLEST_TAIL = 0.02, 25
-# A threshold from a few dozen people's scores names far more strangers than those scores promise.
+_TAIL_SHARE, _MIN_TAIL = 0.02, 25
+# A threshold from a few dozen people's scores accepts far more impostors than those scores promise.
 _CAUTION_WITH_FEW, _CAUTION_WITH_ENOUGH = 20, 4
 _MAX_LOWERED_MARGINS = 1.0
-_PROBES_EACH = 4
+_MAX_PROBES_EACH = 4
 
 Enrolled = dict[tuple[str, Side | None], list[tuple[str, Template]]]
 """By person and side, each template with the camera that took it."""
@@ -79,9 +79,7 @@ class BurstCalibrator:
         self, matcher: Matcher[Any], enrolled: Enrolled, probing: set[str], training: Training
     ) -> Impostors:
         usual = mode(camera for own in enrolled.values() for camera, _ in own)
-        references = {
-            key: matcher.references([template for _, template in own]) for key, own in enrolled.items()
-        }
+        references = {key: matcher.references([one for _, one in own]) for key, own in enrolled.items()}
         scores: list[Vector] = [np.empty(0)]
         probed = set()
         for code, side in training.job.each("Calibrating", [key for key in enrolled if key[0] in probing]):
@@ -89,21 +87,20 @@ class BurstCalibrator:
             rivals = (own for key, own in references.items() if key[0] != code and key[1] == side)
             others = [reference for own in rivals for reference in own]
             if probes and others:
-                scores.append(
-                    matcher.scores(probes[:: math.ceil(len(probes) / _PROBES_EACH)], others).ravel()
-                )
+                step = math.ceil(len(probes) / _MAX_PROBES_EACH)
+                scores.append(matcher.scores(probes[::step], others).ravel())
                 probed.add(code)
         return Impostors(np.concatenate(scores), len(probed), usual)
 
 
 def fit_tail(found: Impostors, people: Sequence[str], model: str) -> ScoreCalibration:
     impostors, probing_people = found.scores, found.probing_people
-    if probing_people < MIN_PEOPLE or len(impostors) < 2 * _SMALLEST_TAIL:
+    if probing_people < MIN_PEOPLE or len(impostors) < 2 * _MIN_TAIL:
         raise ThermoguiError(
             f"A threshold needs the same hand of at least {MIN_PEOPLE} people, from one camera, that the "
             f"method was not trained on. There are {probing_people}."
         )
-    count = max(_SMALLEST_TAIL, round(_TAIL_SHARE * len(impostors)))
+    count = max(_MIN_TAIL, round(_TAIL_SHARE * len(impostors)))
     start, *tail = np.sort(impostors)[-count - 1 :].tolist()
     return ScoreCalibration(
         tail_start=start,
@@ -119,7 +116,7 @@ def fit_tail(found: Impostors, people: Sequence[str], model: str) -> ScoreCalibr
 
 @dataclass(frozen=True)
 class Threshold:
-    """The score that a name needs, at any false match rate."""
+    """The score that a match needs, at any false match rate."""
 
     matcher: Matcher[Any]
     calibration: ScoreCalibration | None = None
@@ -142,9 +139,8 @@ class Threshold:
     @property
     def basis(self) -> str:
         if site := self.calibration:
-            return (
-                f"Calibrated here on {site.probing_people} people and {site.camera}, {site.made_at:%Y-%m-%d}."
-            )
+            day = f"{site.made_at:%Y-%m-%d}"
+            return f"Calibrated here on {site.probing_people} people and {site.camera}, {day}."
         if np.isinf(self.matcher.default_threshold(0.01)):
             return "Not calibrated for this camera, so nobody is named."
         return "The built-in threshold" + (", raised by an earlier calibration." if self.raised_by else ".")

@@ -13,10 +13,10 @@ from thermogui.core.rejection import Rejection
 from thermogui.recognition.calibration import Threshold
 
 TARGET_FPIR = 0.01
-"""FPIR: the share of strangers' searches that may name someone, whatever the gallery's size."""
+"""FPIR: the share of non-mated searches that may identify someone, whatever the gallery's size."""
 
-_CANDIDATES = 5
-_SMALLEST_COHORT = 12
+_MAX_CANDIDATES = 5
+_MIN_COHORT = 12
 _COHORT_CAUTION = 10  # impostor scores have a heavier tail than the normal curve fitted to them
 
 
@@ -56,7 +56,7 @@ class Decision:
     others: tuple[Candidate, ...] = ()
     """Where two galleries were searched: the best of the other one."""
     is_combined: bool = False
-    """Named by two hands together."""
+    """Identified by two hands together."""
 
     @property
     def subject(self) -> str | None:
@@ -68,9 +68,9 @@ class SearchQuery:
     """What a search is asked."""
 
     fpir: float = TARGET_FPIR
-    """Its share of the false alarms, where one person's turn at the desk may take several searches."""
+    """Its share of the FPIR, where one person's turn at the desk may take several searches."""
     claimed: str | None = None
-    """Only this person may be named."""
+    """Only this person may be identified."""
     without_people: Collection[str] = ()
     without_keys: Collection[str] = ()
 
@@ -85,9 +85,9 @@ def decide(
     keys: Sequence[str] = (),
     in_cohort: NDArray[np.bool_] | None = None,
 ) -> Decision:
-    """`owners[i]` is the person whose template `keys[i]` scored `scores[i]`.
+    """Decide on the best candidate. `owners[i]` is the person whose template `keys[i]` scored `scores[i]`.
 
-    `searched` is how many templates could have been named, if not these. Where these are mostly the best of
+    `searched` is how many templates could have matched, if not these. Where these are mostly the best of
     many, `in_cohort` marks a fair sample.
     """
     if not len(owners):
@@ -95,15 +95,17 @@ def decide(
     ranked: dict[str, Candidate] = {}
     for index in np.argsort(-scores, kind="stable"):
         owner = str(owners[index])
-        if owner not in ranked and (len(ranked) < _CANDIDATES or owner == query.claimed):
+        if owner not in ranked and (len(ranked) < _MAX_CANDIDATES or owner == query.claimed):
             ranked[owner] = Candidate(owner, float(scores[index]), keys[index] if keys else "")
-        if len(ranked) >= _CANDIDATES and query.claimed in (None, *ranked):
+        if len(ranked) >= _MAX_CANDIDATES and query.claimed in (None, *ranked):
             break
-    best, *others = candidates = tuple(ranked.values())
+    candidates = tuple(ranked.values())
+    best, *others = candidates
 
-    # Every template is one more chance for a stranger, so each gets its share of the false alarms.
+    # Every template is one more chance for an impostor, so each gets its share of the FPIR.
     false_match_rate = query.fpir / (searched or len(owners))
-    cohort = scores[(np.asarray(owners) != best.subject) & (True if in_cohort is None else in_cohort)]
+    is_impostor = np.asarray(owners) != best.subject
+    cohort = scores[is_impostor if in_cohort is None else is_impostor & in_cohort]
     needed = max(threshold.at(false_match_rate), _cohort_threshold(cohort, false_match_rate))
     if np.isinf(needed):
         return Decision(Outcome.UNSURE, candidates, None, basis=threshold.basis)
@@ -117,8 +119,8 @@ def decide(
 
 
 def _cohort_threshold(cohort: Vector, false_match_rate: float) -> float:
-    """What this probe scores against other people, on this camera. It can only raise the threshold."""
-    if len(cohort) < _SMALLEST_COHORT:
+    """Return the lowest threshold that this probe's scores against other people allow, on this camera."""
+    if len(cohort) < _MIN_COHORT:
         return -np.inf
     deviations = -NormalDist().inv_cdf(false_match_rate / _COHORT_CAUTION)
     # Student's prediction bound to first order, since the mean and the deviation are only estimates.

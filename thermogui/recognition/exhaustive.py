@@ -12,8 +12,9 @@ _GROWTH_BEFORE_REFITTING = 1.05
 
 
 class Exhaustive:
+    """An index that scores every template. With `adapts` it refits its matcher as its contents change."""
+
     def __init__(self, matcher: Matcher[Any], *, adapts: bool) -> None:
-        """A matcher that `adapts` is fitted on whatever this holds, again as that changes."""
         self.matcher = matcher
         self._adapts, self._fitted_on = adapts, 0
         self._templates: dict[Hashable, dict[int, Template]] = {}
@@ -23,10 +24,11 @@ class Exhaustive:
     def put(self, row: int, owner: Hashable, template: Template) -> None:
         self._templates.setdefault(owner, {})[row] = template
         self._owners[row] = owner
-        self._forget(owner)
+        self._drop_references(owner)
 
     def drop(self, row: int) -> None:
-        self._forget(owner := self._owners.pop(row))
+        owner = self._owners.pop(row)
+        self._drop_references(owner)
         del self._templates[owner][row]
         self._fitted_on = 0
 
@@ -46,6 +48,6 @@ class Exhaustive:
         references = [self._references[row] for row in rows.tolist()]
         return rows, np.nan_to_num(self.matcher.scores([probe], references)[0])
 
-    def _forget(self, owner: Hashable) -> None:
+    def _drop_references(self, owner: Hashable) -> None:
         for row in self._templates[owner]:
             self._references.pop(row, None)

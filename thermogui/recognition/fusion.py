@@ -14,16 +14,17 @@ _NEAR_MARGINS = 3
 
 
 def search_first_side(search: Search, query: SearchQuery, side: Side) -> tuple[Decision, Side | None]:
-    """Search with half the false alarms. Also returns the other side, if that could settle it."""
+    """Search with half the FPIR. Also return the other side, if that could settle it."""
     decision = search(replace(query, fpir=query.fpir / 2))
-    is_near = decision.outcome is Outcome.UNSURE and decision.threshold is not None
-    return decision, next(other for other in Side if other is not side) if is_near else None
+    if decision.outcome is Outcome.UNSURE and decision.threshold is not None:
+        return decision, next(other for other in Side if other is not side)
+    return decision, None
 
 
 def search_second_side(
     search: Search, query: SearchQuery, first: Decision, threshold: Threshold, people: int
 ) -> Decision:
-    """Search with a quarter of the false alarms, and judge both sides together with the last quarter."""
+    """Search with a quarter of the FPIR, and judge both sides together with the last quarter."""
     second = search(replace(query, fpir=query.fpir / 4))
     if second.subject or (second.candidates and query.claimed not in (None, second.candidates[0].subject)):
         return second
@@ -31,9 +32,9 @@ def search_second_side(
 
 
 def combine(first: Decision, second: Decision, threshold: Threshold, people: int, fpir: float) -> Decision:
-    """One answer from a person's two hands, neither of which was enough alone.
+    """Fuse the decisions on a person's two hands, neither of which was enough alone.
 
-    How far each score lies from its threshold says how rarely a stranger would reach it. Fisher's method
+    How far each score lies from its threshold says how rarely an impostor would reach it. Fisher's method
     then gives how rarely one would reach both, for the same person.
     """
     if first.threshold is None or second.threshold is None:
@@ -44,22 +45,17 @@ def combine(first: Decision, second: Decision, threshold: Threshold, people: int
         assert decision.threshold is not None
         return float(min(1, decision.fpir / people * 10 ** min(9, (decision.threshold - score) / per_decade)))
 
-    earlier = {candidate.subject: candidate.score for candidate in first.candidates}
-    # Someone who is missing from a list scored no more than the last on it.
-    totals = {
-        subject: sum(
-            next((c.score for c in hand.candidates if c.subject == subject), hand.candidates[-1].score)
-            for hand in (first, second)
-        )
-        for subject in {*earlier, *(candidate.subject for candidate in second.candidates)}
-    }
+    earlier, later = ({one.subject: one.score for one in hand.candidates} for hand in (first, second))
     best = second.candidates[0]
     if best.subject not in earlier:
         return second
+    # Someone who is missing from a list scored no more than the last on it.
+    last_earlier, last_later = first.candidates[-1].score, second.candidates[-1].score
+    totals = {code: earlier.get(code, last_earlier) + later.get(code, last_later) for code in earlier | later}
     both = max(p_value(first, earlier[best.subject]) * p_value(second, best.score), 1e-300)
-    lead = totals.pop(best.subject) - max(totals.values(), default=-np.inf)
-    is_named = people * both * (1 - np.log(both)) <= fpir and lead >= 2 * threshold.min_margin
-    return replace(second, outcome=Outcome.MATCH, is_combined=True) if is_named else second
+    margin = totals.pop(best.subject) - max(totals.values(), default=-np.inf)
+    is_match = people * both * (1 - np.log(both)) <= fpir and margin >= 2 * threshold.min_margin
+    return replace(second, outcome=Outcome.MATCH, is_combined=True) if is_match else second
 
 
 def either(main: Decision, second: Decision, min_margin: float) -> Decision:

@@ -12,17 +12,16 @@ from thermogui.recognition.decision import Decision, Outcome, SearchQuery, decid
 from thermogui.recognition.exhaustive import Exhaustive
 from thermogui.recognition.matcher import Index, Indexed, Matcher, Rows, Template
 
-_FAIR_SAMPLE = 64
+_COHORT_SIZE = 64
 
 
 class Gallery:
-    """One thread may enrol while another searches."""
+    """The enrolled templates of one matcher. One thread may enrol while another searches."""
 
     def __init__(self, matcher: Matcher[Any], *, adapts: bool = False) -> None:
         self._matcher = matcher
-        self._index: Index = (
-            matcher.index() if isinstance(matcher, Indexed) else Exhaustive(matcher, adapts=adapts)
-        )
+        index = matcher.index() if isinstance(matcher, Indexed) else Exhaustive(matcher, adapts=adapts)
+        self._index: Index = index
         self._rows: dict[str, dict[str, int]] = {}
         self._entries: list[tuple[str, str]] = []
         self._is_searched = bytearray()
@@ -44,19 +43,21 @@ class Gallery:
     def add(
         self, subject: str, side: Hashable, key: str, template: Template, *, is_searched: bool = True
     ) -> None:
-        """A template that is not searched is there for the matcher to adapt to."""
+        """Add a template. One that is not searched is there for the matcher to adapt to."""
         with self._lock:
-            if key not in (own := self._rows.setdefault(subject, {})):
+            own = self._rows.setdefault(subject, {})
+            if key not in own:
                 own[key] = len(self._entries)
                 self._index.put(own[key], (subject, side), template)
                 self._entries.append((subject, key))
                 self._is_searched.append(is_searched)
 
     def remove(self, subject: str, key: str | None = None) -> None:
-        """Without a key, all of that person."""
+        """Remove one template, or without a key all of that person's."""
         with self._lock:
             own = self._rows.get(subject, {})
-            for row in [own.pop(one) for one in list(own) if key in (None, one)]:
+            for removed in [one for one in own if key in (None, one)]:
+                row = own.pop(removed)
                 self._index.drop(row)
                 self._entries[row], self._is_searched[row] = ("", ""), False
 
@@ -77,13 +78,12 @@ class Gallery:
             claimed = claimed[is_searched[claimed]]
             if not len(claimed if query.claimed else rows):
                 return Decision(Outcome.NO_MATCH)
-            sample = rows[_fair_sample(len(rows))]
+            sample = rows[_cohort_sample(len(rows))]
             scored, scores = self._index.scores(probe, rows, np.union1d(sample, claimed))
             owners, keys = zip(*(self._entries[row] for row in scored.tolist()), strict=True)
         in_cohort = np.isin(scored, sample, kind="table") if len(scored) < len(rows) else None
-        return decide(
-            threshold, owners, scores, len(claimed) or len(rows), query, keys=keys, in_cohort=in_cohort
-        )
+        searched = len(claimed) or len(rows)
+        return decide(threshold, owners, scores, searched, query, keys=keys, in_cohort=in_cohort)
 
     def _rows_of(self, subjects: Iterable[str]) -> Rows:
         rows = (row for subject in subjects for row in self._rows.get(subject, {}).values())
@@ -91,5 +91,5 @@ class Gallery:
 
 
 @lru_cache(maxsize=4)
-def _fair_sample(count: int) -> Rows:
-    return np.random.default_rng(0).choice(count, min(count, _FAIR_SAMPLE), replace=False)
+def _cohort_sample(count: int) -> Rows:
+    return np.random.default_rng(0).choice(count, min(count, _COHORT_SIZE), replace=False)

@@ -1,4 +1,4 @@
-"""The seam that every method plugs into."""
+"""The interface that every recognition method implements."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -60,20 +60,20 @@ class Matcher(Protocol[Sample_contra]):
     def template(self, sample: Sample_contra) -> Template: ...
 
     def fit(self, training: Training) -> Model:
-        """Empty where there is nothing to learn."""
+        """Return the fitted model, which is empty where there is nothing to learn."""
 
     def with_model(self, model: Model) -> Self: ...
 
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
-        """What the gallery holds for one hand or face, one for each of its templates."""
+        """Return what the gallery holds for one hand or face, one for each of its templates."""
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
-        """Probes x references, all finite; higher is more alike."""
+        """Return probes x references, all finite; higher is more alike."""
 
     def default_threshold(self, false_match_rate: float) -> float:
-        """A cautious score that a stranger exceeds, against one reference, at most this often.
+        """Return a cautious score that an impostor exceeds, against one reference, at most this often.
 
-        Infinite where none is known, so that the method names nobody until it is calibrated.
+        Infinite where none is known, so that the method identifies nobody until it is calibrated.
         """
 
 
@@ -82,19 +82,19 @@ class Explaining(Protocol):
     """A matcher that can say where two samples agreed."""
 
     def agreement(self, probe: Template, reference: Template) -> Vector:
-        """A cosine for each cell of a grid over the sample's portrait."""
+        """Return a cosine for each cell of a grid over the sample's preview."""
 
 
 class Index(Protocol):
     """Templates by row number, packed for searching. The gallery guards it with its lock."""
 
     def put(self, row: int, owner: Hashable, template: Template) -> None:
-        """Rows come in order. `owner` tells one hand or face from another."""
+        """Add a template. Rows come in order, and `owner` tells one hand or face from another."""
 
     def drop(self, row: int) -> None: ...
 
     def scores(self, probe: Template, rows: Rows, required_rows: Rows) -> tuple[Rows, Vector]:
-        """The scores of all of `rows` that could be among the best, and of those in `required_rows`."""
+        """Score all of `rows` that could be among the best, and all of `required_rows`."""
 
 
 @runtime_checkable

@@ -14,7 +14,7 @@ from thermogui.polarimetry.stokes import Stokes, solve
 
 @dataclass(frozen=True, eq=False)
 class Reduced:
-    """What a polarimeter's raw frame comes to."""
+    """A polarimeter's raw frame, reduced to Stokes images."""
 
     stokes: Stokes
     thermal: Frame
@@ -26,8 +26,7 @@ def reduce_frame(frame: Frame, *, register: bool = True) -> Reduced:
     polarimetry = frame.source.polarimetry
     assert polarimetry
     measured = intensities(frame.counts, polarimetry)
-    planes = measured.planes
-    usable = measured.usable
+    planes, usable = measured.planes, measured.usable
     has_moved = False
     if register and polarimetry.layout is Layout.SWEEP:
         # On the raw counts, as the polarimeter did when it let this sweep through.
@@ -36,9 +35,8 @@ def reduce_frame(frame: Frame, *, register: bool = True) -> Reduced:
         if motion:
             planes, usable = undo_motion(planes, usable, motion)
     stokes = solve(planes, measured.angles_deg, usable)
-    values, calibration = (
-        (apparent_k(stokes.s0), LinearRadiometry(1.0)) if polarimetry.blackbodies else (stokes.s0, None)
-    )
+    values = apparent_k(stokes.s0) if polarimetry.blackbodies else stokes.s0
+    calibration = LinearRadiometry(1.0) if polarimetry.blackbodies else None
     source = replace(frame.source, calibration=calibration, polarimetry=None)
     return Reduced(stokes, replace(frame, counts=values, source=source, exposures_s=()), has_moved)
 
@@ -50,9 +48,8 @@ def plain_frame(frame: Frame) -> Frame:
 def as_thermal(burst: Burst) -> Burst:
     if burst.source.polarimetry is None:
         return burst
-    return Burst.of(
-        [reduce_frame(burst.frame(index)).thermal for index in range(len(burst))], burst.started_at
-    )
+    frames = [reduce_frame(burst.frame(index)).thermal for index in range(len(burst))]
+    return Burst.of(frames, burst.started_at)
 
 
 def heat_picture(frame: Frame) -> Image:

@@ -1,4 +1,4 @@
-"""The seam that every trait plugs into. Code above `palm/` and `face/` knows a trait only through it."""
+"""The interface of a trait. Code above `palm/` and `face/` knows a trait only through it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
