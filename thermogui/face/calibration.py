@@ -12,7 +12,7 @@ from thermogui.face.sample import by_modality
 from thermogui.recognition.calibration import Enrolled, Impostors
 from thermogui.recognition.matcher import Matcher, Template, Training
 
-_FOLDS, _PROBES_EACH = 4, 6
+_FOLDS, _MAX_PROBES_EACH = 4, 6
 
 
 class PhotoCalibrator:
@@ -26,7 +26,7 @@ class PhotoCalibrator:
     def impostors(
         self, matcher: Matcher[Any], enrolled: Enrolled, probing: set[str], training: Training
     ) -> Impostors:
-        """A network has not seen those `probing`. Other matchers are refitted without each quarter."""
+        """Score those `probing`. A network never saw them; other matchers are refitted without each fold."""
         people = _by_person(enrolled)
         photos, frames = ({code: by_modality(own)[side] for code, own in people.items()} for side in (0, 1))
         camera = mode([str(one["camera"]) for code in probing for one in frames[code]] or [""])
@@ -44,15 +44,12 @@ class PhotoCalibrator:
             if not matcher.is_network:
                 classes = [own for code, own in people.items() if code not in fold]
                 matcher = matcher.with_model(matcher.fit(replace(training, classes=classes)))
-            known = [
-                code
-                for code in people
-                if photos[code] and (code in fold or not (frames[code] and is_default))
-            ]
+            sought = [code for code in people if code in fold or not (frames[code] and is_default)]
+            known = [code for code in sought if photos[code]]
             references = [(code, one) for code in known for one in matcher.references(photos[code])]
             for code in fold:
                 others = [one for owner, one in references if owner != code]
-                scores.append(matcher.scores(probes[code][:_PROBES_EACH], others).ravel())
+                scores.append(matcher.scores(probes[code][:_MAX_PROBES_EACH], others).ravel())
         return Impostors(np.concatenate(scores), len(codes), camera)
 
 

@@ -13,7 +13,7 @@ MIN_FOR_A_MEAN = 4
 
 
 def camera_means(people: Sequence[Sequence[Template]], part: str) -> dict[str, Vector]:
-    """The mean face of all, and of each camera that has seen enough people. Each person counts once."""
+    """Return the mean face overall, and of each camera with enough people. Each person counts once."""
     seen: dict[str, list[Vector]] = defaultdict(list)
     for templates in people:
         for camera in {str(template["camera"]) for template in templates}:
@@ -25,7 +25,6 @@ def camera_means(people: Sequence[Sequence[Template]], part: str) -> dict[str, V
 
 
 def centred(model: Model, templates: Sequence[Template], part: str) -> Vector:
-    everyone = model[f"{part}.mean"]
-    return np.stack(
-        [rows_of(t, part)[0] - model.get(f"{part}.mean.{t['camera']}", everyone) for t in templates]
-    )
+    overall = model[f"{part}.mean"]
+    rows = [rows_of(one, part)[0] - model.get(f"{part}.mean.{one['camera']}", overall) for one in templates]
+    return np.stack(rows)

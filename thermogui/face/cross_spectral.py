@@ -23,6 +23,8 @@ _MIN_FOR_POLAR = 3
 
 @dataclass(frozen=True)
 class CrossSpectralMatcher:
+    """The default matcher of thermal faces against photos."""
+
     model: Model = field(default_factory=dict, compare=False, repr=False)
 
     version = 1
@@ -35,27 +37,27 @@ class CrossSpectralMatcher:
         return features.frozen_template(sample)
 
     def fit(self, training: Training) -> Model:
-        """Pairs teach it most.
-
-        Thermal faces without photos give their mean, and photos alone their variants.
-        """
+        """Fit on pairs. Thermal faces without photos give their mean, and photos alone their variants."""
         people = [by_modality(templates) for templates in training.classes]
         photos = [own[0] for own, _ in people if own]
+        if not photos:
+            return {}
         model: dict[str, Vector] = {}
-        for part in _WEIGHTS if photos else ():
+        for part in _WEIGHTS:
             plain = part.removeprefix(POLAR)
-            warm = [(own, kept) for own, frames in people if (kept := [t for t in frames if part in t])]
-            if part != plain and len(warm) < _MIN_FOR_POLAR:
+            thermal = [(own, kept) for own, frames in people if (kept := [t for t in frames if part in t])]
+            if part != plain and len(thermal) < _MIN_FOR_POLAR:
                 continue
             views = np.stack([rows_of(photo, plain) for photo in photos[:: 1 + len(photos) // _MAX_PHOTOS]])
-            model[f"{part}.photo_mean"] = photo_mean = views[:, 0].mean(axis=0)
-            if len(warm) > 1:
-                model |= camera_means([frames for _, frames in warm], part)
+            photo_mean = views[:, 0].mean(axis=0)
+            model[f"{part}.photo_mean"] = photo_mean
+            if len(thermal) > 1:
+                model |= camera_means([frames for _, frames in thermal], part)
             else:  # the softened variants are the nearest thing to a thermal face that there is
                 model[f"{part}.mean"] = views[:, 2:].mean(axis=(0, 1))
             variants = views[:, 1:] - views[:, :1]
             changes = [*(variants - variants.mean(axis=0)), 3 * variants.mean(axis=0)]
-            for own, frames in warm:
+            for own, frames in thermal:
                 if own:
                     photo = np.mean([rows_of(one, plain)[0] for one in own], axis=0) - photo_mean
                     changes.append(centred(model, frames[:: 1 + len(frames) // _MAX_EACH], part) - photo)
@@ -76,26 +78,26 @@ class CrossSpectralMatcher:
         total = np.zeros((len(probes), len(references)), np.float32)
         weights = np.zeros((len(probes), 1))
         for part in self._parts:
-            if having := [index for index, probe in enumerate(probes) if part in probe]:
-                asking = self._placed([probes[index] for index in having], part)
-                total[having] += _WEIGHTS[part] * asking @ np.stack([known[part] for known in references]).T
-                weights[having] += _WEIGHTS[part]
-        scores: Vector = total / weights
-        return scores
+            if indices := [index for index, probe in enumerate(probes) if part in probe]:
+                rows = self._projected([probes[index] for index in indices], part)
+                total[indices] += _WEIGHTS[part] * rows @ np.stack([known[part] for known in references]).T
+                weights[indices] += _WEIGHTS[part]
+        return total / weights
 
     def default_threshold(self, false_match_rate: float) -> float:
         return np.inf
 
     def embedded(self, photos: Sequence[Template], probes: Sequence[Template]) -> Vector:
-        known = np.stack([np.hstack([one["tokens"], one["edges"]]) for one in self.references(photos)])
-        return np.vstack([known, np.hstack([self._placed(probes, part) for part in ("tokens", "edges")])])
+        photo_rows = np.stack([np.hstack([one["tokens"], one["edges"]]) for one in self.references(photos)])
+        probe_rows = np.hstack([self._projected(probes, part) for part in ("tokens", "edges")])
+        return np.vstack([photo_rows, probe_rows])
 
     def agreement(self, probe: Template, reference: Template) -> Vector:
-        return agreement_of(self._placed([probe], "tokens")[0], self.references([reference])[0]["tokens"])
+        return agreement_of(self._projected([probe], "tokens")[0], self.references([reference])[0]["tokens"])
 
     @property
     def _parts(self) -> list[str]:
         return [part for part in _WEIGHTS if f"{part}.mean" in self.model]
 
-    def _placed(self, probes: Sequence[Template], part: str) -> Vector:
+    def _projected(self, probes: Sequence[Template], part: str) -> Vector:
         return unit_rows(whitened(self.model, part, centred(self.model, probes, part)))

@@ -18,28 +18,24 @@ _ORIENTATIONS = 9
 
 
 def difference_of_gaussians(image: Image) -> Image:
-    """The paper's equation 11."""
-    band: Image = blur(image, _DOG_SIGMAS_PX[0]) - blur(image, _DOG_SIGMAS_PX[1])
-    return band
+    """Band-pass an image, by the paper's equation 11."""
+    return blur(image, _DOG_SIGMAS_PX[0]) - blur(image, _DOG_SIGMAS_PX[1])
 
 
 def band_template(sample: FaceSample) -> Template:
-    """What all the paper's methods start from: each plane band-passed, and of unit deviation."""
+    """Return what all the paper's methods start from: each plane band-passed, and of unit deviation."""
     polarisation = sample.polarisation(PAPER_FRAMING)
-    planes = [
-        sample.normalised_crop(PAPER_FRAMING),
-        *(() if polarisation is None else (blur(p, 1.5) for p in polarisation)),
-    ]
+    planes = [sample.normalised_crop(PAPER_FRAMING)]
+    if polarisation is not None:
+        planes += [blur(plane, 1.5) for plane in polarisation]
     bands = np.stack([difference_of_gaussians(plane) for plane in planes])
     bands = (bands / (bands.std(axis=(1, 2), keepdims=True) + 1e-9)).astype(np.float16)
-    return {"bands": bands[0], **({POLAR + "bands": bands[1:]} if len(bands) > 1 else {}), **sample.labels}
+    polar = {} if polarisation is None else {POLAR + "bands": bands[1:]}
+    return {"bands": bands[0], **polar, **sample.labels}
 
 
 def hog(image: Image, cell_px: int, block: int = 2) -> Vector:
-    """Rows x columns of blocks x values.
-
-    Orientations have no sign, so hot on cold counts as dark on light.
-    """
+    """Return HOG blocks, rows x columns x values. With no sign, hot on cold counts as dark on light."""
     length, angle = cv2.cartToPolar(cv2.Sobel(image, -1, 1, 0, ksize=1), cv2.Sobel(image, -1, 0, 1, ksize=1))
     bins = angle[..., None] * (_ORIENTATIONS / np.pi) - np.arange(_ORIENTATIONS)
     votes = length[..., None] * np.maximum(1 - np.abs((bins + 4.5) % _ORIENTATIONS - 4.5), 0)

@@ -18,20 +18,20 @@ _BULGE = 1.6 * np.exp(-(((_X - 70) / 38) ** 2) - ((_Y - 80) / 55) ** 2) - 1
 
 
 def frozen_template(sample: FaceSample) -> Template:
-    """Row 0 of each part is the face itself. The others show what may change about it and mean nothing."""
-    shades = sample.normalised_crop(FRAMING)
+    """Extract a face's features. Row 0 of each part is the face itself, and the rest its augmentations."""
+    crop = sample.normalised_crop(FRAMING)
     if sample.is_probe:
         variants = []
     elif sample.camera is None:  # heat has no fixed sign, and is softer
-        variants = [1 - shades, blur(_turned(shades, 4, 0), 1.5), blur(_turned(1 - shades, 0, 4), 1.2)]
+        variants = [1 - crop, blur(_turned(crop, 4, 0), 1.5), blur(_turned(1 - crop, 0, 4), 1.2)]
     else:
-        variants = [blur(shades, 2), _turned(shades, 5, 0), _turned(shades, 0, 5)]
-    template = _described([shades, *variants], sample.backbone)
-    template["pattern"] = _bytes([_pattern(view) for view in (shades, *variants)])
+        variants = [blur(crop, 2), _turned(crop, 5, 0), _turned(crop, 0, 5)]
+    template = _features([crop, *variants], sample.backbone)
+    template["pattern"] = _quantised([_pattern(view) for view in (crop, *variants)])
     if (polarisation := sample.polarisation(FRAMING)) is not None:
         # Skin is the more polarised the more it slants away, so this looks like a face lit from the front.
         lit = np.exp(-np.hypot(*(blur(plane, 1.5) for plane in polarisation)))
-        template |= {POLAR + name: rows for name, rows in _described([lit], sample.backbone).items()}
+        template |= {POLAR + name: rows for name, rows in _features([lit], sample.backbone).items()}
     return template | sample.labels
 
 
@@ -44,30 +44,26 @@ def agreement_of(tokens: Vector, others: Vector) -> Vector:
     return cosines
 
 
-def _described(views: list[Image], backbone: Backbone) -> dict[str, Image]:
-    return {
-        "tokens": _bytes(
-            [backbone.tokens(view).reshape(5, 2, 5, 2, WIDTH).mean(axis=(1, 3)) for view in views]
-        ),
-        "edges": _bytes([hog(blur(view, 1) - blur(view, 3), 10) for view in views]),
-    }
+def _features(views: list[Image], backbone: Backbone) -> dict[str, Image]:
+    tokens = [backbone.tokens(view).reshape(5, 2, 5, 2, WIDTH).mean(axis=(1, 3)) for view in views]
+    edges = [hog(blur(view, 1) - blur(view, 3), 10) for view in views]
+    return {"tokens": _quantised(tokens), "edges": _quantised(edges)}
 
 
-def _pattern(shades: Image) -> Image:
-    """The fine warm and cool marks of the inner face, which only another thermal picture can share."""
-    band = blur(shades, 1) - blur(shades, 4)
+def _pattern(crop: Image) -> Image:
+    """Return the inner face's fine warm and cool marks, which only another thermal picture can share."""
+    band = blur(crop, 1) - blur(crop, 4)
     levelled: Image = band / (np.sqrt(blur(band**2, 6)) + 0.01)
     return levelled[22:122:2, 30:110:2]
 
 
-def _turned(shades: Image, across_px: float, down_px: float) -> Image:
-    """As if the head had turned a little: the middle of the face moves one way, and its outline the other."""
-    return cv2.remap(
-        shades, _X + across_px * _BULGE, _Y + down_px * _BULGE, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
-    )
+def _turned(crop: Image, across_px: float, down_px: float) -> Image:
+    """Warp a face as if the head had turned a little: its middle moves one way, its outline the other."""
+    from_x, from_y = _X + across_px * _BULGE, _Y + down_px * _BULGE
+    return cv2.remap(crop, from_x, from_y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
 
-def _bytes(rows: list[Image]) -> Image:
+def _quantised(rows: list[Image]) -> Image:
     flat = np.reshape(rows, (len(rows), -1))
     small: Image = np.rint(flat * (127 / (np.abs(flat).max(axis=1, keepdims=True) + 1e-12))).astype(np.int8)
     return small

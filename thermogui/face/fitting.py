@@ -27,17 +27,20 @@ from thermogui.learning.dinov2 import WIDTH, Backbone
 _FACE_RADII = np.array([1.0, 1.3])
 _POINT_SIGMA_PX = 2.4
 _EPOCHS, _BATCH = 14, 32
+_Loss = Callable[[Tensor, Tensor], Tensor]
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
+    """A training picture, with its true faces and whether each one's eyes are covered."""
+
     picture: Image
     faces: list[Face]
     covered_eyes: list[bool]
 
 
 def lessons_of(example: Example, backbone: Backbone, rng: np.random.Generator) -> dict[str, list[Vector]]:
-    """The tokens of the whole picture and of some close-ups, with what the heads should say of them."""
+    """Return the tokens of the whole picture and of some close-ups, with the heads' targets for them."""
     lessons: dict[str, list[Vector]] = defaultdict(list)
     overview = Overview.of(example.picture, OVERVIEW_TOKENS)
     lessons["overview"].append(backbone.tokens(overview.picture).reshape(-1, WIDTH).astype(np.float16))
@@ -61,10 +64,8 @@ def lessons_of(example: Example, backbone: Backbone, rng: np.random.Generator) -
     extent = np.array(example.picture.shape[::-1])
     for _ in range(1 if example.faces else 3):
         elsewhere = Face.at(extent * rng.uniform(0.2, 0.8, 2), rng.uniform(12, 80))
-        if all(
-            np.linalg.norm(elsewhere.centre - f.centre) > 2 * elsewhere.size_px + f.size_px
-            for f in example.faces
-        ):
+        centre, reach_px = elsewhere.centre, 2 * elsewhere.size_px
+        if all(np.linalg.norm(centre - face.centre) > reach_px + face.size_px for face in example.faces):
             views.append((elsewhere, None, False))
     for guess, truth, is_covered in views:
         crop = CLOSE_UP.normalised(CLOSE_UP.crop(example.picture, guess))
@@ -88,13 +89,12 @@ def fit_heads(each: Iterable[dict[str, list[Vector]]], job: Job) -> Heads:
     landmarks = np.stack(lessons["points"])
     # The tokens at the eyes of each close-up that has them.
     has_face = ~np.isnan(landmarks[:, 0, 0])
-    at_eyes = np.linalg.norm(cell_places().mean(axis=1) - landmarks[has_face, :2, None], axis=3).argmin(
-        axis=2
-    )
+    token_places = cell_places().mean(axis=1)
+    at_eyes = np.linalg.norm(token_places - landmarks[has_face, :2, None], axis=3).argmin(axis=2)
     eyes = close_ups[np.flatnonzero(has_face)[:, None], at_eyes].reshape(-1, WIDTH)
     # And those near its nose, or near the middle of one that has no face.
     middles = np.nan_to_num(landmarks[:, 2], nan=CLOSE_UP.side_px / 2)
-    is_inner = np.linalg.norm(cell_places().mean(axis=1) - middles[:, None], axis=2) < INNER_PX
+    is_inner = np.linalg.norm(token_places - middles[:, None], axis=2) < INNER_PX
     return {
         "inner": _logistic(close_ups[is_inner], np.repeat(has_face, is_inner.sum(axis=1)), job),
         "face": _logistic(tokens[is_clear], is_face[is_clear], job),
@@ -114,9 +114,8 @@ def _logistic(tokens: Vector, labels: Mask, job: Job) -> Vector:
     targets = torch.tensor(labels, dtype=torch.float32)[:, None]
 
     def loss(logits: Tensor, batch: Tensor) -> Tensor:
-        return functional.binary_cross_entropy_with_logits(
-            logits, targets[batch], pos_weight=torch.tensor(2.0)
-        )
+        weight = torch.tensor(2.0)
+        return functional.binary_cross_entropy_with_logits(logits, targets[batch], pos_weight=weight)
 
     return _descend(tokens, 1, loss, max(_BATCH, len(tokens) // 200), 4e-3, job)
 
@@ -126,9 +125,8 @@ def _heat_maps(close_ups: Vector, landmarks: Points, job: Job) -> Vector:
     truths = torch.tensor(np.nan_to_num(landmarks, nan=-999), dtype=torch.float32)[:, None]
 
     def loss(logits: Tensor, batch: Tensor) -> Tensor:
-        wanted = torch.exp(
-            (-((places - truths[batch]) ** 2).sum(3) / (2 * _POINT_SIGMA_PX**2)).clamp(min=-40)
-        )
+        squared_px = ((places - truths[batch]) ** 2).sum(3)
+        wanted = torch.exp((-squared_px / (2 * _POINT_SIGMA_PX**2)).clamp(min=-40))
         wanted = functional.pad(wanted, (0, 0, 0, 1), value=1e-3)
         logits = logits.reshape(len(batch), -1, 5)
         heat = functional.pad(logits - 6, (0, 0, 0, 1)).log_softmax(1)  # the last place is "nowhere"
@@ -139,14 +137,7 @@ def _heat_maps(close_ups: Vector, landmarks: Points, job: Job) -> Vector:
     return head
 
 
-def _descend(
-    tokens: Vector,
-    outputs: int,
-    loss: Callable[[Tensor, Tensor], Tensor],
-    batch: int,
-    penalty: float,
-    job: Job,
-) -> Vector:
+def _descend(tokens: Vector, outputs: int, loss: _Loss, batch: int, penalty: float, job: Job) -> Vector:
     inputs = torch.from_numpy(tokens)
     head = torch.zeros(WIDTH + 1, outputs, requires_grad=True)
     optimiser = torch.optim.Adam([head])
@@ -154,10 +145,7 @@ def _descend(
         optimiser.param_groups[0]["lr"] = 0.01 * (1 - epoch / _EPOCHS) ** 2
         for chosen in torch.split(torch.randperm(len(inputs)), batch):
             optimiser.zero_grad()
-            total = (
-                loss(inputs[chosen].float() @ head[:-1] + head[-1], chosen)
-                + penalty * head[:-1].square().sum()
-            )
-            torch.autograd.backward(total)
+            logits = inputs[chosen].float() @ head[:-1] + head[-1]
+            torch.autograd.backward(loss(logits, chosen) + penalty * head[:-1].square().sum())
             optimiser.step()
     return head.detach().numpy()

@@ -53,13 +53,12 @@ class Face:
     def misfit(self) -> float:
         """How far the points are from those of a usual face, in face coordinates."""
         usual = moved(USUAL_LANDMARKS, self.to_picture)
-        return float(np.sqrt(_WEIGHTS @ ((self.landmarks - usual) ** 2).sum(axis=1) / _WEIGHTS.sum())) / max(
-            self.size_px, 1e-6
-        )
+        rms_px = np.sqrt(_WEIGHTS @ ((self.landmarks - usual) ** 2).sum(axis=1) / _WEIGHTS.sum())
+        return float(rms_px) / max(self.size_px, 1e-6)
 
     @property
     def yaw_deg(self) -> float:
-        """From how far the nose lies beside the line through the middles of the eyes and the mouth."""
+        """The yaw, from how far the nose lies beside the line from between the eyes to the mouth."""
         seen = self.landmarks @ [1, 1j]
         eyes, mouth = seen[:2].mean(), seen[3:].mean()
         beside = -((seen[2] - eyes) / (mouth - eyes + 1e-6)).imag
@@ -96,22 +95,21 @@ class Framing:
         return warp(picture, motion, (self.side_px, self.side_px))
 
     def inner(self, crop: Image) -> Image:
-        """From the brows to the lower lip, and within the cheeks."""
-        half, top = self.side_px // 2, self.eye_level_px
-        reach = round(0.72 * self.size_px)
-        return crop[
-            round(top - 0.4 * self.size_px) : round(top + 1.25 * self.size_px), half - reach : half + reach
-        ]
+        """Return the part of a crop from the brows to the lower lip, and within the cheeks."""
+        half, reach = self.side_px // 2, round(0.72 * self.size_px)
+        top = round(self.eye_level_px - 0.4 * self.size_px)
+        bottom = round(self.eye_level_px + 1.25 * self.size_px)
+        return crop[top:bottom, half - reach : half + reach]
 
     def normalised(self, crop: Image) -> Image:
-        """From 0 to 1, with the contrast spent on the face, whatever its unit and its background."""
+        """Scale a crop from 0 to 1, with the contrast spent on the face, whatever its unit and background."""
         low, level, high = np.percentile(self.inner(crop), [8, 50, 92]).tolist()
-        shades: Image = 0.5 + 0.5 * np.tanh((crop - level) / (1.3 * (high - low) + 1e-6))
-        return shades
+        scaled: Image = 0.5 + 0.5 * np.tanh((crop - level) / (1.3 * (high - low) + 1e-6))
+        return scaled
 
 
 def mirror_of(landmarks: Points, width_px: int) -> Points:
-    """In the flipped picture, where each pair has changed places."""
+    """Return the landmarks in the flipped picture, where each pair has changed places."""
     flipped: Points = (landmarks * [-1, 1] + [width_px - 1, 0])[[1, 0, 2, 4, 3]]
     return flipped
 

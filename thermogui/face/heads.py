@@ -50,20 +50,19 @@ def applied(head: Vector, tokens: Vector) -> Vector:
     return answers
 
 
-def probability(logits: Vector) -> Vector:
-    share: Vector = 0.5 + 0.5 * np.tanh(logits / 2)
-    return share
+def sigmoid(logits: Vector) -> Vector:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
 def in_face_coordinates(places: Points, face: Face) -> Points:
-    """From its middle."""
+    """Return these places in face coordinates, measured from the face's middle."""
     offsets: Points = moved(places, np.linalg.inv(face.to_picture)) - MIDDLE
     return offsets
 
 
 @cache
 def cell_places() -> Points:
-    """Tokens x cells x 2: where each of a close-up's scores lies in it."""
+    """Return where each of a close-up's scores lies in it, as tokens x cells x 2."""
     side = CLOSE_UP.side_px // PATCH_PX
     row, column, down, across = np.indices((side, side, CELLS, CELLS))
     places: Points = (np.stack([CELLS * column + across, CELLS * row + down], axis=-1) + 0.5) * _CELL_PX - 0.5
@@ -71,10 +70,11 @@ def cell_places() -> Points:
 
 
 def read_landmarks(heads: Heads, tokens: Vector) -> tuple[Points, Vector]:
-    """Each point in a close-up, and the share of its heat map that lies there."""
+    """Return each landmark in a close-up, and the share of its heat map that lies there."""
     places = cell_places().reshape(-1, 2) @ [1, 1j]
     logits = applied(heads["points"], tokens).reshape(-1, 5).T
-    heat = np.exp(logits - (peak := np.maximum(logits.max(axis=1, keepdims=True), 0)))
+    peak = np.maximum(logits.max(axis=1, keepdims=True), 0)
+    heat = np.exp(logits - peak)
     heat /= heat.sum(axis=1, keepdims=True) + np.exp(-peak)  # "nowhere" has the logit 0
 
     # In a blurred face one eye looks like the other. So each pair of peaks proposes a whole face, and the
@@ -95,6 +95,6 @@ def read_landmarks(heads: Heads, tokens: Vector) -> tuple[Points, Vector]:
     return np.column_stack([landmarks.real, landmarks.imag]), masses
 
 
-def faceness(heads: Heads, tokens: Vector, nose: Points) -> float:
+def face_probability(heads: Heads, tokens: Vector, nose: Points) -> float:
     is_inner = np.linalg.norm(cell_places().mean(axis=1) - nose, axis=1) < INNER_PX
-    return float(probability(applied(heads["inner"], tokens[is_inner.reshape(tokens.shape[:2])])).mean())
+    return float(sigmoid(applied(heads["inner"], tokens[is_inner.reshape(tokens.shape[:2])])).mean())

@@ -11,10 +11,8 @@ _SPREAD_K = (0.3, 12.0)
 
 
 def is_plausibly_alive(sample: FaceSample) -> bool:
-    """For a sample in kelvin: as warm as skin, with eyes, nose and cheeks that differ."""
-    low_k, level_k, high_k = np.percentile(
-        FRAMING.inner(blur(FRAMING.crop(sample.planes[0], sample.face), 1.5)), [3, 60, 97]
-    )
-    return bool(
-        LIVING_SKIN_K[0] <= level_k <= LIVING_SKIN_K[1] and _SPREAD_K[0] <= high_k - low_k <= _SPREAD_K[1]
-    )
+    """Return whether a sample in kelvin is as warm as skin, with eyes, nose and cheeks that differ."""
+    inner_k = FRAMING.inner(blur(FRAMING.crop(sample.picture, sample.face), 1.5))
+    low_k, level_k, high_k = np.percentile(inner_k, [3, 60, 97])
+    is_warm = LIVING_SKIN_K[0] <= level_k <= LIVING_SKIN_K[1]
+    return bool(is_warm and _SPREAD_K[0] <= high_k - low_k <= _SPREAD_K[1])

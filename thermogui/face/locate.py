@@ -17,9 +17,9 @@ from thermogui.face.heads import (
     SHIPPED,
     Overview,
     applied,
-    faceness,
-    probability,
+    face_probability,
     read_landmarks,
+    sigmoid,
 )
 from thermogui.learning.dinov2 import PATCH_PX, WIDTH, Backbone
 from thermogui.recognition.trait import Detection
@@ -27,8 +27,8 @@ from thermogui.recognition.trait import Detection
 SMALLEST_PX = 20
 _MAX_YAW_DEG, _MIN_BREADTH = 34, 0.7
 _MIN_GUESS, _MAX_GUESSES = 0.3, 4
-_MIN_CONFIDENCE, _HOPELESS = 0.4, 0.04
-_SETTLED = 0.1
+_MIN_CONFIDENCE, _GIVE_UP_CONFIDENCE = 0.4, 0.04
+_CONVERGED_STEP = 0.1
 _BYSTANDER_SIZE = 0.5  # a face so much smaller than the nearest is someone in the background
 
 
@@ -42,14 +42,14 @@ class Found:
 
 
 class Locator:
-    """Pictures are grey float32 in any unit. Safe to call from any thread."""
+    """Finds faces in grey float32 pictures of any unit. Safe to call from any thread."""
 
     def __init__(self, backbone: Backbone, heads: Path = SHIPPED) -> None:
         self.backbone = backbone
         self._heads = load_file(heads)
 
     def locate(self, picture: Image, *, thorough: bool = True) -> Detection[Face]:
-        """A live view is not thorough: it looks for no tiny faces, and places the points once."""
+        """Find the nearest face. Unless `thorough`, seek no tiny faces and place the landmarks once."""
         found = self.find(picture, OVERVIEW_TOKENS, thorough=thorough)
         if thorough and not found:
             found = self.find(picture, 4 * OVERVIEW_TOKENS, thorough=True)
@@ -58,71 +58,65 @@ class Locator:
         nearest, *others = sorted(found, key=lambda one: -one.face.size_px)
         if others and others[0].face.size_px > _BYSTANDER_SIZE * nearest.face.size_px:
             return Detection(nearest.face, Rejection.SEVERAL_FACES)
-        return _judged(nearest, picture)
+        return _check_quality(nearest, picture)
 
     def follow(self, picture: Image, face: Face) -> Detection[Face] | None:
-        """The face that was here a moment ago, by one close-up. None where it has gone."""
+        """Track the face that was here a moment ago, by one close-up. Return None where it has gone."""
         found = self._close_up(picture, face)
-        return _judged(found, picture) if found.confidence >= _MIN_CONFIDENCE else None
+        return _check_quality(found, picture) if found.confidence >= _MIN_CONFIDENCE else None
 
     def find(self, picture: Image, tokens: int, *, thorough: bool) -> list[Found]:
         found: list[Found] = []
         for guess in islice(self._guesses(picture, tokens), _MAX_GUESSES):
-            if not any(is_at(other.face, guess) for other in found):
-                one = self._settled(picture, guess)
+            if not any(overlaps(other.face, guess) for other in found):
+                one = self._refined(picture, guess)
                 if thorough and one.confidence > _MIN_CONFIDENCE / 2:
-                    one = self._both_ways(picture, one.face)
-                if one.confidence >= _MIN_CONFIDENCE and not any(
-                    is_at(other.face, one.face) for other in found
-                ):
+                    one = self._with_mirror(picture, one.face)
+                is_new = not any(overlaps(other.face, one.face) for other in found)
+                if one.confidence >= _MIN_CONFIDENCE and is_new:
                     found.append(one)
         return found
 
     def _guesses(self, picture: Image, tokens: int) -> Iterator[Face]:
-        """Each token on a face says where that face's middle is, and how large it is.
-
-        The surest come first.
-        """
+        """Yield rough faces, surest first. Each token on a face votes for that face's middle and size."""
         overview = Overview.of(picture, tokens)
         seen = self.backbone.tokens(overview.picture).reshape(-1, WIDTH)
-        belief = probability(applied(self._heads["face"], seen))[:, 0]
+        scores = sigmoid(applied(self._heads["face"], seen))[:, 0]
         *offsets, log_sizes = applied(self._heads["whereabouts"], seen).T
         sizes_px = overview.token_px * np.exp(log_sizes)
         middles = overview.places - np.column_stack(offsets) * sizes_px[:, None]
-        while belief[best := belief.argmax()] > _MIN_GUESS:
+        while scores.max() > _MIN_GUESS:
+            best = scores.argmax()
             agree = np.linalg.norm(middles - middles[best], axis=1) < max(sizes_px[best], overview.token_px)
-            weights = agree * belief**2
-            guess = Face.at(
-                np.average(middles, 0, weights), float(np.exp(np.average(np.log(sizes_px), 0, weights)))
-            )
-            belief[agree | (np.linalg.norm(overview.places - guess.centre, axis=1) < 1.6 * guess.size_px)] = 0
+            weights = agree * scores**2
+            size_px = float(np.exp(np.average(np.log(sizes_px), 0, weights)))
+            guess = Face.at(np.average(middles, 0, weights), size_px)
+            scores[agree | (np.linalg.norm(overview.places - guess.centre, axis=1) < 1.6 * guess.size_px)] = 0
             yield guess
 
-    def _settled(self, picture: Image, guess: Face) -> Found:
+    def _refined(self, picture: Image, guess: Face) -> Found:
         for _ in range(3):
             found = self._close_up(picture, guess)
             step = np.abs(found.face.to_picture - guess.to_picture).max() / guess.size_px
-            if step < _SETTLED or found.confidence < _HOPELESS:
+            if step < _CONVERGED_STEP or found.confidence < _GIVE_UP_CONFIDENCE:
                 break
             guess = found.face
         return found
 
-    def _both_ways(self, picture: Image, face: Face) -> Found:
-        """The heads lean to one side by a little, which a mirrored pass cancels."""
+    def _with_mirror(self, picture: Image, face: Face) -> Found:
+        """Average a close-up with a mirrored one, which cancels the heads' slight bias to one side."""
         one = self._close_up(picture, face)
         other = self._close_up(picture, face, mirrored=True)
-        landmarks = (one.face.landmarks + other.face.landmarks) / 2
-        return Found(
-            Face(landmarks), (one.confidence + other.confidence) / 2, (one.covered + other.covered) / 2
-        )
+        mean = Face((one.face.landmarks + other.face.landmarks) / 2)
+        return Found(mean, (one.confidence + other.confidence) / 2, (one.covered + other.covered) / 2)
 
     def _close_up(self, picture: Image, guess: Face, *, mirrored: bool = False) -> Found:
         crop = CLOSE_UP.normalised(CLOSE_UP.crop(picture, guess))
         tokens = self.backbone.tokens(crop[:, ::-1] if mirrored else crop)
         landmarks, masses = read_landmarks(self._heads, tokens)
         columns, rows = np.clip(landmarks[:2] // PATCH_PX, 0, len(tokens) - 1).astype(int).T
-        covered = float(probability(applied(self._heads["covered"], tokens[rows, columns])).mean())
-        confidence = float(masses.mean()) * faceness(self._heads, tokens, landmarks[2])
+        covered = float(sigmoid(applied(self._heads["covered"], tokens[rows, columns])).mean())
+        confidence = float(masses.mean()) * face_probability(self._heads, tokens, landmarks[2])
         if mirrored:
             landmarks = mirror_of(landmarks, CLOSE_UP.side_px)
         face = Face(moved(landmarks, CLOSE_UP.to_picture(guess)))
@@ -131,12 +125,12 @@ class Locator:
         return Found(face, confidence * float(np.exp(-((face.misfit / 0.3) ** 4))), covered)
 
 
-def is_at(face: Face, other: Face) -> bool:
+def overlaps(face: Face, other: Face) -> bool:
     return bool(np.linalg.norm(face.centre - other.centre) < 1.2 * face.size_px)
 
 
 def check_landmarks(face: Face, picture: Image) -> Rejection | None:
-    """What the points alone show, whoever placed them."""
+    """Check what the landmarks alone show, whoever placed them."""
     if face.size_px < SMALLEST_PX:
         return Rejection.FACE_TOO_SMALL
     if face.landmarks.min() < 0 or (face.landmarks > np.array(picture.shape[::-1]) - 1).any():
@@ -146,6 +140,6 @@ def check_landmarks(face: Face, picture: Image) -> Rejection | None:
     return Rejection.TURNED_AWAY if abs(face.yaw_deg) > limit_deg else None
 
 
-def _judged(found: Found, picture: Image) -> Detection[Face]:
+def _check_quality(found: Found, picture: Image) -> Detection[Face]:
     rejection = check_landmarks(found.face, picture) or (Rejection.GLASSES if found.covered > 0.5 else None)
     return Detection(found.face, rejection)

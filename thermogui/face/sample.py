@@ -19,7 +19,9 @@ POLAR = "polar_"
 """Starts the name of each part of a template that comes from S1 and S2."""
 MAX_AVERAGED_FRAMES = 12
 _MIN_USABLE_SHARE = 0.6
-_WORST_MISFIT = 0.45
+_MAX_MISFIT = 0.45
+
+PhotosAndFrames = tuple[list[Template], list[Template]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,7 @@ class FaceSample:
         return framing.normalised(framing.crop(self.planes[0], self.face))
 
     def polarisation(self, framing: Framing) -> Image | None:
-        """S1 and S2 as they would be with the face upright, in units of their spread. None without them."""
+        """Return S1 and S2 as with the face upright, in units of their spread, or None without them."""
         if len(self.planes) < 3:
             return None
         s1, s2 = (framing.crop(plane, self.face) for plane in self.planes[1:])
@@ -67,14 +69,17 @@ class FaceSample:
 def sample_face(
     frames: Image, camera: str | None, locator: Locator, landmarks: Points | None = None
 ) -> FaceSample | Rejection:
-    """`frames` is frames x planes x rows x columns. `landmarks` are an operator's, on the middle frame."""
+    """Locate a face, and average the registered frames.
+
+    `frames` is frames x planes x rows x columns. `landmarks` are an operator's, on the middle frame.
+    """
     reference = frames[len(frames) // 2]
     if landmarks is None:
         detection = locator.locate(reference[0])
         face, rejection = detection.found, detection.rejection
     else:
         face = Face(np.array(landmarks, np.float64))
-        rejection = Rejection.NO_FACE if face.misfit > _WORST_MISFIT else check_landmarks(face, reference[0])
+        rejection = Rejection.NO_FACE if face.misfit > _MAX_MISFIT else check_landmarks(face, reference[0])
     if rejection or face is None:
         return rejection or Rejection.NO_FACE
 
@@ -92,8 +97,8 @@ def sample_face(
     return FaceSample(np.mean(aligned, axis=0), face, camera, locator.backbone)
 
 
-def by_modality(templates: Sequence[Template]) -> tuple[list[Template], list[Template]]:
-    """One person's photos, and their thermal faces."""
+def by_modality(templates: Sequence[Template]) -> PhotosAndFrames:
+    """Split one person's templates into their photos and their thermal faces."""
     return [one for one in templates if one["is_photo"]], [one for one in templates if not one["is_photo"]]
 
 
@@ -101,13 +106,11 @@ def without_polarisation(template: Template) -> Template:
     return {name: part for name, part in template.items() if not name.startswith(POLAR)}
 
 
-def paired(
-    people: Sequence[Sequence[Template]], fewest: int, purpose: str
-) -> list[tuple[list[Template], list[Template]]]:
+def paired(people: Sequence[Sequence[Template]], min_people: int, purpose: str) -> list[PhotosAndFrames]:
     pairs = [pair for pair in map(by_modality, people) if all(pair)]
-    if len(pairs) < fewest:
+    if len(pairs) < min_people:
         raise ThermoguiError(
-            f"{purpose} must be trained on at least {fewest} people who each have a photo and a "
+            f"{purpose} must be trained on at least {min_people} people who each have a photo and a "
             f"thermal face, with `thermogui train`. It was given {len(pairs)}."
         )
     return pairs

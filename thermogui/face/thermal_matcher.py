@@ -19,13 +19,15 @@ _MAX_PEOPLE, _MAX_EACH = 300, 3
 # How far faces lie from their mean, where too few are enrolled to show it: as far as simulated ones.
 _CAUTIOUS_SPREADS = {"tokens": 0.115, "edges": 0.095, "pattern": 0.38}
 _LEEWAY = 1.3
-_UNREMARKABLE = 0.25
-# Simulated strangers pass 0.38 once in 1,000 comparisons, and the most alike of 14,000 reached 0.51.
-_FLOOR_AT_ONE_PERCENT, _FLOOR_PER_DECADE = 0.44, 0.05
+_ORDINARY_SIMILARITY = 0.25
+# Simulated impostors pass 0.38 once in 1,000 comparisons, and the most alike of 14,000 reached 0.51.
+_THRESHOLD_AT_ONE_PERCENT, _THRESHOLD_PER_DECADE = 0.44, 0.05
 
 
 @dataclass(frozen=True)
 class ThermalMatcher:
+    """The matcher of thermal faces against thermal faces."""
+
     model: Model = field(default_factory=dict, compare=False, repr=False)
 
     version = 1
@@ -38,54 +40,54 @@ class ThermalMatcher:
         return features.frozen_template(sample)
 
     def fit(self, training: Training) -> Model:
-        people = [
-            templates[:_MAX_EACH]
-            for templates in training.classes[:: 1 + len(training.classes) // _MAX_PEOPLE]
-        ]
+        if not training.classes:
+            return {}
+        step = 1 + len(training.classes) // _MAX_PEOPLE
+        people = [templates[:_MAX_EACH] for templates in training.classes[::step]]
         model: dict[str, Vector] = {}
-        for part in _WEIGHTS if people else ():
+        for part in _WEIGHTS:
             model |= camera_means(training.classes, part)
-            variants = [(rows := rows_of(template, part))[1:] - rows[0] for own in people for template in own]
+            views = (rows_of(template, part) for own in people for template in own)
+            variants = [rows[1:] - rows[0] for rows in views]
             repeats = [np.diff(centred(model, own, part), axis=0) for own in people]
             model |= fit_whitening(part, variants + repeats, len(model[f"{part}.mean"]))
             if len(people) >= MIN_FOR_A_MEAN:
                 faces = whitened(model, part, centred(model, [own[0] for own in people], part))
-                model[f"{part}.spread"] = np.median((faces**2).sum(axis=1), keepdims=True) / (
-                    1 - 1 / len(people)
-                )
+                median = np.median((faces**2).sum(axis=1), keepdims=True)
+                model[f"{part}.spread"] = median / (1 - 1 / len(people))
         return model
 
     def with_model(self, model: Model) -> Self:
         return replace(self, model=model)
 
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
-        parts = {part: self._placed(templates, part) for part in _WEIGHTS}
+        parts = {part: self._projected(templates, part) for part in _WEIGHTS}
         return [{part: rows[index] for part, rows in parts.items()} for index in range(len(templates))]
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
-        likeness, closeness = np.zeros((2, len(probes), len(references)), np.float32)
+        similarity, closeness = np.zeros((2, len(probes), len(references)), np.float32)
         for part, weight in _WEIGHTS.items():
-            asking = self._placed(probes, part)
-            known = np.stack([reference[part] for reference in references])
-            products = asking @ known.T
-            ours = (asking**2).sum(axis=1)[:, None]
-            theirs = np.einsum("ij,ij->i", known, known)
+            probe_rows = self._projected(probes, part)
+            reference_rows = np.stack([reference[part] for reference in references])
+            products = probe_rows @ reference_rows.T
+            probe_sq = (probe_rows**2).sum(axis=1)[:, None]
+            reference_sq = np.einsum("ij,ij->i", reference_rows, reference_rows)
             spread = self.model.get(f"{part}.spread")
-            apart = (ours + theirs - 2 * products) / 2
+            apart = (probe_sq + reference_sq - 2 * products) / 2
             near = 1 - apart / (_CAUTIOUS_SPREADS[part] if spread is None else _LEEWAY * spread + 1e-9)
             closeness += weight * near
-            likeness += weight * (near if spread is None else products / np.sqrt(ours * theirs + 1e-12))
-        # Two strangers from a camera that nobody else came from differ from the mean in the same way. So a
-        # remarkable likeness counts only as far as the faces are also close.
-        unearned = np.maximum(likeness - np.maximum(closeness, _UNREMARKABLE), 0)
-        scores: Vector = likeness - 0.9 * unearned
-        return scores
+            cosines = products / np.sqrt(probe_sq * reference_sq + 1e-12)
+            similarity += weight * (near if spread is None else cosines)
+        # Two impostors from a camera that nobody else came from differ from the mean in the same way. So a
+        # high similarity counts only as far as the faces are also close.
+        excess = np.maximum(similarity - np.maximum(closeness, _ORDINARY_SIMILARITY), 0)
+        return similarity - 0.9 * excess
 
     def default_threshold(self, false_match_rate: float) -> float:
-        return _FLOOR_AT_ONE_PERCENT + _FLOOR_PER_DECADE * float(np.log10(0.01 / false_match_rate))
+        return _THRESHOLD_AT_ONE_PERCENT + _THRESHOLD_PER_DECADE * float(np.log10(0.01 / false_match_rate))
 
     def agreement(self, probe: Template, reference: Template) -> Vector:
-        return agreement_of(*self._placed([probe, reference], "tokens"))
+        return agreement_of(*self._projected([probe, reference], "tokens"))
 
-    def _placed(self, templates: Sequence[Template], part: str) -> Vector:
+    def _projected(self, templates: Sequence[Template], part: str) -> Vector:
         return whitened(self.model, part, centred(self.model, templates, part))

@@ -22,11 +22,11 @@ from thermogui.face.paper.cpdcnn import CoupledMatcher
 from thermogui.face.sample import MAX_AVERAGED_FRAMES, FaceSample, sample_face
 from thermogui.face.thermal_matcher import ThermalMatcher
 from thermogui.imaging.filters import blur
-from thermogui.recognition import trait as seam
+from thermogui.recognition import trait as base
 from thermogui.recognition.reduction import heat_picture, reduce_frame
 from thermogui.recognition.trait import DEFAULT_METHOD, Description, Detection, Hints, Picture
 
-_METHODS: dict[str, seam.Method] = {
+_METHODS: dict[str, base.Method] = {
     DEFAULT_METHOD: (CrossSpectralMatcher, {}),
     "pls": (BaselineMatcher, {"mapping": "none", "has_pls": True}),
     "dpm": (BaselineMatcher, {"mapping": "dpm", "has_pls": False}),
@@ -37,14 +37,14 @@ _METHODS: dict[str, seam.Method] = {
 }
 
 
-class FacePipeline(seam.TraitPipeline[Face, FaceSample]):
+class FacePipeline(base.TraitPipeline[Face, FaceSample]):
     """Finds a face by five landmarks, and matches it against thermal faces and photos."""
 
     trait = Trait.FACE
-    advice = seam.Advice(
+    advice = base.Advice(
         "face", "Look at the camera", "Look aside, and then back.", Rejection.NO_FACE, Rejection.FACE_MOVING
     )
-    same_person = seam.SamePerson(size_px=32, likeness=0.78, score_for_name=0.5, score_for_turn=0.25)
+    same_person = base.SamePerson(size_px=32, likeness=0.78, score_for_name=0.5, score_for_turn=0.25)
     methods = _METHODS
     burst_matcher = ThermalMatcher()
     calibrator = PhotoCalibrator()
@@ -71,9 +71,8 @@ class FacePipeline(seam.TraitPipeline[Face, FaceSample]):
     def check(self, burst: Burst, hints: Hints) -> FaceSample | Rejection:
         middle = self.key_frame(len(burst))
         reach = min(middle, MAX_AVERAGED_FRAMES // 2)
-        frames = [
-            _planes_of(burst.frame(n)) for n in range(middle - reach, min(middle + reach + 1, len(burst)))
-        ]
+        indices = range(middle - reach, min(middle + reach + 1, len(burst)))
+        frames = [_planes_of(burst.frame(index)) for index in indices]
         if any(planes is None for planes in frames):
             return Rejection.FACE_MOVING
         # Faces score otherwise through a polariser, so that counts as another camera.
@@ -102,16 +101,18 @@ class FacePipeline(seam.TraitPipeline[Face, FaceSample]):
             facts={"face": {"points": points, "size_px": round(size_px, 1), "yaw_deg": round(yaw_deg, 1)}},
         )
 
-    def intermediates(self, sample: FaceSample, siblings: seam.SiblingTemplates) -> list[Picture]:
+    def intermediates(self, sample: FaceSample, siblings: base.SiblingTemplates) -> list[Picture]:
         crop, polarisation = self.preview(sample), sample.polarisation(FRAMING)
+        bands = descriptors.band_template(sample)["bands"]
         pictures = [
             Picture("Registered mean", sample.picture, "inferno"),
             Picture("Aligned", crop, "grey"),
             Picture("Edges", blur(crop, 1) - blur(crop, 3), "grey"),
-            Picture("The paper's DoG", descriptors.band_template(sample)["bands"].astype(np.float32), "grey"),
+            Picture("Difference of Gaussians", bands.astype(np.float32), "grey"),
         ]
-        for number, plane in enumerate(() if polarisation is None else polarisation, 1):
-            pictures.append(Picture(f"S{number}, aligned", blur(plane, 1.5), "diverging"))
+        if polarisation is not None:
+            for number, plane in enumerate(polarisation, 1):
+                pictures.append(Picture(f"S{number}, aligned", blur(plane, 1.5), "diverging"))
         return pictures
 
 

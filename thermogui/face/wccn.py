@@ -12,7 +12,7 @@ _RIDGE = 0.1  # in units of the mean eigenvalue
 
 
 def fit_whitening(name: str, changes: Sequence[Vector], dimensions: int) -> dict[str, Vector]:
-    """`changes` are blocks of rows, each a difference between two views of one person."""
+    """Fit WCCN. `changes` are blocks of rows, each a difference between two views of one person."""
     rows = np.vstack([np.empty((0, dimensions), np.float32), *changes])
     rows = rows[np.random.default_rng(0).permutation(len(rows))[:_MAX_EXAMPLES]]
     variances, mixtures = np.linalg.eigh((rows @ rows.T).astype(np.float64))
@@ -25,7 +25,6 @@ def fit_whitening(name: str, changes: Sequence[Vector], dimensions: int) -> dict
 
 
 def whitened(model: Model, name: str, rows: Vector) -> Vector:
-    """Each direction in which one person varies is shrunk by as much as they do."""
+    """Shrink each direction in which one person varies, by as much as they do."""
     directions = model[f"{name}.directions"]
-    result: Vector = rows - (rows @ directions.T * model[f"{name}.shrinkage"]) @ directions
-    return result
+    return rows - (rows @ directions.T * model[f"{name}.shrinkage"]) @ directions

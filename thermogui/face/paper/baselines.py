@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import cycle
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -17,13 +18,15 @@ from thermogui.learning.availability import require_torch
 from thermogui.recognition.matcher import Model, Template, Training
 
 _MIN_PAIRS = 5
-_PRINCIPAL = 64
+_PCA_COMPONENTS = 64
 _MAX_COUNTEREXAMPLES, _MAX_EACH = 600, 6
-_SIDES = ("photo", "thermal")
+_MODALITIES = ("photo", "thermal")
 
 
 @dataclass(frozen=True, kw_only=True)
 class BaselineMatcher:
+    """HOG features, optionally mapped across spectra by a network, and scored by cosine or by PLS."""
+
     mapping: Literal["none", "dpm", "cpnn"]
     has_pls: bool
     components: Annotated[int, Field(ge=1, le=100)] = 12
@@ -46,17 +49,18 @@ class BaselineMatcher:
         fitted = self.with_model(self._fit_mapping(training) if self.mapping != "none" else {})
         sides = zip(*map(by_modality, training.classes), strict=True)
         model, counterexamples = dict(fitted.model), []
-        for side, people in zip(_SIDES, sides, strict=False):
+        for side, people in zip(_MODALITIES, sides, strict=False):
             templates = [template for own in people for template in own[:_MAX_EACH]]
-            if templates := templates[:: 1 + 2 * len(templates) // _MAX_COUNTEREXAMPLES]:
-                rows = fitted._features(templates, side)
+            if templates:
+                step = 1 + 2 * len(templates) // _MAX_COUNTEREXAMPLES
+                rows = fitted._features(templates[::step], side)
                 if self.mapping != "none":
                     model[f"{side}.mean"] = rows.mean(axis=0)
                     rows = unit_rows(rows - model[f"{side}.mean"])
                 counterexamples.append(rows)
-        return model | (
-            {"counterexamples": np.vstack(counterexamples)} if self.has_pls and counterexamples else {}
-        )
+        if self.has_pls and counterexamples:
+            model["counterexamples"] = np.vstack(counterexamples)
+        return model
 
     def with_model(self, model: Model) -> Self:
         return replace(self, model=model)
@@ -66,16 +70,16 @@ class BaselineMatcher:
         return [{"features": row, "owner": np.array(zlib.crc32(rows.tobytes()))} for row in rows]
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
-        asking = self._features(probes, "thermal")
-        known = np.stack([one["features"] for one in references])
+        probe_rows = self._features(probes, "thermal")
+        reference_rows = np.stack([one["features"] for one in references])
         if not self.has_pls:
-            cosines: Vector = asking @ known.T
+            cosines: Vector = probe_rows @ reference_rows.T
             return cosines
         _, owners = np.unique([one["owner"] for one in references], return_inverse=True)
-        examples = np.vstack([known, self.model.get("counterexamples", known[:0])])
+        examples = np.vstack([reference_rows, self.model.get("counterexamples", reference_rows[:0])])
         targets = np.zeros((len(examples), owners.max() + 1))
         targets[np.arange(len(owners)), owners] = 1
-        return pls_responses(examples, targets, asking, self.components)[:, owners]
+        return pls_responses(examples, targets, probe_rows, self.components)[:, owners]
 
     def default_threshold(self, false_match_rate: float) -> float:
         return np.inf
@@ -88,7 +92,7 @@ class BaselineMatcher:
         for layer in range(depth):
             patches = patches @ self.model[f"{side}.weight{layer}"].T + self.model[f"{side}.bias{layer}"]
             patches = patches if self.mapping == "dpm" and layer == depth - 1 else np.tanh(patches)
-        rows = unit_rows((patches if depth else patches[..., :_PRINCIPAL]).reshape(len(templates), -1))
+        rows = unit_rows((patches if depth else patches[..., :_PCA_COMPONENTS]).reshape(len(templates), -1))
         return unit_rows(rows - self.model.get(f"{side}.mean", 0))
 
     def _fit_mapping(self, training: Training) -> Model:
@@ -96,29 +100,23 @@ class BaselineMatcher:
         require_torch(self.mapping)
         from thermogui.learning import mappings
 
-        matched = [
-            (photos[n % len(photos)], one)
-            for photos, frames in pairs
-            for n, one in enumerate(frames[:_MAX_EACH])
-        ]
+        matched = [pair for photos, frames in pairs for pair in zip(cycle(photos), frames[:_MAX_EACH])]
         model: dict[str, Vector] = {}
         inputs = []
-        for side, templates in zip(_SIDES, zip(*matched, strict=True), strict=True):
+        for side, templates in zip(_MODALITIES, zip(*matched, strict=True), strict=True):
             rows = np.vstack([_patches(template) for template in templates])
             variances, axes = np.linalg.eigh(np.cov(rows.T))
             model[f"{side}.centre"] = rows.mean(axis=0)
-            model[f"{side}.axes"] = (axes[:, -_PRINCIPAL:] / np.sqrt(variances[-_PRINCIPAL:].mean())).astype(
-                np.float32
-            )
+            scale = np.sqrt(variances[-_PCA_COMPONENTS:].mean())
+            model[f"{side}.axes"] = (axes[:, -_PCA_COMPONENTS:] / scale).astype(np.float32)
             inputs.append(_reduced(model, side, templates).reshape(len(rows), -1))
         fit = mappings.fit_perceptual_mapping if self.mapping == "dpm" else mappings.fit_coupled_autoencoders
-        return model | fit(
-            inputs[0], inputs[1], self.epochs, training.seed, training.job, training.checkpoints
-        )
+        visible, thermal = inputs
+        return model | fit(visible, thermal, self.epochs, training.seed, training.job, training.checkpoints)
 
 
 def _composite(template: Template, cell_px: int, block: int) -> Vector:
-    """From a polarimeter, a mean of the descriptors of S0, S1 and S2, in which the noisy two count half."""
+    """Return the mean HOG of S0 and of any S1 and S2, in which the noisy two count half."""
     planes = [template["bands"], *template.get(POLAR + "bands", ())]
     each = [hog(plane.astype(np.float32), cell_px, block) for plane in planes]
     mean: Vector = np.mean([each[0], *each], axis=0)
@@ -126,13 +124,13 @@ def _composite(template: Template, cell_px: int, block: int) -> Vector:
 
 
 def _patches(template: Template) -> Vector:
-    """Squares of 20 pixels, 10 apart, each described much as SIFT does."""
+    """Return squares of 20 pixels, 10 apart, each described much as SIFT does."""
     blocks = _composite(template, 5, 4)[::2, ::2]
     return blocks.reshape(-1, blocks.shape[2])
 
 
 def _reduced(model: Model, side: str, templates: Sequence[Template]) -> Vector:
-    """Templates x patches x principal components, and then where the patch lies."""
+    """Return templates x patches x principal components, and then where the patch lies."""
     centred = np.stack([_patches(template) for template in templates]) - model[f"{side}.centre"]
     patches = centred @ model[f"{side}.axes"]
     count = round(patches.shape[1] ** 0.5)

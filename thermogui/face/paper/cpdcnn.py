@@ -11,7 +11,7 @@ from pydantic import Field
 from thermogui.core.arrays import Image, Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.face import descriptors
-from thermogui.face.sample import POLAR, FaceSample, by_modality, paired
+from thermogui.face.sample import POLAR, FaceSample, PhotosAndFrames, by_modality, paired
 from thermogui.learning import sizing
 from thermogui.learning.availability import require_torch
 from thermogui.recognition.matcher import Model, Template, Training
@@ -36,6 +36,8 @@ class PretrainingStage(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class CoupledMatcher:
+    """Two networks that embed photos and thermal faces in one space, to be compared by distance."""
+
     scale: sizing.Scale = "auto"
     """Full on a GPU, and otherwise narrow."""
     width: Annotated[float, Field(gt=0, le=1)] | None = None
@@ -97,11 +99,11 @@ class CoupledMatcher:
             trainer.couple(last, self.epochs, only_last_three=has_learnt)
         weights = trainer.weights()
         embed = CoupledEmbedder(self._width, weights)
-        means = [
-            embed(np.concatenate([pair[side][:4] for pair in last[:_MAX_FOR_A_MEAN]]), not side).mean(axis=0)
-            for side in (0, 1)
-        ]
-        return {**weights, "means": np.stack(means), "shape": np.array([self._width, takes_polar])}
+        firsts = last[:_MAX_FOR_A_MEAN]
+        photo_mean = embed(np.concatenate([own[:4] for own, _ in firsts]), True).mean(axis=0)
+        thermal_mean = embed(np.concatenate([own[:4] for _, own in firsts]), False).mean(axis=0)
+        means = np.stack([photo_mean, thermal_mean])
+        return {**weights, "means": means, "shape": np.array([self._width, takes_polar])}
 
     def with_model(self, model: Model) -> Self:
         from thermogui.learning.coupled import CoupledEmbedder
@@ -110,7 +112,7 @@ class CoupledMatcher:
         embedder = CoupledEmbedder(width, model)
 
         def embed(faces: Image, is_visible: bool) -> Vector:
-            centred: Vector = embedder(faces, is_visible) - model["means"][int(not is_visible)]
+            centred: Vector = embedder(faces, is_visible) - model["means"][0 if is_visible else 1]
             return centred
 
         return replace(self, width=width, takes_polar=bool(takes_polar), embed=embed)
@@ -119,10 +121,10 @@ class CoupledMatcher:
         return [{"embedding": embedding} for embedding in self._embeddings(templates, is_visible=True)]
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
-        """Minus the Euclidean distance (equation 10), scaled to that of one patch."""
-        asking = self._embeddings(probes, is_visible=False)
-        known = np.stack([one["embedding"] for one in references])
-        squares = (asking**2).sum(axis=1)[:, None] + (known**2).sum(axis=1) - 2 * asking @ known.T
+        """Return minus the Euclidean distance (equation 10), scaled to that of one patch."""
+        probe_rows = self._embeddings(probes, is_visible=False)
+        rows = np.stack([one["embedding"] for one in references])
+        squares = (probe_rows**2).sum(axis=1)[:, None] + (rows**2).sum(axis=1) - 2 * probe_rows @ rows.T
         scores: Vector = -np.sqrt(np.maximum(squares, 0))
         return scores
 
@@ -130,9 +132,8 @@ class CoupledMatcher:
         return np.inf
 
     def embedded(self, photos: Sequence[Template], probes: Sequence[Template]) -> Vector:
-        return np.vstack(
-            [self._embeddings(photos, is_visible=True), self._embeddings(probes, is_visible=False)]
-        )
+        photo_rows = self._embeddings(photos, is_visible=True)
+        return np.vstack([photo_rows, self._embeddings(probes, is_visible=False)])
 
     def _embeddings(self, templates: Sequence[Template], *, is_visible: bool) -> Vector:
         assert self.embed
@@ -148,17 +149,15 @@ class CoupledMatcher:
 
 
 def _channels(templates: Sequence[Template], takes_polar: bool) -> Image:
-    """S0, S1 and S2; or else the one plane three times, as ImageNet's networks take a grey picture."""
-    return np.array(
-        [
-            [one["bands"], *(_POLAR_GAIN * one[POLAR + "bands"])]
-            if takes_polar and POLAR + "bands" in one
-            else [one["bands"]] * 3
-            for one in templates
-        ],
-        np.float16,
-    )
+    """Stack S0, S1 and S2; or else one plane three times, as ImageNet's networks take a grey picture."""
+
+    def planes(template: Template) -> list[Image]:
+        if takes_polar and POLAR + "bands" in template:
+            return [template["bands"], *(_POLAR_GAIN * template[POLAR + "bands"])]
+        return [template["bands"]] * 3
+
+    return np.array([planes(template) for template in templates], np.float16)
 
 
-def _stacked(pairs: Sequence[tuple[list[Template], list[Template]]], takes_polar: bool) -> "Pairs":
+def _stacked(pairs: Sequence[PhotosAndFrames], takes_polar: bool) -> "Pairs":
     return [(_channels(photos, False), _channels(frames, takes_polar)) for photos, frames in pairs]

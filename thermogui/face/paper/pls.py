@@ -6,7 +6,7 @@ from thermogui.core.arrays import Vector
 
 
 def pls_responses(examples: Vector, targets: Vector, probes: Vector, components: int) -> Vector:
-    """Probes x targets' columns: what a PLS regression of each column on `examples` predicts.
+    """Return what a PLS regression of each column of `targets` predicts, as probes x columns.
 
     NIPALS, on the examples' inner products alone, since there are far fewer examples than features.
     """
@@ -17,14 +17,15 @@ def pls_responses(examples: Vector, targets: Vector, probes: Vector, components:
     predictions = np.tile(levels, (len(probes), 1))
     found: list[tuple[Vector, Vector]] = []
     for _ in range(min(components, len(examples) - 1)):
-        ours, theirs = gram @ residuals, to_probes @ residuals
-        for earlier, earlier_theirs in found:
-            overlap = (earlier * ours).sum(axis=0)
-            ours = ours - overlap * earlier
-            theirs = theirs - overlap * earlier_theirs
-        length = np.linalg.norm(ours, axis=0) + 1e-9
-        found.append((ours := ours / length, theirs := theirs / length))
-        loading = (ours * residuals).sum(axis=0)
-        residuals = residuals - loading * ours
-        predictions = predictions + loading * theirs
+        scores, probe_scores = gram @ residuals, to_probes @ residuals
+        for earlier, earlier_probe_scores in found:
+            overlap = (earlier * scores).sum(axis=0)
+            scores = scores - overlap * earlier
+            probe_scores = probe_scores - overlap * earlier_probe_scores
+        length = np.linalg.norm(scores, axis=0) + 1e-9
+        scores, probe_scores = scores / length, probe_scores / length
+        found.append((scores, probe_scores))
+        loading = (scores * residuals).sum(axis=0)
+        residuals = residuals - loading * scores
+        predictions = predictions + loading * probe_scores
     return predictions
