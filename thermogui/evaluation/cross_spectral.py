@@ -12,7 +12,7 @@ from thermogui.core.arrays import Vector
 from thermogui.core.jobs import Job
 from thermogui.evaluation.metrics import Trial
 from thermogui.evaluation.scenarios import PHOTO, Item, PhotoScenario
-from thermogui.recognition.matcher import Matcher, Template, Training
+from thermogui.recognition.matcher import Matcher, Rows, Template, Training
 
 _TRAINING_SHARE = 25 / 60
 _PEOPLE_DRAWN, _PROBES_DRAWN = 10, 16
@@ -61,16 +61,13 @@ class Splitter:
                 f"Matching against photos needs two people to test who each have a photo and a thermal face. "
                 f"There are {pairs} such people, of whom {min(pairs, self._training)} would be trained on."
             )
-        earlier = f" {known} are in an earlier stage's study, and so are never tested." if known else ""
-        return (
-            f"Each split trains on {self._training} people, and tests on {pairs - self._training} "
-            f"others.{earlier}"
-        )
+        earlier = f" {known} are in a study used for pretraining, and so are never tested." if known else ""
+        tested = pairs - self._training
+        return f"Each split trains on {self._training} people, and tests on {tested} others.{earlier}"
 
     def draw(self, seed: int) -> tuple[list[str], list[str]]:
-        shuffled = [
-            self._paired[index] for index in np.random.default_rng(seed).permutation(len(self._paired))
-        ]
+        order = np.random.default_rng(seed).permutation(len(self._paired))
+        shuffled = [self._paired[index] for index in order]
         shuffled.sort(key=lambda code: code not in self._never_tested)
         return shuffled[: self._training], shuffled[self._training :]
 
@@ -79,7 +76,7 @@ class Splitter:
 
 
 class Trials:
-    """A model sees nothing of a split's test people; with nobody to train on, only their photos."""
+    """Runs a matcher on each split. It sees no test person; with nobody to train on, only their photos."""
 
     def __init__(
         self,
@@ -108,39 +105,28 @@ class Trials:
         for polar, seed in self._job.each(title, rounds):
             templates = self._templates if polar else self._unpolarised
             training, testing = splitter.draw(seed)
-            frames = {
-                code: [i for i in own if is_polar[i] or not polar] for code, own in splitter.frames.items()
-            }
+            frames = splitter.frames
+            if polar:
+                frames = {code: [i for i in own if is_polar[i]] for code, own in frames.items()}
             classes = [[templates[i] for i in splitter.photos[code] + frames[code]] for code in training]
             if not (probes := [index for code in testing for index in frames[code]]):
                 continue
             galleries = [splitter.gallery_of(code) for code in testing]
             if not classes:  # with no pairs there are still the enrolled photos
                 classes = [[templates[index] for index in own] for own in galleries]
-            matcher = self._matcher.with_model(
-                self._matcher.fit(Training(classes, seed, self._job, self._checkpoints, self._earlier))
-            )
+            model = self._matcher.fit(Training(classes, seed, self._job, self._checkpoints, self._earlier))
+            matcher = self._matcher.with_model(model)
             whole = self._trial(matcher, templates, galleries, probes)
             cases = [PhotoScenario(polar), PhotoScenario(polar, has_expression=True)]
             for case in cases + [PhotoScenario(polar, False, range_m) for range_m in ranges_m]:
-                if (rows := np.flatnonzero([case.covers(items[index]) for index in probes])).size:
-                    trials[case].append(
-                        Trial(
-                            whole.scores[rows],
-                            whole.mates[rows],
-                            whole.hand_people,
-                            whole.probes[rows],
-                            whole.nearest[rows],
-                        )
-                    )
+                rows = np.flatnonzero([case.covers(items[index]) for index in probes])
+                if rows.size:
+                    trials[case].append(_with_probes(whole, rows))
             if self.embedding is None and isinstance(matcher, Embedding):
-                drawn = testing[:_PEOPLE_DRAWN]
-                shown = (
-                    [own[0] for own in galleries[:_PEOPLE_DRAWN]],
-                    [i for c in drawn for i in frames[c][:_PROBES_DRAWN]],
-                )
-                placed = matcher.embedded(*([templates[index] for index in side] for side in shown))
-                self.embedding = Embedded([items[index].subject for side in shown for index in side], placed)
+                photos = [own[0] for own in galleries[:_PEOPLE_DRAWN]]
+                faces = [i for code in testing[:_PEOPLE_DRAWN] for i in frames[code][:_PROBES_DRAWN]]
+                points = matcher.embedded([templates[i] for i in photos], [templates[i] for i in faces])
+                self.embedding = Embedded([items[index].subject for index in photos + faces], points)
         return dict(trials)
 
     def _trial(
@@ -151,23 +137,22 @@ class Trials:
         probes: list[int],
     ) -> Trial:
         items = self._splitter.items
-        references = [
-            one for own in galleries for one in matcher.references([templates[index] for index in own])
-        ]
-        table = np.nan_to_num(matcher.scores([templates[index] for index in probes], references)).astype(
-            np.float32
-        )
+        references = [one for own in galleries for one in matcher.references([templates[i] for i in own])]
+        scores = matcher.scores([templates[index] for index in probes], references)
+        table = np.nan_to_num(scores).astype(np.float32)
         each = np.split(table, np.cumsum([len(own) for own in galleries])[:-1], axis=1)
         columns = {items[own[0]].subject: column for column, own in enumerate(galleries)}
-        people = {
-            subject: number for number, subject in enumerate(dict.fromkeys(item.subject for item in items))
-        }
+        people = {code: number for number, code in enumerate(dict.fromkeys(item.subject for item in items))}
+        nearest = [np.array(own)[part.argmax(axis=1)] for own, part in zip(galleries, each, strict=True)]
         return Trial(
             np.column_stack([part.max(axis=1) for part in each]),
             np.array([columns[items[index].subject] for index in probes]),
             np.array([people[subject] for subject in columns]),
             np.array(probes),
-            np.column_stack(
-                [np.array(own)[part.argmax(axis=1)] for own, part in zip(galleries, each, strict=True)]
-            ),
+            np.column_stack(nearest),
         )
+
+
+def _with_probes(whole: Trial, rows: Rows) -> Trial:
+    scores, mates = whole.scores[rows], whole.mates[rows]
+    return Trial(scores, mates, whole.hand_people, whole.probes[rows], whole.nearest[rows])

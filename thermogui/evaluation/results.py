@@ -1,4 +1,4 @@
-"""What the trials of one method in one scenario come to."""
+"""The error rates and curves of each method in each scenario, from its trials."""
 
 import warnings
 from collections import Counter
@@ -105,16 +105,12 @@ class Evaluation:
         return [result for result in self.results if result.scenario == scenario]
 
     def eer_by_days(self, method: str) -> list[tuple[float, float]]:
-        """Mean days since enrolment and EER, in bands, for later sessions against the first. Needs dates."""
+        """Return (mean days since enrolment, EER) by band, for dated later sessions against the first."""
         bands: dict[int, list[tuple[float, float, Vector]]] = {}
         for result in self.results:
             case = result.scenario
-            if (
-                result.method != method
-                or not isinstance(case, Scenario)
-                or case.enrolled != (1,)
-                or case.probed == 1
-            ):
+            is_later_visit = isinstance(case, Scenario) and case.enrolled == (1,) and case.probed != 1
+            if result.method != method or not is_later_visit:
                 continue
             trial = result.trials[0]
             for row, (probe, mate) in enumerate(zip(trial.probes, trial.mates, strict=True)):
@@ -147,9 +143,8 @@ def summarise(
         return means | {"fta": float(weights @ failures / max(weights @ attempts, 1))}
 
     # People are what is sampled: the comparisons of one person are far from independent.
-    draws = np.random.default_rng(0).multinomial(
-        len(people), np.full(len(people), 1 / len(people)), _RESAMPLES
-    )
+    chances = np.full(len(people), 1 / len(people))
+    draws = np.random.default_rng(0).multinomial(len(people), chances, _RESAMPLES)
     with warnings.catch_warnings(action="ignore"):  # a draw may hold none of a split's people
         resampled = [measure(weights.astype(np.float64)) for weights in draws]
     figures = {}
@@ -173,18 +168,14 @@ def summarise(
 
 
 def _worst(trial: Trial, items: Sequence[Item]) -> list[Pair]:
+    def pair(is_genuine: bool, row: int, column: int) -> Pair:
+        probe, reference = items[trial.probes[row]], items[trial.nearest[row, column]]
+        return Pair(is_genuine, float(trial.scores[row, column]), probe, reference)
+
     rows, columns = trial.impostor_pairs
-    weakest = [(True, row, trial.mates[row]) for row in np.argsort(trial.genuine)[:_WORST_PAIRS]]
-    strongest = [(False, rows[at], columns[at]) for at in np.argsort(-trial.impostor)[:_WORST_PAIRS]]
-    return [
-        Pair(
-            is_genuine,
-            float(trial.scores[row, column]),
-            items[trial.probes[row]],
-            items[trial.nearest[row, column]],
-        )
-        for is_genuine, row, column in (*weakest, *strongest)
-    ]
+    weakest = [pair(True, row, trial.mates[row]) for row in np.argsort(trial.genuine)[:_WORST_PAIRS]]
+    strongest = [pair(False, rows[at], columns[at]) for at in np.argsort(-trial.impostor)[:_WORST_PAIRS]]
+    return weakest + strongest
 
 
 def _mean(curves: list[Vector]) -> Vector:
