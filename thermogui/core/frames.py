@@ -129,7 +129,7 @@ class Burst:
         )
 
     def cut(self, start: int, stop: int) -> "Burst":
-        """For showing and exporting. The pieces of a burst are never trials of their own."""
+        """Return some frames, for showing and exporting. They are never a trial of their own."""
         piece = slice(start, stop)
         return replace(
             self,
@@ -150,10 +150,11 @@ class Burst:
 
 
 def median_interval_s(timestamps_s: Vector) -> float | None:
-    """None for a still, or for frames without times."""
-    return (max(0.0, float(np.median(np.diff(timestamps_s)))) or None) if len(timestamps_s) > 1 else None
+    """Return the median time between frames, or None for a still or for frames without times."""
+    interval_s = float(np.median(np.diff(timestamps_s))) if len(timestamps_s) > 1 else 0.0
+    return interval_s if interval_s > 0 else None
 
 
 def now() -> datetime:
-    """Local time, with its zone."""
+    """Return the local time, with its zone."""
     return datetime.now().astimezone()

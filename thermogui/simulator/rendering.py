@@ -18,6 +18,6 @@ def scene_of(shown: Shown) -> sensor.Exposed:
 
 
 def render_burst(presentation: Shown, frames: int = DEFAULT_FRAMES, fps: float = DEFAULT_FPS) -> Burst:
-    """A whole burst at once, without waiting for the clock."""
+    """Render a whole burst at once, without waiting for the clock."""
     scene, source = scene_of(presentation), simulated_source()
     return Burst.of([scene.frame(index / fps, index + 1, source) for index in range(frames)])
