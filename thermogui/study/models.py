@@ -85,7 +85,7 @@ def verify_model_file(path: Path) -> None:
         read_json(path, RootModel[dict[str, JsonValue]])
 
 
-class _PeopleSeen(BaseModel):
+class _People(BaseModel):
     people: list[str]
 
 
@@ -114,10 +114,8 @@ def drop_models(root: Path, code: str, *, since: datetime | None = None) -> None
 def _may_have_seen(path: Path, code: str) -> bool:
     try:
         if path.suffix == ".json":
-            return code in read_json(path, _PeopleSeen).people
+            return code in read_json(path, _People).people
         with safe_open(path, "numpy") as file:
-            return (
-                code in _PeopleSeen.model_validate_json((file.metadata() or {}).get("thermogui", "")).people
-            )
+            return code in _People.model_validate_json((file.metadata() or {}).get("thermogui", "")).people
     except (ThermoguiError, SafetensorError, ValueError):
         return True
