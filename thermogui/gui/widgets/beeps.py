@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
-GOOD, AMISS, DONE = 1, 2, 3
+GOOD, PROBLEM, DONE = 1, 2, 3  # numbers of beeps
 
 
 def beep(owner: QObject, times: int) -> None:

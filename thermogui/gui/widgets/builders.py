@@ -1,16 +1,19 @@
-"""Small parts that every workspace uses."""
+"""Functions that make the common widgets and layouts in one call."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Final, Literal
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QDoubleSpinBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QListWidget,
     QPushButton,
     QScrollArea,
     QTreeWidget,
@@ -20,51 +23,68 @@ from PySide6.QtWidgets import (
 
 from thermogui.station.live.prompts import Tone
 
-STRETCH = None
-Part = QWidget | QLayout | None
+STRETCH: Final = "stretch"
+Part = QWidget | QLayout | Literal["stretch"] | None
+"""What a row or a column holds. None is left out."""
+Margin = int | tuple[int, int, int, int]
+"""In pixels: one for all sides, or left, top, right and bottom."""
 
 
 def label(text: str = "", style: str = "", *, wrap: bool = False, centred: bool = False) -> QLabel:
-    """Always plain text: Qt would otherwise render a name that looks like HTML."""
-    made = QLabel()
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setText(text)
-    made.setObjectName(style)
-    made.setWordWrap(wrap)
+    """Return a plain-text label: Qt would otherwise render a name that looks like HTML."""
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setObjectName(style)
+    widget.setWordWrap(wrap)
     if centred:
-        made.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    return made
+        widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return widget
 
 
 def button(text: str, action: Callable[[], object], style: str = "") -> QPushButton:
-    made = QPushButton(text)
-    made.setObjectName(style)
-    made.setAutoDefault(False)
-    made.clicked.connect(lambda: action())
-    return made
+    widget = QPushButton(text)
+    widget.setObjectName(style)
+    widget.setAutoDefault(False)
+    widget.clicked.connect(lambda: action())
+    return widget
 
 
 def choice(name: str, items: Iterable[str] = ()) -> QComboBox:
-    """`name` is for screen readers, where no label stands beside it."""
-    made = QComboBox()
-    made.setAccessibleName(name)
-    made.addItems(list(items))
-    return made
+    """Return a combo box. `name` is for screen readers, where no label stands beside it."""
+    widget = QComboBox()
+    widget.setAccessibleName(name)
+    widget.addItems(list(items))
+    return widget
 
 
 def number(name: str, low: float, high: float, decimals: int) -> QDoubleSpinBox:
-    """It reports a value once that is typed, not at each digit."""
-    made = QDoubleSpinBox(decimals=decimals, minimum=low, maximum=high)
-    made.setAccessibleName(name)
-    made.setKeyboardTracking(False)
-    return made
+    """Return a spin box that reports a value once it is typed in full, not at each digit."""
+    widget = QDoubleSpinBox(decimals=decimals, minimum=low, maximum=high)
+    widget.setAccessibleName(name)
+    widget.setKeyboardTracking(False)
+    return widget
 
 
-def table(*headings: str) -> QTreeWidget:
-    made = QTreeWidget()
-    made.setHeaderLabels(list(headings))
-    made.setRootIsDecorated(False)
-    return made
+def table(*headings: str, widths: Iterable[int] = ()) -> QTreeWidget:
+    tree = QTreeWidget()
+    tree.setHeaderLabels(list(headings))
+    tree.setRootIsDecorated(False)
+    tree.setUniformRowHeights(True)
+    for index, width in enumerate(widths):
+        tree.setColumnWidth(index, width)
+    return tree
+
+
+def set_quietly(field: QDoubleSpinBox, value: float) -> None:
+    """Set a value without emitting the signal that an edit would."""
+    with QSignalBlocker(field):
+        field.setValue(value)
+
+
+def ticked(listing: QListWidget) -> list[str]:
+    items = map(listing.item, range(listing.count()))
+    return [item.text() for item in items if item.checkState() is Qt.CheckState.Checked]
 
 
 def set_tone(widget: QWidget, tone: Tone) -> None:
@@ -74,45 +94,57 @@ def set_tone(widget: QWidget, tone: Tone) -> None:
         widget.style().polish(widget)
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = 10, grow: Part = None) -> QBoxLayout:
+def column(*parts: Part, margin: Margin = 0, spacing: int = 10, grow: Part = None) -> QBoxLayout:
     return _fill(QVBoxLayout(), parts, margin, spacing, grow)
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 10, grow: Part = None) -> QBoxLayout:
+def row(*parts: Part, margin: Margin = 0, spacing: int = 10, grow: Part = None) -> QBoxLayout:
     return _fill(QHBoxLayout(), parts, margin, spacing, grow)
 
 
+def form(rows: Mapping[str, QWidget | QLayout], spacing: int = -1) -> QFormLayout:
+    """Return a layout with each field beside its label. A spacing of -1 is the style's."""
+    layout = QFormLayout(verticalSpacing=spacing)
+    for title, field in rows.items():
+        layout.addRow(title, field)
+    return layout
+
+
 def frame(layout: QLayout, style: str = "") -> QFrame:
-    made = QFrame()
-    made.setObjectName(style)
-    made.setLayout(layout)
-    return made
+    widget = QFrame()
+    widget.setObjectName(style)
+    widget.setLayout(layout)
+    return widget
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    made = QScrollArea(widgetResizable=True)
-    made.setFrameShape(QScrollArea.Shape.NoFrame)
-    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    made.setWidget(content)
-    return made
+    widget = QScrollArea(widgetResizable=True)
+    widget.setFrameShape(QScrollArea.Shape.NoFrame)
+    widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    widget.setWidget(content)
+    return widget
 
 
 def panel(*parts: Part, width: int | None = None, spacing: int = 10, grow: Part = None) -> QFrame:
-    made = frame(column(*parts, margin=12, spacing=spacing, grow=grow), "panel")
+    widget = frame(column(*parts, margin=12, spacing=spacing, grow=grow), "panel")
     if width:
-        made.setFixedWidth(width)
-    return made
+        widget.setFixedWidth(width)
+    return widget
 
 
-def _fill(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: int, grow: Part) -> QBoxLayout:
-    layout.setContentsMargins(margin, margin, margin, margin)
+def _fill(
+    layout: QBoxLayout, parts: tuple[Part, ...], margin: Margin, spacing: int, grow: Part
+) -> QBoxLayout:
+    sides = margin if isinstance(margin, tuple) else (margin, margin, margin, margin)
+    layout.setContentsMargins(*sides)
     layout.setSpacing(spacing)
     for part in parts:
-        if part is STRETCH:
+        stretch = 1 if part is grow else 0
+        if isinstance(part, QLayout):
+            layout.addLayout(part, stretch)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part, stretch)
+        elif part == STRETCH:
             layout.addStretch(1)
-        elif isinstance(part, QLayout):
-            layout.addLayout(part, int(part is grow))
-        else:
-            layout.addWidget(part, int(part is grow))
     return layout

@@ -1,16 +1,16 @@
 """Dialogs that never block the window's timer, and that stay open when what they ask for is refused."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QPlainTextEdit, QWidget
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.gui.widgets.builders import STRETCH, button, column, label, row, set_tone
+from thermogui.gui.widgets.builders import STRETCH, button, column, form, label, row, set_tone
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.error_log import reported
 from thermogui.station.live.prompts import Tone
@@ -20,10 +20,7 @@ _Result = TypeVar("_Result")
 
 
 class FormDialog(QDialog):
-    """`act` starts the work.
-
-    Its fault is shown here; otherwise the dialog closes, and `then` gets the result.
-    """
+    """A form whose button calls `act`. It shows an error, or else closes and passes the result to `then`."""
 
     def __init__(
         self,
@@ -43,17 +40,14 @@ class FormDialog(QDialog):
         self.fields = fields
         self.body = body
         self._is_open = True
-        form = QFormLayout(verticalSpacing=10)
-        for name, field in fields.items():
-            form.addRow(name, field)
         self.fault = label(style="notice", wrap=True)
         set_tone(self.fault, Tone.BAD)
 
         def finished(work: Future[_Result]) -> None:
             if (error := work.exception()) and self._is_open:
-                self._refuse(error)
+                self._show_error(error)
             elif error:
-                futures.notices.complain(reported(error))
+                futures.notices.show_error(reported(error))
             else:
                 if self._is_open:
                     self.accept()
@@ -65,16 +59,13 @@ class FormDialog(QDialog):
                 futures.when_done(act(), finished)
                 self.confirm.setEnabled(False)
             except ThermoguiError as error:
-                self._refuse(error)
+                self._show_error(error)
 
         self.confirm = button(title, begin, "primary")
         self.confirm.setDefault(True)
-        ending = row(STRETCH, button("Cancel", self.reject), self.confirm)
-        self.setLayout(
-            column(
-                label(text, wrap=True), *filter(None, [body]), form, self.fault, ending, margin=16, grow=body
-            )
-        )
+        buttons = row(STRETCH, button("Cancel", self.reject), self.confirm)
+        parts = label(text, wrap=True), body, form(fields, spacing=10), self.fault, buttons
+        self.setLayout(column(*parts, margin=16, grow=body))
         self.fault.hide()
         self.open()
 
@@ -82,7 +73,7 @@ class FormDialog(QDialog):
         self._is_open = False
         super().done(result)
 
-    def _refuse(self, error: BaseException) -> None:
+    def _show_error(self, error: BaseException) -> None:
         self.fault.setText(reported(error))
         self.fault.show()
         self.confirm.setEnabled(True)
@@ -96,19 +87,19 @@ class ListDialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.lines = line_list(lines)
-        ending = row(STRETCH, button("Close", self.accept, "primary"))
-        self.setLayout(column(label(text, wrap=True), self.lines, ending, margin=16, grow=self.lines))
+        buttons = row(STRETCH, button("Close", self.accept, "primary"))
+        self.setLayout(column(label(text, wrap=True), self.lines, buttons, margin=16, grow=self.lines))
         self.open()
 
 
 def line_list(lines: list[str]) -> QPlainTextEdit:
-    made = QPlainTextEdit("\n".join(lines), readOnly=True)
-    made.setMinimumSize(640, 200)
-    return made
+    view = QPlainTextEdit("\n".join(lines), readOnly=True)
+    view.setMinimumSize(640, 200)
+    return view
 
 
 def people_choice(catalogue: Catalogue, *, but: str | None = None, first: str | None = None) -> QComboBox:
-    """Its current data is the code."""
+    """Return a combo box of people, whose current data is the chosen code."""
     choice = QComboBox()
     for code, person in catalogue.people.items():
         if code != but:
@@ -123,14 +114,30 @@ def chosen_code(choice: QComboBox) -> str:
     return str(choice.currentData())
 
 
-def day_in(text: str) -> date | None:
+def parse_date(text: str) -> date | None:
     try:
         return date.fromisoformat(text.strip()) if text.strip() else None
     except ValueError:
-        raise ThermoguiError(f"{text[:20]!r} is no date. Write it as 2026-03-01.") from None
+        raise ThermoguiError(f"{text[:20]!r} is not a date. Write it as 2026-03-01.") from None
 
 
 def file_to_save(parent: QWidget, name: str, kinds: str, *, may_replace: bool = True) -> Path | None:
     options = QFileDialog.Option(0) if may_replace else QFileDialog.Option.DontConfirmOverwrite
     chosen, _ = QFileDialog.getSaveFileName(parent, "Save as", name, kinds, options=options)
+    return Path(chosen) if chosen else None
+
+
+def file_to_open(parent: QWidget, title: str, kinds: str = "") -> Path | None:
+    chosen, _ = QFileDialog.getOpenFileName(parent, title, "", kinds)
+    return Path(chosen) if chosen else None
+
+
+def files_to_open(parent: QWidget, title: str, kind: str, suffixes: Iterable[str]) -> list[Path]:
+    patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+    chosen, _ = QFileDialog.getOpenFileNames(parent, title, "", f"{kind} ({patterns})")
+    return [Path(file) for file in chosen]
+
+
+def folder_to_open(parent: QWidget, title: str) -> Path | None:
+    chosen = QFileDialog.getExistingDirectory(parent, title)
     return Path(chosen) if chosen else None

@@ -34,6 +34,10 @@ class FutureDispatcher:
 
         self.when_done(work, finished)
 
+    def announce(self, work: Future[Any], message: str) -> None:
+        """Show `message` once `work` has succeeded, or else show its fault."""
+        self.follow(work, lambda _: self.notices.show_info(message))
+
     def when_done(self, work: Future[_Result], finished: Callable[[Future[_Result]], object]) -> None:
         """Call back with the future, for a caller that shows faults itself."""
         self._pending.append((work, finished))
@@ -42,8 +46,9 @@ class FutureDispatcher:
         # One at a time, since a callback may change the list.
         while entry := next((entry for entry in self._pending if entry[0].done()), None):
             self._pending.remove(entry)
-            if not entry[0].cancelled():
-                entry[1](entry[0])
+            work, callback = entry
+            if not work.cancelled():
+                callback(work)
 
     def forget(self) -> None:
         """Drop the callbacks, because their widgets are going. Faults are still shown."""
@@ -51,5 +56,5 @@ class FutureDispatcher:
 
     def _has_failed(self, work: Future[Any]) -> bool:
         if error := work.exception():
-            self.notices.complain(reported(error))
+            self.notices.show_error(reported(error))
         return error is not None

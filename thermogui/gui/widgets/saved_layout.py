@@ -5,9 +5,9 @@ from PySide6.QtCore import QByteArray
 from thermogui.station.preferences import load_preferences, remember_layout
 
 
-def keep(name: str, state: QByteArray) -> None:
+def save_state(name: str, state: QByteArray) -> None:
     remember_layout(name, bytes(state.data()).hex())
 
 
-def recalled(name: str) -> QByteArray:
+def load_state(name: str) -> QByteArray:
     return QByteArray.fromHex(load_preferences().layout.get(name, "").encode())

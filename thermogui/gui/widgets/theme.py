@@ -42,7 +42,7 @@ _LIGHT = _Colours(
 )
 
 
-def _on(tone: Tone) -> str:
+def _text_colour_on(tone: Tone) -> str:
     return "#1a1400" if tone is Tone.SIMULATED else TEXT
 
 
@@ -90,8 +90,8 @@ QTreeView:focus, QListView:focus, QTableView:focus, QSlider:focus {{ border: 1px
 QPushButton#primary:focus {{ border: 2px solid {c.text}; }}
 [tone="NEUTRAL"] {{ background: {c.raised}; }}
 """ + "".join(
-        f'[tone="{t.name}"] {{ background: {TONE_COLOURS[t]}; color: {_on(t)}; }}'
-        f'[tone="{t.name}"] QLabel {{ color: {_on(t)}; }}'
+        f'[tone="{t.name}"] {{ background: {TONE_COLOURS[t]}; color: {_text_colour_on(t)}; }}'
+        f'[tone="{t.name}"] QLabel {{ color: {_text_colour_on(t)}; }}'
         for t in Tone
         if t is not Tone.NEUTRAL
     )
@@ -115,7 +115,7 @@ def apply_theme(application: QApplication, *, is_light: bool = False) -> None:
 
 
 def icon(side_px: int) -> QPixmap:
-    """The inscribed circle, on a thermal palette."""
+    """Draw the application's icon: the inscribed circle, on a thermal palette."""
     picture = QPixmap(side_px, side_px)
     picture.fill(Qt.GlobalColor.transparent)
     heat = QLinearGradient(0, 64, 64, 0)

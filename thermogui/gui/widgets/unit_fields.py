@@ -9,6 +9,8 @@ from thermogui.study.protocol import as_number
 
 
 class UnitFields:
+    """The fields for the unit and the scale of a file that states neither."""
+
     def __init__(self) -> None:
         self.unit = QComboBox()
         self.scale = QComboBox(editable=True)
@@ -16,11 +18,11 @@ class UnitFields:
         for unit in Unit:
             self.unit.addItem(unit.name.capitalize(), unit.value)
         self.scale.addItems(["", "0.01", "0.04", "0.1", "0.4"])
-        self.rows: dict[str, QWidget] = {"&Unit": self.unit, "&Degrees a count": self.scale}
+        self.rows: dict[str, QWidget] = {"&Unit": self.unit, "&Degrees per count": self.scale}
 
     def read_options(self) -> ReadOptions:
         unit = self.unit.currentData()
         text = self.scale.currentText().strip()
         if (scale := as_number(text)) is None and text:
-            raise ThermoguiError(f"{text[:20]!r} is no number.")
+            raise ThermoguiError(f"{text[:20]!r} is not a number.")
         return ReadOptions(Unit(unit) if unit else None, scale)
