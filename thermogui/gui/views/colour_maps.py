@@ -8,15 +8,16 @@ import pyqtgraph as pg
 from PySide6.QtGui import QIcon, QImage, QPixmap
 
 from thermogui.core.arrays import Image
+from thermogui.gui.widgets import theme
 
 PALETTES = ("inferno", "grey", "black hot", "turbo", "viridis", "diverging")
 _NAMES = {"diverging": "CET-D1", "cyclic": "CET-C6"}
-_NARROWEST_SCALE_K = 4.0  # or an empty room's noise would fill the palette
+_MIN_SCALE_K = 4.0  # or an empty room's noise would fill the palette
 
 
 @dataclass(frozen=True)
 class Colouring:
-    """Its temperatures are in degrees C, whichever unit is shown."""
+    """How a thermal picture is coloured. Its temperatures are in degrees C, whichever unit is shown."""
 
     palette: str = "inferno"
     fixed: tuple[float, float] | None = None
@@ -24,10 +25,15 @@ class Colouring:
     is_fahrenheit: bool = False
 
     def shown(self, values: Image, is_calibrated: bool, *, is_difference: bool = False) -> Image:
-        return values * 1.8 + 32 * (not is_difference) if is_calibrated and self.is_fahrenheit else values
+        """Convert degrees C to the unit that is shown. Counts stay as they are."""
+        if not (is_calibrated and self.is_fahrenheit):
+            return values
+        return values * 1.8 if is_difference else values * 1.8 + 32
 
     def unit(self, is_calibrated: bool) -> str:
-        return "counts" if not is_calibrated else "°F" if self.is_fahrenheit else "°C"
+        if not is_calibrated:
+            return "counts"
+        return "°F" if self.is_fahrenheit else "°C"
 
 
 @cache
@@ -37,16 +43,23 @@ def colour_map(palette: str) -> pg.ColorMap:
     return pg.colormap.get(_NAMES.get(palette, palette))
 
 
+def colour_bar(palette: str, width: int, levels: tuple[float, ...] | None = None) -> pg.ColorBarItem:
+    bar = pg.ColorBarItem(levels, width, colour_map(palette), interactive=False, colorMapMenu=False)
+    bar.axis.setTextPen(theme.TEXT)
+    bar.axis.enableAutoSIPrefix(False)
+    return bar
+
+
 def scale_of(values: Image) -> Image:
-    """The ends of the colour scale, which a few bad pixels do not move."""
+    """Return the ends of the colour scale, which a few bad pixels do not move."""
     low, high = np.percentile(values[::4, ::4], [0.5, 99.8])
     # With headroom, since skin would otherwise fall in the palette's palest, flattest end.
-    return np.array([low, low + max(1.1 * (high - low), _NARROWEST_SCALE_K)])
+    return np.array([low, low + max(1.1 * (high - low), _MIN_SCALE_K)])
 
 
 def coloured(values: Image, low: float, high: float, palette: str = "inferno") -> Image:
-    shades = np.clip((values - low) / (high - low) * 255, 0, 255).astype(np.uint8)
-    colours: Image = colour_map(palette).getLookupTable(nPts=256, alpha=False)[shades]
+    indices = np.clip((values - low) / (high - low) * 255, 0, 255).astype(np.uint8)
+    colours: Image = colour_map(palette).getLookupTable(nPts=256, alpha=False)[indices]
     return colours
 
 
@@ -57,7 +70,7 @@ def pixmap_of(colours: Image) -> QPixmap:
 
 
 def icon_of(picture: Image) -> QIcon:
-    """Of heat, or of a photo's own colours."""
+    """Return an icon of a thermal picture, or of a photo in its own colours."""
     pixmap = pixmap_of(picture if picture.ndim == 3 else coloured(picture, *scale_of(picture)))
     icon = QIcon()
     for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # or Qt tints the selected one

@@ -9,9 +9,16 @@ from thermogui.core.arrays import Points
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets import theme
 
-HOW = "Drag 1 and 2 onto the eyes, 3 onto the tip of the nose, and 4 and 5 onto the corners of the mouth."
-BY_KEYS = "Or press a point's number, and then the arrow keys."
-_STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+INSTRUCTIONS = (
+    "Drag 1 and 2 onto the eyes, 3 onto the tip of the nose, and 4 and 5 onto the corners of the mouth. "
+    "Or press a point's number, and then the arrow keys."
+)
+_STEPS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
 
 
 class LandmarkEditor(ThermalView):
@@ -21,18 +28,13 @@ class LandmarkEditor(ThermalView):
         super().__init__("", is_zoomable=True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.set_overlaid(False)
-        self.handles = [
-            pg.TargetItem(
-                tuple(point + 0.5),
-                12,
-                pen=pg.mkPen(theme.OUTLINE, width=2),
-                label=str(number),
-                labelOpts={"color": theme.OUTLINE, "offset": (9, 9)},
-            )
-            for number, point in enumerate(landmarks, 1)
-        ]
-        for handle in self.handles:
+        pen = pg.mkPen(theme.OUTLINE, width=2)
+        style = {"color": theme.OUTLINE, "offset": (9, 9)}
+        self.handles: list[pg.TargetItem] = []
+        for number, point in enumerate(landmarks, 1):
+            handle = pg.TargetItem(tuple(point + 0.5), 12, pen=pen, label=str(number), labelOpts=style)
             self.box.addItem(handle)
+            self.handles.append(handle)
         self._chosen = 0
 
     @property
@@ -43,7 +45,7 @@ class LandmarkEditor(ThermalView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.text() in list("12345"):
             self._chosen = int(event.text()) - 1
-        elif step := next((step for key, step in _STEPS.items() if key == event.key()), None):
+        elif step := _STEPS.get(event.key()):
             stride = 10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
             self.handles[self._chosen].setPos(*(self.placed[self._chosen] + 0.5 + stride * np.array(step)))
         else:

@@ -10,7 +10,7 @@ from thermogui.station.live.tracking import AnalysedFrame
 
 
 class DelayBadge(QLabel):
-    """Lies over the corner of a picture from the camera, while that picture is not live."""
+    """A warning over the corner of the camera's picture, shown while that picture is not live."""
 
     def __init__(self, picture: QWidget) -> None:
         super().__init__(picture)
@@ -33,7 +33,7 @@ class LiveView(QWidget):
     def __init__(self, station: Station) -> None:
         super().__init__()
         self._station = station
-        self.picture = ThermalView(absence(station))
+        self.picture = ThermalView(no_picture_text(station))
         self.delay = DelayBadge(self.picture)
         self.progress = QProgressBar(textVisible=False)
         self.advice = label(style="advice", wrap=True, centred=True)
@@ -52,13 +52,13 @@ class LiveView(QWidget):
         self.picture.display(view, steady_scale=True)
         self.delay.display(self._station.delay_s(view))
         self.progress.setValue(self._station.burst_percent)
-        self.picture.absent.setText(absence(self._station))
+        self.picture.absent.setText(no_picture_text(self._station))
         self.advice.setText(advice)
         set_tone(self.advice, tone)
 
 
-def absence(station: Station) -> str:
-    """Why there is no picture."""
+def no_picture_text(station: Station) -> str:
+    """Say why there is no picture."""
     if station.open_study.why_read_only:
         return "No camera\nThis window only reads the study."
     if station.live is None:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
-from PySide6.QtWidgets import QComboBox, QStackedLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from thermogui.core.arrays import Image
-from thermogui.gui.views import colour_maps
+from thermogui.gui.views.colour_maps import colour_bar, colour_map
 from thermogui.gui.widgets import theme
-from thermogui.gui.widgets.builders import STRETCH, column, label, row, set_tone
+from thermogui.gui.widgets.builders import STRETCH, choice, column, label, row, set_tone
 from thermogui.station.live.prompts import Tone
 from thermogui.station.samples.stokes import StokesDisplay
 
@@ -31,21 +31,18 @@ class _Tile:
 
 
 class StokesView(QWidget):
+    """The Stokes images of a frame, with a choice of one or all five."""
+
     def __init__(self) -> None:
         super().__init__()
         self.canvas = pg.GraphicsLayoutWidget()
         self.canvas.setBackground(theme.BACKDROP)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tiles = {name: _tile(palette) for name, palette in _PALETTES.items()}
-        self.choice = QComboBox()
-        self.choice.addItems([TILED, *self.tiles])
+        self.choice = choice("Stokes image", [TILED, *self.tiles])
         self.choice.currentTextChanged.connect(self._arrange)
-        self.mark = label(
-            "SYNTHETIC  ·  Guessed from the warm shape. Not measured, and not stored.",
-            "banner",
-            wrap=True,
-            centred=True,
-        )
+        warning = "SYNTHETIC  ·  Guessed from the warm shape. Not measured, and not stored."
+        self.mark = label(warning, "banner", wrap=True, centred=True)
         set_tone(self.mark, Tone.SIMULATED)
         self.absent = label(style="instruction", wrap=True, centred=True)
         self.noise = label(style="muted")
@@ -67,9 +64,8 @@ class StokesView(QWidget):
             self.shown = shown
             self._pages.setCurrentWidget(self.canvas if shown else self.absent)
             self.mark.setVisible(bool(shown and shown.is_synthetic))
-            self.noise.setText(
-                f"Noise would add {shown.dolp_floor:.3%} to DoLP, and is taken out." if shown else ""
-            )
+            noise = f"Noise would add {shown.dolp_floor:.3%} to DoLP, and is taken out." if shown else ""
+            self.noise.setText(noise)
             self._draw()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -126,31 +122,26 @@ class StokesView(QWidget):
 
 
 def _tile(palette: str) -> _Tile:
-    colour_map = colour_maps.colour_map(palette)
     layout = pg.GraphicsLayout()
     layout.setContentsMargins(0, 0, 0, 6)
     title = layout.addLabel("", row=0, col=0)
     box = layout.addViewBox(row=1, col=0, lockAspect=True, invertY=True, enableMouse=False, enableMenu=False)
-    box.addItem(image := pg.ImageItem(axisOrder="row-major"))
-    bar = pg.ColorBarItem(colorMap=colour_map, interactive=False, width=9, colorMapMenu=False)
-    bar.axis.setTextPen(theme.TEXT)
+    image = pg.ImageItem(axisOrder="row-major")
+    box.addItem(image)
+    bar = colour_bar(palette, width=9)
     bar.axis.setWidth(48)
-    bar.axis.enableAutoSIPrefix(False)
     layout.addItem(bar, row=1, col=1)
-    return _Tile(layout, title, box, image, bar, colour_map.getLookupTable(nPts=256, alpha=False))
+    return _Tile(layout, title, box, image, bar, colour_map(palette).getLookupTable(nPts=256, alpha=False))
 
 
 def _plane(shown: StokesDisplay, name: str) -> tuple[Image, float, str]:
-    """The image, what to multiply it by, and the unit that this gives."""
+    """Return the named image, what to multiply it by, and the unit that this gives."""
     if name == "DoLP":
         return shown.dolp, 100, "%"
     if name == "AoLP":
         return shown.stokes.aolp, 180 / np.pi, "degrees"
-    return (
-        getattr(shown.stokes, name.lower()),
-        1,
-        "W/m²/sr/µm" if shown.polarimetry.blackbodies else "uncalibrated",
-    )
+    unit = "W/m²/sr/µm" if shown.polarimetry.blackbodies else "uncalibrated"
+    return getattr(shown.stokes, name.lower()), 1, unit
 
 
 def _scale(name: str, sample: Image, shown: StokesDisplay) -> tuple[float, float]:

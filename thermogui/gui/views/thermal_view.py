@@ -6,20 +6,21 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from thermogui.core.arrays import Image
-from thermogui.gui.views.colour_maps import Colouring, colour_map, scale_of
+from thermogui.gui.views.colour_maps import Colouring, colour_bar, colour_map, scale_of
 from thermogui.gui.widgets import theme
 from thermogui.gui.widgets.builders import STRETCH, column, label, row
 from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.samples.traits import TRAITS
 
-_ISOTHERM_COLOURS = np.array([[0, 0, 0, 0], [60, 255, 90, 255]], np.uint8)
+_ISOTHERM_COLOURS = np.array([[0, 0, 0, 0], [60, 255, 90, 255]], np.uint8)  # outside the band, and in it
 
 
 class ThermalView(QWidget):
+    """A thermal frame or a photo. For the person it is mirrored, and shows no figures."""
+
     def __init__(
         self, absent_text: str, *, is_zoomable: bool = False, is_for_the_person: bool = False
     ) -> None:
-        """The person sees themselves as in a mirror, and no figures."""
         super().__init__()
         self.canvas = pg.GraphicsLayoutWidget()
         self.canvas.setBackground(theme.BACKDROP)
@@ -37,21 +38,17 @@ class ThermalView(QWidget):
         self.points = pg.ScatterPlotItem(size=9, pen=pg.mkPen(theme.BACKDROP), brush=theme.CIRCLE)
         for item in (self.image, self.photo, self.isotherm, self.outline, self.circle, self.points):
             self.box.addItem(item)
-        self.bar = pg.ColorBarItem(
-            colorMap=colour_map("inferno"), interactive=False, width=14, colorMapMenu=False
-        )
+        self.bar = colour_bar("inferno", width=14)
         self.bar.setImageItem(self.image)
-        self.bar.axis.setTextPen(theme.TEXT)
         self.bar.axis.setWidth(58)
-        self.bar.axis.enableAutoSIPrefix(False)
         self.absent = label(absent_text, "instruction", wrap=True, centred=True)
         self.readout = label(style="muted")
         self.cursor_readout = label()
         self._pages = QStackedLayout()
         self._pages.addWidget(self.absent)
         self._pages.addWidget(self.canvas)
-        readouts = [] if is_for_the_person else [row(self.readout, STRETCH, self.cursor_readout)]
-        self.setLayout(column(self._pages, *readouts, spacing=4, grow=self._pages))
+        readouts = None if is_for_the_person else row(self.readout, STRETCH, self.cursor_readout)
+        self.setLayout(column(self._pages, readouts, spacing=4, grow=self._pages))
         self.setMinimumSize(300, 150)
         self.view: AnalysedFrame | None = None
         self.colouring = Colouring()
@@ -65,7 +62,7 @@ class ThermalView(QWidget):
             self.canvas.installEventFilter(self)
 
     def display(self, view: AnalysedFrame | None, *, steady_scale: bool = False) -> None:
-        """None blanks the picture. `steady_scale` eases the colours, so that live video does not flicker."""
+        """Show a frame, or nothing. `steady_scale` eases the colours, so that video does not flicker."""
         if view is self.view and not self.photo.isVisible():
             return
         before, self.view = self.view, view
@@ -89,7 +86,7 @@ class ThermalView(QWidget):
         self._draw_overlay()
 
     def zoom(self, factor: float | None) -> None:
-        """None fits the whole picture."""
+        """Zoom in by a factor, or fit the whole picture if it is None."""
         if factor:
             self.box.scaleBy((1 / factor, 1 / factor))
         elif self._shape:
@@ -113,14 +110,12 @@ class ThermalView(QWidget):
             self._levels = levels if self._levels is None else 0.5 * self._levels + 0.5 * levels
             self.image.setImage(colouring.shown(values, is_calibrated), autoLevels=False)
             self.bar.setLevels(tuple(colouring.shown(self._levels, is_calibrated)))
-            self.bar.axis.setLabel(
-                colouring.unit(is_calibrated) + (" (uncalibrated)" if not is_calibrated else ""),
-                color=theme.TEXT,
-            )
-            if band := colouring.isotherm:
-                self.isotherm.setImage(
-                    _ISOTHERM_COLOURS[((values >= band[0]) & (values <= band[1])).view(np.uint8)]
-                )
+            unit = colouring.unit(is_calibrated)
+            self.bar.axis.setLabel(unit if is_calibrated else f"{unit} (uncalibrated)", color=theme.TEXT)
+            if colouring.isotherm:
+                low, high = colouring.isotherm
+                in_band = (values >= low) & (values <= high)
+                self.isotherm.setImage(_ISOTHERM_COLOURS[in_band.astype(np.uint8)])
             self._show(self.image, values.shape)
         self._draw_overlay()
         self._read_cursor()
@@ -136,15 +131,15 @@ class ThermalView(QWidget):
 
     def _draw_overlay(self) -> None:
         view = self.view
-        about = TRAITS[view.trait].describe(view.found) if view and view.found else None
-        self.readout.setText(about.caption if about else "")
+        description = TRAITS[view.trait].describe(view.found) if view and view.found else None
+        self.readout.setText(description.caption if description else "")
         for item in (self.outline, self.circle, self.points):
             item.hide()
-        if view and view.found and about and self._overlaid:
+        if view and view.found and description and self._overlaid:
             # A pixel's centre is half a unit from its corner.
             self.points.setData(pos=view.found.landmarks + 0.5)
             self.points.show()
-            for item, curve in zip((self.outline, self.circle), about.curves, strict=False):
+            for item, curve in zip((self.outline, self.circle), description.curves, strict=False):
                 item.setData(*(curve + 0.5).T)
                 item.show()
 
@@ -158,11 +153,8 @@ class ThermalView(QWidget):
             point = self.box.mapSceneToView(self._cursor)
             values = self.image.image
             if 0 <= point.x() < values.shape[1] and 0 <= point.y() < values.shape[0]:
-                x = int(point.x())
-                y = int(point.y())
+                x, y = int(point.x()), int(point.y())
                 is_calibrated = self.view.frame.source.calibration is not None
-                text = (
-                    f"{values[y, x]:.{2 * is_calibrated}f} {self.colouring.unit(is_calibrated)}   at "
-                    f"x {x}, y {y}"
-                )
+                decimals = 2 if is_calibrated else 0
+                text = f"{values[y, x]:.{decimals}f} {self.colouring.unit(is_calibrated)}   at x {x}, y {y}"
         self.cursor_readout.setText(text)
