@@ -81,7 +81,7 @@ def test_with_analysis_slowed_tenfold_no_name_stands_by_anyone_else(
                 lambda verdict=verdict: wrong or operator.workspaces.identify.verdict.text() == verdict
             )
         assert not wrong
-        assert heard == [beeps.GOOD, beeps.AMISS, beeps.GOOD]
+        assert heard == [beeps.GOOD, beeps.PROBLEM, beeps.GOOD]
 
 
 def test_a_late_picture_says_so_and_the_last_decision_says_whom_it_is_about(qtbot, qapp, tmp_path):

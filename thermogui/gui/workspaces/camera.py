@@ -7,15 +7,16 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QWidget
 from thermogui.cameras.camera import CameraInfo, Control
 from thermogui.cameras.feed import Feed
 from thermogui.gui.views.live_view import LiveView
-from thermogui.gui.widgets.builders import STRETCH, button, frame, label, panel, row
+from thermogui.gui.widgets.builders import STRETCH, button, frame, label, number, panel, row, set_quietly
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.station import Station
 
 
 class CameraWorkspace(QWidget):
+    """The live picture, and an editor for each of the camera's controls."""
+
     def __init__(self, station: Station, feed: Feed, futures: FutureDispatcher) -> None:
         super().__init__()
-        self._station = station
         self._feed = feed
         self._futures = futures
         self._shown: CameraInfo | None = None
@@ -36,22 +37,21 @@ class CameraWorkspace(QWidget):
             self._show(status.info)
 
     def _show(self, info: CameraInfo) -> None:
-        """Always the values that the camera read back, not those that were asked for."""
+        """Show the values that the camera read back, not those that were asked for."""
         self._shown = info
-        calibration = info.source.calibration
-        scale = str(calibration or "Uncalibrated: counts, not degrees")
-        scale = "Behind a polariser: see the Polarisation workspace" if info.source.polarimetry else scale
+        if info.source.polarimetry:
+            scale = "Behind a polariser: see the Polarisation workspace"
+        else:
+            scale = str(info.source.calibration or "Uncalibrated: counts, not degrees")
         self.about.setText("\n".join([info.source.camera, scale, *info.notes]))
         for control in info.controls:
             if control.key not in self.editors:
                 self._add(control)
             editor = self.editors[control.key]
-            editor.blockSignals(True)
             if isinstance(editor, QComboBox):
                 editor.setCurrentIndex(editor.findData(int(control.value or 0)))
             elif isinstance(editor, QDoubleSpinBox):
-                editor.setValue(control.value or 0)
-            editor.blockSignals(False)
+                set_quietly(editor, control.value or 0)
 
     def _add(self, control: Control) -> None:
         adjust = partial(self._adjust, control.key)
@@ -66,13 +66,10 @@ class CameraWorkspace(QWidget):
             choices.activated.connect(lambda: adjust(choices.currentData()))
         else:
             low, high = control.limits
-            self.editors[control.key] = number = QDoubleSpinBox(
-                decimals=control.decimals, suffix=f" {control.unit}"
-            )
-            number.setRange(low, high)
-            number.setSingleStep(max(10**-control.decimals, (high - low) // 500))
-            number.setKeyboardTracking(False)
-            number.valueChanged.connect(adjust)
+            self.editors[control.key] = field = number(control.label, low, high, control.decimals)
+            field.setSuffix(f" {control.unit}")
+            field.setSingleStep(max(10**-control.decimals, (high - low) // 500))
+            field.valueChanged.connect(adjust)
         self._form.addRow(control.label, self.editors[control.key])
 
     def _adjust(self, key: str, value: float | None) -> None:

@@ -30,9 +30,11 @@ _COLUMNS = {
 
 
 class LogWorkspace(QWidget):
+    """A searchable table of the desk's decisions, newest first."""
+
     def __init__(self, station: Station, futures: FutureDispatcher) -> None:
         super().__init__()
-        self._station, self._futures, self._notices = station, futures, futures.notices
+        self._station, self._futures = station, futures
         self._asked: str | None = None
         self._reading: Future[list[Entry]] | None = None
         self.search = QLineEdit(placeholderText="A code, a name, a date such as 2026-03, an outcome…")
@@ -40,10 +42,7 @@ class LogWorkspace(QWidget):
         self.keeps = QCheckBox("&Keep the frames of probes")
         self.keeps.setChecked(station.study.manifest.desk.keep_probes)
         self.keeps.toggled.connect(lambda is_on: futures.follow(station.editor.keep_probes(is_on)))
-        self.table = table(*_COLUMNS)
-        self.table.setUniformRowHeights(True)
-        for index, width in enumerate(_COLUMNS.values()):
-            self.table.setColumnWidth(index, width)
+        self.table = table(*_COLUMNS, widths=_COLUMNS.values())
         top = row(self.search, self.count, self.keeps, button("E&xport CSV…", self._export), grow=self.search)
         self.setLayout(column(panel(top, self.table, grow=self.table), margin=12))
         self.setFocusProxy(self.search)
@@ -62,18 +61,12 @@ class LogWorkspace(QWidget):
 
     def _fill(self, entries: list[Entry]) -> None:
         self.table.clear()
-        for entry in entries[: -_MAX_SHOWN - 1 : -1]:
-            QTreeWidgetItem(
-                self.table, [f"{entry.at:%Y-%m-%d %H:%M:%S}", *map(str, log_row(entry)[1 : len(_COLUMNS)])]
-            )
-        self.count.setText(
-            f"Entries: {len(entries)}"
-            + (f", the last {_MAX_SHOWN} shown" if len(entries) > _MAX_SHOWN else "")
-        )
+        for entry in reversed(entries[-_MAX_SHOWN:]):
+            cells = log_row(entry)[1 : len(_COLUMNS)]
+            QTreeWidgetItem(self.table, [f"{entry.at:%Y-%m-%d %H:%M:%S}", *map(str, cells)])
+        cut = f", the last {_MAX_SHOWN} shown" if len(entries) > _MAX_SHOWN else ""
+        self.count.setText(f"Entries: {len(entries)}{cut}")
 
     def _export(self) -> None:
         if out := file_to_save(self, "desk-log.csv", "*.csv"):
-            self._futures.follow(
-                self._station.loader.export_log(self.search.text(), out),
-                lambda _: self._notices.tell(f"Saved {out}."),
-            )
+            self._futures.announce(self._station.loader.export_log(self.search.text(), out), f"Saved {out}.")

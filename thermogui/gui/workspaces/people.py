@@ -5,16 +5,16 @@ from concurrent.futures import Future
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.gui.widgets.builders import STRETCH, button, column, label, panel, row, table
+from thermogui.gui.widgets.builders import STRETCH, button, choice, column, label, panel, row, table
 from thermogui.gui.widgets.dialogs import (
     FormDialog,
     ListDialog,
     chosen_code,
-    day_in,
     file_to_save,
+    parse_date,
     people_choice,
 )
 from thermogui.gui.widgets.futures import FutureDispatcher
@@ -23,19 +23,12 @@ from thermogui.study.catalogue import Catalogue
 from thermogui.study.roster import SubjectProgress, roster
 
 _EVERYONE = "Everyone"
-_STATUSES = (
-    _EVERYONE,
-    "due",
-    "waiting",
-    "interrupted",
-    "complete",
-    "photo missing",
-    "consent ended",
-    "damaged file",
-)
+_STATUSES = ("due", "waiting", "interrupted", "complete", "photo missing", "consent ended", "damaged file")
 
 
 class PeopleWorkspace(QWidget):
+    """The roster, with buttons to enrol, export, merge or erase the chosen person."""
+
     def __init__(
         self, station: Station, futures: FutureDispatcher, enrol: Callable[[str, str], None]
     ) -> None:
@@ -46,15 +39,12 @@ class PeopleWorkspace(QWidget):
         self._catalogue: Catalogue | None = None
         self._progress: dict[str, SubjectProgress] = {}
         self.search = QLineEdit(placeholderText="Code or name")
-        self.status = QComboBox()
-        self.status.addItems(_STATUSES)
+        self.status = choice("Status", [_EVERYONE, *_STATUSES])
         self.search.textChanged.connect(self._fill)
         self.status.currentTextChanged.connect(self._fill)
         self.summary = label(style="muted")
-        self.table = table("Code", "Name", "Status", "Visits", "Photos", "Due from", "Consent until")
-        self.table.setUniformRowHeights(True)
-        for index, width in enumerate((130, 240, 130, 80, 80, 160)):
-            self.table.setColumnWidth(index, width)
+        headings = "Code", "Name", "Status", "Visits", "Photos", "Due from", "Consent until"
+        self.table = table(*headings, widths=(130, 240, 130, 80, 80, 160))
         self.table.itemActivated.connect(self._visit)
         self.visit = button("&Visit…", self._visit, "primary")
         self.renew = button("&Renew consent…", self._renew)
@@ -62,13 +52,8 @@ class PeopleWorkspace(QWidget):
         self.merge = button("&Merge into…", self._merge)
         self.erase = button("&Erase…", self._erase)
         actions = row(self.visit, self.renew, self.export, self.merge, STRETCH, self.erase)
-        sheet = panel(
-            row(self.search, self.status, self.summary, grow=self.search),
-            self.table,
-            actions,
-            grow=self.table,
-        )
-        self.setLayout(column(sheet, margin=12))
+        filters = row(self.search, self.status, self.summary, grow=self.search)
+        self.setLayout(column(panel(filters, self.table, actions, grow=self.table), margin=12))
         self.setFocusProxy(self.table)
 
     @property
@@ -99,10 +84,8 @@ class PeopleWorkspace(QWidget):
             if has_status and words in f"{code} {subject.name}".casefold():
                 due = f"{one.due_at.astimezone():%Y-%m-%d %H:%M}" if one.due_at else ""
                 counts = f"{one.visits} of {protocol.visits}", str(len(one.person.photos) or "")
-                item = QTreeWidgetItem(
-                    self.table,
-                    [code, subject.name, one.status, *counts, due, str(subject.consent_until or "")],
-                )
+                until = str(subject.consent_until or "")
+                item = QTreeWidgetItem(self.table, [code, subject.name, one.status, *counts, due, until])
                 item.setData(0, Qt.ItemDataRole.UserRole, code)
                 if code == chosen:
                     self.table.setCurrentItem(item)
@@ -119,34 +102,28 @@ class PeopleWorkspace(QWidget):
         until = QLineEdit(placeholderText="Such as 2028-12-31")
 
         def renew() -> Future[None]:
-            if (day := day_in(until.text())) is None:
+            if (day := parse_date(until.text())) is None:
                 raise ThermoguiError("Give the last day that the consent covers.")
             return self._station.editor.renew_consent(code, note.text(), day)
 
-        text = (
-            f"{self._station.label(code)} agrees to: {self._station.study.manifest.protocol.consent.purpose}"
-        )
+        purpose = self._station.study.manifest.protocol.consent.purpose
+        text = f"{self._station.label(code)} agrees to: {purpose}"
         FormDialog(self, self._futures, "Renew consent", text, {"C&onsent": note, "&Until": until}, renew)
 
     def _export(self) -> None:
-        if out := file_to_save(self, f"{(code := self.chosen)}.zip", "*.zip", may_replace=False):
-            self._futures.follow(
-                self._station.editor.export_person(code, out), lambda _: self._notices.tell(f"Saved {out}.")
-            )
+        code = self.chosen
+        if out := file_to_save(self, f"{code}.zip", "*.zip", may_replace=False):
+            self._futures.announce(self._station.editor.export_person(code, out), f"Saved {out}.")
 
     def _merge(self) -> None:
         code = self.chosen
         into = people_choice(self._station.catalogue, but=self.chosen)
+
+        def merge() -> Future[None]:
+            return self._station.editor.merge(code, chosen_code(into))
+
         text = f"All that is held on {code} goes to another code, and {code} ceases to exist."
-        FormDialog(
-            self,
-            self._futures,
-            "Merge",
-            text,
-            {"&Into": into},
-            lambda: self._station.editor.merge(code, chosen_code(into)),
-            self._changed,
-        )
+        FormDialog(self, self._futures, "Merge", text, {"&Into": into}, merge, self._changed)
 
     def _erase(self) -> None:
         code, typed = self.chosen, QLineEdit()
@@ -157,9 +134,8 @@ class PeopleWorkspace(QWidget):
             return self._station.editor.erase(code)
 
         text = (
-            f"This removes {self._station.label(code)} for good: "
-            "frames, photos, templates, log entries, and every "
-            "model that saw them. It cannot be undone, and it does not reach backups."
+            f"This removes {self._station.label(code)} for good: frames, photos, templates, log entries, "
+            "and every model that saw them. It cannot be undone, and it does not reach backups."
         )
         FormDialog(self, self._futures, "Erase", text, {"&Type their code": typed}, erase, self._erased)
 
@@ -167,10 +143,9 @@ class PeopleWorkspace(QWidget):
         self._changed(None)
         if mentions:
             text = "The person is erased. These were left as they are, and may still mention them:"
-            ListDialog(self, "Still to look at", text, mentions)
+            ListDialog(self, "Remaining mentions", text, mentions)
 
     def _changed(self, _: None) -> None:
         missing = self._station.study.manifest.recognition.missing
-        self._notices.tell(
-            "Done." + (f" Missing until they are trained again: {', '.join(missing)}." if missing else "")
-        )
+        note = f" Models missing until they are trained again: {', '.join(missing)}." if missing else ""
+        self._notices.show_info(f"Done.{note}")

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QWidget
 
 from thermogui.files.session_file import CaptureConditions
-from thermogui.gui.widgets.builders import STRETCH, button, column, frame, label, row, scrolling
-from thermogui.gui.widgets.dialogs import day_in
+from thermogui.gui.widgets.builders import STRETCH, button, choice, column, form, frame, label, row, scrolling
+from thermogui.gui.widgets.dialogs import parse_date
 from thermogui.station.app.station import Station
 from thermogui.station.enrolment.enrolment import Intake, usual_consent_end
 from thermogui.station.enrolment.returning import returning
@@ -17,6 +17,8 @@ from thermogui.study.protocol import Protocol
 
 
 class SubjectForm(QWidget):
+    """The form that is filled in before a visit."""
+
     def __init__(
         self, station: Station, start: Callable[[], None], add_photo: Callable[[bool], None]
     ) -> None:
@@ -38,45 +40,27 @@ class SubjectForm(QWidget):
         self.start = button("Start visit   (Enter)", start, "primary")
         self.photo = button("Add a p&hoto…", lambda: add_photo(False))
         self.simulated_photo = button("Simulated photo", lambda: add_photo(True))
-        self._form = QFormLayout(verticalSpacing=6)
+        person = {"&Code": self.code, "&Name": self.name}
+        consent = {"C&onsent": self.consent, "&Given by": self.given_by, "&Until": self.until}
+        visit = {"&Session": self.session, "O&perator": self.operator, "&Room": self.room}
+        self._form = form(person | consent | visit, spacing=6)
         self._form.setContentsMargins(0, 0, 6, 0)
-        for title, field in (
-            ("&Code", self.code),
-            ("&Name", self.name),
-            ("C&onsent", self.consent),
-            ("&Given by", self.given_by),
-            ("&Until", self.until),
-            ("&Session", self.session),
-            ("O&perator", self.operator),
-        ):
-            self._form.addRow(title, field)
-        self._form.insertRow(5, self.purpose)
-        self._form.addRow("&Room", self.room)
+        self._form.insertRow(len(person | consent), self.purpose)
         self._fixed_rows = self._form.rowCount()
-        self.code.textChanged.connect(self._recall)
+        self.code.textChanged.connect(self._fill_in_known)
         sheet = scrolling(frame(column(self._form, STRETCH), "sheet"))
         photos = row(self.photo, self.simulated_photo)
-        self.setLayout(
-            column(
-                label("PERSON AND CONSENT", "heading"),
-                sheet,
-                self.known,
-                self.start,
-                photos,
-                spacing=6,
-                grow=sheet,
-            )
-        )
+        heading = label("PERSON AND CONSENT", "heading")
+        self.setLayout(column(heading, sheet, self.known, self.start, photos, spacing=6, grow=sheet))
 
     def refresh(self) -> None:
         study = self._station.study
         if (protocol := study.manifest.protocol) != self._protocol:
-            self._ask_as(protocol)
+            self._show_questions(protocol)
         takes_photos = self._station.takes_photos
         self.photo.setVisible(takes_photos)
-        self.simulated_photo.setVisible(
-            takes_photos and bool(self._station.live and self._station.live.simulator)
-        )
+        is_simulated = bool(self._station.live and self._station.live.simulator)
+        self.simulated_photo.setVisible(takes_photos and is_simulated)
 
     def intake(self, *, with_answers: bool = True) -> Intake:
         questions = self._station.study.manifest.protocol.questions if with_answers else []
@@ -86,35 +70,29 @@ class SubjectForm(QWidget):
             self.consent.text(),
             self.name.text(),
             self.session.text().strip() or None,
-            day_in(self.until.text()),
+            parse_date(self.until.text()),
             self.given_by.text(),
             {key: answer for key, answer in parsed.items() if answer is not None},
         )
 
     def conditions(self) -> CaptureConditions:
         room_c = self.room.value() if self.room.value() > self.room.minimum() else None
-        return CaptureConditions(
-            trait=self._station.trait, operator=self.operator.text().strip(), room_temperature_c=room_c
-        )
+        operator = self.operator.text().strip()
+        return CaptureConditions(trait=self._station.trait, operator=operator, room_temperature_c=room_c)
 
     def clear_person(self) -> None:
-        """Consent too: it is given by each person, not carried over."""
+        """Clear the person's fields, consent too: it is given by each person, not carried over."""
         self.code.clear()
         self._clear_details()
         self.code.setFocus()
 
     def _clear_details(self) -> None:
-        for field in (
-            self.name,
-            self.consent,
-            self.given_by,
-            self.until,
-            self.session,
-            *self.answers.values(),
-        ):
-            _set_text(field, "")
+        for field in (self.name, self.consent, self.given_by, self.until, self.session):
+            field.setText("")
+        for answer in self.answers.values():
+            _set_text(answer, "")
 
-    def _recall(self) -> None:
+    def _fill_in_known(self) -> None:
         study = self._station.study
         person = self._station.catalogue.people.get(self.code.text().strip())
         if self._filled_for:
@@ -133,30 +111,29 @@ class SubjectForm(QWidget):
         self.known.setVisible(person is not None)
         self.until.setPlaceholderText(str(end) if end else "No end; or such as 2028-12-31")
 
-    def _ask_as(self, protocol: Protocol) -> None:
+    def _show_questions(self, protocol: Protocol) -> None:
         self._protocol, self.answers = protocol, {}
-        self.purpose.setText(f"To: {protocol.consent.purpose}")
+        self.purpose.setText(f"Purpose: {protocol.consent.purpose}")
         while self._form.rowCount() > self._fixed_rows:
             self._form.removeRow(self._fixed_rows)
         before: QWidget = self.room
         for question in protocol.questions:
-            field = self.answers[question.key] = (
-                QComboBox() if question.choices else QLineEdit(placeholderText=question.unit)
-            )
-            if isinstance(field, QComboBox):
-                field.addItems(["", *question.choices])
+            field: QLineEdit | QComboBox
+            if question.choices:
+                field = choice(question.label, ["", *question.choices])
                 field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            self._form.addRow(
-                label(question.label + (" *" if question.required else ""), wrap=len(question.label) > 16),
-                field,
-            )
+            else:
+                field = QLineEdit(placeholderText=question.unit)
+            self.answers[question.key] = field
+            title = f"{question.label} *" if question.required else question.label
+            self._form.addRow(label(title, wrap=len(question.label) > 16), field)
             QWidget.setTabOrder(before, field)
             before = field
         QWidget.setTabOrder(before, self.start)
-        self._recall()
+        self._fill_in_known()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Enter starts the visit from any field."""
+        """Start the visit when Enter is pressed in any field."""
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.start.click()
         else:
@@ -168,4 +145,7 @@ def _text(field: QLineEdit | QComboBox) -> str:
 
 
 def _set_text(field: QLineEdit | QComboBox, text: str) -> None:
-    (field.setCurrentText if isinstance(field, QComboBox) else field.setText)(text)
+    if isinstance(field, QComboBox):
+        field.setCurrentText(text)
+    else:
+        field.setText(text)

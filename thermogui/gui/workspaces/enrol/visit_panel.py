@@ -16,7 +16,7 @@ from thermogui.station.enrolment.guided_visit import GuidedVisit
 from thermogui.station.enrolment.visit_status import Capture, Phase
 from thermogui.station.live.prompts import Tone
 
-_NEXT = {
+_NEXT_TEXTS = {
     Phase.ACCLIMATISING: "Skip the wait",
     Phase.PRESENTING: "Capture now",
     Phase.WARNED: "Go on anyway",
@@ -60,24 +60,11 @@ class VisitPanel(QWidget):
         self.thumbnails.setMovement(QListWidget.Movement.Static)
         self.thumbnails.setResizeMode(QListWidget.ResizeMode.Adjust)
         top = label(who, "muted", wrap=True), self.instruction, self.warning, grid, self.next, self.hands_free
-        self.setLayout(
-            column(
-                *top,
-                self.thumbnails,
-                row(self.undo, self.retake, self.finish),
-                spacing=8,
-                grow=self.thumbnails,
-            )
-        )
-        # A foot pedal types one of the first two.
-        keys = {
-            "Space": self.next,
-            "PgDown": self.next,
-            "U": self.undo,
-            "Ctrl+Z": self.undo,
-            "R": self.retake,
-        }
-        for key, target in (*keys.items(), ("E", self.finish), ("H", self.hands_free)):
+        buttons = row(self.undo, self.retake, self.finish)
+        self.setLayout(column(*top, self.thumbnails, buttons, spacing=8, grow=self.thumbnails))
+        pedal_keys = {"Space": self.next, "PgDown": self.next}  # a foot pedal types one of these
+        keys = {"U": self.undo, "Ctrl+Z": self.undo, "R": self.retake, "E": self.finish, "H": self.hands_free}
+        for key, target in (pedal_keys | keys).items():
             QShortcut(QKeySequence(key), self, target.click, autoRepeat=False)
         QShortcut(QKeySequence("N"), self, visit.prefer_next, autoRepeat=False)
         self._show_captures(status.captures)
@@ -92,7 +79,7 @@ class VisitPanel(QWidget):
             title = str(step).removeprefix("Face at ")[:19].replace("&", "&&")
             widget.setText(f"{title}  {status.accepted(step)}/{status.wanted}")
             widget.setChecked(step == status.step)
-        self.next.setText(f"{_NEXT[phase]}   (Space)")
+        self.next.setText(f"{_NEXT_TEXTS[phase]}   (Space)")
         # Ending and retaking wait for a burst that is under way. An undo would hit that burst instead.
         self.next.setEnabled(not status.is_busy)
         self.undo.setEnabled(bool(status.undoable) and not status.is_busy)
@@ -102,14 +89,14 @@ class VisitPanel(QWidget):
             self._show_captures(status.captures)
         if len(status.captures) > len(before.captures):
             if rejection := status.captures[-1].stored.header.rejection:
-                self._notices.complain(f"Saved, but not enrolled. {rejection.advice}")
+                self._notices.show_error(f"Saved, but not enrolled. {rejection.advice}")
             else:
                 self._notices.hide()
-            times = beeps.AMISS if rejection else beeps.GOOD
+            times = beeps.PROBLEM if rejection else beeps.GOOD
         if phase is not self._phase:
-            times = {Phase.COMPLETE: beeps.DONE, Phase.PRESENTING: beeps.GOOD}.get(phase, beeps.AMISS)
+            times = {Phase.COMPLETE: beeps.DONE, Phase.PRESENTING: beeps.GOOD}.get(phase, beeps.PROBLEM)
         if status.problem and status.problem != before.problem:
-            self._notices.complain(status.problem)
+            self._notices.show_error(status.problem)
         self._shown, self._phase = status, phase
         beeps.beep(self, times)
 
@@ -133,10 +120,9 @@ class VisitPanel(QWidget):
         self.thumbnails.clear()
         for capture in captures:
             header = capture.stored.header
-            caption = (
-                f"✗ {header.rejection.replace('_', ' ')}"
-                if header.rejection
-                else f"✓ {header.side or header.trait}"
-            )
+            if header.rejection:
+                caption = f"✗ {header.rejection.replace('_', ' ')}"
+            else:
+                caption = f"✓ {header.side or header.trait}"
             self.thumbnails.addItem(QListWidgetItem(icon_of(capture.thumbnail), caption))
         self.thumbnails.setCurrentRow(len(captures) - 1)

@@ -4,15 +4,14 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.files.photos import SUFFIXES
-from thermogui.gui.views import landmark_editor
-from thermogui.gui.views.landmark_editor import LandmarkEditor
+from thermogui.gui.views.landmark_editor import INSTRUCTIONS, LandmarkEditor
 from thermogui.gui.views.live_view import LiveView
 from thermogui.gui.widgets.builders import panel, row
-from thermogui.gui.widgets.dialogs import FormDialog
+from thermogui.gui.widgets.dialogs import FormDialog, files_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.enrol.subject_form import SubjectForm
 from thermogui.gui.workspaces.enrol.visit_panel import VisitPanel
@@ -26,6 +25,8 @@ from thermogui.study.photos import StoredPhoto
 
 
 class EnrolWorkspace(QWidget):
+    """The live picture, beside the person's form or the visit that is under way."""
+
     def __init__(self, station: Station, futures: FutureDispatcher) -> None:
         super().__init__()
         self._station, self._futures, self._notices = station, futures, futures.notices
@@ -64,11 +65,11 @@ class EnrolWorkspace(QWidget):
             self.form.consent.setFocus()
 
     def add_photos(self, sources: list[Path] | list[str]) -> None:
-        """One after another, for the person in the form or in the visit."""
+        """Offer each photo in turn, for the person in the form or in the visit."""
         try:
             intake = self.visit.enrolment.intake if self.visit else self.form.intake(with_answers=False)
         except ThermoguiError as error:
-            self._notices.complain(f"First say whose photo it is. {error}")
+            self._notices.show_error(f"First say whose photo it is. {error}")
             return
         if sources:
             drafting = self._station.editor.draft_photo(sources[0])
@@ -77,10 +78,8 @@ class EnrolWorkspace(QWidget):
     def _choose_photos(self, is_simulated: bool) -> None:
         if is_simulated:
             self.add_photos([self.form.code.text().strip()])
-        elif files := QFileDialog.getOpenFileNames(
-            self, "Choose photos", "", f"Photos (*{' *'.join(SUFFIXES)})"
-        )[0]:
-            self.add_photos(list(map(Path, files)))
+        elif files := files_to_open(self, "Choose photos", "Photos", SUFFIXES):
+            self.add_photos(files)
 
     def _confirm_photo(self, intake: Intake, draft: PhotoDraft, others: list[Path] | list[str]) -> None:
         rejection, editor = draft.proposed.rejection, LandmarkEditor(draft.proposed.points)
@@ -91,11 +90,11 @@ class EnrolWorkspace(QWidget):
             return self._station.editor.add_photo(intake, draft, editor.placed)
 
         def enrolled(_: StoredPhoto) -> None:
-            self._notices.tell(f"The photo of {intake.code} is enrolled.")
+            self._notices.show_info(f"The photo of {intake.code} is enrolled.")
             self.add_photos(others)
 
         verdict = f"✗ {rejection.advice}" if rejection else f"✓ A photo for {intake.code}."
-        text = f"{verdict} {landmark_editor.HOW} {landmark_editor.BY_KEYS}"
+        text = f"{verdict} {INSTRUCTIONS}"
         FormDialog(self, self._futures, "Enrol photo", text, {}, enrol, enrolled, editor)
         editor.setFocus()
 
@@ -107,7 +106,7 @@ class EnrolWorkspace(QWidget):
         try:
             starting = self._station.visits.begin(self.form.intake(), self.form.conditions())
         except ThermoguiError as error:
-            self._notices.complain(str(error))
+            self._notices.show_error(str(error))
             return
         self._set_busy(True)
         self._futures.follow(starting, self._started, self._set_busy)
@@ -116,9 +115,8 @@ class EnrolWorkspace(QWidget):
         session = visit.enrolment.session
         who = "  ·  ".join(dict.fromkeys([self._station.label(visit.code), visit.code, session.name]))
         self.visit = visit
-        self.panel = VisitPanel(
-            visit, who + ("  ·  resumed" if visit.status.captures else ""), self._futures, self._finish
-        )
+        resumed = "  ·  resumed" if visit.status.captures else ""
+        self.panel = VisitPanel(visit, who + resumed, self._futures, self._finish)
         self._notices.hide()
         self._pages.setCurrentIndex(self._pages.addWidget(self.panel))
         self.panel.setFocus()
@@ -126,7 +124,7 @@ class EnrolWorkspace(QWidget):
 
     def _finish(self) -> None:
         self._set_busy(True)
-        self._futures.follow(self._station.visits.finish(), self._notices.tell, self._finished)
+        self._futures.follow(self._station.visits.finish(), self._notices.show_info, self._finished)
 
     def _finished(self) -> None:
         if self.panel:

@@ -15,6 +15,8 @@ _TABS = ("ROC", "DET", "CMC", "Open set", "Scores", "Ageing", "Loss")
 
 
 class ResultsView(QWidget):
+    """The table of error rates, above the charts and the worst pairs of the chosen cell."""
+
     def __init__(self, open_pair: Callable[[Pair], None]) -> None:
         super().__init__()
         self.evaluation: Evaluation | None = None
@@ -41,11 +43,8 @@ class ResultsView(QWidget):
         for signal in (self.pairs.itemClicked, self.pairs.itemActivated):
             signal.connect(lambda item: open_pair(item.data(0, Qt.ItemDataRole.UserRole)))
         charts = panel(self.tabs, self.chart, grow=self.chart)
-        below = row(
-            charts,
-            panel(label("WORST PAIRS: CLICK TO REVIEW", "heading"), self.pairs, width=330),
-            grow=charts,
-        )
+        pairs = panel(label("WORST PAIRS: CLICK TO REVIEW", "heading"), self.pairs, width=330)
+        below = row(charts, pairs, grow=charts)
         self.setLayout(column(panel(self.heading, self.table, self.detail), below, grow=below))
 
     def display(self, evaluation: Evaluation) -> None:
@@ -53,22 +52,21 @@ class ResultsView(QWidget):
         methods = evaluation.methods
         scenarios = evaluation.scenarios
         is_ranked = evaluation.takes_photos  # as in the face paper's table
-        figure, title = ("rank1", "RANK-1") if is_ranked else ("eer", "EQUAL ERROR RATES")
-        self.heading.setText(
-            f"{title} IN %, ON {evaluation.origin.upper()} DATA"
-            + (", WITH 95 % INTERVALS" if not is_ranked else "")
-        )
+        data = f"ON {evaluation.origin.upper()} DATA"
+        if is_ranked:
+            self.heading.setText(f"RANK-1 IN %, {data}")
+            headings = [str(scenario).replace("-", "\n", 1) for scenario in scenarios]
+        else:
+            self.heading.setText(f"EQUAL ERROR RATES IN %, {data}, WITH 95 % INTERVALS")
+            headings = [str(scenario) for scenario in scenarios]
         self.table.setRowCount(0)
         self.table.setRowCount(len(methods))
         self.table.setColumnCount(len(scenarios))
         self.table.setVerticalHeaderLabels([method[:32] for method in methods])
-        self.table.setHorizontalHeaderLabels(
-            [str(scenario).replace("-", "\n", 1) if is_ranked else str(scenario) for scenario in scenarios]
-        )
+        self.table.setHorizontalHeaderLabels(headings)
         for result in evaluation.results:
-            cell = QTableWidgetItem(
-                f"{100 * result.figures[figure].value:.1f}" if is_ranked else str(result.figures[figure])
-            )
+            text = f"{100 * result.figures['rank1'].value:.1f}" if is_ranked else str(result.figures["eer"])
+            cell = QTableWidgetItem(text)
             cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             self.table.setItem(methods.index(result.method), scenarios.index(result.scenario), cell)
         self.tabs.setCurrentIndex(0)
@@ -84,23 +82,20 @@ class ResultsView(QWidget):
     def _choose(self, line: int, place: int) -> None:
         if self.evaluation is None or min(line, place) < 0:
             return
-        result = self._result = self.evaluation.result(
-            self.evaluation.methods[line], self.evaluation.scenarios[place]
-        )
+        method, scenario = self.evaluation.methods[line], self.evaluation.scenarios[place]
+        result = self._result = self.evaluation.result(method, scenario)
         if result is None:
             return
-        figures = [
-            f"{FIGURE_TITLES[name]} {100 * figure.value:.1f} %" for name, figure in result.figures.items()
-        ]
-        self.detail.setText(
-            "  ·  ".join([*figures, f"{len(result.trials)} split(s)", *filter(None, [result.run_notes])])
-        )
+        details = [f"{FIGURE_TITLES[name]} {100 * one.value:.1f} %" for name, one in result.figures.items()]
+        details.append(f"{len(result.trials)} split(s)")
+        if result.run_notes:
+            details.append(result.run_notes)
+        self.detail.setText("  ·  ".join(details))
         self.pairs.clear()
         for pair in result.worst:
             people = " and ".join(dict.fromkeys([pair.probe.subject, pair.reference.subject]))
-            item = QTreeWidgetItem(
-                self.pairs, ["genuine" if pair.is_genuine else "impostor", f"{pair.score:.3g}", people]
-            )
+            kind = "genuine" if pair.is_genuine else "impostor"
+            item = QTreeWidgetItem(self.pairs, [kind, f"{pair.score:.3g}", people])
             item.setData(0, Qt.ItemDataRole.UserRole, pair)
         self._draw()
 

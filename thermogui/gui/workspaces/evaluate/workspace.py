@@ -7,21 +7,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QFileDialog,
-    QListWidget,
-    QListWidgetItem,
-    QProgressBar,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QListWidgetItem, QProgressBar, QWidget
 
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.results import Evaluation, Pair
-from thermogui.gui.widgets.builders import button, label, panel, row
-from thermogui.gui.widgets.dialogs import file_to_save
+from thermogui.gui.widgets.builders import button, label, panel, row, ticked
+from thermogui.gui.widgets.dialogs import file_to_save, folder_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.evaluate.results_view import ResultsView
 from thermogui.station.app.station import Station
@@ -34,6 +26,8 @@ _Result = TypeVar("_Result")
 
 
 class EvaluateWorkspace(QWidget):
+    """The choice of methods and the training controls, beside the results."""
+
     def __init__(
         self, station: Station, futures: FutureDispatcher, open_pair: Callable[[Pair], None]
     ) -> None:
@@ -47,47 +41,31 @@ class EvaluateWorkspace(QWidget):
         self.stages: dict[str, Path] = {}
         self.veins = button("Add vein pictures…", self._add_veins)
         stages = [stage for trait in TRAITS for stage in stages_of(trait, TRAITS[trait].methods)]
-        self.stage_buttons = {
-            stage: button("", partial(self._choose_stage, stage), "small") for stage in stages
-        }
+        self.stage_buttons = {one: button("", partial(self._choose_stage, one), "small") for one in stages}
         self.single_frame = QCheckBox("One frame of each burst")
         self.start = button("Evaluate", self._evaluate, "primary")
         self.cancel = button("Cancel", lambda: self.job.cancel() if self.job else None)
         self.progress = QProgressBar(textVisible=False)
         self.stage = label(style="muted")
-        self._saves = [
-            button("Report…", lambda: self._save("html")),
-            button("Scores…", lambda: self._save("csv")),
-        ]
+        report = button("Report…", lambda: self._save("html"))
+        scores = button("Scores…", lambda: self._save("csv"))
+        self._saves = report, scores
         self.desk_method = QComboBox(editable=True)
         self.train = button("Train, calibrate and use", self._train)
         self.desk_state = label(style="muted", wrap=True)
-        side = panel(
-            label("METHODS", "heading"),
-            self.methods,
-            self.veins,
-            row(*self.stage_buttons.values()),
-            self.single_frame,
-            row(self.start, self.cancel, grow=self.start),
-            self.progress,
-            self.stage,
-            row(*self._saves),
-            label("AT THE DESK", "heading"),
-            self.desk_method,
-            self.train,
-            self.desk_state,
-            width=310,
-            spacing=6,
-            grow=self.methods,
-        )
+        stage_row = row(*self.stage_buttons.values())
+        choices = label("METHODS", "heading"), self.methods, self.veins, stage_row, self.single_frame
+        running = row(self.start, self.cancel, grow=self.start), self.progress, self.stage, row(*self._saves)
+        desk = label("AT THE DESK", "heading"), self.desk_method, self.train, self.desk_state
+        side = panel(*choices, *running, *desk, width=310, spacing=6, grow=self.methods)
         self.setLayout(row(side, self.results, margin=12, spacing=12, grow=self.results))
         self.setFocusProxy(self.methods)
-        self._offer(station.trait)
+        self._show_trait(station.trait)
 
     def refresh(self) -> None:
         job = self.job
         if self._trait is not self._station.trait:
-            self._offer(self._station.trait)
+            self._show_trait(self._station.trait)
         for action in (self.start, self.train):
             action.setEnabled(job is None and self._station.loading.done())
         for action in self._saves:
@@ -100,7 +78,7 @@ class EvaluateWorkspace(QWidget):
         if job:
             self.results.show_losses(job.losses)
 
-    def _offer(self, trait: Trait) -> None:
+    def _show_trait(self, trait: Trait) -> None:
         self._trait = trait
         chosen = self._station.study.manifest.recognition
         self._list_methods(None)
@@ -114,10 +92,10 @@ class EvaluateWorkspace(QWidget):
         self.desk_method.setCurrentText(chosen.method_for(trait))
 
     def _choose_stage(self, stage: str) -> None:
-        """Cancelling skips that stage again."""
+        """Ask for the study of a pretraining stage. Cancelling skips that stage again."""
         self.stages.pop(stage, None)
-        if folder := QFileDialog.getExistingDirectory(self, f"Choose the study for the {stage} stage"):
-            self.stages[stage] = Path(folder)
+        if folder := folder_to_open(self, f"Choose the study for the {stage} stage"):
+            self.stages[stage] = folder
         self.stage_buttons[stage].setText(f"{'✓ ' if folder else ''}{stage.capitalize()} study…")
 
     def _list_methods(self, veins: Path | None) -> None:
@@ -128,31 +106,27 @@ class EvaluateWorkspace(QWidget):
             item.setCheckState(Qt.CheckState.Unchecked if method in networks else Qt.CheckState.Checked)
 
     def _add_veins(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Choose a folder of vein pictures"):
-            self._list_methods(Path(folder))
+        if folder := folder_to_open(self, "Choose a folder of vein pictures"):
+            self._list_methods(folder)
 
     def _evaluate(self) -> None:
-        items = map(self.methods.item, range(self.methods.count()))
-        if methods := [item.text() for item in items if item.checkState() is Qt.CheckState.Checked]:
-            plan = EvaluationPlan(
-                methods,
-                single_frame=self.single_frame.isChecked(),
-                trait=self._station.trait,
-                stages=dict(self.stages),
-            )
-            self._run(lambda job: self._station.experiments.evaluate(plan, job), self._evaluated)
-        else:
-            self._notices.complain("Tick at least one method.")
+        methods = ticked(self.methods)
+        if not methods:
+            self._notices.show_error("Tick at least one method.")
+            return
+        is_single, trait = self.single_frame.isChecked(), self._station.trait
+        plan = EvaluationPlan(methods, single_frame=is_single, trait=trait, stages=dict(self.stages))
+        self._run(lambda job: self._station.experiments.evaluate(plan, job), self._evaluated)
 
     def _evaluated(self, evaluation: Evaluation) -> None:
         self.results.display(evaluation)
         if evaluation.notes:
-            self._notices.tell("  ".join(evaluation.notes[:3]))
+            self._notices.show_info("  ".join(evaluation.notes[:3]))
 
     def _train(self) -> None:
         method = self.desk_method.currentText().strip()
         train = partial(self._station.experiments.train, self._station.trait, method, dict(self.stages))
-        self._run(train, lambda lines: self._notices.tell("  ".join(lines)))
+        self._run(train, lambda lines: self._notices.show_info("  ".join(lines)))
 
     def _run(self, begin: Callable[[Job], Future[_Result]], then: Callable[[_Result], None]) -> None:
         self.job = Job()
@@ -167,4 +141,4 @@ class EvaluateWorkspace(QWidget):
         file = file_to_save(self, f"evaluation.{suffix}", f"*.{suffix}")
         if file and self.results.evaluation:
             saving = self._station.experiments.save(self.results.evaluation, file, as_scores=suffix == "csv")
-            self._futures.follow(saving, lambda _: self._notices.tell(f"Saved {file}."))
+            self._futures.announce(saving, f"Saved {file}.")

@@ -13,10 +13,12 @@ from thermogui.gui.widgets.builders import STRETCH, column, label, row
 from thermogui.station.desk.explanation import Explanation
 
 _SIDE_PX = 105
-_AGREES = 0.35
+_MIN_AGREEMENT = 0.35
 
 
 class ExplanationView(QWidget):
+    """Thumbnails of the probe and of the best candidates, with a tick on each cell that agrees."""
+
     def __init__(self) -> None:
         super().__init__()
         self._pictures = [QLabel() for _ in range(4)]
@@ -33,37 +35,27 @@ class ExplanationView(QWidget):
             part.clear()
         if explanation is None or explanation.roi_preview is None:
             return
-        self._draw(
-            0,
-            explanation.roi_preview,
-            "inferno",
-            None,
-            f"The probe\n{explanation.attempt.entry.at:%H:%M:%S}\n✓ = agrees",
-        )
-        for place, one in enumerate(explanation.candidates, 1):
-            caption = f"{one.code[:15]}\n{one.score:#.3g}\n{one.age}"
-            self._draw(place, one.roi_preview, "grey" if one.is_photo else "inferno", one.agreement, caption)
+        caption = f"The probe\n{explanation.attempt.entry.at:%H:%M:%S}\n✓ = agrees"
+        self._draw(0, explanation.roi_preview, "inferno", None, caption)
+        for place, candidate in enumerate(explanation.candidates, 1):
+            caption = f"{candidate.code[:15]}\n{candidate.score:#.3g}\n{candidate.age}"
+            palette = "grey" if candidate.is_photo else "inferno"
+            self._draw(place, candidate.roi_preview, palette, candidate.agreement, caption)
 
     def _draw(
         self, place: int, roi_preview: Image, palette: str, agreement: Vector | None, caption: str
     ) -> None:
         ratio = self.devicePixelRatioF()
         side = round(_SIDE_PX * ratio)
-        pixmap = pixmap_of(
-            coloured(
-                cv2.resize(roi_preview, (side, side), interpolation=cv2.INTER_CUBIC).astype(float),
-                0,
-                280,
-                palette,
-            )
-        )
+        resized = cv2.resize(roi_preview, (side, side), interpolation=cv2.INTER_CUBIC)
+        pixmap = pixmap_of(coloured(resized.astype(float), 0, 280, palette))
         pixmap.setDevicePixelRatio(ratio)
         if agreement is not None:
             cell = _SIDE_PX // len(agreement)
             with QPainter(pixmap) as painter:
                 painter.setPen(QPen(QColor(theme.OUTLINE), 1))
-                for line, across in np.argwhere(agreement >= _AGREES).tolist():
-                    painter.drawRect(across * cell, line * cell, cell - 1, cell - 1)
-                    painter.drawText(across * cell + 2, line * cell + 13, "✓")
+                for y, x in np.argwhere(agreement >= _MIN_AGREEMENT).tolist():
+                    painter.drawRect(x * cell, y * cell, cell - 1, cell - 1)
+                    painter.drawText(x * cell + 2, y * cell + 13, "✓")
         self._pictures[place].setPixmap(pixmap)
         self.captions[place].setText(caption)

@@ -1,5 +1,7 @@
 """The Identify workspace: the operator's side of the desk."""
 
+from concurrent.futures import Future
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QSizePolicy, QTreeWidgetItem, QWidget
@@ -43,9 +45,8 @@ class IdentifyWorkspace(QWidget):
         self.verdict = label(style="verdict", wrap=True, centred=True)
         self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.detail = label(wrap=True, centred=True)
-        self.card = frame(
-            column(STRETCH, self.outcome, self.verdict, self.detail, STRETCH, margin=8, spacing=0), "card"
-        )
+        lines = column(STRETCH, self.outcome, self.verdict, self.detail, STRETCH, margin=8, spacing=0)
+        self.card = frame(lines, "card")
         self.card.setFixedHeight(132)
         self.verifies = QCheckBox("&Verify a claimed code")
         self.verifies.toggled.connect(self._set_verifying)
@@ -54,10 +55,9 @@ class IdentifyWorkspace(QWidget):
         self.claim.returnPressed.connect(self._claim)
         self.explanation = ExplanationView()
         self.reasons = label(style="muted", wrap=True)
-        self.candidates = table("", "Person", "Score")
+        self.candidates = table("", "Person", "Score", widths=[30])
         self.candidates.setSelectionMode(self.candidates.SelectionMode.NoSelection)
         self.candidates.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.candidates.setColumnWidth(0, 30)
         self.candidates.header().setStretchLastSection(False)
         self.candidates.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         self.candidates.setFixedHeight(175)
@@ -66,11 +66,8 @@ class IdentifyWorkspace(QWidget):
         self.about = label(wrap=True)
         self.details = frame(column(self.explanation, self.reasons, self.candidates, spacing=6), "sheet")
         sheet = scrolling(frame(column(self.about, self.details, STRETCH, spacing=6), "sheet"))
-        last = panel(
-            row(label("LAST DECISION", "heading"), STRETCH, self.override, self.add_template),
-            sheet,
-            grow=sheet,
-        )
+        heading = row(label("LAST DECISION", "heading"), STRETCH, self.override, self.add_template)
+        last = panel(heading, sheet, grow=sheet)
         side = frame(column(self.card, row(self.verifies, self.claim), last, spacing=8, grow=last))
         side.setFixedWidth(520)
         self.setLayout(row(self.live, side, margin=12, spacing=12, grow=self.live))
@@ -102,9 +99,9 @@ class IdentifyWorkspace(QWidget):
             self._explain(last)
         if last is None:
             self.reasons.setText(self._station.open_study.state)
-        self._place_last(status)
+        self._describe_last(status)
 
-    def _place_last(self, status: DeskStatus) -> None:
+    def _describe_last(self, status: DeskStatus) -> None:
         """Say whom the last decision is about, and hide its names beside anyone who may be someone else."""
         last, view = status.last, status.view
         is_empty = view is None or bool(view.detection.rejection and view.detection.rejection.is_absence)
@@ -152,7 +149,7 @@ class IdentifyWorkspace(QWidget):
         self.explanation.display(None)
         if attempt is None:
             return
-        beeps.beep(self, beeps.GOOD if attempt.decision.subject else beeps.AMISS)
+        beeps.beep(self, beeps.GOOD if attempt.decision.subject else beeps.PROBLEM)
         decision = attempt.decision
         for rank, candidate in (*enumerate(decision.candidates, 1), *enumerate(decision.others[:2], 1)):
             name = self._station.label(candidate.subject)
@@ -169,35 +166,39 @@ class IdentifyWorkspace(QWidget):
             self.explanation.display(explanation)
 
     def _override(self) -> None:
-        if attempt := self._explained:
-            who = people_choice(self._station.catalogue)
-            reason = QLineEdit()
-            who.insertItem(0, "Nobody in the study", "")
-            FormDialog(
-                self,
-                self._futures,
-                "Override",
-                f"Log who the person at {attempt.entry.at:%H:%M:%S} really was.",
-                {"It &was": who, "&Reason": reason},
-                lambda: self._station.editor.override(
-                    attempt, chosen_code(who) or None, reason.text(), last_operator()
-                ),
-                lambda _: self._notices.tell("The override is logged."),
-            )
+        attempt = self._explained
+        if attempt is None:
+            return
+        who = people_choice(self._station.catalogue)
+        who.insertItem(0, "Nobody in the study", "")
+        reason = QLineEdit()
+
+        def override() -> Future[None]:
+            code = chosen_code(who) or None
+            return self._station.editor.override(attempt, code, reason.text(), last_operator())
+
+        text = f"Log who the person at {attempt.entry.at:%H:%M:%S} really was."
+        fields = {"&Who it was": who, "&Reason": reason}
+        FormDialog(self, self._futures, "Override", text, fields, override, self._overridden)
+
+    def _overridden(self, _: None) -> None:
+        self._notices.show_info("The override is logged.")
 
     def _add_template(self) -> None:
-        if attempt := self._explained:
-            who = people_choice(self._station.catalogue, first=attempt.decision.subject)
-            reason = QLineEdit()
-            FormDialog(
-                self,
-                self._futures,
-                "Add as template",
-                f"Enrol the burst of {attempt.entry.at:%H:%M:%S}. "
-                "From then on, whoever showed it is recognised as this person.",
-                {"It &was": who, "&Confirmed by": reason},
-                lambda: self._station.editor.add_as_template(
-                    attempt, chosen_code(who), reason.text(), last_operator()
-                ),
-                lambda _: self._notices.tell("The template is added, and logged."),
-            )
+        attempt = self._explained
+        if attempt is None:
+            return
+        who = people_choice(self._station.catalogue, first=attempt.decision.subject)
+        reason = QLineEdit()
+
+        def add() -> Future[None]:
+            code = chosen_code(who)
+            return self._station.editor.add_as_template(attempt, code, reason.text(), last_operator())
+
+        text = f"Enrol the burst of {attempt.entry.at:%H:%M:%S}. "
+        text += "From then on, whoever showed it is recognised as this person."
+        fields = {"&Who it was": who, "&Confirmed by": reason}
+        FormDialog(self, self._futures, "Add as template", text, fields, add, self._template_added)
+
+    def _template_added(self, _: None) -> None:
+        self._notices.show_info("The template is added, and logged.")

@@ -1,6 +1,6 @@
 """The guided two-blackbody calibration."""
 
-from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from thermogui.core.polarisation import BlackbodyCalibration
 from thermogui.gui.widgets.builders import button, column, label
@@ -14,6 +14,8 @@ _STEPS = (
 
 
 class BlackbodyPanel(QWidget):
+    """Leads the operator through measuring the cold blackbody, and then the hot one."""
+
     def __init__(self, station: Station, futures: FutureDispatcher) -> None:
         super().__init__()
         self._station, self._futures, self._notices = station, futures, futures.notices
@@ -22,9 +24,9 @@ class BlackbodyPanel(QWidget):
         self.temperature = QDoubleSpinBox(minimum=-50, maximum=500, decimals=2, suffix=" °C")
         self.measure = button("", self._measure, "primary")
         self.start_over = button("Start over", self._start_over)
-        form = QFormLayout()
-        form.addRow("It is at", self.temperature)
-        self.setLayout(column(self.instruction, form, self.measure, self.start_over))
+        parts = self.instruction, label("Blackbody temperature"), self.temperature, self.measure
+        self.temperature.setAccessibleName("Blackbody temperature")
+        self.setLayout(column(*parts, self.start_over))
         self._show(0)
 
     def _show(self, step: int) -> None:
@@ -47,4 +49,4 @@ class BlackbodyPanel(QWidget):
         self._show(0 if calibration else 1)
         if calibration:
             bad = calibration.bad.reshape(-1, *calibration.bad.shape[-2:]).any(axis=0).sum()
-            self._notices.tell(f"Calibrated. {bad} bad pixel(s) are masked.")
+            self._notices.show_info(f"Calibrated. {bad} bad pixel(s) are masked.")

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from thermogui.gui.views.live_view import DelayBadge, absence
+from thermogui.gui.views.live_view import DelayBadge, no_picture_text
 from thermogui.gui.views.stokes_view import StokesView
 from thermogui.gui.widgets.builders import STRETCH, label, panel, row
 from thermogui.gui.widgets.futures import FutureDispatcher
@@ -18,6 +18,8 @@ _NO_POLARIMETER = (
 
 
 class PolarisationWorkspace(QWidget):
+    """The live Stokes images, beside the polarimeter's calibration."""
+
     def __init__(self, station: Station, futures: FutureDispatcher) -> None:
         super().__init__()
         self._station = station
@@ -25,9 +27,8 @@ class PolarisationWorkspace(QWidget):
         self.state = label(style="muted", wrap=True)
         self.progress = QProgressBar(textVisible=False)
         self.calibration = BlackbodyPanel(station, futures)
-        side = panel(
-            label("CALIBRATION", "heading"), self.state, self.calibration, self.progress, STRETCH, width=250
-        )
+        heading = label("CALIBRATION", "heading")
+        side = panel(heading, self.state, self.calibration, self.progress, STRETCH, width=250)
         self.delay = DelayBadge(self.picture)
         self.setLayout(row(self.picture, side, margin=12, spacing=12, grow=self.picture))
         for part in (self.calibration, self.progress):
@@ -43,14 +44,13 @@ class PolarisationWorkspace(QWidget):
         view = self._station.view
         if view is None or view.stokes:  # between sweeps turned by hand, the last one stays up
             self.picture.display(view.stokes if view else None)
-        self.picture.absent.setText("Waiting for a sweep…" if view else absence(self._station))
+        self.picture.absent.setText("Waiting for a sweep…" if view else no_picture_text(self._station))
         self.delay.display(self._station.delay_s(view))
         self.progress.setValue(self._station.burst_percent)
         if shown := self.picture.shown:
             moved = "\n\nThe subject moved too much during this sweep." if shown.has_moved else ""
-            self.state.setText(
-                _NO_POLARIMETER if shown.is_synthetic else calibration_in_words(shown.polarimetry) + moved
-            )
+            state = _NO_POLARIMETER if shown.is_synthetic else calibration_in_words(shown.polarimetry) + moved
+            self.state.setText(state)
 
     def _want_stokes(self, is_wanted: bool) -> None:
         if self._station.live:

@@ -14,8 +14,7 @@ from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin
 from thermogui.core.jobs import Job
-from thermogui.gui.views import landmark_editor
-from thermogui.gui.views.landmark_editor import LandmarkEditor
+from thermogui.gui.views.landmark_editor import INSTRUCTIONS, LandmarkEditor
 from thermogui.gui.widgets.dialogs import FormDialog, chosen_code, file_to_save, people_choice
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.theme import TONE_COLOURS
@@ -39,17 +38,20 @@ _FRAME_KINDS = "TIFF (*.tif);;CSV (*.csv);;MATLAB (*.mat);;NumPy (*.npy)"
 
 
 class Actions(QMenu):
+    """The Actions menu, which `offer` fills for whatever is in view."""
+
     def __init__(self, parent: QWidget, station: Station, futures: FutureDispatcher, player: Player) -> None:
         super().__init__(parent)
         self._parent = parent
         self._station = station
         self._futures, self._notices = futures, futures.notices
         self._player = player
+        self._editor = station.editor
+        self._ask = partial(FormDialog, parent, futures)
 
     def offer(self, reviewed: ReviewSequence | None, photo: StoredPhoto | None) -> None:
         self.clear()
         stored = reviewed.stored if reviewed else None
-        editor = self._station.editor
         entries: dict[str, Callable[[], object]] = {}
         if photo:
             entries = {
@@ -61,7 +63,8 @@ class Actions(QMenu):
             if TRAITS[stored.header.trait].takes_photos:
                 entries["Move the &points…"] = partial(self._edit_burst, reviewed, stored)
             if stored.exclusion:
-                entries["Let it count &again"] = lambda: self._futures.follow(editor.exclude(stored, None))
+                include = partial(self._editor.exclude, stored, None)
+                entries["Let it count &again"] = lambda: self._futures.follow(include())
             else:
                 entries["E&xclude…"] = partial(self._exclude, stored)
             entries["Move the &burst…"] = partial(self._move_burst, stored)
@@ -78,59 +81,38 @@ class Actions(QMenu):
     def _exclude(self, stored: StoredBurst) -> None:
         reason = QLineEdit()
         text = "The burst stays on record, and no longer counts at the desk or in evaluations."
-
-        def act() -> Future[None]:
-            return self._station.editor.exclude(stored, reason.text())
-
-        FormDialog(self._parent, self._futures, "Exclude", text, {"&Reason": reason}, act)
+        self._ask("Exclude", text, {"&Reason": reason}, lambda: self._editor.exclude(stored, reason.text()))
 
     def _move(self, stored: StoredBurst) -> None:
         to = people_choice(self._station.catalogue, but=stored.subject)
-        session = stored.session
-        FormDialog(
-            self._parent,
-            self._futures,
-            "Move session",
-            f"All of {session.name} leaves {stored.subject}. "
-            "The other person must have consented, so they must be in the study.",
-            {"&To": to},
-            lambda: self._station.editor.move_session(stored.subject, session.name, chosen_code(to)),
-            lambda name: self._notices.tell(f"Moved. It is now called {name}."),
-        )
+
+        def move() -> Future[str]:
+            return self._editor.move_session(stored.subject, stored.session.name, chosen_code(to))
+
+        text = f"All of {stored.session.name} leaves {stored.subject}. "
+        text += "The other person must have consented, so they must be in the study."
+        self._ask("Move session", text, {"&To": to}, move, self._moved)
 
     def _move_burst(self, stored: StoredBurst) -> None:
         to = people_choice(self._station.catalogue, but=stored.subject)
-        FormDialog(
-            self._parent,
-            self._futures,
-            "Move burst",
-            f"Burst {stored.number} leaves {stored.subject}. If its owner is not in the study, delete it.",
-            {"&To": to},
-            lambda: self._station.editor.move_burst(stored, chosen_code(to)),
-            lambda name: self._notices.tell(f"Moved. It is now in {name}."),
-        )
+
+        def move() -> Future[str]:
+            return self._editor.move_burst(stored, chosen_code(to))
+
+        text = f"Burst {stored.number} leaves {stored.subject}. If its owner is not in the study, delete it."
+        self._ask("Move burst", text, {"&To": to}, move, self._moved)
+
+    def _moved(self, session: str) -> None:
+        self._notices.show_info(f"Moved. Its session is now {session}.")
 
     def _delete(self, stored: StoredBurst) -> None:
-        FormDialog(
-            self._parent,
-            self._futures,
-            "Delete burst",
-            f"This deletes burst {stored.number} of {stored.subject}, {stored.session.name} for good, "
-            "and any model that was trained on it.",
-            {},
-            lambda: self._station.editor.delete_burst(stored),
-        )
+        burst = f"burst {stored.number} of {stored.subject}, {stored.session.name}"
+        text = f"This deletes {burst} for good, and any model that was trained on it."
+        self._ask("Delete burst", text, {}, lambda: self._editor.delete_burst(stored))
 
     def _remove(self, photo: StoredPhoto) -> None:
         text = "This deletes the photo, and any model that was trained on this person."
-        FormDialog(
-            self._parent,
-            self._futures,
-            "Remove photo",
-            text,
-            {},
-            lambda: self._station.editor.remove_photo(photo),
-        )
+        self._ask("Remove photo", text, {}, lambda: self._editor.remove_photo(photo))
 
     def _compare(self, stored: StoredBurst) -> None:
         people = self._station.catalogue.people
@@ -140,14 +122,9 @@ class Actions(QMenu):
         offered: list[StoredBurst] = []
 
         def list_bursts() -> None:
-            alike = (
-                b
-                for b in people[who.currentData()].bursts()
-                if b.is_accepted and (b.header.trait, b.header.side) == kind
-            )
-            offered[:] = sorted(
-                (b for b in alike if b.key != stored.key), key=lambda b: b.session == stored.session
-            )
+            accepted = [b for b in people[who.currentData()].bursts() if b.is_accepted]
+            alike = [b for b in accepted if (b.header.trait, b.header.side) == kind and b.key != stored.key]
+            offered[:] = sorted(alike, key=lambda b: b.session == stored.session)  # other sessions first
             which.clear()
             which.addItems([f"{b.session.name} / {b.number}" for b in offered])
 
@@ -165,15 +142,8 @@ class Actions(QMenu):
         titles: list[str] = []
         who.currentIndexChanged.connect(list_bursts)
         list_bursts()
-        FormDialog(
-            self._parent,
-            self._futures,
-            "Compare",
-            "Lay another burst over this one.",
-            {"&Person": who, "&Burst": which},
-            begin,
-            show,
-        )
+        fields = {"&Person": who, "&Burst": which}
+        self._ask("Compare", "Lay another burst over this one.", fields, begin, show)
 
     def _edit_photo(self, photo: StoredPhoto) -> None:
         def edit(pixels: Image) -> None:
@@ -190,18 +160,12 @@ class Actions(QMenu):
 
     def _edit(self, stored: Stored, proposed: ProposedLandmarks) -> LandmarkEditor:
         editor = LandmarkEditor(proposed.points)
-        text = f"{landmark_editor.HOW} {landmark_editor.BY_KEYS}"
         editor.setMinimumSize(640, 440)
-        FormDialog(
-            self._parent,
-            self._futures,
-            "Save points",
-            text,
-            {},
-            lambda: self._station.editor.place_landmarks(stored, proposed, editor.placed),
-            None,
-            editor,
-        )
+
+        def save() -> Future[None]:
+            return self._editor.place_landmarks(stored, proposed, editor.placed)
+
+        self._ask("Save points", INSTRUCTIONS, {}, save, body=editor)
         editor.setFocus()
         return editor
 
@@ -212,7 +176,7 @@ class Actions(QMenu):
 
     def _export_measurements(self, reviewed: ReviewSequence) -> None:
         if not reviewed.measurements:
-            self._notices.complain("Add a measurement first, under Measure.")
+            self._notices.show_error("Add a measurement first, under Measure.")
         elif out := file_to_save(self._parent, "measurements.csv", "*.csv"):
             self._saving(out, partial(export_measurements, reviewed, out))
 
@@ -223,8 +187,9 @@ class Actions(QMenu):
                 with QPainter(picture) as painter:
                     painter.setPen(QColor(TONE_COLOURS[Tone.SIMULATED]))
                     painter.drawText(8, 20, "SIMULATED")
-            picture.save(png := QBuffer(), "PNG")
+            png = QBuffer()
+            picture.save(png, "PNG")
             self._saving(out, partial(export_picture, reviewed, bytes(png.data().data()), out))
 
     def _saving(self, out: Path, work: Callable[[Job], object]) -> None:
-        self._futures.follow(self._station.loader.run(work), lambda _: self._notices.tell(f"Saved {out}."))
+        self._futures.announce(self._station.loader.run(work), f"Saved {out}.")

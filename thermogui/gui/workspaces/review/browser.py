@@ -7,16 +7,16 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Side, Trait
 from thermogui.gui.views.colour_maps import icon_of
-from thermogui.gui.widgets.builders import choice, column, label, row, table
-from thermogui.gui.widgets.dialogs import day_in
+from thermogui.gui.widgets.builders import choice, column, label, row
+from thermogui.gui.widgets.dialogs import parse_date
 from thermogui.gui.widgets.futures import FutureDispatcher
-from thermogui.gui.workspaces.review.metadata_panel import verdict_of
+from thermogui.gui.workspaces.review.metadata_panel import quality_text
 from thermogui.station.app.station import Station
 from thermogui.station.review.sequence import ReviewSequence
 from thermogui.study.catalogue import Catalogue, Stored
@@ -29,7 +29,7 @@ _ADDRESS = Qt.ItemDataRole.UserRole
 
 
 class Browser(QWidget):
-    """A person's sessions are listed, and their thumbnails read, only once that person is opened."""
+    """A tree of the study. A person's sessions and thumbnails are read only once that person is opened."""
 
     def __init__(
         self,
@@ -48,37 +48,31 @@ class Browser(QWidget):
         self._leaves: dict[Address, Stored | ReviewSequence] = {}
         self._files: list[ReviewSequence] = []
         self.search = QLineEdit(placeholderText="Code, name, or such as age>30")
-        self.trait, self.side, self.quality = (
-            choice(name, [name, *kind])
-            for name, kind in (("Trait", Trait), ("Side", Side), ("Quality", Quality))
-        )
+        self.trait = choice("Trait", ["Trait", *Trait])
+        self.side = choice("Side", ["Side", *Side])
+        self.quality = choice("Quality", ["Quality", *Quality])
         self.first_day = QLineEdit(placeholderText="From 2026-01-31")
         self.last_day = QLineEdit(placeholderText="To 2026-12-31")
         self.count = label(style="muted")
-        self.tree = table("")
-        self.tree.setRootIsDecorated(True)
+        self.tree = QTreeWidget()
         self.tree.setHeaderHidden(True)
         self.tree.setIconSize(QSize(56, 42))
         self.tree.setIndentation(12)
         self.tree.itemExpanded.connect(self._open)
         self.tree.currentItemChanged.connect(self._choose)
-        filters = (
-            row(self.trait, self.side, self.quality, spacing=4),
-            row(self.first_day, self.last_day, spacing=4),
-        )
-        self.setLayout(column(self.search, *filters, self.tree, self.count, spacing=6, grow=self.tree))
+        kinds = row(self.trait, self.side, self.quality, spacing=4)
+        days = row(self.first_day, self.last_day, spacing=4)
+        self.setLayout(column(self.search, kinds, days, self.tree, self.count, spacing=6, grow=self.tree))
 
     @property
     def is_current(self) -> bool:
-        return (
-            self._finding is None and self._listed is not None and self._listed[0] is self._station.catalogue
-        )
+        is_listed = self._listed is not None and self._listed[0] is self._station.catalogue
+        return is_listed and self._finding is None
 
     def refresh(self) -> None:
         catalogue, wanted = self._station.catalogue, self._filter()
-        if self._finding is None and not (
-            self._listed and self._listed[0] is catalogue and self._listed[1] == wanted
-        ):
+        is_listed = self._listed and self._listed[0] is catalogue and self._listed[1] == wanted
+        if self._finding is None and not is_listed:
             self._listed = (catalogue, wanted)
             self._finding = self._station.loader.find(catalogue, wanted)
             self._futures.follow(self._finding, self._fill, lambda: setattr(self, "_finding", None))
@@ -89,7 +83,7 @@ class Browser(QWidget):
         self.select(("", str(len(self._files) - len(sequences))))
 
     def update_sequence(self, reviewed: ReviewSequence) -> None:
-        """Measurements on a file last as long as it is open."""
+        """Keep the changed measurements of an open file, for as long as it is open."""
         for index, other in enumerate(self._files):
             if other.sequence is reviewed.sequence:
                 self._files[index] = self._leaves["", str(index)] = reviewed
@@ -113,20 +107,15 @@ class Browser(QWidget):
             self.tree.setCurrentItem(item)
 
     def _filter(self) -> BurstFilter:
-        trait, side, quality = (
-            combo.currentText() if combo.currentIndex() else ""
-            for combo in (self.trait, self.side, self.quality)
-        )
-        wanted = BurstFilter(
-            self.search.text(),
-            Trait(trait) if trait else None,
-            Side(side) if side else None,
-            Quality(quality) if quality else None,
-        )
+        # The first entry of each choice is its title, and means any.
+        trait = Trait(self.trait.currentText()) if self.trait.currentIndex() > 0 else None
+        side = Side(self.side.currentText()) if self.side.currentIndex() > 0 else None
+        quality = Quality(self.quality.currentText()) if self.quality.currentIndex() > 0 else None
+        wanted = BurstFilter(self.search.text(), trait, side, quality)
         with suppress(ThermoguiError):  # while a date is still being typed
-            wanted = replace(wanted, first_day=day_in(self.first_day.text()))
+            wanted = replace(wanted, first_day=parse_date(self.first_day.text()))
         with suppress(ThermoguiError):
-            wanted = replace(wanted, last_day=day_in(self.last_day.text()))
+            wanted = replace(wanted, last_day=parse_date(self.last_day.text()))
         return wanted
 
     def _fill(self, hits: list[SubjectMatch]) -> None:
@@ -156,25 +145,24 @@ class Browser(QWidget):
     def _add(
         self, address: Address, text: str, leaf: Stored | ReviewSequence | None = None
     ) -> QTreeWidgetItem:
-        item = self._items[address] = QTreeWidgetItem(
-            self._items.get(address[:-1]) or self.tree.invisibleRootItem(), [text]
-        )
+        parent = self._items.get(address[:-1]) or self.tree.invisibleRootItem()
+        item = self._items[address] = QTreeWidgetItem(parent, [text])
         item.setData(0, _ADDRESS, address)
         if leaf:
             self._leaves[address] = leaf
         return item
 
     def _open(self, item: QTreeWidgetItem) -> None:
-        code, *rest = address = tuple(item.data(0, _ADDRESS))
+        address = tuple(item.data(0, _ADDRESS))
+        code, *rest = address
         if code and not rest and not item.childCount():
             hit = self._hits[code]
             for name, bursts in hit.sessions.items():
                 began_at = hit.person.began_at(name)
                 self._add((code, name), f"{name}  {began_at:%Y-%m-%d}" if began_at else name)
                 for stored in bursts:
-                    text = (
-                        f"{stored.number}  {stored.header.side or stored.header.trait}  {verdict_of(stored)}"
-                    )
+                    shows = stored.header.side or stored.header.trait
+                    text = f"{stored.number}  {shows}  {quality_text(stored)}"
                     self._add((code, name, str(stored.number)), text, stored)
             if hit.photos:
                 self._add((code, FOLDER), FOLDER)
@@ -182,16 +170,15 @@ class Browser(QWidget):
                 self._add((code, FOLDER, photo.path.stem[:8]), f"{photo.facts.added_at:%Y-%m-%d}", photo)
         for below, leaf in self._leaves.items():
             if below[:-1] == address and not isinstance(leaf, ReviewSequence):
-                self._futures.follow(
-                    self._station.loader.thumbnail(leaf), partial(self._illustrate, below, leaf)
-                )
+                reading = self._station.loader.thumbnail(leaf)
+                self._futures.follow(reading, partial(self._set_thumbnail, below, leaf))
 
-    def _illustrate(self, address: Address, stored: Stored, picture: Image) -> None:
+    def _set_thumbnail(self, address: Address, stored: Stored, picture: Image) -> None:
         if self._leaves.get(address) is stored:
             self._items[address].setIcon(0, icon_of(picture))
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
-        """A person or a session opens at its first burst."""
+        """Show the chosen item. A person or a session opens at its first burst."""
         while item and tuple(item.data(0, _ADDRESS)) not in self._leaves:
             item.setExpanded(True)
             item = item.child(0)

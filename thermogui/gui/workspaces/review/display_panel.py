@@ -3,29 +3,28 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
 
 from thermogui.evaluation.charts import Chart
 from thermogui.gui.views.chart_view import ChartView
 from thermogui.gui.views.colour_maps import PALETTES, Colouring, scale_of
-from thermogui.gui.widgets.builders import column, number, row
+from thermogui.gui.widgets.builders import choice, column, number, row, set_quietly
 from thermogui.station.live.tracking import AnalysedFrame
 
 
 class DisplayPanel(QWidget):
+    """The controls that make a `Colouring`, above the histogram."""
+
     def __init__(self, apply: Callable[[Colouring], None]) -> None:
         super().__init__()
         self._apply, self._is_calibrated = apply, True
         self.colouring = Colouring()
-        self.palettes = QComboBox()
-        self.unit = QComboBox()
-        self.palettes.addItems(PALETTES)
-        self.unit.addItems(["°C", "°F"])
+        self.palettes = choice("Palette", PALETTES)
+        self.unit = choice("Unit", ["°C", "°F"])
         self.is_fixed = QCheckBox("Fixed scale")
         self.has_isotherm = QCheckBox("Isotherm")
-        self.scale, self.band = (
-            [number(end, -1e6, 1e6, 1) for end in ("Lowest", "Highest")] for _ in range(2)
-        )
+        self.scale = [number(end, -1e6, 1e6, 1) for end in ("Lowest", "Highest")]
+        self.band = [number(end, -1e6, 1e6, 1) for end in ("Lowest", "Highest")]
         self.histogram = ChartView()
         form = QFormLayout(verticalSpacing=6)
         form.setContentsMargins(0, 8, 0, 0)
@@ -48,37 +47,30 @@ class DisplayPanel(QWidget):
             self.is_fixed.setChecked(False)
             self.has_isotherm.setChecked(False)
         low, high = self.colouring.shown(scale_of(values), is_calibrated).tolist()
-        for switch, ends, offered in (
-            (self.is_fixed, self.scale, (low, high)),
-            (self.has_isotherm, self.band, (0.3 * low + 0.7 * high, high)),
-        ):
-            if not switch.isChecked():
-                _set(ends, offered)
+        if not self.is_fixed.isChecked():
+            _set(self.scale, (low, high))
+        if not self.has_isotherm.isChecked():
+            _set(self.band, (0.3 * low + 0.7 * high, high))
         if self.isVisible():
             counts, edges = np.histogram(self.colouring.shown(values, is_calibrated), 80)
             steps = np.repeat(edges, 2)[1:-1], np.repeat(100 * counts / values.size, 2)
-            self.histogram.draw(
-                Chart("Histogram", self.colouring.unit(is_calibrated), "Pixels (%)", {"": steps})
-            )
+            unit = self.colouring.unit(is_calibrated)
+            self.histogram.draw(Chart("Histogram", unit, "Pixels (%)", {"": steps}))
 
     def _convert(self) -> None:
-        for ends in (self.scale, self.band) if self._is_calibrated else ():
-            _set(
-                ends,
-                tuple(
-                    end.value() * 1.8 + 32 if self.unit.currentIndex() else (end.value() - 32) / 1.8
-                    for end in ends
-                ),
-            )
+        if self._is_calibrated:
+            convert = _to_fahrenheit if self.unit.currentText() == "°F" else _to_celsius
+            for end in (*self.scale, *self.band):
+                set_quietly(end, convert(end.value()))
         self._changed()
 
     def _changed(self) -> None:
-        is_fahrenheit = bool(self.unit.currentIndex())
+        is_fahrenheit = self.unit.currentText() == "°F"
 
         def in_celsius(switch: QCheckBox, ends: list[QDoubleSpinBox]) -> tuple[float, float] | None:
-            low, high = sorted(
-                (e.value() - 32) / 1.8 if is_fahrenheit and self._is_calibrated else e.value() for e in ends
-            )
+            low, high = sorted(end.value() for end in ends)
+            if is_fahrenheit and self._is_calibrated:
+                low, high = _to_celsius(low), _to_celsius(high)
             return (low, max(high, low + 0.01)) if switch.isChecked() else None
 
         fixed = in_celsius(self.is_fixed, self.scale)
@@ -89,6 +81,12 @@ class DisplayPanel(QWidget):
 
 def _set(ends: list[QDoubleSpinBox], values: tuple[float, ...]) -> None:
     for end, value in zip(ends, values, strict=True):
-        end.blockSignals(True)
-        end.setValue(value)
-        end.blockSignals(False)
+        set_quietly(end, value)
+
+
+def _to_fahrenheit(celsius: float) -> float:
+    return celsius * 1.8 + 32
+
+
+def _to_celsius(fahrenheit: float) -> float:
+    return (fahrenheit - 32) / 1.8

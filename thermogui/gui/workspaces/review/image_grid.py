@@ -3,13 +3,15 @@
 import numpy as np
 import pyqtgraph as pg
 
-from thermogui.gui.views.colour_maps import Colouring, colour_map
+from thermogui.gui.views.colour_maps import Colouring, colour_bar, colour_map
 from thermogui.gui.widgets import theme
 from thermogui.recognition.trait import Picture
 from thermogui.station.review.comparison import Comparison
 
 
 class ImageGrid(pg.GraphicsLayoutWidget):  # type: ignore[misc]
+    """A grid of titled pictures."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setBackground(theme.BACKDROP)
@@ -34,23 +36,13 @@ class ImageGrid(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         scale = colouring.fixed or np.percentile(skin if skin.size else both, [1, 99.8])
         levels = tuple(colouring.shown(np.array(scale), is_calibrated))
         for place, (title, values) in enumerate(zip(titles, both, strict=True)):
-            self._add(
-                0,
-                place,
-                Picture(title, colouring.shown(values, is_calibrated), colouring.palette),
-                levels,
-                unit,
-            )
+            picture = Picture(title, colouring.shown(values, is_calibrated), colouring.palette)
+            self._add(0, place, picture, levels, unit)
         difference = colouring.shown(comparison.difference, is_calibrated, is_difference=True)
         reach = max(0.1, float(np.percentile(np.abs(np.nan_to_num(difference)), 99.8)))
-        self._add(1, 0, Picture("The second less the first", difference, "diverging"), (-reach, reach), unit)
-        self.addLabel(
-            f"Score {comparison.score:.3g}<br>A name needs at least {comparison.needed:.3g}",
-            1,
-            1,
-            color=theme.TEXT,
-            size="13pt",
-        )
+        self._add(1, 0, Picture("Second minus first", difference, "diverging"), (-reach, reach), unit)
+        text = f"Score {comparison.score:.3g}<br>A match needs at least {comparison.needed:.3g}"
+        self.addLabel(text, 1, 1, color=theme.TEXT, size="13pt")
 
     def _add(
         self, line: int, place: int, picture: Picture, levels: tuple[float, ...], unit: str | None
@@ -59,18 +51,14 @@ class ImageGrid(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         cell.setContentsMargins(0, 0, 0, 0)
         self.titles.append(picture.title)
         # Titles hold session names, which cannot hold markup.
-        cell.addLabel(
-            picture.title[:30] + (f"  ({unit})" if unit else ""), 0, 0, color=theme.TEXT, size="9pt"
-        )
+        title = picture.title[:30] + (f"  ({unit})" if unit else "")
+        cell.addLabel(title, 0, 0, color=theme.TEXT, size="9pt")
         box = cell.addViewBox(1, 0, lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0)
-        box.addItem(image := pg.ImageItem(picture.values.astype(np.float32), axisOrder="row-major"))
+        image = pg.ImageItem(picture.values.astype(np.float32), axisOrder="row-major")
+        box.addItem(image)
         image.setColorMap(colour_map(picture.palette))
         image.setLevels((levels[0], max(levels[1], levels[0] + 1e-6)))
         if unit:
-            bar = pg.ColorBarItem(
-                levels, 9, colour_map(picture.palette), interactive=False, colorMapMenu=False
-            )
-            bar.axis.setTextPen(theme.TEXT)
-            bar.axis.enableAutoSIPrefix(False)
+            bar = colour_bar(picture.palette, 9, levels)
             cell.addItem(bar, 1, 1)
             self.bars.append(bar)

@@ -1,4 +1,4 @@
-"""Spots, lines, boxes and ellipses: their statistics, a line's profile, and their course over time."""
+"""Spots, lines, boxes and ellipses: their statistics, a line's profile, and their means over time."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -13,7 +13,7 @@ from thermogui.core.jobs import CancelledError, Job
 from thermogui.evaluation.charts import Chart
 from thermogui.gui.views.chart_view import ChartView
 from thermogui.gui.views.thermal_view import ThermalView
-from thermogui.gui.widgets.builders import button, choice, column, number, row, table
+from thermogui.gui.widgets.builders import button, choice, column, number, row, set_quietly, table
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.review.roi_handles import Handle
 from thermogui.imaging.measuring import Shape, Statistics, values_in
@@ -26,6 +26,8 @@ OVER_TIME, PROFILE = "Means over time", "Profile of the line"
 
 
 class MeasurePanel(QWidget):
+    """Adds and edits regions on the picture, and shows their statistics and plots."""
+
     def __init__(
         self,
         station: Station,
@@ -41,14 +43,10 @@ class MeasurePanel(QWidget):
         self._reviewed: ReviewSequence | None = None
         self._job = Job()
         self._plotted: tuple[object, ...] = ()
-        self._course: tuple[Vector, list[list[Statistics]]] | None = None
+        self._time_series: tuple[Vector, list[list[Statistics]]] | None = None
         self.handles: list[Handle] = []
-        self.adders = {
-            shape: button(shape.capitalize(), partial(self._add, shape), "small") for shape in Shape
-        }
-        self.table = table("", "Min", "Mean", "Max", "SD")
-        for index, width in enumerate((76, 54, 54, 54, 40)):
-            self.table.setColumnWidth(index, width)
+        self.adders = {one: button(one.capitalize(), partial(self._add, one), "small") for one in Shape}
+        self.table = table("", "Min", "Mean", "Max", "SD", widths=(76, 54, 54, 54, 40))
         self.table.setFixedHeight(118)
         self.table.currentItemChanged.connect(self._chosen)
         self.corners = [number(name, -9999, 9999, 0) for name in ("x0", "y0", "x1", "y1")]
@@ -59,14 +57,9 @@ class MeasurePanel(QWidget):
         self.plot.currentTextChanged.connect(self.show_frame)
         self.delete = button("Delete", self._delete, "small")
         self.chart = ChartView()
-        parts = (
-            row(*self.adders.values(), spacing=4),
-            self.table,
-            row(*self.corners, spacing=2),
-            row(self.plot, self.delete),
-        )
-        self.setLayout(column(*parts, self.chart, spacing=6, grow=self.chart))
-        self.layout().setContentsMargins(0, 8, 0, 0)  # type: ignore[union-attr]
+        adders = row(*self.adders.values(), spacing=4)
+        parts = adders, self.table, row(*self.corners, spacing=2), row(self.plot, self.delete), self.chart
+        self.setLayout(column(*parts, margin=(0, 8, 0, 0), spacing=6, grow=self.chart))
 
     @property
     def _measurements(self) -> tuple[Measurement, ...]:
@@ -101,12 +94,12 @@ class MeasurePanel(QWidget):
         unit = colouring.unit(is_calibrated)
         each = [values_in(values, one.shape, one.corners) for one in reviewed.measurements]
         self.table.headerItem().setText(0, unit)
+        decimals = 2 if is_calibrated else 0
         for index, found in enumerate(map(Statistics.of, each)):
-            for place, figure in enumerate((found.lowest, found.mean, found.highest, found.deviation), 1):
-                if item := self.table.topLevelItem(index):
-                    item.setText(
-                        place, f"{figure:.{2 if is_calibrated or place == 4 else 0}f}" if found.pixels else ""
-                    )
+            texts = [f"{figure:.{decimals}f}" for figure in (found.lowest, found.mean, found.highest)]
+            if item := self.table.topLevelItem(index):
+                for place, text in enumerate([*texts, f"{found.deviation:.2f}"], 1):
+                    item.setText(place, text if found.pixels else "")
         if self.plot.currentText() == PROFILE:
             lines = {
                 str(n + 1): (np.arange(len(each[n]), dtype=float), each[n])
@@ -115,37 +108,27 @@ class MeasurePanel(QWidget):
             }
             self.chart.draw(Chart(PROFILE, "Pixels along the line", unit, lines))
         elif (wanted := (reviewed.sequence, reviewed.correction, reviewed.measurements)) != self._plotted:
-            self._plotted, self._course = wanted, None
+            self._plotted, self._time_series = wanted, None
             self._job.cancel()
             job = self._job = Job()
             if reviewed.measurements:
-                self._futures.when_done(
-                    self._station.loader.run(partial(measured, reviewed, reviewed.measurements), job),
-                    partial(self._arrived, job),
-                )
+                measuring = self._station.loader.run(partial(measured, reviewed, reviewed.measurements), job)
+                self._futures.when_done(measuring, partial(self._arrived, job))
             self.chart.draw(Chart(OVER_TIME, "", "", {}))
-        elif self._course and self.isVisible():
-            times_s, found_each = self._course
-            means = colouring.shown(
-                np.array([[one.mean for one in frame] for frame in found_each]), is_calibrated
-            )
+        elif self._time_series and self.isVisible():
+            times_s, found_each = self._time_series
+            means = np.array([[one.mean for one in frame] for frame in found_each])
+            means = colouring.shown(means, is_calibrated)
             along = times_s if times_s.any() else np.arange(1.0, len(times_s) + 1)
-            lines = {str(n): (along, course) for n, course in enumerate(means.T, 1)}
-            self.chart.draw(
-                Chart(
-                    OVER_TIME,
-                    "Seconds" if times_s.any() else "Frame",
-                    unit,
-                    lines,
-                    has_points=len(along) < 30,
-                )
-            )
+            axis = "Seconds" if times_s.any() else "Frame"
+            lines = {str(n): (along, series) for n, series in enumerate(means.T, 1)}
+            self.chart.draw(Chart(OVER_TIME, axis, unit, lines, has_points=len(along) < 30))
 
     def _arrived(self, job: Job, work: Future[tuple[Vector, list[list[Statistics]]]]) -> None:
         if (error := work.exception()) and not isinstance(error, CancelledError):
-            self._notices.complain(reported(error))
+            self._notices.show_error(reported(error))
         elif job is self._job and not error:
-            self._course = work.result()
+            self._time_series = work.result()
             self.show_frame()
 
     def _select(self, index: int) -> None:
@@ -158,13 +141,11 @@ class MeasurePanel(QWidget):
         one = self._measurements[self._index] if 0 <= self._index < len(self._measurements) else None
         self.delete.setEnabled(one is not None)
         for index, corner in enumerate(self.corners):
-            corner.blockSignals(True)
-            corner.setValue(one.corners[index] if one else 0)
-            corner.blockSignals(False)
+            set_quietly(corner, one.corners[index] if one else 0)
             corner.setEnabled(one is not None and (index < 2 or one.shape is not Shape.SPOT))
 
     def _add(self, shape: Shape) -> None:
-        """In the middle of what is in view."""
+        """Add a region in the middle of what is in view."""
         (left, right), (top, bottom) = self._picture.box.viewRange()
         x = round((left + right) / 2)
         y = round((top + bottom) / 2)

@@ -1,5 +1,6 @@
 """What is known of a burst, a file or a photo, in words."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from PySide6.QtCore import Qt
@@ -13,59 +14,56 @@ from thermogui.study.photos import StoredPhoto
 from thermogui.study.sessions import StoredBurst
 
 
-def facts_of(reviewed: ReviewSequence, person: Person | None) -> dict[str, str]:
-    first, facts = reviewed.sequence.read(0, 1), {"File": reviewed.title}
+def sequence_metadata(reviewed: ReviewSequence, person: Person | None) -> dict[str, str]:
+    first = reviewed.sequence.read(0, 1)
+    facts = {"File": reviewed.title}
     if (stored := reviewed.stored) and person:
         header = stored.header
         room_c = stored.header.room_temperature_c
         answers = person.notes[stored.session.name].answers if stored.session.name in person.notes else {}
         range_m = f"{header.range_m:g} m" if header.range_m else ""
+        shows = header.side, header.trait, range_m, header.expression
         facts = _about(person) | {
             "Session": f"{stored.session.name}, burst {stored.number}",
-            "Shows": ", ".join(filter(None, [header.side, header.trait, range_m, header.expression])),
-            "Quality": verdict_of(stored),
+            "Shows": ", ".join(part for part in shows if part),
+            "Quality": quality_text(stored),
             "Saved": _time(header.saved_at),
             "Operator": header.operator,
             "Room": "" if room_c is None else f"{room_c:.1f} °C",
-            "Answers": "\n".join(
-                f"{k} {v}" if isinstance(v, str) else f"{k} {v:g}" for k, v in answers.items()
-            ),
+            "Answers": _listing(answers),
         }
     height, width = first.counts.shape[-2:]
+    rate = f", {1 / reviewed.interval_s:.2f} FPS" if reviewed.interval_s else ""
     facts |= {
         "Taken": _time(first.started_at),
         "Origin": first.source.origin,
         "Camera": first.source.camera,
-        "Frames": f"{reviewed.sequence.frames} of {width}x{height}"
-        + (f", {1 / s:.2f} FPS" if (s := reviewed.interval_s) else ""),
+        "Frames": f"{reviewed.sequence.frames} of {width}x{height}{rate}",
         "Scale": str(first.source.calibration or "uncalibrated"),
     }
     if polarimetry := first.source.polarimetry:
         angles = ", ".join(f"{angle:g}°" for angle in polarimetry.angles_deg)
-        facts |= {
-            "Scale": calibration_in_words(polarimetry, first),
-            "Analysers": f"{polarimetry.layout} {angles}",
-        }
-    settings = first.source.settings.items()
-    facts["Settings"] = "\n".join(f"{k} {v:g}" if isinstance(v, float) else f"{k} {v}" for k, v in settings)
-    return facts | ({"Notes": "; ".join(reviewed.notes)} if reviewed.notes else {})
+        facts["Scale"] = calibration_in_words(polarimetry, first)
+        facts["Analysers"] = f"{polarimetry.layout} {angles}"
+    facts["Settings"] = _listing(first.source.settings)
+    if reviewed.notes:
+        facts["Notes"] = "; ".join(reviewed.notes)
+    return facts
 
 
-def photo_facts(photo: StoredPhoto, person: Person) -> dict[str, str]:
+def photo_metadata(photo: StoredPhoto, person: Person) -> dict[str, str]:
     return _about(person) | {"Added": _time(photo.facts.added_at), "Origin": photo.facts.origin}
 
 
-def verdict_of(stored: StoredBurst) -> str:
+def quality_text(stored: StoredBurst) -> str:
     if stored.exclusion:
         return f"✗ {stored.exclusion}"
-    return (
-        f"✗ {rejection.replace('_', ' ')}"
-        if (rejection := stored.header.rejection) and not stored.is_accepted
-        else "✓ enrolled"
-    )
+    if stored.header.rejection and not stored.is_accepted:
+        return f"✗ {stored.header.rejection.replace('_', ' ')}"
+    return "✓ enrolled"
 
 
-def sheet_of(facts: dict[str, str]) -> QWidget:
+def metadata_sheet(facts: dict[str, str]) -> QWidget:
     form = QFormLayout(verticalSpacing=7, horizontalSpacing=12)
     form.setContentsMargins(0, 8, 0, 0)
     for title, text in facts.items():
@@ -87,3 +85,13 @@ def _about(person: Person) -> dict[str, str]:
 
 def _time(moment: datetime | None) -> str:
     return f"{moment:%Y-%m-%d %H:%M:%S %z}" if moment else ""
+
+
+def _listing(values: Mapping[str, object]) -> str:
+    return "\n".join(_entry(key, value) for key, value in values.items())
+
+
+def _entry(key: str, value: object) -> str:
+    if key == "lossy" and value is True:
+        return "stored with lossy compression"
+    return f"{key} {value:g}" if isinstance(value, float) else f"{key} {value}"

@@ -1,4 +1,4 @@
-"""Playing and scrubbing a film. While the slider moves, only the last frame asked for counts."""
+"""Playing and scrubbing a sequence. While the slider moves, only the last frame asked for counts."""
 
 import time
 from collections.abc import Callable
@@ -25,6 +25,8 @@ PICTURE, STEPS, POLARISATION, COMPARISON = "Picture", "Steps of recognition", "P
 
 
 class Player(QWidget):
+    """The picture in Review, in each of its modes, with the controls that play and zoom it."""
+
     def __init__(self, station: Station, futures: FutureDispatcher, on_frame: Callable[[], None]) -> None:
         super().__init__()
         self._station = station
@@ -43,14 +45,8 @@ class Player(QWidget):
         both = column(self.picture, self.other_caption, self.other, grow=self.picture)
         both.setStretchFactor(self.other, 1)
         self._pages = QStackedWidget()
-        self.mode = choice("What is shown")
-        for title, page in (
-            (PICTURE, frame(both)),
-            (STEPS, self.steps),
-            (POLARISATION, self.stokes),
-            (COMPARISON, self.comparison),
-        ):
-            self.mode.addItem(title)
+        self.mode = choice("What is shown", [PICTURE, STEPS, POLARISATION, COMPARISON])
+        for page in (frame(both), self.steps, self.stokes, self.comparison):
             self._pages.addWidget(page)
         self.mode.currentIndexChanged.connect(self._pages.setCurrentIndex)
         self.overlay = QCheckBox("Overlay")
@@ -59,36 +55,25 @@ class Player(QWidget):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.sliderPressed.connect(self._pause)
         self.position = label(style="muted")
-        zooms = [
-            button(text, partial(self.picture.zoom, factor), "small")
-            for text, factor in (("+", 1.5), ("\N{MINUS SIGN}", 1 / 1.5), ("Fit", None))
-        ]
-        for key, target in zip(
-            ("Ctrl++", "Ctrl+-", "Ctrl+0", "Ctrl+Space"), (*zooms, self.play), strict=True
-        ):
+        zoom_in = button("+", partial(self.picture.zoom, 1.5), "small")
+        zoom_out = button("\N{MINUS SIGN}", partial(self.picture.zoom, 1 / 1.5), "small")
+        fit = button("Fit", partial(self.picture.zoom, None), "small")
+        keys = {"Ctrl++": zoom_in, "Ctrl+-": zoom_out, "Ctrl+0": fit, "Ctrl+Space": self.play}
+        for key, target in keys.items():
             QShortcut(QKeySequence(key), self, target.click)
-        self.tools = row(self.mode, self.overlay, *zooms, STRETCH, spacing=6)
-        self.setLayout(
-            column(
-                self.tools,
-                self._pages,
-                row(self.play, self.slider, self.position, grow=self.slider),
-                spacing=6,
-                grow=self._pages,
-            )
-        )
+        self.tools = row(self.mode, self.overlay, zoom_in, zoom_out, fit, STRETCH, spacing=6)
+        transport = row(self.play, self.slider, self.position, grow=self.slider)
+        self.setLayout(column(self.tools, self._pages, transport, spacing=6, grow=self._pages))
         self.load(None)
 
     @property
     def trait(self) -> Trait:
-        return (
-            self.reviewed.stored.header.trait
-            if self.reviewed and self.reviewed.stored
-            else self._station.trait
-        )
+        if self.reviewed and self.reviewed.stored:
+            return self.reviewed.stored.header.trait
+        return self._station.trait
 
     def load(self, reviewed: ReviewSequence | None) -> None:
-        """The same frames with other notes keep their place."""
+        """Show a sequence from its start. If only its annotations have changed, keep the position."""
         if not (reviewed and self.reviewed and reviewed.sequence is self.reviewed.sequence):
             self._pause()
             self.slider.setRange(0, reviewed.sequence.frames - 1 if reviewed else 0)
@@ -108,10 +93,9 @@ class Player(QWidget):
             part.setVisible(bool(caption))
 
     def snapshot(self) -> QPixmap:
-        """What is shown, with its colour bar."""
-        return QWidget.grab(
-            (self.picture.canvas, self.steps, self.stokes.canvas, self.comparison)[self.mode.currentIndex()]
-        )
+        """Return what is shown, with its colour bar."""
+        pages = self.picture.canvas, self.steps, self.stokes.canvas, self.comparison
+        return QWidget.grab(pages[self.mode.currentIndex()])
 
     def refresh(self) -> None:
         if (reviewed := self.reviewed) is None:
@@ -124,22 +108,16 @@ class Player(QWidget):
         index = self.slider.value()
         loader = self._station.loader
         is_overlaid = self.overlay.isChecked() and (TRAITS[self.trait].is_quick or not self._played_from)
-        landmarks = reviewed.stored and reviewed.stored.landmarks
-        wanted = (
-            reviewed.sequence,
-            landmarks,
-            mode,
-            self.trait,
-            *((index, reviewed.correction, is_overlaid) if mode != STEPS else ()),
-        )
+        landmarks = reviewed.stored.landmarks if reviewed.stored else None
+        wanted: tuple[object, ...] = (reviewed.sequence, landmarks, mode, self.trait)
+        if mode != STEPS:
+            wanted += (index, reviewed.correction, is_overlaid)
         if wanted == self._asked or mode == COMPARISON or (self._work and not self._work.done()):
             return
         self._asked = wanted
         if mode == PICTURE:
-            self._ask(
-                loader.view(reviewed, index, self.trait, is_located=is_overlaid),
-                lambda view: self._show(reviewed, index, view),
-            )
+            reading = loader.view(reviewed, index, self.trait, is_located=is_overlaid)
+            self._ask(reading, lambda view: self._show(reviewed, index, view))
         elif mode == STEPS:
             self._ask(loader.steps(reviewed, self.trait), self.steps.show_steps)
         else:
@@ -148,11 +126,13 @@ class Player(QWidget):
 
     def _ask(self, work: Future[Any], show: Callable[[Any], None]) -> None:
         self._work = work
-        sequence = self.reviewed and self.reviewed.sequence
-        self._futures.follow(
-            work,
-            lambda result: show(result) if self.reviewed and self.reviewed.sequence is sequence else None,
-        )
+        sequence = self.reviewed.sequence if self.reviewed else None
+
+        def show_if_current(result: Any) -> None:
+            if self.reviewed and self.reviewed.sequence is sequence:
+                show(result)
+
+        self._futures.follow(work, show_if_current)
 
     def _show(self, reviewed: ReviewSequence, index: int, view: AnalysedFrame) -> None:
         self.picture.display(view)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
 
 from thermogui.core.planck import ObjectParameters
 from thermogui.core.radiometry import ZERO_CELSIUS_K
-from thermogui.gui.widgets.builders import STRETCH, button, column, frame, label, number
+from thermogui.gui.widgets.builders import STRETCH, button, column, frame, label, number, set_quietly
 from thermogui.station.review.sequence import ReviewSequence
 from thermogui.study.records import Correction
 
@@ -24,6 +24,8 @@ _FIELDS = {
 
 
 class RadiometryPanel(QWidget):
+    """The fields for a sequence's object parameters."""
+
     def __init__(self, correct: Callable[[Correction | None], None]) -> None:
         super().__init__()
         self._correct = correct
@@ -39,21 +41,18 @@ class RadiometryPanel(QWidget):
             form.addRow(title, field)
         self._sheet = frame(form)
         self.state = label(style="muted", wrap=True)
-        self.declare = button("It already includes these", self._declare)
-        self.reset = button("Back to as recorded", lambda: correct(None))
+        self.declare = button("The record already includes these", self._declare)
+        self.reset = button("Reset to the recorded values", lambda: correct(None))
         self.setLayout(column(self._sheet, self.state, self.declare, self.reset, STRETCH))
 
     def load(self, reviewed: ReviewSequence | None) -> None:
         self._reviewed = reviewed
         correction = reviewed.correction if reviewed else None
         self.setEnabled(bool(reviewed and reviewed.source.calibration))
-        self._values = (
-            correction.objects if correction else (reviewed and reviewed.recorded_with) or ObjectParameters()
-        )
+        recorded = reviewed.recorded_with if reviewed else None
+        self._values = correction.objects if correction else (recorded or ObjectParameters())
         for name, (*_, gain, offset) in _FIELDS.items():
-            self.fields[name].blockSignals(True)
-            self.fields[name].setValue((getattr(self._values, name) - offset) / gain)
-            self.fields[name].blockSignals(False)
+            set_quietly(self.fields[name], (getattr(self._values, name) - offset) / gain)
         self.declare.setVisible(self.isEnabled() and not self._is_known)
         self.reset.setEnabled(correction is not None)
         if not self.isEnabled():
@@ -64,25 +63,20 @@ class RadiometryPanel(QWidget):
                 "Enter that first, so that nothing is corrected twice."
             )
         else:
-            self.state.setText(
-                f"{'Changed' if correction else 'As recorded'}. The record and recognition never change."
-            )
+            state = "Changed" if correction else "As recorded"
+            self.state.setText(f"{state}. The record and recognition never change.")
 
     @property
     def _is_known(self) -> bool:
         return bool(self._reviewed and (self._reviewed.recorded_with or self._reviewed.correction))
 
     def _changed(self, name: str, shown: float) -> None:
-        """Only that one, since the others are shown rounded."""
+        """Take only the edited value, since the others are shown rounded."""
         *_, gain, offset = _FIELDS[name]
         self._values = replace(self._values, **{name: shown * gain + offset})
         if self._reviewed and self._is_known:
-            self._correct(
-                Correction(
-                    objects=self._values,
-                    applied=self._reviewed.correction.applied if self._reviewed.correction else None,
-                )
-            )
+            applied = self._reviewed.correction.applied if self._reviewed.correction else None
+            self._correct(Correction(objects=self._values, applied=applied))
 
     def _declare(self) -> None:
         self._correct(Correction(objects=self._values, applied=self._values))

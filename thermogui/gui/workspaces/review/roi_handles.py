@@ -11,13 +11,13 @@ from thermogui.study.records import Measurement
 
 
 class Handle:
-    """A pixel's middle lies half a unit from its corner in the picture."""
+    """A measurement's draggable outline on the picture, with its number."""
 
     def __init__(
         self, box: pg.ViewBox, measurement: Measurement, number: int, on_moved: Callable[[], None]
     ) -> None:
         self._box, self._shape = box, measurement.shape
-        first, second = np.reshape(measurement.corners, (2, 2)) + 0.5
+        first, second = np.reshape(measurement.corners, (2, 2)) + 0.5  # from a pixel's corner to its middle
         pen = pg.mkPen(theme.OUTLINE, width=2)
         if self._shape is Shape.SPOT:
             self.item = pg.TargetItem(tuple(first), 14, pen=pen)
@@ -27,9 +27,8 @@ class Handle:
                 self.item = pg.LineSegmentROI([first, second], pen=pen)
             else:
                 kind = pg.RectROI if self._shape is Shape.BOX else _Ellipse
-                self.item = kind(
-                    np.minimum(first, second), np.maximum(np.abs(second - first), 1), pen=pen, rotatable=False
-                )
+                size = np.maximum(np.abs(second - first), 1)
+                self.item = kind(np.minimum(first, second), size, pen=pen, rotatable=False)
             self.item.sigRegionChangeFinished.connect(lambda: on_moved())
         self._number = pg.TextItem(str(number), theme.TEXT, fill=pg.mkBrush(0, 0, 0, 150), anchor=(1.2, 1.1))
         self._number.setPos(*first)
@@ -53,5 +52,5 @@ class Handle:
 
 class _Ellipse(pg.EllipseROI):  # type: ignore[misc]
     def _addHandles(self) -> None:
-        """Only one to resize it: a measurement cannot be turned."""
+        """Add only a handle to resize it: a measurement cannot be turned."""
         self.addScaleHandle([1, 1], [0, 0])

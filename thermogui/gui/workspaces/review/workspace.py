@@ -1,10 +1,11 @@
 """The Review workspace: it passes what is chosen in the list to the player and the panels."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -17,13 +18,13 @@ from thermogui.gui.views.colour_maps import Colouring
 from thermogui.gui.widgets.builders import column, panel, scrolling
 from thermogui.gui.widgets.dialogs import FormDialog
 from thermogui.gui.widgets.futures import FutureDispatcher
-from thermogui.gui.widgets.saved_layout import keep, recalled
+from thermogui.gui.widgets.saved_layout import load_state, save_state
 from thermogui.gui.widgets.unit_fields import UnitFields
 from thermogui.gui.workspaces.review.actions import Actions
 from thermogui.gui.workspaces.review.browser import Browser
 from thermogui.gui.workspaces.review.display_panel import DisplayPanel
 from thermogui.gui.workspaces.review.measure_panel import MeasurePanel
-from thermogui.gui.workspaces.review.metadata_panel import facts_of, photo_facts, sheet_of
+from thermogui.gui.workspaces.review.metadata_panel import metadata_sheet, photo_metadata, sequence_metadata
 from thermogui.gui.workspaces.review.player import COMPARISON, PICTURE, Player
 from thermogui.gui.workspaces.review.radiometry_panel import RadiometryPanel
 from thermogui.station.app.station import Station
@@ -33,8 +34,12 @@ from thermogui.study.catalogue import Stored
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.sessions import StoredBurst
 
+_Result = TypeVar("_Result")
+
 
 class ReviewWorkspace(QWidget):
+    """The browser, the player and the panels, side by side."""
+
     def __init__(self, station: Station, futures: FutureDispatcher) -> None:
         super().__init__()
         self._station, self._futures, self._notices = station, futures, futures.notices
@@ -44,9 +49,8 @@ class ReviewWorkspace(QWidget):
         self.browser = Browser(station, futures, self._choose)
         self.player = Player(station, futures, self._on_frame)
         self.display = DisplayPanel(self._colour)
-        self.measure = MeasurePanel(
-            station, futures, self.player.picture, lambda each: self._annotate(measurements=each)
-        )
+        picture = self.player.picture
+        self.measure = MeasurePanel(station, futures, picture, lambda each: self._annotate(measurements=each))
         self.objects = RadiometryPanel(lambda correction: self._annotate(correction=correction))
         self.menu = Actions(self, station, futures, self.player)
         self._menu_button = QPushButton("Actio&ns")
@@ -56,20 +60,17 @@ class ReviewWorkspace(QWidget):
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setObjectName("small")
         self.tabs.tabBar().setDrawBase(False)
-        for title, page in (
-            ("Facts", self._sheet),
-            ("Display", self.display),
-            ("Measure", self.measure),
-            ("Object", self.objects),
-        ):
-            self.tabs.addTab(page, title)
+        self.tabs.addTab(self._sheet, "Facts")
+        self.tabs.addTab(self.display, "Display")
+        self.tabs.addTab(self.measure, "Measure")
+        self.tabs.addTab(self.objects, "Object")
         self.tabs.currentChanged.connect(self._on_frame)
         self.splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=10)
         for part in (panel(self.browser), self.player, panel(self.tabs)):
             self.splitter.addWidget(part)
         self.splitter.setStretchFactor(1, 1)
         self.splitter.setSizes([300, 620, 330])
-        self.splitter.restoreState(recalled("review"))
+        self.splitter.restoreState(load_state("review"))
         self.setLayout(column(self.splitter, margin=12))
         self.setFocusProxy(self.browser.tree)
         self._choose(None)
@@ -81,14 +82,12 @@ class ReviewWorkspace(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         if self._station.open_study.why_read_only:  # the other station may have added to it
             self._futures.follow(self._station.open_study.reloaded())
-        if (
-            not isinstance(self._wanted, ReviewSequence | None)
-            and self._wanted.subject not in self._station.catalogue.people
-        ):
+        wanted, people = self._wanted, self._station.catalogue.people
+        if isinstance(wanted, StoredBurst | StoredPhoto) and wanted.subject not in people:
             self._choose(None)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        keep("review", self.splitter.saveState())
+        save_state("review", self.splitter.saveState())
 
     def refresh(self) -> None:
         self.browser.refresh()
@@ -104,24 +103,28 @@ class ReviewWorkspace(QWidget):
     def open_file(self, path: Path) -> None:
         def opened(work: Future[list[ReviewSequence]]) -> None:
             if isinstance(error := work.exception(), AmbiguousError):
-                fields = UnitFields()
-                text = f"{error.doubt} What do its values mean?"
-                FormDialog(
-                    self,
-                    self._futures,
-                    "Open",
-                    text,
-                    fields.rows,
-                    lambda: loader.open_file(path, fields.read_options()),
-                    self.browser.add_files,
-                )
+                self._ask_unit(path, error.doubt)
             elif error:
-                self._notices.complain(reported(error))
+                self._notices.show_error(reported(error))
             else:
                 self.browser.add_files(work.result())
 
-        loader = self._station.loader
-        self._futures.when_done(loader.open_file(path, self._station.setup.acquisition.read_options), opened)
+        read_options = self._station.setup.acquisition.read_options
+        self._futures.when_done(self._station.loader.open_file(path, read_options), opened)
+
+    def _ask_unit(self, path: Path, doubt: str) -> None:
+        fields = UnitFields()
+
+        def reopen() -> Future[list[ReviewSequence]]:
+            return self._station.loader.open_file(path, fields.read_options())
+
+        text = f"{doubt} What do its values mean?"
+        FormDialog(self, self._futures, "Open", text, fields.rows, reopen, self.browser.add_files)
+
+    def _follow_while_chosen(self, work: Future[_Result], show: Callable[[_Result], None]) -> None:
+        """Show the result of `work`, unless something else has been chosen meanwhile."""
+        chosen = self._wanted
+        self._futures.follow(work, lambda result: show(result) if chosen is self._wanted else None)
 
     def _open_pair(self, pair: Pair) -> None:
         self._pair_to_open = None
@@ -133,21 +136,13 @@ class ReviewWorkspace(QWidget):
         below = self.player.other
         self.browser.select(probe)
         kind = "A genuine" if pair.is_genuine else "An impostor"
-        wanted = self._wanted
         self.player.mode.setCurrentText(PICTURE)
-        self.player.show_other(
-            f"{kind} pair, scoring {pair.score:.3g}. Above: {pair.probe}. Below: {pair.reference}."
-        )
+        caption = f"{kind} pair, scoring {pair.score:.3g}. Above: {pair.probe}. Below: {pair.reference}."
+        self.player.show_other(caption)
         if isinstance(other, StoredPhoto):
-            self._futures.follow(
-                loader.photo(other),
-                lambda pixels: below.display_photo(pixels) if wanted is self._wanted else None,
-            )
+            self._follow_while_chosen(loader.photo(other), below.display_photo)
         elif isinstance(other, StoredBurst):
-            self._futures.follow(
-                loader.first_view(other),
-                lambda view: below.display(view) if wanted is self._wanted else None,
-            )
+            self._follow_while_chosen(loader.first_view(other), below.display)
 
     def _choose(self, chosen: Stored | ReviewSequence | None) -> None:
         before, self._wanted = self._wanted, chosen
@@ -169,10 +164,7 @@ class ReviewWorkspace(QWidget):
         self._load(chosen if isinstance(chosen, ReviewSequence) else None)
         self.player.picture.absent.setText("" if chosen else "Nothing to show. Drop a file here to open it.")
         if isinstance(chosen, StoredBurst):
-            self._futures.follow(
-                self._station.loader.open_stored(chosen),
-                lambda reviewed: self._load(reviewed) if chosen is self._wanted else None,
-            )
+            self._follow_while_chosen(self._station.loader.open_stored(chosen), self._load)
         elif isinstance(chosen, StoredPhoto):
             self._futures.follow(self._station.loader.photo(chosen), partial(self._show_photo, chosen))
 
@@ -182,28 +174,26 @@ class ReviewWorkspace(QWidget):
         self.objects.load(reviewed)
         self.menu.offer(reviewed, None)
         self._menu_button.setEnabled(reviewed is not None)
-        person = (
-            self._station.catalogue.people.get(reviewed.stored.subject)
-            if reviewed and reviewed.stored
-            else None
-        )
-        self._show_facts(facts_of(reviewed, person) if reviewed else {})
+        stored = reviewed.stored if reviewed else None
+        person = self._station.catalogue.people.get(stored.subject) if stored else None
+        self._show_facts(sequence_metadata(reviewed, person) if reviewed else {})
 
     def _show_photo(self, photo: StoredPhoto, pixels: Image) -> None:
         if photo is self._wanted and (person := self._station.catalogue.people.get(photo.subject)):
             self.player.picture.display_photo(pixels)
             self.menu.offer(None, photo)
             self._menu_button.setEnabled(True)
-            self._show_facts(photo_facts(photo, person))
+            self._show_facts(photo_metadata(photo, person))
 
     def _show_facts(self, facts: dict[str, str]) -> None:
         if facts != self.facts or not facts:
             self.facts = facts
-            self._sheet.setWidget(sheet_of(facts))
+            self._sheet.setWidget(metadata_sheet(facts))
 
     def _annotate(self, **changes: Any) -> None:
         if self.reviewed:
-            self._load(reviewed := replace(self.reviewed, **changes))
+            reviewed = replace(self.reviewed, **changes)
+            self._load(reviewed)
             if reviewed.stored:
                 self._futures.follow(self._station.loader.keep(reviewed))
             else:
