@@ -14,17 +14,18 @@ from thermogui.station.preferences import load_preferences
 
 
 def run(host: StationHost) -> None:
+    """Show the window, and return once it has closed."""
     application = QApplication(["thermogui"])
     application.setDesktopFileName("thermogui")
     apply_theme(application, is_light=load_preferences().is_light)
-    for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, lambda *_: application.quit())
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: application.quit())
     window = MainWindow(host)
     window.show()
-    error_dialog.catch_everything()
+    error_dialog.install_exception_hooks()
     gc.enable()
     application.exec()
-    if parting := host.close():
-        box = QMessageBox(QMessageBox.Icon.Warning, "A burst was rescued", parting)
+    if rescue := host.close():
+        box = QMessageBox(QMessageBox.Icon.Warning, "A burst was rescued", rescue)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.exec()

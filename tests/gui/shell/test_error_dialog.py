@@ -19,7 +19,7 @@ def test_an_unexpected_error_becomes_a_dialog_and_a_log_without_names(
     with running(qtbot, qapp, tmp_path / "s") as operator, monkeypatch.context() as patch:
         for hook in ("sys.excepthook", "threading.excepthook"):
             patch.setattr(hook, None)
-        error_dialog.catch_everything()
+        error_dialog.install_exception_hooks()
         (thread := threading.Thread(target=fail)).start()
         thread.join()
         box = operator.dialog(QMessageBox)

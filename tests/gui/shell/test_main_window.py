@@ -21,7 +21,7 @@ def test_every_workspace_fits_a_small_screen_and_is_reached_by_keyboard(qtbot, q
         window._set_light(is_light)
         operator.until(operator.workspaces.station.loading.done)
         operator.until(window.isActiveWindow)
-        window.notices.tell("Some news.")
+        window.notices.show_info("Some news.")
         for index in reversed(range(tabs.count())):
             qtbot.keyClick(window, str(index + 1), Qt.KeyboardModifier.ControlModifier)
             qtbot.wait(100)
@@ -45,7 +45,7 @@ def test_the_study_menu_tells_of_changed_codes_and_of_damage_that_it_backed_up(
         menu.export()
         operator.answer()
         codes = operator.dialog(ListDialog)
-        assert "quill is X0001 there" in codes.lines.toPlainText()
+        assert "quill is X0001 in the copy" in codes.lines.toPlainText()
         codes.accept()
         with (study.root / "subjects/quill/visit1.h5").open("ab") as file:
             file.write(b"!")

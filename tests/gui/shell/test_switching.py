@@ -64,7 +64,7 @@ def test_the_place_of_a_rescued_burst_stays_on_screen(qtbot, qapp, study, monkey
         operator.until(window.menuBar().isEnabled)
         assert all(cause in window.notices.text.text() for cause in causes)
         operator.look(f"rescue-{failures}")
-        window.notices.tell("Some news.")
+        window.notices.show_info("Some news.")
         assert window.rescues.isVisible()
         assert window.rescues.text.text() == RESCUE
         if failures == 2:

@@ -9,20 +9,21 @@ from thermogui.station.devices.factory import Acquisition
 
 
 class BurstDialog(QDialog):
+    """Asks for the length and the frame rate of a burst."""
+
     def __init__(self, parent: QWidget, current: Acquisition) -> None:
         super().__init__(parent)
         self.setWindowTitle("Bursts")
         self._current = current
         self.frames = QSpinBox(minimum=1, maximum=MAX_FRAMES, value=current.frames)
         self.fps = QDoubleSpinBox(minimum=SLOWEST_FPS, maximum=FASTEST_FPS, value=current.fps)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
+        standard = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         form = QFormLayout(self)
         form.addRow("&Frames in a burst", self.frames)
-        form.addRow("Frames a &second", self.fps)
+        form.addRow("Frames per &second", self.fps)
         form.addRow(buttons)
 
     def acquisition(self) -> Acquisition:

@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QWidget
 
-from thermogui.gui.widgets.builders import STRETCH, button, column, label, row
+from thermogui.gui.widgets.builders import STRETCH, button, column, form, label, row
+from thermogui.gui.widgets.dialogs import file_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.host import StationHost
 from thermogui.station.devices.discovery import Discovery, Listing
 
 
 class CameraDialog(QDialog):
-    """One is kept for the window's life, so that a search can finish after it has been closed."""
+    """Finds and chooses a camera. It lasts as long as the window, so a search can finish after it closes."""
 
     def __init__(self, parent: QWidget, host: StationHost, futures: FutureDispatcher) -> None:
         super().__init__(parent)
@@ -23,9 +24,8 @@ class CameraDialog(QDialog):
         self.search = button("&Find cameras", self._find)
         self.found = QListWidget()
         self.found.currentRowChanged.connect(self._choose)
-        self.problems = label(
-            "Finding broadcasts on every network that this computer is on.", "muted", wrap=True
-        )
+        warning = "Find cameras sends a broadcast on every network that this computer is on."
+        self.problems = label(warning, "muted", wrap=True)
         self.spec = QLineEdit(placeholderText="genicam, genicam:SERIAL, gige, gige:ADDRESS or a rig file")
         producer = host.station.setup.acquisition.producer
         self.producer = QLineEdit(str(producer or ""), placeholderText="Those in GENICAM_GENTL64_PATH")
@@ -33,21 +33,21 @@ class CameraDialog(QDialog):
         self.use.setEnabled(False)
         self.use.setDefault(True)
         self.spec.textChanged.connect(lambda text: self.use.setEnabled(bool(text.strip())))
-        form = QFormLayout()
-        form.addRow("Camera", row(self.spec, button("&Rig file…", lambda: self._browse(self.spec, "*.toml"))))
-        form.addRow(
-            "Producer", row(self.producer, button("&Browse…", lambda: self._browse(self.producer, "*.cti")))
-        )
-        ending = row(STRETCH, button("Cancel", self.reject), self.use)
-        self.setLayout(column(row(self.search, STRETCH), self.found, self.problems, form, ending, margin=16))
+        rig = button("&Rig file…", lambda: self._browse(self.spec, "*.toml"))
+        browse = button("&Browse…", lambda: self._browse(self.producer, "*.cti"))
+        fields = form({"Camera": row(self.spec, rig), "GenTL producer": row(self.producer, browse)})
+        buttons = row(STRETCH, button("Cancel", self.reject), self.use)
+        parts = row(self.search, STRETCH), self.found, self.problems, fields, buttons
+        self.setLayout(column(*parts, margin=16))
 
     @property
     def producer_path(self) -> Path | None:
-        return Path(text) if (text := self.producer.text().strip()) else None
+        text = self.producer.text().strip()
+        return Path(text) if text else None
 
     def _browse(self, field: QLineEdit, kinds: str) -> None:
-        if file := QFileDialog.getOpenFileName(self, "Choose a file", filter=kinds)[0]:
-            field.setText(file)
+        if file := file_to_open(self, "Choose a file", kinds):
+            field.setText(str(file))
 
     def _find(self) -> None:
         self.search.setEnabled(False)

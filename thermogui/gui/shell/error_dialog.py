@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from thermogui.station.error_log import report, unseen
 
 
-def catch_everything() -> None:
+def install_exception_hooks() -> None:
     sys.excepthook = lambda _, error, __: report(error)
     threading.excepthook = lambda raised: report(raised.exc_value)
 
 
-def show_waiting(parent: QWidget) -> None:
-    """One dialog at a time, since a fault in drawing would come again at every tick."""
+def show_pending(parent: QWidget) -> None:
+    """Show the reported errors, one dialog at a time: a fault in drawing would recur at every tick."""
     while not unseen.empty():
         text = unseen.get()
         if not parent.findChild(QMessageBox):

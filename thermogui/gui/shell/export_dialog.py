@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
+from thermogui.gui.widgets.builders import ticked
 from thermogui.gui.widgets.dialogs import FormDialog, ListDialog
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.station import Station
@@ -25,8 +26,7 @@ class ExportDialog(FormDialog):
         self.recode = QCheckBox("Give everyone a new code")
 
         def export() -> Future[Exported]:
-            items = map(self.answers.item, range(self.answers.count()))
-            share = [item.text() for item in items if item.checkState() is Qt.CheckState.Checked]
+            share = ticked(self.answers)
             return station.editor.export_without_names(folder, share, recode=self.recode.isChecked())
 
         has_others = self.answers.count() > 0
@@ -40,8 +40,9 @@ class ExportDialog(FormDialog):
 
 def _report(parent: QWidget, futures: FutureDispatcher, folder: Path, exported: Exported) -> None:
     done = f"Exported {len(exported.codes)} people to {folder}."
-    futures.notices.tell(done)
-    if changed := [f"{old} is {new} there." for old, new in sorted(exported.codes.items()) if old != new]:
-        ListDialog(
-            parent, "New codes", f"{done} This list is kept nowhere, so copy it if you need it.", changed
-        )
+    futures.notices.show_info(done)
+    if changed := [
+        f"{old} is {new} in the copy." for old, new in sorted(exported.codes.items()) if old != new
+    ]:
+        text = f"{done} This list is kept nowhere, so copy it if you need it."
+        ListDialog(parent, "New codes", text, changed)

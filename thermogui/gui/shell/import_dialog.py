@@ -2,15 +2,12 @@
 
 from collections import Counter
 from concurrent.futures import Future
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
     QDialog,
-    QFileDialog,
     QFormLayout,
     QLineEdit,
     QProgressBar,
@@ -22,7 +19,8 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_TRAIT, Trait
 from thermogui.core.jobs import Job
 from thermogui.gui.shell.column_roles import ColumnRoles
-from thermogui.gui.widgets.builders import STRETCH, button, column, label, row, table
+from thermogui.gui.widgets.builders import STRETCH, button, choice, column, label, row, table
+from thermogui.gui.widgets.dialogs import file_to_open, folder_to_open
 from thermogui.gui.widgets.unit_fields import UnitFields
 from thermogui.station.app.station import Station
 from thermogui.station.error_log import reported
@@ -32,7 +30,7 @@ from thermogui.station.importing.patterns import FIELDS, Group, find_groups
 
 _THERMAL = {f"Thermal {trait}s": trait for trait in Trait}
 _PHOTOS = "Photos of faces"
-_PREVIEWED, _NOTES_SHOWN = 300, 6
+_MAX_PREVIEWED, _MAX_NOTES = 300, 6
 
 
 class ImportDialog(QDialog):
@@ -51,33 +49,22 @@ class ImportDialog(QDialog):
         self._reading_columns: Future[Columns] | None = None
         self._running: Future[None] | None = None
         self._found: list[Imported] = []
-        self._told: list[str] = []
+        self._notes: list[str] = []
         self._is_dry_run = False
         self.folder = QLineEdit(str(folder or ""))
-        self.metadata = QLineEdit(
-            placeholderText="Optional: a CSV or Excel table with a column headed subject"
-        )
+        self.metadata = QLineEdit()
+        self.metadata.setPlaceholderText("Optional: a CSV or Excel table with a column headed subject")
         self.pattern = QLineEdit("{subject}/{session}/*")
         self.consent = QLineEdit(placeholderText="How it was given")
-        self.kind = QComboBox()
+        self.kind = choice("Contents", [*_THERMAL, _PHOTOS])
         self.values = UnitFields()
-        self.kind.addItems([*_THERMAL, _PHOTOS])
         self.kind.setCurrentIndex(list(Trait).index(station.trait))
         form = QFormLayout(verticalSpacing=6)
         form.addRow("Folder", row(self.folder, button("&Folder…", self._browse)))
         form.addRow("&Pattern", self.pattern)
         form.addRow("", label("  ".join(f"{{{name}}}" for name in FIELDS) + "  *  ?  **/", "muted"))
-        form.addRow(
-            "It holds",
-            row(
-                self.kind,
-                label("Unit"),
-                self.values.unit,
-                label("Degrees a count"),
-                self.values.scale,
-                STRETCH,
-            ),
-        )
+        units = label("Unit"), self.values.unit, label("Degrees per count"), self.values.scale
+        form.addRow("Contents", row(self.kind, *units, STRETCH))
         form.addRow("Metadata", row(self.metadata, button("&Table…", self._browse_table)))
         form.addRow("C&onsent", self.consent)
         self.permissions = {
@@ -85,9 +72,7 @@ class ImportDialog(QDialog):
             Permission.REPLACE: QCheckBox("Replace the scale and hand of stored frames"),
         }
         form.addRow("", row(*self.permissions.values(), STRETCH))
-        self.table = table("File", "Subject", "Session", "")
-        self.table.setUniformRowHeights(True)
-        self.table.setColumnWidth(0, 260)
+        self.table = table("File", "Subject", "Session", "", widths=[260])
         self.roles = ColumnRoles()
         self.doubt = label(wrap=True)
         self.metadata.textChanged.connect(self._forget_columns)
@@ -98,17 +83,16 @@ class ImportDialog(QDialog):
         self.dry_run = button("&Dry run", lambda: self._begin(True))
         self.start = button("&Import", lambda: self._begin(False), "primary")
         self.stop = button("Close", self._stop)
-        ending = row(self.summary, self.stop, self.dry_run, self.start, grow=self.summary)
-        self.setLayout(
-            column(form, tables, self.doubt, self.notes, self.progress, ending, margin=16, grow=tables)
-        )
+        buttons = row(self.summary, self.stop, self.dry_run, self.start, grow=self.summary)
+        parts = form, tables, self.doubt, self.notes, self.progress, buttons
+        self.setLayout(column(*parts, margin=16, grow=tables))
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
         self.open()
 
     @property
-    def _asked(self) -> tuple[str, str]:
+    def _source(self) -> tuple[str, str]:
         return self.folder.text().strip(), self.pattern.text()
 
     def done(self, result: int) -> None:
@@ -117,32 +101,33 @@ class ImportDialog(QDialog):
         super().done(result)
 
     def _browse(self) -> None:
-        self.folder.setText(QFileDialog.getExistingDirectory(self, "Choose a folder") or self.folder.text())
+        if folder := folder_to_open(self, "Choose a folder"):
+            self.folder.setText(str(folder))
 
     def _browse_table(self) -> None:
-        self.metadata.setText(
-            QFileDialog.getOpenFileName(self, "Choose a table", "", "*.csv *.tsv *.txt *.xlsx")[0]
-            or self.metadata.text()
-        )
+        if file := file_to_open(self, "Choose a table", "*.csv *.tsv *.txt *.xlsx"):
+            self.metadata.setText(str(file))
 
     def _stop(self) -> None:
-        (self._job.cancel if self._running else self.reject)()
+        if self._running:
+            self._job.cancel()
+        else:
+            self.reject()
 
     def _begin(self, is_dry_run: bool) -> None:
         try:
-            plan = ImportPlan(
-                Path(self.folder.text().strip()),
-                self.pattern.text(),
-                self.consent.text(),
-                self.values.read_options(),
-            )
+            read_options = self.values.read_options()
         except ThermoguiError as error:
             self.summary.setText(f"✗ {error}")
             return
+        folder, pattern = self._source
         kind = self.kind.currentText()
         table_path = self.metadata.text().strip()
-        plan = replace(
-            plan,
+        plan = ImportPlan(
+            Path(folder),
+            pattern,
+            self.consent.text(),
+            read_options,
             trait=_THERMAL.get(kind, DEFAULT_TRAIT),
             is_photos=kind == _PHOTOS,
             metadata=Path(table_path) if table_path else None,
@@ -152,24 +137,24 @@ class ImportDialog(QDialog):
         )
         self._job = Job()
         self._found = []
-        self._told = []
+        self._notes = []
         self._is_dry_run = is_dry_run
-        self._previewing, self._previewed = None, self._asked  # or a late preview would wipe the outcome
+        self._previewing, self._previewed = None, self._source  # or a late preview would wipe the outcome
         self.table.clear()
-        self._running = self._station.editor.import_folder(plan, self._job, self._found, self._told.append)
+        self._running = self._station.editor.import_folder(plan, self._job, self._found, self._notes.append)
 
     def _tick(self) -> None:
         self._follow_columns()
-        asked = self._asked
+        folder, pattern = asked = self._source
         if self._running:
             self._follow(self._running)
         elif self._previewing and self._previewing.done():
             self._preview(self._previewing)
-        elif asked != self._previewed and asked[0] and not self._previewing:
+        elif asked != self._previewed and folder and not self._previewing:
             self._previewed = asked
-            self._previewing = self._station.loader.run(lambda _: find_groups(Path(asked[0]), asked[1]))
+            self._previewing = self._station.loader.run(lambda _: find_groups(Path(folder), pattern))
         for action in (self.dry_run, self.start):
-            action.setEnabled(bool(asked[0]) and self._running is None)
+            action.setEnabled(bool(folder) and self._running is None)
         self.stop.setText("Stop" if self._running else "Close")
 
     def _forget_columns(self) -> None:
@@ -190,7 +175,7 @@ class ImportDialog(QDialog):
                 return
             columns = work.result()
             self.roles.show_roles(columns.roles)
-            self.doubt.setText(columns.doubt and f"✗ {columns.doubt} Choose what each is taken as.")
+            self.doubt.setText(f"✗ {columns.doubt} Choose what each is taken as." if columns.doubt else "")
 
     def _preview(self, work: Future[tuple[list[Group], list[Path]]]) -> None:
         self._previewing = None
@@ -200,36 +185,31 @@ class ImportDialog(QDialog):
             self.summary.setText(f"✗ {reported(error)}")
             return
         groups, others = work.result()
-        for group in groups[:_PREVIEWED]:
-            rest = [
-                f"{name} {value}"
-                for name, value in group.fields.items()
-                if name not in ("subject", "session")
-            ]
+        for group in groups[:_MAX_PREVIEWED]:
+            rest = [f"{k} {v}" for k, v in group.fields.items() if k not in ("subject", "session")]
             self._add(group.paths[0], *place_of(group), ", ".join([f"{len(group.paths)} file(s)", *rest]))
         people = len({group.fields["subject"] for group in groups})
-        self.summary.setText(
-            f"{len(groups)} presentation(s) of {people} people. {len(others)} file(s) do not match."
-        )
+        summary = f"{len(groups)} presentation(s) of {people} people. {len(others)} file(s) do not match."
+        self.summary.setText(summary)
 
     def _follow(self, work: Future[None]) -> None:
         is_done, now = work.done(), self._job.progress
         for item in self._found[self.table.topLevelItemCount() :]:
             self._add(item.path, item.subject, item.session, f"{item.status}. {item.detail}")
-        self.notes.setText("\n".join(self._told[-_NOTES_SHOWN:]))
+        self.notes.setText("\n".join(self._notes[-_MAX_NOTES:]))
         self.progress.setValue(100 if is_done else 100 * now.done // max(now.total, 1))
-        counts = ", ".join(
-            f"{count} {status}" for status, count in Counter(item.status for item in self._found).items()
-        )
-        state = "Working" if not is_done else "Dry run, nothing written" if self._is_dry_run else "Done"
-        error = work.exception() if is_done else None
+        statuses = Counter(item.status for item in self._found)
+        counts = ", ".join(f"{count} {status}" for status, count in statuses.items())
+        if not is_done:
+            self.summary.setText(f"Working: {counts}.")
+            return
+        self._running = None
+        self.table.resizeColumnToContents(3)  # or a long reason would be cut off
+        state = "Dry run, nothing written" if self._is_dry_run else "Done"
+        error = work.exception()
         self.summary.setText(f"✗ {reported(error)} {counts}" if error else f"{state}: {counts}.")
-        self._running = None if is_done else work
-        if is_done:
-            self.table.resizeColumnToContents(3)  # or a long reason would be cut off
 
     def _add(self, path: Path, *cells: str) -> None:
         folder = Path(self.folder.text().strip())
-        QTreeWidgetItem(
-            self.table, [str(path.relative_to(folder) if path.is_relative_to(folder) else path), *cells]
-        )
+        shown = path.relative_to(folder) if path.is_relative_to(folder) else path
+        QTreeWidgetItem(self.table, [str(shown), *cells])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from thermogui.files.recording import OPENERS
 from thermogui.gui.shell import error_dialog
@@ -16,10 +16,11 @@ from thermogui.gui.shell.status_bar import stream_health
 from thermogui.gui.shell.study_menu import StudyMenu
 from thermogui.gui.shell.subject_window import TOGGLE
 from thermogui.gui.shell.workspace_tabs import WorkspaceTabs
-from thermogui.gui.widgets.builders import column, label
+from thermogui.gui.widgets.builders import column, frame, label
+from thermogui.gui.widgets.dialogs import file_to_open, files_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.notice_bar import NoticeBar
-from thermogui.gui.widgets.saved_layout import keep, recalled
+from thermogui.gui.widgets.saved_layout import load_state, save_state
 from thermogui.gui.widgets.theme import apply_theme
 from thermogui.station.app.host import StationHost
 from thermogui.station.app.station import Station
@@ -30,28 +31,25 @@ _TICK_MS = 30
 
 
 class MainWindow(QMainWindow):
-    """Whoever made the switchboard closes it, once the window has gone."""
+    """The operator's window. Whoever made the host closes it, once the window has gone."""
 
     def __init__(self, host: StationHost) -> None:
         super().__init__()
         self.host = host
         self.notices = NoticeBar()
         self.futures = FutureDispatcher(self.notices)
-        self.workspaces = WorkspaceTabs(
-            host.station, self.futures, load_preferences().layout.get("workspace")
-        )
+        last_tab = load_preferences().layout.get("workspace")
+        self.workspaces = WorkspaceTabs(host.station, self.futures, last_tab)
         self.rescues = NoticeBar()
         """A strip of its own, so that no later message replaces the place of a rescued burst."""
         self.closed = label(style="instruction", wrap=True, centred=True)
-        """Stands in for the workbench while no station is open."""
+        """Stands in for the workspaces while no station is open."""
         self._change: Future[None] | None = None
-        self._layout = column(
-            self.workspaces, self.closed, self.rescues, self.notices, spacing=0, grow=self.workspaces
-        )
+        parts = self.workspaces, self.closed, self.rescues, self.notices
+        self._layout = column(*parts, spacing=0, grow=self.workspaces)
         self._layout.setStretchFactor(self.closed, 1)
         self.closed.hide()
-        self.setCentralWidget(centre := QWidget())
-        centre.setLayout(self._layout)
+        self.setCentralWidget(frame(self._layout))
         self.stream = label(style="muted")
         self.statusBar().addWidget(self.stream, 1)
         self.working = label(style="muted")
@@ -59,16 +57,16 @@ class MainWindow(QMainWindow):
         self.camera_dialog = CameraDialog(self, host, self.futures)
         self.camera_dialog.accepted.connect(self._connect)
         self._add_menus()
-        self._greet(host.station)
+        self._show_station(host.station)
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1320, 800)))
-        self.restoreGeometry(recalled("window"))
+        self.restoreGeometry(load_state("window"))
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
 
     def switch(self, change: Future[None]) -> None:
-        """Put the workbench away until `change` is done, since its station may close at any moment."""
+        """Put the workspaces away until `change` is done, since their station may close at any moment."""
         self._change = change
         self.futures.follow(change)
         self.menuBar().setEnabled(False)
@@ -78,13 +76,12 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
         self.workspaces.hide_subject_window()
-        keep("window", self.saveGeometry())
+        save_state("window", self.saveGeometry())
         remember(layout=load_preferences().layout | {"workspace": self.workspaces.title})
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(
-            any(url.isLocalFile() for url in event.mimeData().urls()) and self.workspaces.isEnabled()
-        )
+        has_files = any(url.isLocalFile() for url in event.mimeData().urls())
+        event.setAccepted(has_files and self.workspaces.isEnabled())
 
     def dropEvent(self, event: QDropEvent) -> None:
         if paths := [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]:
@@ -93,31 +90,24 @@ class MainWindow(QMainWindow):
     def _add_menus(self) -> None:
         study = self.menuBar().addMenu("S&tudy")
         camera = self.menuBar().addMenu("C&amera")
-        whole = self._study_menu = StudyMenu(self, self.host, self.futures, self.switch)
-        opening = study.addAction("&Open or create…", QKeySequence.StandardKey.Open, whole.open)
-        study.addAction("&Protocol…", whole.choose_protocol)
+        commands = self._study_menu = StudyMenu(self, self.host, self.futures, self.switch)
+        opening = study.addAction("&Open or create…", QKeySequence.StandardKey.Open, commands.open)
+        study.addAction("&Protocol…", commands.choose_protocol)
         study.addSeparator()
         study.addAction("Open &files…", QKeySequence("Ctrl+Shift+O"), self._open_files)
-        study.addAction(
-            "&Import a folder…",
-            QKeySequence("Ctrl+I"),
-            lambda: ImportDialog(self.workspaces, self.workspaces.station),
-        )
+        study.addAction("&Import a folder…", QKeySequence("Ctrl+I"), self._import_folder)
         study.addSeparator()
-        study.addAction("&Check", whole.check)
-        study.addAction("&Back up…", whole.back_up)
-        restoring = study.addAction("&Restore a backup…", whole.restore)
-        study.addAction("&Export without names…", whole.export)
+        study.addAction("&Check", commands.check)
+        study.addAction("&Back up…", commands.back_up)
+        restoring = study.addAction("&Restore a backup…", commands.restore)
+        study.addAction("&Export without names…", commands.export)
         study.addSeparator()
-        study.addAction("Face &weights…", whole.choose_weights)
+        study.addAction("Face &weights…", commands.choose_weights)
         quitting = study.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
         self._station_actions = [one for one in study.actions() if one not in (opening, restoring, quitting)]
         camera.addAction("&Connect…", QKeySequence("Ctrl+K"), self.camera_dialog.open)
-        camera.addAction("&Simulator", lambda: self.switch(self.host.use_camera(SIMULATOR)))
-        camera.addAction(
-            "&Polarimetric simulator",
-            lambda: self.switch(self.host.use_camera(POLARIMETRIC_SIMULATOR)),
-        )
+        camera.addAction("&Simulator", lambda: self._use_camera(SIMULATOR))
+        camera.addAction("&Polarimetric simulator", lambda: self._use_camera(POLARIMETRIC_SIMULATOR))
         camera.addAction("&Replay a file…", self._replay)
         camera.addSeparator()
         camera.addAction("&Bursts…", self._set_bursts)
@@ -129,14 +119,21 @@ class MainWindow(QMainWindow):
         light.toggled.connect(self._set_light)
 
     def _open_files(self) -> None:
-        if files := QFileDialog.getOpenFileNames(
-            self, "Choose files", "", f"Thermal files (*{' *'.join(OPENERS)})"
-        )[0]:
-            self.workspaces.review_files(list(map(Path, files)))
+        if files := files_to_open(self, "Choose files", "Thermal files", OPENERS):
+            self.workspaces.review_files(files)
+
+    def _import_folder(self) -> None:
+        ImportDialog(self.workspaces, self.workspaces.station)
+
+    def _use_camera(self, spec: str) -> None:
+        self.switch(self.host.use_camera(spec))
 
     def _toggle_subject_window(self) -> None:
         window = self.workspaces.subject_window
-        (window.hide if window.isVisible() else window.present)()
+        if window.isVisible():
+            window.hide()
+        else:
+            window.present()
 
     def _set_light(self, is_light: bool) -> None:
         application = QApplication.instance()
@@ -149,8 +146,8 @@ class MainWindow(QMainWindow):
         self.switch(self.host.use_camera(dialog.spec.text().strip(), dialog.producer_path))
 
     def _replay(self) -> None:
-        if file := QFileDialog.getOpenFileName(self, "Choose a file to replay")[0]:
-            self.switch(self.host.use_camera(f"replay:{file}"))
+        if file := file_to_open(self, "Choose a file to replay"):
+            self._use_camera(f"replay:{file}")
 
     def _set_bursts(self) -> None:
         dialog = BurstDialog(self, self.workspaces.station.setup.acquisition)
@@ -169,7 +166,7 @@ class MainWindow(QMainWindow):
         self._change = None
         if rescue := self.host.take_rescues():
             unread = self.rescues.text.text() if self.rescues.isVisible() else ""
-            self.rescues.complain(f"{unread}  {rescue}".strip())
+            self.rescues.show_error(f"{unread}  {rescue}".strip())
         self.menuBar().setEnabled(True)
         for action in self._station_actions:
             action.setEnabled(self.host.is_open)
@@ -186,18 +183,18 @@ class MainWindow(QMainWindow):
         self._layout.replaceWidget(old, self.workspaces)
         old.hide_subject_window()
         old.deleteLater()
-        self._greet(station)
+        self._show_station(station)
 
-    def _greet(self, station: Station) -> None:
+    def _show_station(self, station: Station) -> None:
         self.setWindowTitle(f"{station.setup.root} \N{EN DASH} thermogui")
         if station.live and len(QApplication.screens()) > 1:
             self.workspaces.subject_window.present()
         if station.notices:
-            self.notices.tell("  ".join(station.notices))
+            self.notices.show_info("  ".join(station.notices))
         self.futures.follow(station.loading, self.notices.list_damage)
 
     def _tick(self) -> None:
-        error_dialog.show_waiting(self)
+        error_dialog.show_pending(self)
         if self._change:
             if not self._change.done():
                 return  # callbacks wait too, since they may ask the station for more

@@ -11,6 +11,8 @@ from thermogui.station.live.prompts import Tone
 
 
 class PromptBar(QFrame):
+    """A strip with the rig's request, and a button to say that it is done."""
+
     def __init__(self, feed: Feed, futures: FutureDispatcher) -> None:
         super().__init__()
         self._feed = feed
@@ -21,7 +23,7 @@ class PromptBar(QFrame):
         set_tone(self, Tone.CAUTION)
 
     def refresh(self) -> None:
-        """Once shown it keeps its place, so that the picture does not jump at every angle."""
+        """Show the request. The bar then stays, so that the picture does not jump at every angle."""
         prompt = self._feed.status.prompt
         self.request.setText(prompt or "Exposing…")
         self.done.setEnabled(bool(prompt))

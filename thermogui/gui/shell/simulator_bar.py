@@ -17,6 +17,8 @@ STRANGER, NOBODY = "A stranger", "Nobody"
 
 
 class SimulatorBar(QFrame):
+    """A strip that chooses the simulated person, their pose and a fault."""
+
     def __init__(self, station: Station, simulator: SimulatorControl, futures: FutureDispatcher) -> None:
         super().__init__()
         self.setObjectName("header")
@@ -34,27 +36,18 @@ class SimulatorBar(QFrame):
         self.step.activated.connect(self._present)
         self.trouble.activated.connect(self._present)
         self.again = button("Present again", self._present, "small")
-        layout = row(
-            *(label("At the camera", "muted"), self.person, self.step),
-            *(label("What goes wrong", "muted"), self.trouble, self.again, STRETCH),
-        )
-        layout.setContentsMargins(16, 4, 16, 4)
-        self.setLayout(layout)
+        who = label("At the camera", "muted"), self.person, self.step
+        trouble = label("What goes wrong", "muted"), self.trouble
+        self.setLayout(row(*who, *trouble, self.again, STRETCH, margin=(16, 4, 16, 4)))
 
     def refresh(self) -> None:
         catalogue, now, trait = state = self._station.catalogue, self._simulator.shown, self._trait
         if self._shown and all(before is after for before, after in zip(self._shown, state, strict=True)):
             return
         self._shown = state
-        choices: dict[str | Target | None, str] = {
-            code: person.label for code, person in catalogue.people.items()
-        }
-        choices |= {
-            self._stranger: STRANGER,
-            None: NOBODY,
-            Sphere(): "A sphere at 34 °C",
-            Blackbody(30): "A blackbody at 30 °C",
-        }
+        choices: dict[str | Target | None, str] = {code: one.label for code, one in catalogue.people.items()}
+        choices |= {self._stranger: STRANGER, None: NOBODY}
+        choices |= {Sphere(): "A sphere at 34 °C", Blackbody(30): "A blackbody at 30 °C"}
         choices.setdefault(now.person, now.person if isinstance(now.person, str) else "A blackbody")
         for choice in (self.person, self.step, self.trouble):
             choice.clear()
@@ -81,6 +74,5 @@ class SimulatorBar(QFrame):
 
     def _present(self) -> None:
         step = simulated(self._trait).poses.get(self.step.currentText(), Step(self._trait))
-        self._futures.follow(
-            self._simulator.present(self.person.currentData(), step, self.trouble.currentText())
-        )
+        person, trouble = self.person.currentData(), self.trouble.currentText()
+        self._futures.follow(self._simulator.present(person, step, trouble))

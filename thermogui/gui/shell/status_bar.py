@@ -19,15 +19,11 @@ def stream_health(station: Station) -> str:
     polarimetry = status.frame.source.polarimetry
     rate = "sweeps a second" if status.frame.exposures_s or status.is_preview else "FPS"
     parts = [name, f"{width}x{height}", f"{status.fps:.2f} {rate}", losses]
-    if not (
-        status.frame.source.calibration or status.is_preview or (polarimetry and polarimetry.blackbodies)
-    ):
+    is_calibrated = status.frame.source.calibration or (polarimetry and polarimetry.blackbodies)
+    if not is_calibrated and not status.is_preview:
         parts.append("uncalibrated")
     if status.connected_s and station.setup.camera and station.setup.camera.device:
         minutes = int((time.monotonic() - status.connected_s) // 60)
-        parts.append(
-            f"warming up, {minutes} of {_WARM_UP_MIN} min"
-            if minutes < _WARM_UP_MIN
-            else f"on for {minutes} min"
-        )
+        is_warm = minutes >= _WARM_UP_MIN
+        parts.append(f"on for {minutes} min" if is_warm else f"warming up, {minutes} of {_WARM_UP_MIN} min")
     return " " + "  ·  ".join(parts)

@@ -2,12 +2,21 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from thermogui.gui.shell.export_dialog import ExportDialog
-from thermogui.gui.widgets.dialogs import FormDialog, ListDialog, file_to_save, line_list
+from thermogui.gui.widgets.builders import choice
+from thermogui.gui.widgets.dialogs import (
+    FormDialog,
+    ListDialog,
+    file_to_open,
+    file_to_save,
+    folder_to_open,
+    line_list,
+)
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.host import StationHost
 from thermogui.station.app.station import Station
@@ -19,6 +28,8 @@ _A_FILE = "A file…"
 
 
 class StudyMenu:
+    """The commands of the Study menu, with their dialogs."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -30,6 +41,7 @@ class StudyMenu:
         self._host = host
         self._futures, self._notices = futures, futures.notices
         self._switch = switch
+        self._ask = partial(FormDialog, parent, futures)
 
     @property
     def _station(self) -> Station:
@@ -40,55 +52,46 @@ class StudyMenu:
             self._switch(self._host.use_study(folder))
 
     def choose_protocol(self) -> None:
-        choice = QComboBox()
-        choice.addItems([*SHIPPED, _A_FILE])
+        protocols = choice("Protocol", [*SHIPPED, _A_FILE])
 
         def browse() -> None:
-            if choice.currentText() == _A_FILE and (
-                file := QFileDialog.getOpenFileName(choice, "Choose a protocol", "", "*.toml")[0]
-            ):
-                choice.insertItem(0, file)
-                choice.setCurrentIndex(0)
+            if protocols.currentText() != _A_FILE:
+                return
+            if file := file_to_open(protocols, "Choose a protocol", "*.toml"):
+                protocols.insertItem(0, str(file))
+                protocols.setCurrentIndex(0)
 
-        choice.activated.connect(browse)
-        FormDialog(
-            self._parent,
-            self._futures,
-            "Use protocol",
-            f"What this study asks of each person. Now: {self._station.study.manifest.protocol.name}.",
-            {"&Protocol": choice},
-            lambda: self._station.editor.use_protocol(choice.currentText()),
-        )
+        def use() -> Future[None]:
+            return self._station.editor.use_protocol(protocols.currentText())
+
+        protocols.activated.connect(browse)
+        current = self._station.study.manifest.protocol.name
+        text = f"A protocol sets what this study asks of each person. Current protocol: {current}."
+        self._ask("Use protocol", text, {"&Protocol": protocols}, use)
 
     def check(self) -> None:
-        def report(found: IntegrityReport) -> None:
-            self._notices.hide()
-            lines = list(found.damaged.values())
-            if found.changed:
-                FormDialog(
-                    self._parent,
-                    self._futures,
-                    "Accept the changes",
-                    f"{len(lines)} file(s) are not as thermogui left them. Accept only what was meant, and "
-                    "otherwise restore a backup. Damaged frames cannot be accepted.",
-                    {},
-                    self._station.editor.accept_changes,
-                    lambda _: self.check(),
-                    line_list(lines),
-                )
-            elif lines:
-                ListDialog(self._parent, "Check", f"{len(lines)} file(s) need your attention.", lines)
-            else:
-                self._notices.tell(
-                    f"{found.subjects} people, {found.sessions} sessions, {found.bursts} bursts: all sound."
-                )
+        self._notices.show_info("Checking…")
+        self._futures.follow(self._station.editor.check(), self._show_report)
 
-        self._notices.tell("Checking…")
-        self._futures.follow(self._station.editor.check(), report)
+    def _show_report(self, found: IntegrityReport) -> None:
+        self._notices.hide()
+        lines = list(found.damaged.values())
+        if found.changed:
+            text = (
+                f"{len(lines)} file(s) are not as thermogui left them. Accept only what was meant, and "
+                "otherwise restore a backup. Damaged frames cannot be accepted."
+            )
+            accept = self._station.editor.accept_changes
+            self._ask("Accept the changes", text, {}, accept, lambda _: self.check(), line_list(lines))
+        elif lines:
+            ListDialog(self._parent, "Check", f"{len(lines)} file(s) need your attention.", lines)
+        else:
+            counts = f"{found.subjects} people, {found.sessions} sessions, {found.bursts} bursts"
+            self._notices.show_info(f"{counts}: no damage found.")
 
     def back_up(self) -> None:
         def report(copied: Backup) -> None:
-            self._notices.tell(copied.summary)
+            self._notices.show_info(copied.summary)
             self._notices.list_damage(copied.damaged)
 
         name = f"{self._station.study.root.resolve().name}.zip"
@@ -96,9 +99,9 @@ class StudyMenu:
             self._futures.follow(self._station.editor.back_up(out), report)
 
     def restore(self) -> None:
-        file = QFileDialog.getOpenFileName(self._parent, "Choose a backup", "", "*.zip")[0]
+        file = file_to_open(self._parent, "Choose a backup", "*.zip")
         if file and (folder := self._folder("Choose an empty folder to restore into")):
-            self._switch(self._host.restore(Path(file), folder))
+            self._switch(self._host.restore(file, folder))
 
     def export(self) -> None:
         if folder := self._folder("Choose an empty folder for the copy"):
@@ -106,9 +109,7 @@ class StudyMenu:
 
     def choose_weights(self) -> None:
         if folder := self._folder("Choose the folder that holds the face network's model.safetensors"):
-            self._futures.follow(
-                self._station.use_weights(folder), lambda _: self._notices.tell(f"Faces now use {folder}.")
-            )
+            self._futures.announce(self._station.use_weights(folder), f"Faces now use {folder}.")
 
     def _folder(self, title: str) -> Path | None:
-        return Path(folder) if (folder := QFileDialog.getExistingDirectory(self._parent, title)) else None
+        return folder_to_open(self._parent, title)

@@ -36,16 +36,15 @@ class SubjectWindow(QWidget):
         self.claim.setObjectName("large")
         self.claim.returnPressed.connect(self._claim)
         self.card = frame(column(self.headline, self.advice, margin=18), "card")
-        self.setLayout(
-            column(self.card, self.picture, self.progress, self.claim, margin=24, grow=self.picture)
-        )
+        parts = self.card, self.picture, self.progress, self.claim
+        self.setLayout(column(*parts, margin=24, grow=self.picture))
         self._pedals = [
             QShortcut(QKeySequence(key), self, press_pedal, autoRepeat=False) for key in ("Space", "PgDown")
         ]
         QShortcut(QKeySequence(TOGGLE), self, self.hide)
 
     def present(self) -> None:
-        """Full screen: on a second screen if there is one, where it leaves the keyboard with the operator."""
+        """Show full screen, on a second screen if there is one, leaving the keyboard with the operator."""
         parent = self.parentWidget()
         other = next((s for s in QGuiApplication.screens() if parent and s is not parent.screen()), None)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, other is not None)
@@ -60,7 +59,8 @@ class SubjectWindow(QWidget):
         self.picture.display(view, steady_scale=True)
         self.delay.display(self._station.delay_s(view))
         self.progress.setValue(self._station.burst_percent)
-        if takes_claims == self.claim.isHidden():
+        was_shown = not self.claim.isHidden()
+        if takes_claims != was_shown:
             self.claim.setVisible(takes_claims)
             self.claim.setFocus()
         for pedal in self._pedals:

@@ -34,7 +34,7 @@ _TITLES = ("Enrol", "Identify", "Review", "Evaluate", "Polarisation", "Camera", 
 
 
 class WorkspaceTabs(QWidget):
-    """Each workspace is the property named after its tab, and is built on first use, to start sooner."""
+    """The tabs and their workspaces. Each is a property named after its tab, built late to start sooner."""
 
     def __init__(self, station: Station, futures: FutureDispatcher, title: str | None) -> None:
         super().__init__()
@@ -50,33 +50,23 @@ class WorkspaceTabs(QWidget):
             self.tabs.setTabToolTip(index, f"Ctrl+{index + 1}")
             QShortcut(QKeySequence(f"Ctrl+{index + 1}"), self, partial(self._go_to, name))
         self._go_to(title if title in self._titles else "Enrol")
-        self.tabs.currentChanged.connect(self._turn)
+        self.tabs.currentChanged.connect(self._show_current)
         self.trait = choice("Trait", (trait.capitalize() for trait in Trait))
         self.trait.setToolTip("Ctrl+T")
         self.trait.activated.connect(self._use_trait)
-        QShortcut(
-            QKeySequence("Ctrl+T"),
-            self,
-            lambda: self._use_trait((self.trait.currentIndex() + 1) % len(Trait)),
-        )
+        QShortcut(QKeySequence("Ctrl+T"), self, self._next_trait)
 
-        study = label(
-            f"{station.setup.origin.capitalize()} study:  {station.setup.root.resolve().name[:22]}", "muted"
-        )
-        top = row(label("thermogui", "brand"), self.tabs, STRETCH, study, self.trait, spacing=16)
-        top.setContentsMargins(16, 0, 16, 0)
+        folder = station.setup.root.resolve().name[:22]
+        study = label(f"{station.setup.origin.capitalize()} study:  {folder}", "muted")
+        brand = label("thermogui", "brand")
+        top = row(brand, self.tabs, STRETCH, study, self.trait, margin=(16, 0, 16, 0), spacing=16)
         text, tone = _banner(station)
         self.banner = label(text, "banner", wrap=True, centred=True)
         set_tone(self.banner, tone)
         simulator = station.live.simulator if station.live else None
         self.simulator = SimulatorBar(station, simulator, futures) if simulator else None
         self.prompt = PromptBar(station.live.feed, futures) if station.live else None
-        parts = [
-            frame(top, "header"),
-            self.banner,
-            *filter(None, [self.simulator, self.prompt]),
-            self._pages,
-        ]
+        parts = frame(top, "header"), self.banner, self.simulator, self.prompt, self._pages
         self.setLayout(column(*parts, spacing=0, grow=self._pages))
         self.banner.setVisible(bool(text))
         if self.prompt:
@@ -131,7 +121,7 @@ class WorkspaceTabs(QWidget):
         if self.station.loading.done() and not self.trait.view().isVisible():
             self.trait.setCurrentIndex(list(Trait).index(self.station.trait))
         if self._subject_window and self._subject_window.isVisible():
-            self._inform(self._subject_window)
+            self._refresh_subject_window(self._subject_window)
         if self.prompt:
             self.prompt.refresh()
         if self.simulator:
@@ -154,10 +144,10 @@ class WorkspaceTabs(QWidget):
             self._subject_window.hide()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._turn()
+        self._show_current()
 
     def open(self, paths: list[Path]) -> None:
-        """What is dropped: a folder to import, photos while a face is being enrolled, or files to review."""
+        """Take what is dropped: a folder to import, photos while a face is enrolled, or files to review."""
         takes_photos = self.title == "Enrol" and self.station.takes_photos
         if paths[0].is_dir():
             ImportDialog(self, self.station, paths[0])
@@ -178,17 +168,21 @@ class WorkspaceTabs(QWidget):
     def _go_to(self, title: str) -> None:
         self.tabs.setCurrentIndex(self._titles.index(title))
 
-    def _turn(self) -> None:
-        self._pages.setCurrentWidget(workspace := getattr(self, self.title.lower()))
+    def _show_current(self) -> None:
+        workspace = getattr(self, self.title.lower())
+        self._pages.setCurrentWidget(workspace)
         workspace.setFocus()
 
-    def _inform(self, window: SubjectWindow) -> None:
+    def _refresh_subject_window(self, window: SubjectWindow) -> None:
         if self.title == "Identify":
             desk = self.identify  # with the very picture that its cue is about
             window.refresh(desk.cue, desk.live.picture.view, takes_claims=desk.verifies.isChecked())
         else:
             cue = self.enrol.cue if self.title == "Enrol" else Cue("One moment, please", "")
             window.refresh(cue, self.station.view, takes_claims=False)
+
+    def _next_trait(self) -> None:
+        self._use_trait((self.trait.currentIndex() + 1) % len(Trait))
 
     def _use_trait(self, index: int) -> None:
         if self.trait.isEnabled():
@@ -216,8 +210,5 @@ def _banner(station: Station) -> tuple[str, Tone]:
         tone = Tone.SIMULATED if setup.origin is Origin.SIMULATED else Tone.REPLAY
         return f"REPLAY  ·  Recorded {setup.origin} frames, not a live camera.", tone
     if setup.origin is Origin.SIMULATED:
-        return (
-            "SIMULATOR  ·  No real camera is in use. Every person here is simulated.",
-            Tone.SIMULATED,
-        )
+        return "SIMULATOR  ·  No real camera is in use. Every person here is simulated.", Tone.SIMULATED
     return "", Tone.NEUTRAL
