@@ -9,7 +9,7 @@ from typer import Argument, Option
 from thermogui.cli import options
 from thermogui.cli.output import ask, emit, print_note, print_result
 from thermogui.cli.progress import load_weights_for
-from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, DEFAULT_TRAIT, Side
+from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, DEFAULT_TRAIT, Side, Trait
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.devices.factory import Acquisition, CameraChoice, choose_camera
@@ -17,6 +17,7 @@ from thermogui.station.enrolment import headless
 from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.preferences import login_name
 from thermogui.station.samples.stokes import calibration_in_words
+from thermogui.study.sessions import StoredBurst
 
 
 def record(
@@ -66,41 +67,33 @@ def capture(
 ) -> None:
     """Add a person's presentations to a study, and enrol those that pass the quality check."""
     acquisition = Acquisition(frames, fps, ReadOptions(unit, scale), producer)
-    intake = Intake(subject, consent, name, session, consent_until and consent_until.date())
+    intake = Intake(subject, consent, name, session, consent_until.date() if consent_until else None)
     load_weights_for(trait)
     conditions = CaptureConditions(
         trait=trait, side=side, operator=_operator(operator), room_temperature_c=room_temperature
     )
     choice = _camera(camera, acquisition)
-    with closing(
-        headless.capture(
-            study,
-            intake,
-            conditions,
-            choice,
-            acquisition,
-            bursts=bursts,
-            wait_s=wait,
-            tell=print_note,
-            ask=ask,
-        )
-    ) as saved:
+    saved = headless.capture(
+        study, intake, conditions, choice, acquisition, bursts=bursts, wait_s=wait, tell=print_note, ask=ask
+    )
+    with closing(saved):
         for stored in saved:
-            header, place = stored.header, stored.session
-            verdict = (
-                f"rejected. {header.rejection.advice}"
-                if header.rejection
-                else f"{header.side or ''} {trait} enrolled.".lstrip()
-            )
-            keys = {
-                "subject": place.subject,
-                "session": place.name,
-                "burst": stored.number,
-                "accepted": header.accepted,
-                "reasons": [header.rejection] if header.rejection else [],
-                "side": header.side,
-            }
-            emit(json, keys, f"{place.subject}, {place.name}, burst {stored.number}: {verdict}")
+            _print_burst(stored, trait, json)
+
+
+def _print_burst(stored: StoredBurst, trait: Trait, as_json: bool) -> None:
+    header, session = stored.header, stored.session
+    keys = {
+        "subject": session.subject,
+        "session": session.name,
+        "burst": stored.number,
+        "accepted": header.accepted,
+        "reasons": [header.rejection] if header.rejection else [],
+        "side": header.side,
+    }
+    shown = f"{header.side} {trait}" if header.side else trait
+    outcome = f"rejected. {header.rejection.advice}" if header.rejection else f"{shown} enrolled."
+    emit(as_json, keys, f"{session.subject}, {session.name}, burst {stored.number}: {outcome}")
 
 
 def _camera(spec: str, acquisition: Acquisition) -> CameraChoice:

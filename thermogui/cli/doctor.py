@@ -1,6 +1,5 @@
 """The command that says what to fix."""
 
-from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -31,5 +30,8 @@ def doctor(
 
 
 def _unused_name() -> Path:
-    endings = ("" if number == 1 else f"-{number}" for number in count(1))
-    return next(path for ending in endings if not (path := Path(f"thermogui-doctor{ending}.txt")).exists())
+    path, number = Path("thermogui-doctor.txt"), 1
+    while path.exists():
+        number += 1
+        path = Path(f"thermogui-doctor-{number}.txt")
+    return path

@@ -7,7 +7,7 @@ from typer import Option
 
 from thermogui.cli import options
 from thermogui.cli.output import emit, print_note, print_result
-from thermogui.cli.progress import watched_job
+from thermogui.cli.progress import job_with_progress
 from thermogui.cli.replacing import Overwrite, confirm_output
 from thermogui.core.errors import ThermoguiError
 from thermogui.evaluation.results import Result
@@ -19,14 +19,10 @@ from thermogui.station.matching.methods import methods_meant, trait_implied
 from thermogui.station.samples.traits import TRAITS
 from thermogui.study.folder import Study, open_study
 
-_NAMES = (
-    "; ".join(f"for {trait}s {', '.join(TRAITS[trait].methods)}" for trait in TRAITS)
-    + ". Options go as NAME:KEY=VALUE,KEY=VALUE"
-)
-VisibleStudy = Annotated[Path | None, Option(metavar="STUDY", help="Photos for cpdcnn's first stage.")]
-ThermalStudy = Annotated[
-    Path | None, Option(metavar="STUDY", help="Photos and thermal faces for its second.")
-]
+_METHODS = "; ".join(f"for {trait}s {', '.join(TRAITS[trait].methods)}" for trait in TRAITS)
+_NAMES = f"{_METHODS}. Options go as NAME:KEY=VALUE,KEY=VALUE"
+VisibleStudy = Annotated[Path | None, Option(metavar="STUDY", help="Photos for stage one of cpdcnn.")]
+ThermalStudy = Annotated[Path | None, Option(metavar="STUDY", help="Photos and thermal faces for stage two.")]
 Seed = Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same result.")]
 
 
@@ -36,7 +32,9 @@ def evaluate(
     method: Annotated[
         list[str] | None, Option(metavar="NAME", help=f"{_NAMES}; or all. [default: all but the networks]")
     ] = None,
-    veins: Annotated[Path | None, Option(metavar="FOLDER", help="Vein pictures, for two more rows.")] = None,
+    veins: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Vein pictures, to evaluate as well.")
+    ] = None,
     splits: Annotated[int | None, Option(min=1, max=100, help="[default: 10, and 1 for a network]")] = None,
     seed: Seed = 0,
     single_frame: Annotated[
@@ -62,11 +60,10 @@ def evaluate(
             confirm_output(path, overwrite)
     trait = trait or trait_implied(method or ())
     methods = methods_meant(trait, method, veins)
-    plan = EvaluationPlan(
-        methods, splits, seed, single_frame, trait, _stages(visible_study, thermal_study), train_people
-    )
+    stages = _stages(visible_study, thermal_study)
+    plan = EvaluationPlan(methods, splits, seed, single_frame, trait, stages, train_people)
     printed = 0
-    with watched_job() as job:
+    with job_with_progress() as job:
         for evaluation in evaluate_study(open_study(study), plan, job):
             if not printed:
                 for note in evaluation.notes:
@@ -93,8 +90,9 @@ def train(
 ) -> None:
     """Fit a method on a study, and calibrate its threshold there. It resumes if it was interrupted."""
     opened = Study(study)
-    with opened.writing(), watched_job() as job:
-        trait, stages = trait or trait_implied([method]), _stages(visible_study, thermal_study)
+    with opened.writing(), job_with_progress() as job:
+        trait = trait or trait_implied([method])
+        stages = _stages(visible_study, thermal_study)
         trained = train_method(opened, trait, method, job, seed=seed, use_at_desk=use, stages=stages)
         lines = save_method(opened, trained)
     for line in lines:
@@ -107,14 +105,10 @@ def _stages(visible: Path | None, thermal: Path | None) -> Stages:
 
 def _keys(result: Result, origin: str) -> dict[str, object]:
     genuine, impostor = result.counts
-    return {
-        "method": result.method,
-        "scenario": str(result.scenario),
-        **(
-            {"probe": case.probe, "condition": case.condition}
-            if isinstance(case := result.scenario, PhotoScenario)
-            else {}
-        ),
+    keys: dict[str, object] = {"method": result.method, "scenario": str(result.scenario)}
+    if isinstance(result.scenario, PhotoScenario):
+        keys |= {"probe": result.scenario.probe, "condition": result.scenario.condition}
+    return keys | {
         **{name: figure.value for name, figure in result.figures.items()},
         "genuine": genuine,
         "impostor": impostor,

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from thermogui.cli.output import print_result
-from thermogui.cli.progress import watched_job
+from thermogui.cli.progress import job_with_progress
 from thermogui.files.disk.outputs import require_output
 from thermogui.learning.availability import require_torch
 from thermogui.station.samples.face_weights import face_locator, use_folder, weights_file
@@ -19,7 +19,7 @@ def weights(
     """Fetch the network that faces need, or say where it is."""
     if folder or hub:
         use_folder(folder)
-    with watched_job() as job:
+    with job_with_progress() as job:
         face_locator(job)
         path = weights_file(job)
     print_result(f"Faces use {path}.")
@@ -35,6 +35,6 @@ def fit_locator(
     require_output(out)
     from thermogui.station.experiments.locator_fitting import refit_locator
 
-    with watched_job() as job:
+    with job_with_progress() as job:
         refit_locator(scenes, out, face_locator(job).backbone, examples, job)
     print_result(f"Saved {out}. To use it, put it in place of thermogui/face/heads.safetensors.")

@@ -1,6 +1,7 @@
 """Commands that read files, and change nothing."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -8,7 +9,7 @@ from typer import Argument, Exit, Option
 
 from thermogui.cli import options
 from thermogui.cli.output import emit, print_error, print_note, print_result
-from thermogui.cli.progress import load_weights_for, watched_job
+from thermogui.cli.progress import job_with_progress, load_weights_for
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import DEFAULT_TRAIT, Burst
 from thermogui.files.read_options import ReadOptions
@@ -22,7 +23,7 @@ from thermogui.station.review.inspection import Inspection, first_accepted, insp
 from thermogui.station.review.sequence import ReviewSequence, export_frames
 from thermogui.study.folder import open_study
 
-_Answer = TypeVar("_Answer", Inspection, Decision)
+_Result = TypeVar("_Result", Inspection, Decision)
 
 
 def inspect(
@@ -37,47 +38,9 @@ def inspect(
     """Describe files: their size, their temperatures, and the palm or the face in them."""
     load_weights_for(trait)
     read_options = ReadOptions(unit, scale, takes_colour=false_colour)
-    for path, sequence, notes, found in _each(
-        files, burst, read_options, lambda part: inspect_burst(part, trait)
-    ):
-        first = sequence.first_burst()
-        height, width = first.counts.shape[-2:]
-        found_c = range_c(first)
-        interval_s = sequence.interval_s or first.interval_s
-        low, mean, high = [round(value, 3) for value in found_c] if found_c else [None] * 3
-        about, rejection = found.found, found.rejection
-        polarimetry = first.source.polarimetry
-        keys = {
-            "file": str(path),
-            "frames": sequence.frames,
-            "height": height,
-            "width": width,
-            "interval_s": interval_s,
-            "min_c": low,
-            "mean_c": mean,
-            "max_c": high,
-            "accepted": rejection is None,
-            "reasons": [rejection] if rejection else [],
-            "advice": rejection.advice if rejection else None,
-            **dict.fromkeys(["side", "circle", "angle_deg", "face"]),
-            **(about.facts if about else {}),
-            "camera": first.source.camera,
-            "origin": first.source.origin,
-            "notes": notes,
-            "polarimetry": polarimetry
-            and {
-                "layout": polarimetry.layout,
-                "angles_deg": polarimetry.angles_deg,
-                "calibrated": polarimetry.blackbodies is not None,
-            },
-        }
-        parts = [f"{sequence.frames} {first.source.origin} frame(s) of {width}x{height}"]
-        parts += [f"polarimetric ({polarimetry.layout})"] if polarimetry else []
-        parts += [f"{interval_s:.3f} s apart"] if interval_s else []
-        parts += [f"{low:.2f} / {mean:.2f} / {high:.2f} C (min / mean / max)" if found_c else "uncalibrated"]
-        parts += [about.phrase] if about else []
-        verdict = f"Rejected: {rejection.advice}" if rejection else "Accepted."
-        emit(json, keys, f"{path}: {', '.join(parts)}. {verdict}")
+    examine = partial(inspect_burst, trait=trait)
+    for path, sequence, notes, inspection in _each(files, burst, read_options, examine):
+        emit(json, *_describe(path, sequence, notes, inspection))
 
 
 def identify(
@@ -100,15 +63,14 @@ def identify(
     if claim:
         opened.require_subject(claim)
     recogniser = Recogniser(opened)
-    question = SearchQuery(claimed=claim)
-    with watched_job() as job:
+    query = SearchQuery(claimed=claim)
+    with job_with_progress() as job:
         for problem in recogniser.load(chosen, method, job):
             print_note(f"Left out of the search: {problem}")
     if not recogniser.subjects(chosen):
         print_note(f"Nobody is enrolled in {study} by {chosen}, with consent that still holds.")
-    for path, _, notes, decision in _each(
-        files, burst, read_options, lambda part: recogniser.identify(part, chosen, question)
-    ):
+    results = _each(files, burst, read_options, lambda part: recogniser.identify(part, chosen, query))
+    for path, _, notes, decision in results:
         keys = {
             "file": str(path),
             "outcome": decision.outcome,
@@ -136,17 +98,61 @@ def convert(
     """Write a file's frames in degrees C. Further frames of a .csv go into OUT_2.csv and so on."""
     recording = open_recording(file, ReadOptions(unit, scale))
     reviewed = ReviewSequence.of(str(file), recording.sequence(burst), path=file)
-    with watched_job() as job:
-        paths = export_frames(reviewed, out, job, only=frame and frame - 1, overwrite=overwrite)
+    with job_with_progress() as job:
+        paths = export_frames(reviewed, out, job, only=frame - 1 if frame else None, overwrite=overwrite)
     for note in recording.notes:
         print_note(f"{file}: {note}.")
     if len(recording.sequences) > 1 and not burst:
         print_note(f"{file}: has {len(recording.sequences)} bursts; --burst chooses another.")
-    print_result(
-        f"Saved {1 if frame else reviewed.sequence.frames} frame(s) to {out}"
-        + (f" and on to {paths[-1].name}" if len(paths) > 1 else "")
-        + "."
-    )
+    saved = 1 if frame else reviewed.sequence.frames
+    further = f" and on to {paths[-1].name}" if len(paths) > 1 else ""
+    print_result(f"Saved {saved} frame(s) to {out}{further}.")
+
+
+def _describe(
+    path: Path, sequence: FrameSequence, notes: tuple[str, ...], inspection: Inspection
+) -> tuple[dict[str, object], str]:
+    """Return what `inspect` prints for a file: the JSON keys, and the line of text."""
+    first = sequence.first_burst()
+    height, width = first.counts.shape[-2:]
+    found_c = range_c(first)
+    interval_s = sequence.interval_s or first.interval_s
+    low, mean, high = [round(value, 3) for value in found_c] if found_c else [None] * 3
+    found, rejection = inspection.found, inspection.rejection
+    keys: dict[str, object] = {
+        "file": str(path),
+        "frames": sequence.frames,
+        "height": height,
+        "width": width,
+        "interval_s": interval_s,
+        "min_c": low,
+        "mean_c": mean,
+        "max_c": high,
+        "accepted": rejection is None,
+        "reasons": [rejection] if rejection else [],
+        "advice": rejection.advice if rejection else None,
+        **dict.fromkeys(["side", "circle", "angle_deg", "face"]),
+        **(found.facts if found else {}),
+        "camera": first.source.camera,
+        "origin": first.source.origin,
+        "notes": notes,
+        "polarimetry": None,
+    }
+    parts = [f"{sequence.frames} {first.source.origin} frame(s) of {width}x{height}"]
+    if polarimetry := first.source.polarimetry:
+        keys["polarimetry"] = {
+            "layout": polarimetry.layout,
+            "angles_deg": polarimetry.angles_deg,
+            "calibrated": polarimetry.blackbodies is not None,
+        }
+        parts.append(f"polarimetric ({polarimetry.layout})")
+    if interval_s:
+        parts.append(f"{interval_s:.3f} s apart")
+    parts.append(f"{low:.2f} / {mean:.2f} / {high:.2f} C (min / mean / max)" if found_c else "uncalibrated")
+    if found:
+        parts.append(found.phrase)
+    outcome = f"Rejected: {rejection.advice}" if rejection else "Accepted."
+    return keys, f"{path}: {', '.join(parts)}. {outcome}"
 
 
 def in_words(decision: Decision) -> str:
@@ -156,19 +162,20 @@ def in_words(decision: Decision) -> str:
     if not decision.candidates:
         return outcome
     ranked = ", ".join(f"{candidate.subject} {candidate.score:#.3g}" for candidate in decision.candidates[:3])
-    bar = "no threshold yet" if decision.threshold is None else f"threshold {decision.threshold:#.3g}"
-    return f"{outcome} ({'against photos, ' if decision.gallery == PHOTOS else ''}{bar}; {ranked})"
+    threshold = "no threshold yet" if decision.threshold is None else f"threshold {decision.threshold:#.3g}"
+    return f"{outcome} ({'against photos, ' if decision.gallery == PHOTOS else ''}{threshold}; {ranked})"
 
 
 def _each(
-    paths: list[Path], number: int | None, read_options: ReadOptions, examine: Callable[[Burst], _Answer]
-) -> Iterator[tuple[Path, FrameSequence, tuple[str, ...], _Answer]]:
-    """A bad file gets its line and spoils the exit status, but not the other files."""
+    paths: list[Path], number: int | None, read_options: ReadOptions, examine: Callable[[Burst], _Result]
+) -> Iterator[tuple[Path, FrameSequence, tuple[str, ...], _Result]]:
+    """Examine each file. A bad one gets its error line and fails the command, but the rest go on."""
     has_failed = False
     for path in paths:
         try:
             recording = open_recording(path, read_options)
-            found = first_accepted(sequence := recording.sequence(number), examine)
+            sequence = recording.sequence(number)
+            found = first_accepted(sequence, examine)
         except (ThermoguiError, OSError) as error:
             print_error(explain(error))
             has_failed = True

@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 from thermogui.cli import options
 from thermogui.cli.output import choose, emit, print_error, print_note, print_result
-from thermogui.cli.progress import watched_job
+from thermogui.cli.progress import job_with_progress
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_TRAIT
 from thermogui.files.read_options import ReadOptions
@@ -46,7 +46,7 @@ def import_(
 ) -> None:
     """Bring files into a study, and enrol those that pass the quality check."""
     read_options = ReadOptions(unit, scale, takes_colour=false_colour, camera=taken_with)
-    until = consent_until and consent_until.date()
+    until = consent_until.date() if consent_until else None
     if column and not metadata:
         raise ThermoguiError("--column is about a table. Give one with --metadata.")
     roles = _settle_columns(metadata, dict(map(_heading_and_role, column or ()))) if metadata else {}
@@ -66,26 +66,20 @@ def import_(
         allowed=allowed,
     )
     counts = Counter[ImportStatus]()
-    with watched_job() as job:
+    with job_with_progress() as job:
         for item in import_folder(study, plan, job, print_note):
             counts[item.status] += 1
             if item.status is ImportStatus.REFUSED:
                 print_error(f"{item.path}: {item.detail}")
                 continue
-            keys = {
-                "file": str(item.path),
-                "subject": item.subject,
-                "session": item.session,
-                "fate": item.status,
-            }
-            line = f"{item.path}: {item.subject}, {item.session}: {item.status}. {item.detail}"
             hint = f" To import it all the same, give --{item.needs}." if item.needs else ""
-            emit(json, keys | {"detail": item.detail + hint}, line.strip() + hint)
+            keys = {"file": str(item.path), "subject": item.subject, "session": item.session}
+            keys |= {"fate": item.status, "detail": item.detail + hint}
+            line = f"{item.path}: {item.subject}, {item.session}: {item.status}. {item.detail}"
+            emit(json, keys, line.strip() + hint)
     if not json:
-        if plan.unmatched:
-            print_result(
-                f"{len(plan.unmatched)} file(s) do not match the pattern, such as {plan.unmatched[0]}."
-            )
+        if unmatched := plan.unmatched:
+            print_result(f"{len(unmatched)} file(s) do not match the pattern, such as {unmatched[0]}.")
         summary = ", ".join(f"{counts[status]} {status}" for status in ImportStatus)
         print_result(f"Dry run, nothing written: {summary}." if dry_run else f"{summary}.")
     if counts[ImportStatus.REFUSED]:

@@ -15,7 +15,7 @@ from thermogui.station.error_log import is_expected, log_error
 
 
 class _OnDemand(TyperGroup):
-    """The window starts sooner without the commands, so they are loaded only when one is asked for."""
+    """A group that loads the commands only when one is asked for, so that the window starts sooner."""
 
     def list_commands(self, ctx: Any) -> list[str]:
         self._load()
@@ -43,9 +43,8 @@ def run(arguments: list[str]) -> int:
         return 2
     except Exception as error:
         log = None if is_expected(error) else log_error(error)
-        print_error(
-            explain(error) + (f" (This is a fault in thermogui. The details are in {log}.)" if log else "")
-        )
+        note = f" (This is a fault in thermogui. The details are in {log}.)" if log else ""
+        print_error(explain(error) + note)
         return 1
 
 

@@ -26,14 +26,12 @@ ConsentUntil = Annotated[
     datetime | None,
     Option(formats=["%Y-%m-%d"], help="The last day of consent. [default: as the protocol says]"),
 ]
-FalseColour = Annotated[bool, Option("--false-colour", help="Take such a picture's brightness as contrast.")]
-TakenWith = Annotated[
-    str | None, Option(metavar="CAMERA", help="A name for the camera of files that state none.")
-]
+FalseColour = Annotated[bool, Option("--false-colour", help="Accept false-colour pictures, by brightness.")]
+TakenWith = Annotated[str | None, Option(metavar="CAMERA", help="The camera's name, where files state none.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
 Frames = Annotated[int, Option(help="Frames in a burst.")]
 Fps = Annotated[float, Option(help="Frames a second.")]
-UnitChoice = Annotated[Unit | None, Option(case_sensitive=False, help="Of files that state none.")]
+UnitChoice = Annotated[Unit | None, Option(case_sensitive=False, help="The unit of files that state none.")]
 Scale = Annotated[
     float | None, Option(help="Degrees for each count of a file or a camera: kelvin, unless --unit.")
 ]

@@ -53,5 +53,5 @@ def emit(as_json: bool, record: Mapping[str, object], line: str) -> None:
 
 
 def _printable(line: str) -> str:
-    """A file name or a note must not be able to steer the terminal."""
+    """Escape control characters, so that a file name or a note cannot steer the terminal."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)

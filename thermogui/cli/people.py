@@ -38,8 +38,8 @@ def roster(
                 "status": progress.status,
                 "visits": progress.visits,
                 "photos": len(person.photos),
-                "due_at": due_at and due_at.isoformat(timespec="seconds"),
-                "consent_until": until and until.isoformat(),
+                "due_at": due_at.isoformat(timespec="seconds") if due_at else None,
+                "consent_until": until.isoformat() if until else None,
             }
             line = f"{person.code}: {progress.status}, {progress.visits} of {protocol.visits} visit(s)"
             line += f", next from {due_at:%Y-%m-%d %H:%M}" if due_at else ""
@@ -145,7 +145,5 @@ def _changing(root: Path) -> Iterator[Study]:
         before = set(study.manifest.recognition.missing)
         yield study
         if gone := sorted(set(study.manifest.recognition.missing) - before):
-            print_result(
-                "These had seen that data, and are deleted and marked as missing until `thermogui "
-                f"train`: {', '.join(gone)}."
-            )
+            deleted = f"Models that saw that data are deleted: {', '.join(gone)}."
+            print_result(f"{deleted} They are marked as missing until `thermogui train`.")

@@ -43,8 +43,10 @@ def stokes(
 ) -> None:
     """Compute S0, S1, S2, DoLP and AoLP from files."""
     given = [Polarimetry(Layout.STOKES)] if ready_made else []
-    given += [Polarimetry(Layout.SWEEP, _degrees(angles))] if angles is not None else []
-    given += [Polarimetry(Layout.MOSAIC, _degrees(mosaic))] if mosaic is not None else []
+    if angles is not None:
+        given.append(Polarimetry(Layout.SWEEP, _degrees(angles)))
+    if mosaic is not None:
+        given.append(Polarimetry(Layout.MOSAIC, _degrees(mosaic)))
     if len(given) > 1:
         raise ThermoguiError("Give only one of --angles, --mosaic and --ready-made.")
     if mosaic is not None and len(given[0].angles_deg) != 4:
@@ -52,14 +54,9 @@ def stokes(
     if (linear or ready_made) and (unit or scale):
         raise ThermoguiError("--unit and --scale are for temperatures, which these files are not.")
     read_options = ReadOptions(unit, scale, takes_counts=True, is_linear=linear or ready_made)
+    layout = given[0] if given else None
     result = stokes_from_files(
-        files,
-        out,
-        given[0] if given else None,
-        read_options,
-        burst_number=burst,
-        register=register,
-        tell=print_note,
+        files, out, layout, read_options, burst_number=burst, register=register, tell=print_note
     )
     print_result(
         f"Saved {out}. {1 - result.valid.mean():.1%} of the pixels are masked as dark, saturated or bad; "
@@ -89,13 +86,12 @@ def calibrate(
     else:
         with Feed(choice.camera, ask) as feed:
             feed.wait_until_live()
-            guide = BlackbodyProcedure(
-                feed, path, SimulatorControl(feed) if choice.is_simulator else None, frames
-            )
+            simulator = SimulatorControl(feed) if choice.is_simulator else None
+            procedure = BlackbodyProcedure(feed, path, simulator, frames)
             for temperature_c in (cold, hot):
                 if not choice.is_simulator:
                     ask(f"Fill the view with the blackbody at {temperature_c:g} C.")
-                guide.measure(temperature_c)
+                procedure.measure(temperature_c)
     print_result(f"Saved the calibration to {path}.")
 
 

@@ -18,12 +18,14 @@ _BARS = "▁▂▃▄▅▆▇█"
 
 
 @contextmanager
-def watched_job() -> Iterator[Job]:
+def job_with_progress() -> Iterator[Job]:
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    is_terminal, told_s = sys.stderr.isatty(), time.monotonic()
+    is_terminal = sys.stderr.isatty()
+    printed_s = time.monotonic()
+    console = Console(stderr=True)
     with Progress(
         *columns,
-        console=Console(stderr=True),
+        console=console,
         transient=True,
         disable=not is_terminal,
         redirect_stdout=sys.stdout.isatty(),
@@ -31,20 +33,20 @@ def watched_job() -> Iterator[Job]:
         task = bar.add_task("")
 
         def show(job: Job) -> None:
-            nonlocal told_s
+            nonlocal printed_s
             now = job.progress
             text = now.stage + (_loss_curve(job.losses) if now.stage == "Training" else "")
             bar.update(task, description=text, completed=now.done, total=now.total)
-            if not is_terminal and time.monotonic() - told_s > _LINE_EVERY_S:
-                told_s = time.monotonic()
+            if not is_terminal and time.monotonic() - printed_s > _LINE_EVERY_S:
+                printed_s = time.monotonic()
                 print_note(f"{text}: {now.done} of {now.total}")
 
         yield Job(show)
 
 
 def load_weights_for(trait: Trait) -> None:
-    """Before the work starts, so that a first download shows its progress."""
-    with watched_job() as job:
+    """Load a trait's weights before the work starts, so that a first download shows its progress."""
+    with job_with_progress() as job:
         TRAITS[trait].prepare(job)
 
 

@@ -19,7 +19,6 @@ def confirm_output(path: Path, overwrite: bool) -> None:
         require_output(path, may_replace=overwrite)
     except OutputExistsError:
         if not sys.stdin.isatty():
-            raise ThermoguiError(
-                f"{path}: already exists. Choose another name, or give --overwrite."
-            ) from None
+            message = f"{path}: already exists. Choose another name, or give --overwrite."
+            raise ThermoguiError(message) from None
         confirm(f"Replace {path}?", is_confirmed=False)

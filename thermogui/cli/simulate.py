@@ -36,7 +36,8 @@ def simulate(
         int | None, Option(min=1, max=100, help="Two on one day, then every two weeks. [default: 3; faces 1]")
     ] = None,
     bursts: Annotated[
-        int | None, Option(min=1, max=100, help="In each session, and of each hand. [default: 2; faces 4]")
+        int | None,
+        Option(min=1, max=100, help="In population session, and of population hand. [default: 2; faces 4]"),
     ] = None,
     seed: Annotated[int, Option(min=0, max=2**63, help="Another seed gives other people.")] = 0,
     drift: Annotated[
@@ -47,16 +48,16 @@ def simulate(
     polarimetric: Annotated[
         bool | None, Option("--polarimetric/--plain", help="Through the polarisers. [default: faces are]")
     ] = None,
-    photos: Annotated[int, Option(min=0, max=100, help="Of each face.")] = 1,
+    photos: Annotated[int, Option(min=0, max=100, help="Of population face.")] = 1,
 ) -> None:
     """Fill a study with simulated people."""
     usual = simulated(trait)
     acquisition = Acquisition(usual.frames if frames is None else frames, fps)
     is_polarimetric = usual.is_polarimetric if polarimetric is None else polarimetric
     sessions, bursts = sessions or usual.sessions, bursts or usual.bursts
-    each = Population(trait, sessions, bursts, acquisition, drift, is_polarimetric, photos)
+    population = Population(trait, sessions, bursts, acquisition, drift, is_polarimetric, photos)
     load_weights_for(trait)
     people = dict.fromkeys(simulated_codes(seed, subjects), "")
     with adding_to(study, Origin.SIMULATED, print_note) as opened:
-        for number, code in enumerate(populate(opened, Recogniser(opened), people, each), 1):
+        for number, code in enumerate(populate(opened, Recogniser(opened), people, population), 1):
             print_result(f"Simulated {code} ({number} of {subjects}).")

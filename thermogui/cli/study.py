@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from thermogui.cli import options
 from thermogui.cli.output import emit, print_error, print_note, print_result
-from thermogui.cli.progress import watched_job
+from thermogui.cli.progress import job_with_progress
 from thermogui.core.frames import DEFAULT_TRAIT, Origin
 from thermogui.study import desk_log_table
 from thermogui.study.catalogue import read_catalogue
@@ -30,7 +30,8 @@ def protocol(
     """Set what a study asks of each person."""
     chosen = read_protocol(file)
     known = existing_study(study, None)
-    origin = known.origin if known else Origin.SIMULATED if simulated else Origin.REAL
+    origin_if_new = Origin.SIMULATED if simulated else Origin.REAL
+    origin = known.origin if known else origin_if_new
     with adding_to(study, origin, print_note) as opened, opened.changing_manifest() as manifest:
         manifest.protocol = chosen
     steps = "; ".join(str(step).lower() for step in chosen.steps(DEFAULT_TRAIT))
@@ -54,10 +55,10 @@ def check(
             print_note(f"Accepted {accept_changes(opened)} change(s).")
     found = verify(opened)
     counts = {"subjects": found.subjects, "sessions": found.sessions, "bursts": found.bursts}
-    summary = ", ".join(f"{count} {name}" for name, count in counts.items()) + (
-        f", {found.photos} photos" if found.photos else ""
-    )
-    verdict = f"{len(found.damaged)} damaged" if found.damaged else "all sound"
+    summary = ", ".join(f"{count} {name}" for name, count in counts.items())
+    if found.photos:
+        summary += f", {found.photos} photos"
+    verdict = f"{len(found.damaged)} damaged" if found.damaged else "no damage found"
     if missing := opened.manifest.recognition.missing:
         verdict += f". Missing until `thermogui train`: {', '.join(missing)}"
     emit(json, {**counts, "damaged": list(map(str, found.damaged))}, f"{summary}: {verdict}.")
@@ -70,7 +71,7 @@ def check(
 def backup(study: options.StudyPath, out: Annotated[Path, Argument(metavar="OUT.zip")]) -> None:
     """Copy a study into one file, with checksums, and read that back."""
     opened = Study(study)
-    with opened.writing(), watched_job() as job:
+    with opened.writing(), job_with_progress() as job:
         copied = backups.back_up(opened, out, job)
     print_result(copied.summary)
     for line in copied.damaged:
@@ -85,7 +86,7 @@ def restore(
     bring_back: options.BringBack = False,
 ) -> None:
     """Make a study from a backup, if every file matches its checksum."""
-    with watched_job() as job:
+    with job_with_progress() as job:
         restored = restoring.restore(file, study, job, bring_back=bring_back)
     print_result(f"Restored {restored.people} people to {study}.")
     if restored.left_out:
@@ -101,7 +102,7 @@ def export(
     ] = None,
 ) -> None:
     """Copy a study without names, photos or the desk's log, and with only the answers that are shared."""
-    with watched_job() as job:
+    with job_with_progress() as job:
         exported = exports.export_without_names(open_study(study), out, job, recode=recode, share=share or ())
     for before, after in exported.codes.items():
         if before != after:
@@ -126,8 +127,5 @@ def log(
         desk_log_table.export_log(csv, entries)
         print_result(f"Saved {csv}.")
     for entry in entries:
-        emit(
-            json,
-            entry.model_dump(mode="json"),
-            "  ".join(str(cell) for cell in desk_log_table.log_row(entry)[:-2] if cell != ""),
-        )
+        cells = desk_log_table.log_row(entry)[:-2]
+        emit(json, entry.model_dump(mode="json"), "  ".join(str(cell) for cell in cells if cell != ""))
