@@ -25,6 +25,8 @@ __all__ = ["Frame", "Recording", "Study", "StudyBurst", "ThermoguiError", "open_
 
 
 class Frame:
+    """One frame of a recording: its counts, and what is derived from them."""
+
     def __init__(self, burst: Burst, index: int, start_s: float) -> None:
         self._frame = burst.frame(index)
         self.counts: Counts = self._frame.counts
@@ -41,7 +43,7 @@ class Frame:
 
     @property
     def stokes(self) -> Image:
-        """S0, S1 and S2, as 3 x rows x columns."""
+        """Return S0, S1 and S2, as 3 x rows x columns."""
         if self._frame.source.polarimetry is None:
             raise ThermoguiError("These frames are not from a polarimeter.")
         stokes = reduce_frame(self._frame).stokes
@@ -49,7 +51,7 @@ class Frame:
 
 
 class Recording:
-    """Iterating over it holds only a few frames in memory, however long it is."""
+    """A sequence of frames. Iterating over it holds only a few in memory, however long it is."""
 
     def __init__(self, reviewed: ReviewSequence) -> None:
         self._sequence = reviewed.sequence
@@ -61,25 +63,23 @@ class Recording:
         self.started_at = first.started_at
         self.settings: Mapping[str, Setting] = first.source.settings
         self.is_calibrated = reviewed.source.calibration is not None
-        self.object_parameters = dict(vars(objects)) if (objects := reviewed.recorded_with) else None
+        self.object_parameters = dict(vars(reviewed.recorded_with)) if reviewed.recorded_with else None
         self.notes = reviewed.notes
 
     def __len__(self) -> int:
         return self._sequence.frames
 
     def __getitem__(self, index: int) -> Frame:
-        index = range(len(self))[index]
+        index = range(len(self))[index]  # counts from the end if negative, and checks the bounds
         return Frame(self._sequence.read(index, index + 1), 0, self._start_s)
 
     def __iter__(self) -> Iterator[Frame]:
-        return (
-            Frame(part, index, self._start_s)
-            for part in self._sequence.parts(10)
-            for index in range(len(part))
-        )
+        for part in self._sequence.parts(10):
+            for index in range(len(part)):
+                yield Frame(part, index, self._start_s)
 
     def celsius(self) -> Image:
-        """All of it at once, as frames x rows x columns."""
+        """Return all temperatures at once, as frames x rows x columns."""
         return np.stack([frame.celsius for frame in self])
 
     def times_s(self) -> Vector:
@@ -88,6 +88,8 @@ class Recording:
 
 @dataclass(frozen=True)
 class StudyBurst:
+    """What a study knows of one burst. `open` reads its frames."""
+
     subject: str
     session: str
     number: int
@@ -106,10 +108,7 @@ class StudyBurst:
 
 
 class Study:
-    """As it stood when it was opened, without the people whose consent has ended.
-
-    It gives codes, never names.
-    """
+    """A study as it stood when opened: codes and never names, without those whose consent has ended."""
 
     def __init__(self, root: Path) -> None:
         study = folder.Study(root)
@@ -124,7 +123,9 @@ class Study:
         self, *, subject: str | None = None, trait: str | None = None, only_enrolled: bool = True
     ) -> Iterator[StudyBurst]:
         for person in self._people:
-            for stored in person.bursts() if subject in (None, person.code) else ():
+            if subject not in (None, person.code):
+                continue
+            for stored in person.bursts():
                 header, name = stored.header, stored.session.name
                 if trait in (None, header.trait) and (stored.is_enrolled or not only_enrolled):
                     yield StudyBurst(
@@ -132,7 +133,7 @@ class Study:
                         name,
                         stored.number,
                         str(header.trait),
-                        header.side and str(header.side),
+                        str(header.side) if header.side else None,
                         header.started_at,
                         stored.is_enrolled,
                         header.room_temperature_c,
@@ -143,13 +144,10 @@ class Study:
                     )
 
     def photos(self, subject: str) -> Iterator[Image]:
-        """Each as rows x columns x RGB."""
-        return (
-            photo.load().pixels
-            for person in self._people
-            if person.code == subject
-            for photo in person.photos
-        )
+        """Yield a person's photos, each as rows x columns x RGB."""
+        for person in self._people:
+            if person.code == subject:
+                yield from (photo.load().pixels for photo in person.photos)
 
 
 def open_file(
@@ -159,7 +157,7 @@ def open_file(
     scale: float | None = None,
     burst: int | None = None,
 ) -> Recording:
-    """Any file that the commands read. `unit`, `scale` and `burst` are their options of those names."""
+    """Open any file that the commands read. `unit`, `scale` and `burst` are as their options."""
     if unit is not None and unit.upper() not in list(Unit):
         raise ThermoguiError(f"The unit is C, K or F, not {unit!r}.")
     recording = open_recording(Path(path), ReadOptions(Unit(unit.upper()) if unit else None, scale))
