@@ -12,7 +12,6 @@ from thermogui.gui.shell import error_dialog
 from thermogui.gui.shell.burst_dialog import BurstDialog
 from thermogui.gui.shell.camera_dialog import CameraDialog
 from thermogui.gui.shell.import_dialog import ImportDialog
-from thermogui.gui.shell.status_bar import stream_health
 from thermogui.gui.shell.study_menu import StudyMenu
 from thermogui.gui.shell.subject_window import TOGGLE
 from thermogui.gui.shell.workspace_tabs import WorkspaceTabs
@@ -24,6 +23,7 @@ from thermogui.gui.widgets.saved_layout import load_state, save_state
 from thermogui.gui.widgets.theme import apply_theme
 from thermogui.station.app.host import StationHost
 from thermogui.station.app.station import Station
+from thermogui.station.app.stream_health import stream_health
 from thermogui.station.devices.factory import POLARIMETRIC_SIMULATOR, SIMULATOR
 from thermogui.station.preferences import load_preferences, remember
 

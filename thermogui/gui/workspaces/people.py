@@ -102,9 +102,7 @@ class PeopleWorkspace(QWidget):
         until = QLineEdit(placeholderText="Such as 2028-12-31")
 
         def renew() -> Future[None]:
-            if (day := parse_date(until.text())) is None:
-                raise ThermoguiError("Give the last day that the consent covers.")
-            return self._station.editor.renew_consent(code, note.text(), day)
+            return self._station.editor.renew_consent(code, note.text(), parse_date(until.text()))
 
         purpose = self._station.study.manifest.protocol.consent.purpose
         text = f"{self._station.label(code)} agrees to: {purpose}"

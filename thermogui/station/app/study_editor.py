@@ -105,7 +105,9 @@ class StudyEditor:
     def remove_photo(self, stored: StoredPhoto) -> Future[None]:
         return self._edit_and_reload([stored.subject], lambda: self._study.remove_photo(stored))
 
-    def renew_consent(self, code: str, note: str, until: date) -> Future[None]:
+    def renew_consent(self, code: str, note: str, until: date | None) -> Future[None]:
+        if until is None:
+            raise ThermoguiError("Give the last day that the consent covers.")
         return self._edit_person(code, lambda: edits.set_consent_end(self._study, code, note, until))
 
     def move_session(self, code: str, session: str, to: str) -> Future[str]:

@@ -63,3 +63,15 @@ def waiting_card(desk: DeskStatus, cue: Cue, label: Callable[[str], str], people
     is_reading = desk.view and desk.view.is_ready and desk.allows_a_try and not desk.is_in_doubt
     detail = desk.problem or claimed or f"People in this study: {people}"
     return Card("", "Reading…" if is_reading else cue.headline, detail)
+
+
+def about_last(desk: DeskStatus) -> tuple[str, bool]:
+    """Say whom the last decision is about, and whether to show it: never beside who may be someone else."""
+    if desk.last is None:
+        return "", True
+    at, view = f"{desk.last.entry.at:%H:%M:%S}", desk.view
+    if desk.last.decision is desk.decision:
+        return f"{at}, about the person in the picture.", True
+    if view is None or (view.detection.rejection and view.detection.rejection.is_absence):
+        return f"{at}, about someone who is no longer in the picture.", True
+    return f"{at}, hidden, since the picture may show someone else.", False

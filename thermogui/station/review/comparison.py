@@ -15,7 +15,7 @@ from thermogui.recognition.trait import Sample
 from thermogui.station.matching.template_cache import TemplateCache, sample_stored
 from thermogui.station.review.sequence import ReviewSequence
 from thermogui.station.samples.traits import TRAITS
-from thermogui.study.catalogue import Catalogue
+from thermogui.study.catalogue import Catalogue, Person
 from thermogui.study.folder import Study
 from thermogui.study.sessions import StoredBurst
 
@@ -71,3 +71,12 @@ def _sample(stored: StoredBurst) -> Sample:
         burst = f"Burst {stored.number} of {stored.session.name}"
         raise ThermoguiError(f"{burst} cannot be aligned. {sample.advice}")
     return sample
+
+
+def comparable_with(stored: StoredBurst, person: Person) -> list[StoredBurst]:
+    """Return the person's other accepted bursts of the same hand or face, those of other sessions first."""
+    accepted = (other for other in person.bursts(stored.header.trait) if other.is_accepted)
+    alike = (
+        other for other in accepted if other.header.side == stored.header.side and other.key != stored.key
+    )
+    return sorted(alike, key=lambda other: other.session == stored.session)

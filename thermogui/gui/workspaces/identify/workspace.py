@@ -26,7 +26,7 @@ from thermogui.gui.workspaces.identify.explanation_view import ExplanationView
 from thermogui.station.app.station import Station
 from thermogui.station.desk.desk import Attempt, DeskStatus
 from thermogui.station.desk.explanation import Explanation, reasons_in_words
-from thermogui.station.desk.prompts import Card, decision_card, desk_cue, waiting_card
+from thermogui.station.desk.prompts import Card, about_last, decision_card, desk_cue, waiting_card
 from thermogui.station.live.prompts import Cue
 from thermogui.station.matching.galleries import PHOTOS
 from thermogui.station.preferences import last_operator
@@ -99,24 +99,10 @@ class IdentifyWorkspace(QWidget):
             self._explain(last)
         if last is None:
             self.reasons.setText(self._station.open_study.state)
-        self._describe_last(status)
-
-    def _describe_last(self, status: DeskStatus) -> None:
-        """Say whom the last decision is about, and hide its names beside anyone who may be someone else."""
-        last, view = status.last, status.view
-        is_empty = view is None or bool(view.detection.rejection and view.detection.rejection.is_absence)
-        is_in_view = last is not None and last.decision is status.decision
-        self.details.setVisible(last is None or is_in_view or is_empty)
-        self.about.setVisible(last is not None)
-        if last is None:
-            return
-        if is_in_view:
-            whom = "about the person in the picture."
-        elif is_empty:
-            whom = "about someone who is no longer in the picture."
-        else:
-            whom = "hidden, since the picture may show someone else."
-        self.about.setText(f"{last.entry.at:%H:%M:%S}, {whom}")
+        about, is_shown = about_last(status)
+        self.about.setText(about)
+        self.about.setVisible(bool(about))
+        self.details.setVisible(is_shown)
 
     def _set_open(self, is_open: bool) -> None:
         if self._station.desk:

@@ -22,7 +22,7 @@ from thermogui.gui.workspaces.review.player import COMPARISON, Player
 from thermogui.station.app.station import Station
 from thermogui.station.live.prompts import Tone
 from thermogui.station.live.tracking import AnalysedFrame
-from thermogui.station.review.comparison import Comparison
+from thermogui.station.review.comparison import Comparison, comparable_with
 from thermogui.station.review.sequence import (
     ReviewSequence,
     export_frames,
@@ -116,15 +116,12 @@ class Actions(QMenu):
 
     def _compare(self, stored: StoredBurst) -> None:
         people = self._station.catalogue.people
-        kind = (stored.header.trait, stored.header.side)
         who = people_choice(self._station.catalogue, first=stored.subject)
         which = QComboBox()
         offered: list[StoredBurst] = []
 
         def list_bursts() -> None:
-            accepted = [b for b in people[who.currentData()].bursts() if b.is_accepted]
-            alike = [b for b in accepted if (b.header.trait, b.header.side) == kind and b.key != stored.key]
-            offered[:] = sorted(alike, key=lambda b: b.session == stored.session)  # other sessions first
+            offered[:] = comparable_with(stored, people[who.currentData()])
             which.clear()
             which.addItems([f"{b.session.name} / {b.number}" for b in offered])
 
