@@ -249,3 +249,12 @@ def test_a_burst_without_a_face_is_not_enrolled_by_confirming_points_that_nobody
         operator.look("points-refused")
         assert not operator.workspaces.station.catalogue.people["A1"].enrolled(Trait.FACE)
         dialog.reject()
+
+
+def test_a_sequence_that_is_chosen_again_is_shown_again(qtbot, qapp, study):
+    with running(qtbot, qapp, study) as operator:
+        player = operator.review("A1", "day0", "1").player
+        reviewed = player.reviewed
+        player.load(None)
+        player.load(reviewed)
+        operator.until(lambda: player.picture.view)

@@ -76,6 +76,7 @@ class Player(QWidget):
         """Show a sequence from its start. If only its annotations have changed, keep the position."""
         if not (reviewed and self.reviewed and reviewed.sequence is self.reviewed.sequence):
             self._pause()
+            self._asked = ()
             self.slider.setRange(0, reviewed.sequence.frames - 1 if reviewed else 0)
             self.slider.setValue(0)
             self.picture.display(None)
