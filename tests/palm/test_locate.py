@@ -38,6 +38,7 @@ def test_a_hand_may_point_any_way(side, turn_deg):
         (Trouble.MOTION, Rejection.MOVING),
         (Trouble.FINGERS_CLOSED, Rejection.FINGERS_CLOSED),
         (Trouble.TOO_FAR, Rejection.TOO_FAR),
+        (Trouble.TOO_NEAR, Rejection.CUT_OFF),
         (Trouble.CUT_OFF, Rejection.CUT_OFF),
         (Trouble.OUT_OF_FOCUS, Rejection.OUT_OF_FOCUS),
     ],

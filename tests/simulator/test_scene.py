@@ -6,10 +6,12 @@ from thermogui.core.frames import Origin, Side
 from thermogui.imaging.filters import blur
 from thermogui.palm.roi import palm_regions
 from thermogui.palm.sample import sample_palm
+from thermogui.simulator.anatomy import anatomy_of, family_of
+from thermogui.simulator.compact_camera import through_compact_camera
 from thermogui.simulator.perfusion import Visit, skin_k
 from thermogui.simulator.presets import Drift
 from thermogui.simulator.rendering import render_burst
-from thermogui.simulator.scene import Presentation
+from thermogui.simulator.scene import Presentation, Scene, Trouble
 
 
 def test_a_burst_is_ten_seeded_frames_of_counts():
@@ -59,3 +61,50 @@ def test_simulated_palms_are_as_faint_as_the_real_one(data, drift):
     simulated = np.median([palm_statistics(celsius(burst)) for burst in bursts], axis=0)
     ratios = simulated / palm_statistics(real_palm_c(data))
     assert ((ratios > 0.65) & (ratios < 1.5)).all(), ratios
+
+
+def vessel_strength(person, visit):
+    """The slope of the skin's fine pattern on the person's own vessels, and the correlation of the two."""
+    fine = [
+        (blur(image, 1) - blur(image, 8))[170:300, 140:240].ravel()
+        for image in (anatomy_of(person, Side.LEFT, True).vessels_k, skin_k(person, Side.LEFT, visit, True))
+    ]
+    return np.polyfit(*fine, 1)[0], np.corrcoef(fine)[0, 1]
+
+
+def test_vessels_wax_and_wane_but_stay_in_place():
+    strengths, likenesses = np.transpose([vessel_strength("a", Visit(n, n, Drift.PAPER)) for n in range(12)])
+    assert strengths.max() > 3 * strengths.min() > 0
+    assert likenesses.min() > 0.3
+
+
+def test_people_of_one_family_look_alike():
+    people = [f"kin{number}" for number in range(100)]
+    first, second = [person for person in people if family_of(person) == 0][:2]
+    stranger = next(person for person in people if family_of(person) is None)
+    own, *others = (anatomy_of(person, Side.LEFT) for person in (first, second, stranger))
+    kin_mm, stranger_mm = (
+        np.std([a.length_mm - b.length_mm for a, b in zip(own.digits, other.digits, strict=True)])
+        for other in others
+    )
+    assert kin_mm < stranger_mm / 2
+
+
+@pytest.mark.parametrize(("side", "as_a_palm"), [(Side.LEFT, Side.RIGHT), (Side.RIGHT, Side.LEFT)])
+def test_the_back_of_a_hand_has_the_outline_of_the_other_palm(side, as_a_palm):
+    assert sample_palm(render_burst(Presentation("a", side, is_back=True), 1)).palm.side is as_a_palm
+
+
+def test_a_rewarming_hand_is_both_warmer_and_cooler_than_the_room():
+    scene = Scene(Presentation("a", trouble=Trouble.REWARMING))
+    excess_k = scene.temperature_k(0) - scene.room_k
+    assert min((excess_k > 2).sum(), (excess_k < -2).sum()) > 2000
+
+
+def test_the_compact_camera_gives_only_contrast_with_the_same_stripes_for_everyone():
+    bursts = [through_compact_camera(render_burst(Presentation(person), 2)) for person in "ab"]
+    for burst in bursts:
+        assert (burst.counts.shape, burst.source.calibration) == ((2, 120, 160), None)
+        assert (burst.counts.min(), burst.counts.max()) == (0, 255)
+    stripes = [np.diff(burst.counts[:, :, :16].mean(axis=(0, 1))) for burst in bursts]
+    assert np.corrcoef(stripes)[0, 1] > 0.8

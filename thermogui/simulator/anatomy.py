@@ -1,7 +1,8 @@
 """What is a person's own and stays: the shape of a hand, its vessels and its creases."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,6 +32,7 @@ _PRINCIPAL_CREASES = np.array(
     ]
 )
 FLEX_VALUES = 23
+_LOOK_ALIKE_SHARE, _FAMILIES = 0.2, 6
 _PALMAR_ARCH = np.array([[20, 58], [26, 5], [0, -18], [-32, 2]])
 
 
@@ -60,8 +62,28 @@ class Anatomy:
 
 
 @lru_cache(maxsize=8)
-def anatomy_of(person: str, side: Side) -> Anatomy:
-    """Return a person's hand. The two are near mirror images in shape, and unrelated in their vessels."""
+def anatomy_of(person: str, side: Side, is_back: bool = False) -> Anatomy:
+    """Return a person's hand. Some people take after one of a few ancestors, and so after each other."""
+    own = _unrelated(person, side, is_back)
+    if (family := family_of(person)) is None:
+        return own
+    ancestor = _unrelated(f"ancestor {family}", side, is_back)
+    digits = tuple(
+        Digit(
+            *(0.8 * theirs + 0.2 * ours for theirs, ours in zip(astuple(first), astuple(second), strict=True))
+        )
+        for first, second in zip(ancestor.digits, own.digits, strict=True)
+    )
+    return replace(own, digits=digits, vessels_k=0.6 * ancestor.vessels_k + 0.8 * own.vessels_k)
+
+
+def family_of(person: str) -> int | None:
+    rng = seeded("family", person)
+    return int(rng.integers(_FAMILIES)) if rng.random() < _LOOK_ALIKE_SHARE else None
+
+
+def _unrelated(person: str, side: Side, is_back: bool) -> Anatomy:
+    """Draw one hand. A person's two are near mirror images in shape, and unrelated in their vessels."""
     both = seeded("build", person)
     own = seeded("hand", person, side)
     breadth = both.normal(1, 0.04)
@@ -74,8 +96,8 @@ def anatomy_of(person: str, side: Side) -> Anatomy:
         digits=digits,
         heel_half_width_mm=both.normal(41, 1.5) * breadth,
         wrist_half_width_mm=both.normal(28, 1.5) * breadth,
-        vessels_k=_vessels(own, digits),
-        creases_k=_creases(own, digits),
+        vessels_k=_dorsal_veins(own, digits) if is_back else _vessels(own, digits),
+        creases_k=canvas.blank() if is_back else _creases(own, digits),
         smoothing_mm=both.uniform(1.5, 2.5) if both.random() < 0.2 else both.uniform(0.3, 0.9),
     )
 
@@ -111,6 +133,24 @@ def _vessels(rng: np.random.Generator, digits: tuple[Digit, ...]) -> Image:
         vein = start + np.cumsum(rng.normal([0, -7], 9, (4, 2)), axis=0)
         canvas.stroke(shallow, _bezier(vein), rng.uniform(0.4, 1.3))
     return blur(deep, 3.5 / canvas.MM_PER_PX) + blur(shallow, 1.6 / canvas.MM_PER_PX)
+
+
+def _dorsal_veins(rng: np.random.Generator, digits: tuple[Digit, ...]) -> Image:
+    """Draw the back's veins, which run from between the knuckles to the wrist, with links across."""
+    veins = canvas.blank()
+    trunks = []
+    for first, second in pairwise(digits):
+        start = (first.base_mm + second.base_mm) / 2
+        course = np.linspace(start, [rng.uniform(-24, 24), 85], 4)
+        course[1:3] += rng.normal(0, 11, (2, 2))
+        trunks.append(_bezier(course))
+        canvas.stroke(veins, trunks[-1], rng.uniform(1.5, 4))
+    for one, other in pairwise(trunks):
+        for start, end in rng.integers(3, 22, (rng.integers(1, 3), 2)):
+            link = np.linspace(one[start], other[end], 4)
+            link[1:3] += rng.normal(0, 4, (2, 2))
+            canvas.stroke(veins, _bezier(link), rng.uniform(1, 3))
+    return blur(veins, 2.2 / canvas.MM_PER_PX)
 
 
 def _creases(rng: np.random.Generator, digits: tuple[Digit, ...]) -> Image:

@@ -1,5 +1,6 @@
 """What changes between visits: the room, the blood flow, and so the heat pattern of the skin."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -34,16 +35,17 @@ def room_k(person: str, visit: Visit) -> float:
 
 
 @lru_cache(maxsize=8)
-def skin_k(person: str, side: Side, visit: Visit) -> Image:
+def skin_k(person: str, side: Side, visit: Visit, is_back: bool = False) -> Image:
     """Return the skin's temperature over the whole canvas, with the fingers at rest."""
-    anatomy = anatomy_of(person, side)
+    anatomy = anatomy_of(person, side, is_back)
     preset = PRESETS[visit.drift]
     daily = preset.renewed_daily
     momentary = preset.renewed_each_session
+    patch = "back" if is_back else "skin", person, side
     sources = (
-        (np.sqrt(1 - daily - momentary), seeded("skin", person, side)),
-        (np.sqrt(daily), seeded("skin", person, side, visit.day)),
-        (np.sqrt(momentary), seeded("skin", person, side, visit.day, visit.session)),
+        (np.sqrt(1 - daily - momentary), seeded(*patch)),
+        (np.sqrt(daily), seeded(*patch, visit.day)),
+        (np.sqrt(momentary), seeded(*patch, visit.day, visit.session)),
     )
 
     def state() -> float:
@@ -61,14 +63,23 @@ def skin_k(person: str, side: Side, visit: Visit) -> Image:
         gain: Image = np.maximum(1 + swing * field(sigma_mm), 0) / (1 + 0.8 * swing**2) ** 0.5
         return gain
 
-    pattern = anatomy.vessels_k * uneven_gain(preset.vessel_swing, 12)
+    # Real vessels stay where they are, but may be plain at one visit and all but gone at the next.
+    day, session = (
+        seeded("tone", *patch, *when).normal() for when in ([visit.day], [visit.day, visit.session])
+    )
+    tone = preset.vessel_depth * math.exp(preset.vessel_waning * min(0.7 * (day + session), 0.8))
+    pattern = tone * anatomy.vessels_k * uneven_gain(preset.vessel_swing, 12)
     pattern = pattern + anatomy.creases_k * uneven_gain(preset.crease_swing, 9)
     for sigma_mm, deviation_k in _OCTAVES:
         pattern += deviation_k * field(sigma_mm)
     pattern = blur(pattern, anatomy.smoothing_mm / canvas.MM_PER_PX)
-    # The same in everyone: a warm hollow, and cooler pads of muscle on either side of it.
-    pattern += 0.6 * canvas.blob((-8, -10), 20) - 0.5 * canvas.blob((28, 32), 15)
-    pattern -= 0.3 * canvas.blob((-24, 32), 13)
+    if is_back:  # everyone's knuckles are cool
+        pattern -= sum(
+            0.5 * canvas.blob(digit.base_mm + np.array([0, 10]), 6) for digit in anatomy.digits[1:]
+        )
+    else:  # everyone has a warm hollow, and cooler pads of muscle on either side of it
+        pattern += 0.6 * canvas.blob((-8, -10), 20) - 0.5 * canvas.blob((28, 32), 15)
+        pattern -= 0.3 * canvas.blob((-24, 32), 13)
 
     # Fingertips range from a little warmer than the palm to nearly as cool as the room.
     chill = float(np.clip(0.12 + 0.2 * state(), -0.15, 0.7))
@@ -78,3 +89,10 @@ def skin_k(person: str, side: Side, visit: Visit) -> Image:
         pattern -= 0.65 * excess_k * (chill + 0.04 * state()) * canvas.blob(tip_mm, 26)
     skin: Image = pattern + palm_k
     return skin
+
+
+def rewarming_k(warm_k: Image, room: float, rng: np.random.Generator) -> Image:
+    """Return skin that is recovering from cold water: in patches, from the fingertips or from the wrist."""
+    front = rng.choice([-1, 1]) * (canvas.Y_MM + 20) / 60 + 0.6 * mottle(rng, canvas.SHAPE, 18)
+    recovered = 1 / (1 + np.exp(1.5 - 2 * front))
+    return np.asarray(recovered * warm_k + (1 - recovered) * (room - 3), np.float32)

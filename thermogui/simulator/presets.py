@@ -21,12 +21,27 @@ class Preset:
     vessel_swing: float
     crease_swing: float
     """How much the warmth of vessels and creases varies from place to place, and so with the mottling."""
+    vessel_depth: float
+    vessel_waning: float
+    """How strong the vessels usually are, and the deviation of that strength's logarithm between sessions."""
     tilt_deg: float
     flex: float
 
 
 PRESETS = {
-    Drift.MILD: Preset(0.12, 0.25, vessel_swing=0.4, crease_swing=0.2, tilt_deg=7, flex=0.4),
-    # Set so that `bsif-stability` errs about as the hand paper's did on real palms.
-    Drift.PAPER: Preset(0.89, 0.045, vessel_swing=1.3, crease_swing=1.25, tilt_deg=4, flex=1.0),
+    Drift.MILD: Preset(
+        0.12, 0.25, vessel_swing=0.4, crease_swing=0.2, vessel_depth=1, vessel_waning=0, tilt_deg=7, flex=0.4
+    ),
+    # Set so that `bsif-stability` errs about as the hand paper's did on real palms, and so that the default
+    # method's cues tell people apart no better than they do on real hands.
+    Drift.PAPER: Preset(
+        0.89,
+        0.045,
+        vessel_swing=0.4,
+        crease_swing=1,
+        vessel_depth=1.8,
+        vessel_waning=0.7,
+        tilt_deg=8,
+        flex=1.6,
+    ),
 }

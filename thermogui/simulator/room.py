@@ -18,6 +18,13 @@ def wall_k(room_k: float) -> Image:
     return wall
 
 
+def table_k(room_k: float, contact: Image, hand_k: float, rng: np.random.Generator) -> Image:
+    """Return a table top, warmed around a hand that lies on it and where that hand lay before."""
+    earlier = cv2.warpAffine(contact, np.column_stack([np.eye(2), rng.uniform(-40, 40, 2)]), SHAPE[::-1])
+    warmed = 0.5 * blur(contact, 10) + 0.15 * blur(earlier, 6)
+    return room_k + 0.2 * mottle(rng, SHAPE, 40) + (hand_k - room_k) * warmed
+
+
 def with_head(
     background_k: Image, centre_px: Points, px_per_mm: float, face_k: float, rng: np.random.Generator
 ) -> Image:

@@ -11,7 +11,7 @@ from thermogui.core.frames import Side
 from thermogui.simulator import canvas, fresnel, room, sensor
 from thermogui.simulator.anatomy import FLEX_VALUES, anatomy_of, flexed
 from thermogui.simulator.hand import draw_hand
-from thermogui.simulator.perfusion import Visit, room_k, skin_k
+from thermogui.simulator.perfusion import Visit, rewarming_k, room_k, skin_k
 from thermogui.simulator.presets import PRESETS
 from thermogui.simulator.randomness import mottle, seeded
 from thermogui.simulator.targets import Target
@@ -25,12 +25,18 @@ class Trouble(StrEnum):
 
     NONE = "none"
     COLD_HAND = "cold hand"
+    REWARMING = "rewarming"
+    ON_A_TABLE = "on a table"
     FACE_BEHIND = "face behind"
     MOTION = "motion"
     FINGERS_CLOSED = "fingers closed"
     TOO_FAR = "too far"
+    TOO_NEAR = "too near"
     CUT_OFF = "cut off"
     OUT_OF_FOCUS = "out of focus"
+
+
+_WRONG_DISTANCES_MM = {Trouble.TOO_FAR: 3600.0, Trouble.TOO_NEAR: 260.0}
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,7 @@ class Presentation:
     visit: Visit = field(default_factory=Visit)
     number: int = 0
     trouble: Trouble = Trouble.NONE
+    is_back: bool = False
 
 
 class Scene(sensor.Exposed):
@@ -63,10 +70,12 @@ class Scene(sensor.Exposed):
         if not isinstance(person, str):
             return
 
-        anatomy = anatomy_of(person, side)
-        skin = skin_k(person, side, visit) + 0.03 * mottle(rng, canvas.SHAPE, 8)
+        anatomy = anatomy_of(person, side, presentation.is_back)
+        skin = skin_k(person, side, visit, presentation.is_back) + 0.03 * mottle(rng, canvas.SHAPE, 8)
         if trouble is Trouble.COLD_HAND:
             skin = self.room_k + (skin - self.room_k) * (0.17 - 0.08 * (1 - canvas.blob((0, 30), 70)))
+        if trouble is Trouble.REWARMING:
+            skin = rewarming_k(skin, self.room_k, rng)
         at_rest = np.array([digit.angle_deg for digit in anatomy.digits])
         spread = at_rest * rng.uniform(0.8, 1.25) + rng.normal(0, [4, 1.5, 1.5, 1.5, 2])
         angles_deg = _CLOSED_DEG if trouble is Trouble.FINGERS_CLOSED else spread
@@ -81,8 +90,9 @@ class Scene(sensor.Exposed):
         anatomy = flexed(anatomy, preset.flex * manner(FLEX_VALUES))
         self._hand = draw_hand(anatomy, skin, self.room_k, angles_deg, cuff_mm=rng.uniform(70, 220))
 
-        self._size = np.array([anatomy.size * (1 if side is Side.LEFT else -1), anatomy.size])
-        distance_mm = 3600.0 if trouble is Trouble.TOO_FAR else rng.uniform(760, 1000)
+        is_mirrored = (side is Side.RIGHT) != presentation.is_back
+        self._size = np.array([-anatomy.size if is_mirrored else anatomy.size, anatomy.size])
+        distance_mm = _WRONG_DISTANCES_MM.get(trouble) or rng.uniform(760, 1000)
         position_mm = [rng.normal(0, 18), rng.normal(0, 8), distance_mm]
         tilt_turn_roll_deg = (manner(3) * [preset.tilt_deg, preset.tilt_deg, 11]).clip(-28, 28)
         self._pose = np.array([*position_mm, *tilt_turn_roll_deg])
@@ -94,6 +104,10 @@ class Scene(sensor.Exposed):
         if trouble is Trouble.MOTION:
             self._sway[0, :2], self._sway_hz[0, :2] = 28.0, 0.8
             self._sway_phase[0, 1] = self._sway_phase[0, 0] + np.pi / 2
+        if trouble is Trouble.ON_A_TABLE:
+            self._sway[:], self._pose[3:5] = 0, 0
+            contact = self._project(self._hand.cover, 0)
+            self._background_k = room.table_k(self.room_k, contact, float(np.median(skin)), rng)
         if trouble is Trouble.FACE_BEHIND:
             px_per_mm = sensor.FOCAL_PX / distance_mm
             behind_mm = self._pose[:2] + np.array([np.sign(self._size[0]) * rng.uniform(35, 60), 55])
