@@ -22,7 +22,7 @@ def made_up(rng):
     return {
         "codes": np.rint(100 * np.reshape(planes, (2, 2, SIDE_PX, SIDE_PX))).clip(-127, 127).astype(np.int8),
         "freedom": np.full(2, 700, np.float32),
-        "measures": rng.normal(0, 0.06, MEASURES).astype(np.float32),
+        "measures": np.array([rng.normal(0, 0.06, MEASURES), np.full(MEASURES, 0.01)], np.float32),
     }
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from thermogui.core.arrays import Image, Vector
-from thermogui.palm.hand_geometry import misfit
+from thermogui.palm.hand_geometry import outline_evidence
 from thermogui.palm.roi import SIDE_PX
 from thermogui.recognition.matcher import Template
 
@@ -23,7 +23,6 @@ _SHIFTS = 2 * _SHIFT_PX + 1
 _CHUNK = 256  # references compared at once: enough for BLAS to share out, and few enough to stay in cache
 
 # The outline can take much from a score and add little, so a cut-out of someone's hand gains no name by it.
-_OUTLINE_WEIGHT, _USUAL_MISFIT = 4.0, 0.8
 _OUTLINE_LIMITS, _OUTLINE_UNSEEN = (-3.5, 0.8), -1.0
 
 
@@ -70,8 +69,8 @@ def pattern_term(probe: Template, correlation: Image, freedom: Image) -> Vector:
 
 
 def outline_term(probe: Template, measures: Image) -> Vector:
-    term = np.clip(_OUTLINE_WEIGHT * (_USUAL_MISFIT - misfit(probe["measures"], measures)), *_OUTLINE_LIMITS)
-    return np.where(np.isnan(term), _OUTLINE_UNSEEN, term)
+    term: Vector = np.clip(_OUTLINE_UNSEEN + outline_evidence(probe["measures"], measures), *_OUTLINE_LIMITS)
+    return term
 
 
 def block_agreement(probe: Template, reference: Template) -> Vector:

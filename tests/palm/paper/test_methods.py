@@ -5,7 +5,6 @@ from PIL import Image
 from tests.support import altered, celsius, hand, real_palm_c, still
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
-from thermogui.palm.hand_geometry import measure_hand, misfit
 from thermogui.palm.paper.bartuzi_roi import disc, paper_region
 from thermogui.palm.paper.binary_codes import _compare_bits, _compare_codes, stability_map
 from thermogui.palm.paper.bsif import BsifMatcher, learn_filters
@@ -83,21 +82,3 @@ def test_the_papers_methods_know_a_copy_of_the_real_palm(data, method):
     enrolled, *probes = (matcher.template(sample_palm(still(image))) for image in images)
     copy, *others = matcher.scores(probes, matcher.references([enrolled]))[:, 0]
     assert 1 - copy < 0.5 * (1 - max(others))
-
-
-def test_the_real_hands_proportions_survive_a_cheap_camera_and_are_unknown_when_cut_off(
-    data,
-):
-    palm_c = real_palm_c(data)
-    images = (
-        palm_c,
-        altered(palm_c, 30, 0.7, 0.1),
-        altered(palm_c, 200, 0.45, 0.1),
-        celsius(hand()),
-        palm_c[70:],
-    )
-    enrolled, *probes = (measure_hand(sample_palm(still(image))) for image in images)
-    copy, coarse, other, cut = (misfit(probe, enrolled[None]).item() for probe in probes)
-    # At 160x120 the narrowest valley closes up, and must still leave it nearer than another hand.
-    assert copy < 0.3 < coarse < 1.25 < other
-    assert np.isnan(cut)
