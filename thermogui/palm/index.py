@@ -6,11 +6,13 @@ import numpy as np
 
 from thermogui.core.arrays import Image, Vector
 from thermogui.palm import block_search
-from thermogui.palm.block_search import SEARCHED_AS_ONE, WINDOW, outline_term, pattern_term
+from thermogui.palm.cues import joined, line_cues, outline_term, with_siblings
+from thermogui.palm.hand_geometry import outline_evidence
 from thermogui.recognition.matcher import Rows, Template
 
 EXHAUSTIVE_UP_TO = 256
-_ROUGH_STRIDE, _ROUGH_STEP_PX = 4, 2
+_COARSE_LAYERS = slice(2, 4)
+_ROUGH_STEP_CELLS = 2
 _FIRST_ROUND = 12
 # In 99.5 % of tuning searches, the true best was among the roughly best 260 of 1,000 hands, and 570 of 9,000.
 _SECOND_SHARE = 0.12
@@ -19,17 +21,20 @@ _PRUNING_MARGIN = 6.0
 
 
 class CoarseToFine:
-    """An index that keeps a quarter of each template: the part of its codes that a probe is laid over."""
+    """An index that keeps of each template only the part of its codes that a probe is laid over."""
 
     def __init__(self) -> None:
         self._parts: dict[str, Image] = {}
+        self._hands: dict[Hashable, int] = {}
 
     def put(self, row: int, owner: Hashable, template: Template) -> None:
+        sketches = _sketches(template["codes"])
         parts = {
-            "blocks": block_search.known_blocks(template),
-            "sketch": _sketches(template["codes"][..., WINDOW, WINDOW])[:, 0],
+            "blocks": block_search.known_blocks(template["codes"]),
+            "sketch": sketches[:, sketches.shape[1] // 2],  # unshifted
             "freedom": template["freedom"],
             "measures": template["measures"],
+            "hand": np.array(self._hands.setdefault(owner, len(self._hands))),
         }
         for name, values in parts.items():
             known = self._parts.get(name, np.empty((0, *values.shape), values.dtype))
@@ -43,34 +48,38 @@ class CoarseToFine:
             values[row] = 0
 
     def scores(self, probe: Template, rows: Rows, required_rows: Rows) -> tuple[Rows, Vector]:
-        """Score the roughly best rows first, and then those that could still come near the best of them."""
+        """Score the roughly best hands first, and then those that could still come near the best of them."""
         parts = {name: values[: rows.max() + 1] for name, values in self._parts.items()}
-        shifted = block_search.shifted_blocks(probe)
-        outline = outline_term(probe, parts["measures"])
+        hands, freedom = parts["hand"], parts["freedom"]
+        shifted = block_search.shifted_blocks(probe["codes"])
+        outline = outline_evidence(probe["measures"], parts["measures"])
 
         def true_scores(chosen: Rows) -> Vector:
-            correlation = block_search.correlations(shifted, parts["blocks"][chosen])
-            return pattern_term(probe, correlation, parts["freedom"][chosen]) + outline[chosen]
+            correlations = block_search.correlations(shifted, parts["blocks"][chosen])
+            lines = line_cues(correlations, probe["freedom"], freedom[chosen])
+            return with_siblings(joined(lines, outline[chosen]), hands[chosen])
+
+        def whole_hands(chosen: Rows) -> Rows:
+            return rows[np.isin(hands[rows], hands[chosen])]
 
         if len(rows) <= EXHAUSTIVE_UP_TO:
             return rows, true_scores(rows)
-        sketches = _sketches(probe["codes"][..., SEARCHED_AS_ONE, SEARCHED_AS_ONE])
-        cosines = (sketches @ parts["sketch"].transpose(1, 2, 0)).max(axis=1)
-        rough = pattern_term(probe, cosines, parts["freedom"]) + outline
+        cosines = (_sketches(probe["codes"]) @ parts["sketch"].transpose(1, 2, 0)).max(axis=1).T
+        rough = line_cues(cosines, probe["freedom"][-1:], freedom[:, -1:])[:, 0] + outline_term(outline)
         ranked = rows[np.argsort(-rough[rows])[: max(EXHAUSTIVE_UP_TO, round(_SECOND_SHARE * len(rows)))]]
-        first = np.union1d(ranked[:_FIRST_ROUND], required_rows)
+        first = whole_hands(np.union1d(ranked[:_FIRST_ROUND], required_rows))
         scores = true_scores(first)
         rough[first] = -np.inf
-        second = ranked[rough[ranked] + _PRUNING_MARGIN > scores.max()]
+        second = whole_hands(ranked[rough[ranked] + _PRUNING_MARGIN > scores.max()])
         if not second.size:
             return first, scores
         return np.concatenate([first, second]), np.concatenate([scores, true_scores(second)])
 
 
 def _sketches(codes: Image) -> Image:
-    """Return regions x shifts x values, of unit length: the palm as one stiff block, thinly sampled."""
-    windows = block_search.windows_of(codes)
-    thinned = windows[:, ::_ROUGH_STEP_PX, ::_ROUGH_STEP_PX, ::_ROUGH_STRIDE, ::_ROUGH_STRIDE]
-    values: Image = thinned.copy().view(np.float32).reshape(len(codes), thinned.shape[1] ** 2, -1)
+    """Return regions x shifts x values, of unit length: the coarse lines as one stiff, thinned block."""
+    step = _ROUGH_STEP_CELLS
+    thinned = block_search.windows_of(codes[_COARSE_LAYERS])[:, ::step, ::step, ::step, ::step]
+    values: Image = thinned.copy().view(np.float32).reshape(len(thinned), thinned.shape[1] ** 2, -1)
     values /= np.sqrt(np.vecdot(values, values))[..., None] + 1e-6
     return values

@@ -7,28 +7,30 @@ from thermogui.core.arrays import Image
 from thermogui.imaging.filters import blur_inside
 from thermogui.palm.roi import Region
 
-_LINE_SIGMA_PX = 1.0
-_SHADING_SIGMA_PX = 3.0
-_TREND_SIGMA_PX = 6.0
+LINE_SIGMAS_PX = {"fine lines": 1.0, "coarse lines": 1.8}
+"""Creases and small veins, and the larger vessels. A wider scale still, or the plain heat, adds nothing."""
+
+_SHADING_SIGMAS = 3.0
+_TREND_SIGMAS = 6.0
 _FAINTEST_CURVATURE = 1e-4
-_CORRELATION_REACH_PX = 8
+_CORRELATION_REACH_PX = 14
 
 
-def line_code(region: Region) -> Image:
+def line_code(region: Region, sigma_px: float = 1.0) -> Image:
     """Return 2 x rows x columns: cosine and sine of twice the strongest line's angle, zero off the skin.
 
     This is the competitive code with the orientation steered from the Hessian, in place of the best of six
     Gabor filters. It ignores how warm the hand is and how strong its pattern, which change by the minute.
     """
-    fine_k = blur_inside(region.temperature_k, region.skin, _LINE_SIGMA_PX)
-    fine_k -= blur_inside(fine_k, region.skin, _SHADING_SIGMA_PX)
+    fine_k = blur_inside(region.temperature_k, region.skin, sigma_px)
+    fine_k -= blur_inside(fine_k, region.skin, _SHADING_SIGMAS * sigma_px)
     xx, yy, xy = (cv2.Sobel(fine_k, cv2.CV_32F, dx, dy) for dx, dy in ((2, 0), (0, 2), (1, 1)))
     code = np.stack([xx - yy, 2 * xy])
     strength = (code**2).sum(axis=0)
     # Where there is hardly a line its direction is noise, and so counts for less.
     code /= np.sqrt(strength + np.median(strength[region.skin > 0]) + _FAINTEST_CURVATURE**2)
     # Lines that run one way over a wide patch, like tendons, do so in everyone.
-    trend = np.stack([blur_inside(channel, region.skin, _TREND_SIGMA_PX) for channel in code])
+    trend = np.stack([blur_inside(channel, region.skin, _TREND_SIGMAS * sigma_px) for channel in code])
     local: Image = (code - trend) * (region.skin > 0)
     return local
 

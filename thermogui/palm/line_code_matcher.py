@@ -1,17 +1,19 @@
-"""The default palm matcher: line codes of two regions, searched by blocks, and the hand's proportions."""
+"""The default palm matcher: line codes at two scales, searched by blocks, and the hand's proportions."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from thermogui.core.arrays import Vector
+from thermogui.core.arrays import Image, Vector
 from thermogui.palm import block_search
-from thermogui.palm.block_search import WINDOW, known_blocks, outline_term, pattern_term, shifted_blocks
-from thermogui.palm.hand_geometry import measure_hand
+from thermogui.palm.block_search import CELL_PX, WINDOW, known_blocks, shifted_blocks
+from thermogui.palm.cues import joined, line_cues, with_siblings
+from thermogui.palm.hand_geometry import measure_hand, outline_evidence
 from thermogui.palm.index import CoarseToFine
-from thermogui.palm.line_code import degrees_of_freedom, line_code
+from thermogui.palm.line_code import LINE_SIGMAS_PX, degrees_of_freedom, line_code
 from thermogui.palm.roi import palm_regions
 from thermogui.palm.sample import PalmSample
 from thermogui.recognition.matcher import Model, Template, Training
@@ -26,19 +28,24 @@ _THRESHOLD_PER_DECADE = 0.7
 class LineCodeMatcher:
     """Scores a correlation in units of what unrelated patterns as smooth would give, plus an outline term."""
 
-    version = 1
-    template_kind = "line-codes-v1"
+    version = 2
+    template_kind = "line-codes-v2"
     is_network = False
     run_notes = ""
     min_margin = 1.0
 
     def template(self, sample: PalmSample) -> Template:
-        codes = np.stack([line_code(region) for region in palm_regions(sample)])
-        freedom = [degrees_of_freedom(code[:, WINDOW, WINDOW]) for code in codes]
+        regions = palm_regions(sample)
+        codes = np.stack(
+            [line_code(one, sigma_px) for sigma_px in LINE_SIGMAS_PX.values() for one in regions]
+        )
+        freedom = np.array([degrees_of_freedom(code[:, WINDOW, WINDOW]) for code in codes], np.float32)
+        cells = np.rint(63 * codes[..., ::CELL_PX, ::CELL_PX]).astype(np.int8)
         return {
-            "codes": np.rint(63 * codes).astype(np.int8),
-            "freedom": np.array(freedom, np.float32),
+            "codes": cells,
+            "freedom": freedom.reshape(-1, len(regions)),
             "measures": measure_hand(sample),
+            "hand": np.frombuffer(hashlib.sha256(cells.tobytes()).digest()[:8], np.int64),
         }
 
     def fit(self, training: Training) -> Model:
@@ -48,17 +55,25 @@ class LineCodeMatcher:
         return self
 
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
-        return templates
+        """Mark the templates as one hand's. Until then, each has a mark of its own."""
+        return [{**template, "hand": templates[0]["hand"]} for template in templates]
 
-    def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
-        known = np.stack([known_blocks(reference) for reference in references])
+    def cues(self, probes: Sequence[Template], references: Sequence[Template]) -> Image:
+        """Return probes x references x `CUES`: the lines' scores, and the outline's log-likelihood ratio."""
+        known = np.stack([known_blocks(reference["codes"]) for reference in references])
         freedom = np.stack([reference["freedom"] for reference in references])
         measures = np.stack([reference["measures"] for reference in references])
-        scores = []
+        rows = []
         for probe in probes:
-            correlation = block_search.correlations(shifted_blocks(probe), known)
-            scores.append(pattern_term(probe, correlation, freedom) + outline_term(probe, measures))
-        return np.array(scores, np.float32)
+            correlations = block_search.correlations(shifted_blocks(probe["codes"]), known)
+            lines = line_cues(correlations, probe["freedom"], freedom)
+            rows.append(np.column_stack([lines, outline_evidence(probe["measures"], measures)]))
+        return np.array(rows, np.float32)
+
+    def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
+        hands = np.concatenate([reference["hand"] for reference in references])
+        each = (joined(cues[:, :-1], cues[:, -1]) for cues in self.cues(probes, references))
+        return np.array([with_siblings(scores, hands) for scores in each])
 
     def default_threshold(self, false_match_rate: float) -> float:
         return _THRESHOLD_AT_ONE_PERCENT + _THRESHOLD_PER_DECADE * float(np.log10(0.01 / false_match_rate))
@@ -67,4 +82,4 @@ class LineCodeMatcher:
         return CoarseToFine()
 
     def agreement(self, probe: Template, reference: Template) -> Vector:
-        return block_search.block_agreement(probe, reference)
+        return block_search.block_agreement(probe["codes"], reference["codes"])
