@@ -10,15 +10,8 @@ from thermogui.core.frames import Side
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
 from thermogui.imaging.filters import blur
-from thermogui.palm.hand_geometry import (
-    BREADTH,
-    LENGTHS,
-    MEASURES,
-    WIDTHS,
-    measure_hand,
-    outline_evidence,
-    pooled,
-)
+from thermogui.palm.geometry_evidence import outline_evidence
+from thermogui.palm.hand_geometry import BREADTH, LENGTHS, MEASURES, WIDTHS, measure_hand
 from thermogui.palm.locate import heat_k
 from thermogui.palm.sample import PalmSample, sample_palm
 from thermogui.simulator.randomness import mottle
@@ -151,18 +144,6 @@ def test_doubtful_measures_count_for_little():
         < 0.5
         < np.abs(outline_evidence(hands[0], hands)).mean()
     )
-
-
-def test_pooling_follows_the_surer_burst_across_distances_and_gaps():
-    (truth,) = made_up(np.random.default_rng(4), 1)
-    near, far = truth.copy(), truth - np.float32([[0.4], [0]])
-    near[:, FINGER_LENGTHS] = np.nan
-    far[:, WIDTHS.start] += 0.2
-    near[:, -1] = far[:, -1] = np.nan
-    joined = pooled(np.stack([near, far]))
-    assert np.isnan(joined[:, -1]).all()
-    assert np.ptp((joined - truth)[0, :-1]) < 0.01
-    assert pooled(near[None]) == pytest.approx(near, nan_ok=True, abs=1e-5)
 
 
 def real_burst(path):

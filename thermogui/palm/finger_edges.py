@@ -112,7 +112,7 @@ class EdgeFinder:
         values_k = cv2.remap(
             self._smooth_k,
             np.ascontiguousarray(rows).view(np.float32),
-            None,  # type: ignore[arg-type]
+            None,
             cv2.INTER_LINEAR,
             borderMode=cv2.BORDER_CONSTANT,
             borderValue=(np.nan,),

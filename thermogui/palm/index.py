@@ -7,7 +7,7 @@ import numpy as np
 from thermogui.core.arrays import Image, Vector
 from thermogui.palm import block_search
 from thermogui.palm.cues import joined, line_cues, outline_term, with_siblings
-from thermogui.palm.hand_geometry import outline_evidence
+from thermogui.palm.geometry_evidence import outline_evidence
 from thermogui.recognition.matcher import Rows, Template
 
 EXHAUSTIVE_UP_TO = 256

@@ -11,7 +11,8 @@ from thermogui.core.arrays import Image, Vector
 from thermogui.palm import block_search
 from thermogui.palm.block_search import CELL_PX, WINDOW, known_blocks, shifted_blocks
 from thermogui.palm.cues import joined, line_cues, with_siblings
-from thermogui.palm.hand_geometry import measure_hand, outline_evidence
+from thermogui.palm.geometry_evidence import outline_evidence
+from thermogui.palm.hand_geometry import measure_hand
 from thermogui.palm.index import CoarseToFine
 from thermogui.palm.line_code import LINE_SIGMAS_PX, degrees_of_freedom, line_code
 from thermogui.palm.roi import palm_regions
