@@ -18,17 +18,21 @@ MATCHER = LineCodeMatcher()
 
 
 def made_up(rng):
-    planes = [blur(rng.standard_normal((SIDE_PX, SIDE_PX), np.float32), 1) for _ in range(4)]
+    """Two regions, with fine and coarse lines."""
+    noise = rng.standard_normal((4, 2, SIDE_PX, SIDE_PX), np.float32)
+    planes = [[s * blur(plane, s) for plane in layer] for layer, s in zip(noise, (1, 1, 2, 2), strict=True)]
     return {
-        "codes": np.rint(100 * np.reshape(planes, (2, 2, SIDE_PX, SIDE_PX))).clip(-127, 127).astype(np.int8),
-        "freedom": np.full(2, 700, np.float32),
+        "codes": np.rint(100 * np.array(planes)[..., ::2, ::2]).clip(-127, 127).astype(np.int8),
+        "freedom": np.array([[700, 700], [250, 250]], np.float32),
         "measures": np.array([rng.normal(0, 0.06, MEASURES), np.full(MEASURES, 0.01)], np.float32),
+        "hand": rng.integers(2**62, size=1),
     }
 
 
-def seen_again(template, rng, shift_px=(3, -5), kept=0.6):
-    fresh = made_up(rng)["codes"] * (1 - kept**2) ** 0.5
-    return template | {"codes": (kept * np.roll(template["codes"], shift_px, (2, 3)) + fresh).astype(np.int8)}
+def seen_again(template, rng, shift_cells=(2, -3), kept=0.6):
+    fresh = made_up(rng)
+    codes = kept * np.roll(template["codes"], shift_cells, (2, 3)) + fresh["codes"] * (1 - kept**2) ** 0.5
+    return template | {"codes": codes.clip(-127, 127).astype(np.int8), "hand": fresh["hand"]}
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +54,7 @@ def search(gallery, probe, **asked):
 
 def test_the_first_candidate_and_its_score_are_those_of_an_exhaustive_search(crowd):
     rng, gallery = np.random.default_rng(1), gallery_of(crowd)
-    probes = [seen_again(crowd[70 * n], rng, rng.integers(-8, 9, 2)) for n in range(10)]
+    probes = [seen_again(crowd[70 * n], rng, rng.integers(-6, 7, 2)) for n in range(10)]
     probes += [made_up(rng) for _ in range(10)]
     for probe, scores in zip(probes, MATCHER.scores(probes, crowd), strict=True):
         first = search(gallery, probe).candidates[0]
@@ -71,6 +75,15 @@ def test_a_rival_that_the_rough_score_underrates_is_still_found(crowd):
     enrolled = [seen_again(probe, rng, (0, 0)), seen_again(probe, rng, (1, 1)), *lesser, *crowd[1:]]
     decision = search(gallery_of(enrolled), probe)
     assert {candidate.subject for candidate in decision.candidates[:2]} == {"0", "1"}
+
+
+def test_a_hands_bursts_are_joined_as_in_an_exhaustive_search(crowd):
+    probe, gallery = seen_again(crowd[3], np.random.default_rng(5)), Gallery(MATCHER)
+    for number, template in enumerate(crowd):
+        gallery.add(str(number // 3), "left", str(number), template)
+    expected = MATCHER.scores([probe], MATCHER.references(crowd[3:6])).max()
+    first = search(gallery, probe).candidates[0]
+    assert (first.subject, first.score) == ("1", pytest.approx(expected, abs=1e-4))
 
 
 def test_whoever_is_removed_or_left_out_is_not_found(crowd):

@@ -38,7 +38,7 @@ def test_candidates_are_people_best_first():
 
 def test_the_threshold_rises_with_the_gallery():
     thresholds = [decided(*((str(n), 5.0) for n in range(size))).threshold for size in (1, 10, 1000)]
-    assert thresholds == pytest.approx([8.8, 9.5, 10.9])
+    assert thresholds == pytest.approx([8.3, 8.9, 10.1])
 
 
 def test_a_camera_on_which_everyone_looks_alike_raises_the_threshold():

@@ -14,10 +14,12 @@ EXHAUSTIVE_UP_TO = 256
 _COARSE_LAYERS = slice(2, 4)
 _ROUGH_STEP_CELLS = 2
 _FIRST_ROUND = 12
-# In 99.5 % of tuning searches, the true best was among the roughly best 260 of 1,000 hands, and 570 of 9,000.
+# In 99 % of tuning searches, the true best was among the roughly best 170 of 1,000 hands.
 _SECOND_SHARE = 0.12
-# An impostor's true score is 2.4 above the rough one, give or take 0.7. A match also needs a margin of 1.
+# An impostor's true score is 2.3 above the rough one, and at most 5. A match also needs a margin of 1.
 _PRUNING_MARGIN = 6.0
+# A rough score falls further short of a high true one, so whatever stands out roughly is always compared.
+_STANDS_OUT = 4.0
 
 
 class CoarseToFine:
@@ -70,7 +72,7 @@ class CoarseToFine:
         first = whole_hands(np.union1d(ranked[:_FIRST_ROUND], required_rows))
         scores = true_scores(first)
         rough[first] = -np.inf
-        second = whole_hands(ranked[rough[ranked] + _PRUNING_MARGIN > scores.max()])
+        second = whole_hands(ranked[rough[ranked] > min(scores.max() - _PRUNING_MARGIN, _STANDS_OUT)])
         if not second.size:
             return first, scores
         return np.concatenate([first, second]), np.concatenate([scores, true_scores(second)])

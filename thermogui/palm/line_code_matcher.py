@@ -19,10 +19,10 @@ from thermogui.palm.roi import palm_regions
 from thermogui.palm.sample import PalmSample
 from thermogui.recognition.matcher import Model, Template, Training
 
-# Simulated impostors pass 6.5 once in 100 comparisons and 8.1 once in 10,000. The threshold stays about 2
-# above them, since real hands are more alike, and above the 8 that a flat cut-out of the right hand reaches.
-_THRESHOLD_AT_ONE_PERCENT = 8.8
-_THRESHOLD_PER_DECADE = 0.7
+# Simulated impostors pass 6.5 once in 100 comparisons, and each tenfold rarer score is 0.55 higher. The few
+# real ones at hand score no higher, but say nothing of rare look-alikes, so the threshold stays 1.8 above.
+_THRESHOLD_AT_ONE_PERCENT = 8.3
+_THRESHOLD_PER_DECADE = 0.6
 
 
 @dataclass(frozen=True)

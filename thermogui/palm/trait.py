@@ -47,7 +47,7 @@ class PalmPipeline(seam.TraitPipeline[Palm, PalmSample]):
     advice = seam.Advice(
         "hand", "Show your palm", "Take your hand away.", Rejection.NO_HAND, Rejection.MOVING
     )
-    same_person = seam.SamePerson(size_px=24, likeness=0.66, score_for_name=10.0, score_for_turn=7.5)
+    same_person = seam.SamePerson(size_px=24, likeness=0.66, score_for_name=9.0, score_for_turn=7.5)
     methods = _METHODS
     burst_matcher = LineCodeMatcher()
 

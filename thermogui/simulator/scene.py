@@ -36,7 +36,7 @@ class Trouble(StrEnum):
     OUT_OF_FOCUS = "out of focus"
 
 
-_WRONG_DISTANCES_MM = {Trouble.TOO_FAR: 3600.0, Trouble.TOO_NEAR: 260.0}
+_WRONG_DISTANCES_MM = {Trouble.TOO_FAR: 3600.0, Trouble.TOO_NEAR: 220.0}
 
 
 @dataclass(frozen=True)
