@@ -28,10 +28,22 @@ def at_frame(points: Points, shape: tuple[int, ...]) -> Mask:
     return touching
 
 
-def step_across(temperature_k: Image, outline: Points, reach_px: int) -> float:
-    """Return how much warmer it is inside an outline than outside."""
-    profiles_k = _profiles(temperature_k, outline, reach_px, True)
-    return quantile(profiles_k[:, 0] - profiles_k[:, -1], 0.5) if len(profiles_k) else 0.0
+@dataclass(frozen=True)
+class Step:
+    """How much warmer, or cooler, it is inside an outline than outside."""
+
+    height_k: float
+    missing_share: float
+    """How much of the outline has no such step, as where a threshold runs through skin or across a wall."""
+
+
+def step_across(temperature_k: Image, outline: Points) -> Step:
+    profiles_k = _profiles(temperature_k, outline, max(3, max(temperature_k.shape) // 100), True)
+    if not len(profiles_k):
+        return Step(0.0, 1.0)
+    drops_k = profiles_k[:, 0] - profiles_k[:, -1]
+    is_missing = np.abs(drops_k) < 0.25 * quantile(drops_k, 0.8)
+    return Step(quantile(drops_k, 0.5), float(is_missing.mean()))
 
 
 def measure_edge(temperature_k: Image, outline: Points, reach_px: int, where: Mask) -> Edge:

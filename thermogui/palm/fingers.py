@@ -11,13 +11,15 @@ import numpy as np
 from thermogui.core.arrays import Points, Vector
 from thermogui.core.frames import Side
 from thermogui.palm.circles import Circle
+from thermogui.palm.edges import at_frame
 
 _MIN_PROMINENCE = 0.25
-_THINNEST_FINGER = 0.17
-ONE_FINGER_WIDTH = 0.72
+_THINNEST_FINGER = 0.14
 _TWO_FINGERS_WIDTH = 1.15
 _WIDEST_GAP_RAD = np.radians(85)
 _THUMB_GAP_RAD = np.radians(48)
+_WIDEST_NOTCH_RAD = np.radians(125)
+_WIDEST_CLEFT_RAD = np.radians(60)
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Digit:
     root: Points
     length: float
     width: float
+    middle: Points
+    """Between its two sides, halfway along."""
+    is_clipped: bool
+    """Whether the frame is one of its sides, which leaves its width unknown."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ class Fingers:
         return len(self.digits) == 5
 
 
-def find_digits(outline: Points, circle: Circle) -> list[Digit]:
+def find_digits(outline: Points, circle: Circle, shape: tuple[int, ...]) -> list[Digit]:
     """Return the peaks of the outline's distance from the palm's centre, in the outline's order."""
     reach = circle.radii_to(outline)
     start = int(reach.argmin())
@@ -68,14 +74,26 @@ def find_digits(outline: Points, circle: Circle) -> list[Digit]:
     turns = _turning_points(reach)
     for before, peak, after in zip(turns[::2], turns[1::2], turns[2::2], strict=False):
         base = max(reach[before], reach[after])
-        width = math.dist(*ends_beyond((base + reach[peak]) / 2, before, after)) / circle.radius
-        root = np.add(*ends_beyond(base, before, after + 1)) / 2
-        digits.append(Digit((peak + start) % len(outline), around[peak], root, reach[peak] - base, width))
+        sides = np.array(ends_beyond((base + reach[peak]) / 2, before, after))
+        digit = Digit(
+            tip_index=(peak + start) % len(outline),
+            tip=around[peak],
+            root=np.add(*ends_beyond(base, before, after + 1)) / 2,
+            length=reach[peak] - base,
+            width=math.dist(*sides) / circle.radius,
+            middle=(sides[0] + sides[1]) / 2,
+            is_clipped=bool(at_frame(sides, shape).any()),
+        )
+        digits.append(digit)
     return digits
 
 
 def finger_like(digits: list[Digit]) -> list[Digit]:
-    return [digit for digit in digits if _THINNEST_FINGER < digit.width < _TWO_FINGERS_WIDTH]
+    return [digit for digit in digits if _is_finger_like(digit)]
+
+
+def _is_finger_like(digit: Digit) -> bool:
+    return _THINNEST_FINGER < digit.width < _TWO_FINGERS_WIDTH
 
 
 def side_by_side(digits: list[Digit], circle: Circle) -> int:
@@ -93,40 +111,65 @@ def side_by_side(digits: list[Digit], circle: Circle) -> int:
     return min(longest, len(digits))
 
 
-def find_fingers(outline: Points, circle: Circle, digits: list[Digit]) -> Iterator[Fingers]:
-    """Yield the ways to read the digits as a hand's. A sixth may be the wrist, in a corner of the frame."""
-    fan = _fan(finger_like(digits), circle)
-    if not 4 <= len(fan) <= 6:
+def find_fingers(
+    outline: Points, circle: Circle, digits: list[Digit], shape: tuple[int, ...]
+) -> Iterator[Fingers]:
+    """Yield the ways to read the digits as a hand's, the fullest first. The wrist's corners may be among them."""
+    fan, valleys = _fan(outline, circle, digits, shape)
+    if len(fan) > 7:
         return
-    for choice in [fan[:5], fan[1:]] if len(fan) == 6 else [fan]:
-        if fingers := _read_fingers(outline, circle, choice):
-            yield fingers
+    for count in (5, 4):
+        for first in range(len(fan) - count + 1):
+            left_out = fan[:first] + fan[first + count :]
+            if count == 4 and any(not digit.is_clipped and digit.length > 0.6 for digit in left_out):
+                continue
+            chosen = fan[first : first + count]
+            if fingers := _read_fingers(circle, chosen, valleys[first : first + count - 1]):
+                yield fingers
 
 
-def _read_fingers(outline: Points, circle: Circle, fan: list[Digit]) -> Fingers | None:
+def count_clefts(outline: Points, circle: Circle, digits: list[Digit], shape: tuple[int, ...]) -> int:
+    """Count the narrow valleys between digits, such as the one beside a closed hand's thumb."""
+    if len(digits) < 2:
+        return 0
+    bottoms = [_valley(outline, *pair)[1] for pair in pairwise([*digits, digits[0]])]
+    inside = [bottom for bottom in bottoms if not at_frame(outline[bottom], shape)]
+    return sum(_opening_rad(outline, bottom, circle) < _WIDEST_CLEFT_RAD for bottom in inside)
+
+
+def _heading(digits: list[Digit]) -> Points:
+    """Return the unit vector along which digits point. Their tips would mislead where the frame crops them."""
+    along = np.sum([digit.middle - digit.root for digit in digits], axis=0)
+    unit: Points = along / (np.linalg.norm(along) + 1e-9)
+    return unit
+
+
+def _read_fingers(circle: Circle, fan: list[Digit], valleys: list[Points]) -> Fingers | None:
     """Read four or five digits as a hand. Of four, either two fingers touch or the thumb is hidden."""
-    valleys = [_valley(outline, first, second) for first, second in pairwise(fan)]
     gaps = _gaps_rad(valleys, circle)[:-1]
     # The outline runs anticlockwise, so a left palm's thumb comes last.
     side = Side.LEFT if gaps[-1] > gaps[0] else Side.RIGHT
     digits, whole, thumb_valley = fan, len(fan) == 5, None
     thumb_seen = whole or max(gaps) > _THUMB_GAP_RAD
     if thumb_seen:
-        if fan[-1 if side is Side.LEFT else 0].width < 0.85 * median([digit.width for digit in fan]):
+        thumb = fan[-1 if side is Side.LEFT else 0]
+        if not thumb.is_clipped and thumb.width < 0.7 * median([digit.width for digit in fan]):
             return None
         thumb_valley = valleys[-1 if side is Side.LEFT else 0]
         fan, valleys = (fan[:-1], valleys[:-1]) if side is Side.LEFT else (fan[1:], valleys[1:])
-    widths = [digit.width for digit in fan]
+    seen = [digit for digit in fan if not digit.is_clipped]
+    if len(seen) < 2:
+        return None
+    widths = [digit.width for digit in seen]
     width = float(median(widths))
     if len(fan) == 3:
         pair = int(np.argmax(widths))
-        if not 1.5 < widths[pair] / width < 2.4:
+        if len(seen) < 3 or not 1.5 < widths[pair] / width < 2.6:
             return None
         valleys.insert(pair, fan[pair].root)
-    elif max(widths) > (1.7 * width if whole else 1.5 * min(widths)):
+    elif max(widths) > (1.7 if whole else 1.5) * width or min(widths) < 0.45 * width:
         return None
-    heading = np.sum([digit.tip - digit.root for digit in fan], axis=0)
-    heading /= np.linalg.norm(heading) + 1e-9
+    heading = _heading(seen)
     ordered = np.array(valleys[::-1], np.float64)
     if not thumb_seen:
         # The little finger's valley lies lower than the index finger's.
@@ -151,14 +194,36 @@ def _turning_points(reach: Vector) -> list[int]:
     return [*turns, extreme]
 
 
-def _fan(digits: list[Digit], circle: Circle) -> list[Digit]:
-    """Return the longest run of digits that point roughly the same way; a thin wrist points the other."""
-    if len(digits) < 2:
-        return digits
+def _fan(
+    outline: Points, circle: Circle, digits: list[Digit], shape: tuple[int, ...]
+) -> tuple[list[Digit], list[Points]]:
+    """Return the longest run of neighbouring digits, and the valleys between them."""
+    digits = [digit for digit in digits if digit.is_clipped or _is_finger_like(digit)]
+    if len(digits) < 4:
+        return [], []
     gaps = _gaps_rad([digit.tip for digit in digits], circle)
-    breaks = np.flatnonzero(gaps >= min(_WIDEST_GAP_RAD, gaps.max())).tolist()
-    runs = pairwise([*breaks, breaks[0] + len(digits)])
-    return max(((digits * 2)[first + 1 : last + 1] for first, last in runs), key=len)
+    valleys, breaks = [], []
+    for index, (first, second) in enumerate(pairwise([*digits, digits[0]])):
+        valley, bottom = _valley(outline, first, second)
+        valleys.append(valley)
+        if first.is_clipped or second.is_clipped:
+            # The frame makes digits of its corners too, but with no notch between them.
+            is_notch = _opening_rad(outline, bottom, circle) < _WIDEST_NOTCH_RAD
+            is_apart = not is_notch or bool(at_frame(outline[bottom], shape))
+        else:
+            is_apart = gaps[index] >= _WIDEST_GAP_RAD  # a thin wrist points the other way
+        if is_apart:
+            breaks.append(index)
+    breaks = breaks or [int(gaps.argmax())]
+    before, last = max(pairwise([*breaks, breaks[0] + len(digits)]), key=lambda run: run[1] - run[0])
+    return (digits * 2)[before + 1 : last + 1], (valleys * 2)[before + 1 : last]
+
+
+def _opening_rad(outline: Points, index: int, circle: Circle) -> float:
+    """Return the angle between the two sides of the outline at a point."""
+    reach = max(3, round(0.25 * circle.radius))
+    behind, here, ahead = outline.take([index - reach, index, index + reach], axis=0, mode="wrap") @ [1, 1j]
+    return float(abs(np.angle((ahead - here) * np.conj(behind - here))))
 
 
 def _gaps_rad(points: list[Points], circle: Circle) -> Vector:
@@ -167,12 +232,11 @@ def _gaps_rad(points: list[Points], circle: Circle) -> Vector:
     return np.array([(one - other) % math.tau for one, other in pairwise([*bearings, bearings[0]])])
 
 
-def _valley(outline: Points, first: Digit, second: Digit) -> Points:
-    """Return the stretch of outline between two tips that is furthest from both."""
+def _valley(outline: Points, first: Digit, second: Digit) -> tuple[Points, int]:
+    """Return the stretch of outline between two tips that is furthest from both, and an index in it."""
     count = (second.tip_index - first.tip_index) % len(outline)
     between = outline.take(np.arange(first.tip_index, first.tip_index + count), axis=0, mode="wrap")
     places = between @ np.array([1, 1j])
     depth = np.abs(places - complex(*first.tip)) + np.abs(places - complex(*second.tip))
     weights = np.maximum(depth - (depth.max() - 2.5), 0)
-    valley: Points = weights @ between / weights.sum()
-    return valley
+    return weights @ between / weights.sum(), (first.tip_index + int(depth.argmax())) % len(outline)

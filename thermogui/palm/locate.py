@@ -1,32 +1,29 @@
 """Finding the presented palm in one frame."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import cv2
 import numpy as np
 
-from thermogui.core.arrays import Counts, Image, Mask
+from thermogui.core.arrays import Counts, Image, Points
 from thermogui.core.planck import Radiometry
 from thermogui.core.radiometry import LinearRadiometry
 from thermogui.core.rejection import Rejection
-from thermogui.imaging.thresholds import quantile
 from thermogui.palm.circles import inscribed_circles
-from thermogui.palm.edges import at_frame, step_across
-from thermogui.palm.fingers import finger_like, side_by_side
-from thermogui.palm.quality import (
-    COLDEST_PALM_K,
-    check_palm,
-    diagnose,
-    is_beyond_doubt,
-    is_hand_on_something_larger,
-)
-from thermogui.palm.segmentation import outlines, segmentations
+from thermogui.palm.cold_fingers import has_cold_fingers
+from thermogui.palm.completion import completed_outlines
+from thermogui.palm.edges import step_across
+from thermogui.palm.fingers import finger_like
+from thermogui.palm.quality import check_palm, diagnose, is_beyond_doubt
+from thermogui.palm.segmentation import Segmentation, outlines, segmentations
 from thermogui.palm.shape import Blob, Palm, as_palm
 from thermogui.recognition.trait import Detection
 
 _NOMINAL_WALL_K, _NOMINAL_SKIN_K = 295.0, 306.0
 _FAINTEST_EDGE_K = 0.35
+_SOUND_SHARE = 0.03  # of an outline that may lack an edge, for noise and the corners of valleys
+# No other threshold would change these.
+_SETTLED = (Rejection.TOO_FAR, Rejection.OUT_OF_FOCUS, Rejection.TOO_COLD, Rejection.NO_PATTERN)
 # Where several blobs each suggest a cause, the one that takes the most evidence wins.
 _CAUSES = (
     Rejection.MERGED_WITH_FACE,
@@ -50,47 +47,74 @@ def heat_k(counts: Counts, calibration: Radiometry | None) -> Image:
 def locate_palm(temperature_k: Image) -> Detection[Palm]:
     """Find the presented palm, or say what the person should change."""
     temperature_k = cv2.medianBlur(temperature_k, 3)
-    refused: Detection[Palm] | None = None
-    causes = set()
+    search = _Search(temperature_k)
     for segmentation in segmentations(temperature_k):
-        for blob, is_largest in _blobs(temperature_k, segmentation.mask):
-            is_likely = is_largest and not segmentation.is_fallback
+        if segmentation.is_fallback and search.accepted:
+            break
+        for outline, missing_share in _outlines(temperature_k, segmentation):
+            search.read(outline, missing_share, segmentation.is_fallback)
+            if search.accepted and search.missing_share <= _SOUND_SHARE:
+                return search.verdict()
+        if search.is_settled:
+            break
+    return search.verdict()
+
+
+def _outlines(temperature_k: Image, segmentation: Segmentation) -> Iterator[tuple[Points, float]]:
+    """Yield the outlines of a mask worth trying, each with the share of it that follows no edge."""
+    for rank, outline in enumerate(outlines(segmentation.mask)):
+        step = step_across(temperature_k, outline)
+        # A threshold also draws outlines across a plain wall, where there is no step.
+        if step.height_k < _FAINTEST_EDGE_K:
+            continue
+        if rank == 0 and step.missing_share > _SOUND_SHARE and not segmentation.is_fallback:
+            for completed in completed_outlines(temperature_k, outline):
+                yield completed, step_across(temperature_k, completed).missing_share
+        yield outline, step.missing_share
+
+
+class _Search:
+    """The soundest palm that a frame's outlines have shown so far, or else the reasons to refuse."""
+
+    def __init__(self, temperature_k: Image) -> None:
+        self.accepted: Palm | None = None
+        self.missing_share = 1.0
+        self._temperature_k = temperature_k
+        self._refused: Detection[Palm] | None = None
+        self._causes: set[Rejection] = set()
+
+    @property
+    def is_settled(self) -> bool:
+        refused = self._refused
+        return bool(refused and refused.rejection in _SETTLED and refused.found and refused.found.fingers.whole)
+
+    def read(self, outline: Points, missing_share: float, is_fallback: bool) -> None:
+        # A later outline must be clearly sounder, or the two would take turns from frame to frame.
+        if self.accepted and missing_share > self.missing_share - _SOUND_SHARE:
+            return
+        temperature_k = self._temperature_k
+        for rank, circle in enumerate(inscribed_circles(outline)):
+            blob = Blob(outline, circle, temperature_k.shape)
+            is_likely = rank == 0 and not is_fallback
             palm = as_palm(blob) if is_likely or len(finger_like(blob.digits)) >= 5 else None
             if palm and (is_likely or is_beyond_doubt(temperature_k, palm)):
                 rejection = check_palm(temperature_k, palm)
                 if rejection is None:
-                    return Detection(palm, None)
+                    self.accepted, self.missing_share = palm, missing_share
+                    return
                 if rejection is not Rejection.NO_HAND:
-                    refused = refused or Detection(palm, rejection)
+                    self._refused = self._refused or Detection(palm, rejection)
             elif is_likely:
-                causes.add(diagnose(temperature_k, blob))
-            elif not segmentation.is_fallback and is_hand_on_something_larger(blob):
-                causes.add(Rejection.MERGED_WITH_FACE)
-    if refused:
-        return refused
-    if causes.isdisjoint(_CAUSES[:3]) and _has_cold_fingers(temperature_k):
-        causes.add(Rejection.TOO_COLD)
-    return Detection(None, next((cause for cause in _CAUSES if cause in causes), Rejection.NO_HAND))
+                self._causes.add(diagnose(temperature_k, blob))
+            if len(blob.digits) < 3:
+                return  # no smaller circle in this outline will find five
 
-
-def _blobs(temperature_k: Image, mask: Mask) -> Iterator[tuple[Blob, bool]]:
-    """Every reading of a mask worth trying, and whether its circle is the largest in its outline."""
-    reach_px = max(4, max(temperature_k.shape) // 100)
-    for outline in outlines(mask):
-        # A threshold also draws outlines across a plain wall, where there is no step.
-        if step_across(temperature_k, outline, reach_px) >= _FAINTEST_EDGE_K:
-            for rank, circle in enumerate(inscribed_circles(outline)):
-                yield Blob(outline, circle), rank == 0
-
-
-def _has_cold_fingers(temperature_k: Image) -> bool:
-    """Whether something cold, and colder than most of the scene, has fingers."""
-    cold_k = min(quantile(temperature_k[::8, ::8], 0.5) - _FAINTEST_EDGE_K, COLDEST_PALM_K)
-    negative_k = -temperature_k
-    return any(
-        temperature_k[round(blob.circle.y), round(blob.circle.x)] < cold_k
-        and at_frame(blob.outline, temperature_k.shape).mean() < 0.15
-        and side_by_side([d for d in finger_like(blob.digits) if d.length > 0.7], blob.circle) >= 3
-        for segmentation in islice(segmentations(negative_k), 1, 3)
-        for blob, _ in _blobs(negative_k, segmentation.mask)
-    )
+    def verdict(self) -> Detection[Palm]:
+        if self.accepted:
+            return Detection(self.accepted, None)
+        if self._refused:
+            return self._refused
+        cause = next((cause for cause in _CAUSES if cause in self._causes), Rejection.NO_HAND)
+        if cause not in _CAUSES[:3] and has_cold_fingers(self._temperature_k):
+            cause = Rejection.TOO_COLD
+        return Detection(None, cause)

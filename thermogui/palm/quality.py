@@ -1,8 +1,8 @@
 """The quality check: what is wrong with a presentation. Lengths are in palm radii unless named otherwise."""
 
 from collections.abc import Sequence
-from statistics import median
 
+import cv2
 import numpy as np
 
 from thermogui.core.arrays import Image, Vector
@@ -11,19 +11,18 @@ from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.thresholds import quantile
 from thermogui.palm.edges import Edge, at_frame, measure_edge
-from thermogui.palm.fingers import ONE_FINGER_WIDTH, finger_like, side_by_side
+from thermogui.palm.fingers import count_clefts, finger_like, side_by_side
+from thermogui.palm.head import has_fingers_on_a_head, has_head_behind
 from thermogui.palm.shape import Blob, Palm
 
 SMALLEST_RADIUS_PX = 20
 COLDEST_PALM_K = ZERO_CELSIUS_K + 24
 _HOTTEST_PALM_K = ZERO_CELSIUS_K + 43
-_MIN_CONTRAST_K = 1.8
+MIN_CONTRAST_K = 1.8
 _MIN_PATTERN_K = 0.015
 _WIDEST_BLUR = 0.06
 _ALWAYS_SHARP_PX = 2.2
 _FASTEST_RADII_PER_S = 1.0
-# An open hand's `Palm.finger_breadth` is near 1.9. A face behind it widens the circle, and so lowers it.
-_MERGED_BREADTH, _DOUBTFUL_BREADTH = 1.55, 1.75
 
 
 def check_palm(temperature_k: Image, palm: Palm) -> Rejection | None:
@@ -39,7 +38,7 @@ def check_palm(temperature_k: Image, palm: Palm) -> Rejection | None:
         return Rejection.TOO_COLD
     if _is_blurred(edge, palm):
         return Rejection.OUT_OF_FOCUS
-    if _is_merged(temperature_k, palm, level_k - edge.outside_k):
+    if has_head_behind(palm):
         return Rejection.MERGED_WITH_FACE
     if _is_cut_off(temperature_k, palm):
         return Rejection.CUT_OFF
@@ -56,7 +55,6 @@ def is_beyond_doubt(temperature_k: Image, palm: Palm) -> bool:
 def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
     """Say why a blob that is not a whole hand may yet be one."""
     fingers = [digit for digit in finger_like(blob.digits) if digit.length > 1.2 * digit.width]
-    single_widths = [digit.width for digit in fingers if digit.width < ONE_FINGER_WIDTH]
     level_k = quantile(_core(temperature_k, blob), 0.5)
     edge = _edge(temperature_k, blob)
     cut_off = _is_cut_off(temperature_k, blob)
@@ -69,12 +67,13 @@ def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
     ):
         if applies:
             return cause if side_by_side(fingers, blob.circle) >= 3 else Rejection.NO_HAND
-    if len(single_widths) >= 3 and median(single_widths) < 0.42:
+    if has_fingers_on_a_head(blob):
         return Rejection.MERGED_WITH_FACE
     if fingers and edge.faded_share > 0.3:
         return Rejection.TOO_COLD
+    is_close_up = _is_close_up(blob, edge)
     if cut_off:
-        is_hand = side_by_side(fingers, blob.circle) >= 2 or (fingers and len(blob.digits) <= 4)
+        is_hand = is_close_up or side_by_side(fingers, blob.circle) >= 2 or (fingers and len(blob.digits) <= 4)
         return Rejection.CUT_OFF if is_hand else Rejection.NO_HAND
     # Closed fingers still reach further from the centre than any part of a head does.
     is_mitten = any(
@@ -83,13 +82,7 @@ def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
         and not at_frame(digit.tip, temperature_k.shape)
         for digit in blob.digits
     )
-    return Rejection.FINGERS_CLOSED if is_mitten else Rejection.NO_HAND
-
-
-def is_hand_on_something_larger(blob: Blob) -> bool:
-    """Return whether fingers stand around a circle that is not its outline's largest."""
-    fingers = [digit for digit in finger_like(blob.digits) if digit.length > 0.9]
-    return blob.circle.radius >= SMALLEST_RADIUS_PX and side_by_side(fingers, blob.circle) >= 3
+    return Rejection.FINGERS_CLOSED if is_mitten or is_close_up else Rejection.NO_HAND
 
 
 def is_moving(palms: Sequence[Palm], times_s: Vector | Sequence[float]) -> bool:
@@ -116,22 +109,21 @@ def _edge(temperature_k: Image, blob: Blob) -> Edge:
 
 
 def _is_cold(level_k: float, edge: Edge) -> bool:
-    return level_k < COLDEST_PALM_K or level_k - edge.outside_k < _MIN_CONTRAST_K
+    return level_k < COLDEST_PALM_K or level_k - edge.outside_k < MIN_CONTRAST_K
 
 
 def _is_blurred(edge: Edge, blob: Blob) -> bool:
     return edge.blur_px > max(_ALWAYS_SHARP_PX, _WIDEST_BLUR * blob.circle.radius)
 
 
-def _is_merged(temperature_k: Image, palm: Palm, contrast_k: float) -> bool:
-    """Check for fingers too small for the circle, and in case of doubt for an edge that runs through it."""
-    if not _MERGED_BREADTH < palm.finger_breadth < _DOUBTFUL_BREADTH:
-        return palm.finger_breadth <= _MERGED_BREADTH
-    inside_k = _core(temperature_k, palm, half_side=0.65)
-    lag = max(2, round(0.06 * palm.circle.radius))
-    corner_k = inside_k[lag:, lag:]
-    steps_k = np.hypot(corner_k - inside_k[:-lag, lag:], corner_k - inside_k[lag:, :-lag])
-    return quantile(steps_k, 0.98) > max(0.9, 0.1 * contrast_k)
+def _is_close_up(blob: Blob, edge: Edge) -> bool:
+    """Return whether a blob runs right across the frame and has a sharp cleft, which a head has not."""
+    *_, width, height = cv2.boundingRect(blob.outline)
+    rows, columns = blob.frame_shape
+    is_across = (width > 0.97 * columns or height > 0.97 * rows) and blob.circle.radius > min(rows, columns) / 4
+    if not is_across or edge.faded_share > 0.2:
+        return False
+    return count_clefts(blob.outline, blob.circle, blob.digits, blob.frame_shape) > 0
 
 
 def _is_cut_off(temperature_k: Image, blob: Blob) -> bool:

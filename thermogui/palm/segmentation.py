@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 
 from thermogui.core.arrays import Image, Mask, Points
-from thermogui.imaging.thresholds import Histogram, gmm_threshold, otsu_threshold
+from thermogui.imaging.thresholds import Histogram, gmm_threshold, otsu_threshold, quantile
 
-_MIN_STEP_K = 0.5
+MIN_STEP_K = 0.5
+_PATTERN_MARGIN = 3
 _SMALLEST_BLOB_PX = 200
 _BLOBS_TRIED, _BLOBS_KEPT = 3, 8
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
@@ -37,7 +38,7 @@ def segmentations(temperature_k: Image) -> Iterator[Segmentation]:
     if not histogram.above(otsu).weights.any():
         return
     wall_k = histogram.below(otsu).quantile(0.3)
-    edges = _Edges(temperature_k, wall_k)
+    edges = _Edges(temperature_k, wall_k, otsu)
     strong = edges.warm_side(step_share=0.3)
     yield Segmentation(strong & (temperature_k > gmm_threshold(histogram)))
     yield Segmentation(strong & (temperature_k > otsu))
@@ -88,19 +89,27 @@ def filled(outline: Points, shape: tuple[int, ...]) -> Mask:
     return mask
 
 
+def extremes(image: Image, reach_px: int) -> tuple[Image, Image]:
+    """Return the lowest and the highest level near each pixel."""
+    window = np.ones((2 * reach_px + 1,) * 2, np.uint8)
+    return cv2.erode(image, window), cv2.dilate(image, window)
+
+
 class _Edges:
     """The warmest and the coolest level near each pixel."""
 
-    def __init__(self, temperature_k: Image, wall_k: float) -> None:
+    def __init__(self, temperature_k: Image, wall_k: float, warm_k: float) -> None:
         reach_px = max(2, max(temperature_k.shape) // 128)
-        window = np.ones((2 * reach_px + 1,) * 2, np.uint8)
-        warmest = cv2.dilate(temperature_k, window)
-        coolest = cv2.erode(temperature_k, window)
+        coolest, warmest = extremes(temperature_k, reach_px)
         self._step_k = warmest - coolest
         self._upper_half = temperature_k >= cv2.addWeighted(warmest, 0.5, coolest, 0.5, 0)
         self._excess_k = warmest - wall_k
+        # Deep vessels make steps too, but all over the skin.
+        skin_steps_k = self._step_k[::4, ::4][temperature_k[::4, ::4] > warm_k]
+        pattern_k = quantile(skin_steps_k, 0.25) if skin_steps_k.size else 0.0
+        self._is_slight = self._step_k < max(MIN_STEP_K, _PATTERN_MARGIN * pattern_k)
 
     def warm_side(self, step_share: float) -> Mask:
         """Return everything but the cooler half of each step that exceeds this share of the local warmth."""
-        gentle = (self._step_k < _MIN_STEP_K) | (self._step_k < step_share * self._excess_k)
+        gentle = self._is_slight | (self._step_k < step_share * self._excess_k)
         return gentle | self._upper_half

@@ -1,6 +1,6 @@
 """A warm blob, read as if it were a hand. Lengths are in palm radii unless named otherwise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
 
@@ -11,6 +11,10 @@ from thermogui.core.frames import Side
 from thermogui.palm.circles import Circle
 from thermogui.palm.fingers import Digit, Fingers, find_digits, find_fingers
 
+# How far behind the middle one the webs lie, from the index finger's to the little finger's.
+_WEB_SETBACKS = np.array([0.05, 0.0, 0.2])
+_WEB_PLAY = 0.25
+
 
 @dataclass(frozen=True, eq=False)
 class Blob:
@@ -18,10 +22,11 @@ class Blob:
 
     outline: Points
     circle: Circle
+    frame_shape: tuple[int, ...]
 
     @cached_property
     def digits(self) -> list[Digit]:
-        return find_digits(self.outline, self.circle)
+        return find_digits(self.outline, self.circle, self.frame_shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,35 +76,41 @@ class Palm(Blob):
         """The distance between the outer valleys."""
         return float(np.linalg.norm(self.valleys[2] - self.valleys[0]))
 
-    @property
-    def finger_breadth(self) -> float:
-        """Of the four fingers together."""
-        return self.span_px / self.circle.radius + 2 * self.fingers.width
-
 
 def as_palm(blob: Blob) -> Palm | None:
     """The blob as a palm. Five fingertips do not prove one: they must sit on it as fingers do."""
-    for fingers in find_fingers(blob.outline, blob.circle, blob.digits):
-        palm = Palm(blob.outline, blob.circle, fingers)
+    for fingers in find_fingers(blob.outline, blob.circle, blob.digits, blob.frame_shape):
+        palm = Palm(blob.outline, blob.circle, blob.frame_shape, fingers)
         if _fingers_fit(palm) and _both_sides_free(palm):
-            return palm
+            return replace(palm, fingers=replace(fingers, valleys=_at_the_webs(palm)))
     return None
+
+
+def _at_the_webs(palm: Palm) -> Points:
+    """Return the valleys, moved back to the row of webs where fingers touch and so close a gap early."""
+    heading, radius = palm.fingers.heading, palm.circle.radius
+    setbacks = _WEB_SETBACKS if palm.side is Side.LEFT else _WEB_SETBACKS[::-1]
+    rows = palm.valleys @ heading / radius + setbacks
+    excess = np.maximum(rows - rows.min() - _WEB_PLAY, 0)
+    valleys: Points = palm.valleys - np.outer(excess * radius, heading)
+    return valleys
 
 
 def _fingers_fit(palm: Palm) -> bool:
     fingers, radius = palm.fingers, palm.circle.radius
     steps = np.diff(palm.valleys, axis=0) / radius
-    spacing = steps @ np.array([-fingers.heading[1], fingers.heading[0]]) / fingers.width
+    spacing = steps @ np.array([-fingers.heading[1], fingers.heading[0]])
     # A valley lies high where two fingers touch at the base. Without five digits it may be the thumb's.
     stagger = np.abs(steps @ fingers.heading).max()
     thumbward_drop = steps.sum(axis=0) @ fingers.heading * (1 if fingers.side is Side.LEFT else -1)
     return bool(
-        0.22 < fingers.width < 0.7
+        fingers.width < 0.7
         and fingers.length < 3
         and fingers.heading @ palm.up > np.cos(np.radians(35))
-        and 0.65 < spacing.min() <= spacing.max() < 2.1
+        and 0.65 * fingers.width < spacing.min() <= spacing.max() < 2.8 * fingers.width
+        and spacing.max() < 2 * spacing.min()
         and stagger < (1.0 if fingers.whole else 0.65)
-        and thumbward_drop < 0.35  # the index finger's valley is the higher, if anything
+        and (fingers.whole or thumbward_drop < 0.35)  # the index finger's valley is the higher, if anything
         and median(palm.circle.radii_to(palm.valleys)) < 1.85
     )
 

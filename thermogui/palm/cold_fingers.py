@@ -1,0 +1,78 @@
+"""Noticing a hand that is too near the room's temperature to have an outline.
+
+A rewarming hand is warmer than the table in some places and cooler in others. What remains of it is its
+fingers and the gaps between them: short bars of either sign, which lie side by side and fan out.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from thermogui.core.arrays import Image, Mask
+from thermogui.imaging.thresholds import quantile
+from thermogui.palm.quality import COLDEST_PALM_K, MIN_CONTRAST_K
+
+_WORKING_SIDE_PX = 160
+_SURROUND_PX = 19
+_CONTRASTS_K = (0.07, 0.15, 0.4, 1.0)
+_FAN_RAD = math.radians(10), math.radians(70)
+
+
+@dataclass(frozen=True)
+class _Bar:
+    """A stretch that differs from both its sides. Points and directions are complex numbers."""
+
+    centre: complex
+    axis: complex
+    length_px: float
+    width_px: float
+
+
+def has_cold_fingers(temperature_k: Image) -> bool:
+    """Return whether three or more cold bars lie as fingers do."""
+    stride = math.ceil(max(temperature_k.shape) / _WORKING_SIDE_PX)
+    small_k = cv2.blur(temperature_k, (stride + 1,) * 2)[::stride, ::stride].copy()
+    is_cold = small_k < max(COLDEST_PALM_K, quantile(small_k[::4, ::4], 0.3) + MIN_CONTRAST_K)
+    detail_k = small_k - cv2.blur(small_k, (_SURROUND_PX,) * 2)
+    for contrast_k in _CONTRASTS_K:
+        masks = is_cold & (detail_k > contrast_k), is_cold & (detail_k < -contrast_k)
+        bars = [bar for mask in masks for bar in _bars(mask)]
+        if any(_is_in_a_fan(bar, bars) for bar in bars):
+            return True
+    return False
+
+
+def _bars(mask: Mask) -> Iterator[_Bar]:
+    solid = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
+    for contour in cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+        if len(contour) < 24:
+            continue
+        moments = cv2.moments(contour)
+        area = moments["m00"] + 1e-6
+        spread = (moments["mu20"] + moments["mu02"]) / area
+        stretch = complex(moments["mu20"] - moments["mu02"], 2 * moments["mu11"]) / area
+        # The sides of the rectangle that has these moments.
+        length = math.sqrt(6 * (spread + abs(stretch)))
+        width = math.sqrt(6 * max(spread - abs(stretch), 0))
+        if width > 2 and 2.5 < length / width < 12 and area > 0.8 * length * width:
+            centre = complex(moments["m10"], moments["m01"]) / area
+            yield _Bar(centre, (stretch / abs(stretch)) ** 0.5, length, width)
+
+
+def _is_in_a_fan(bar: _Bar, bars: list[_Bar]) -> bool:
+    """Return whether a bar has like neighbours that turn as they step aside. Slats and pipes are parallel."""
+    steps = []
+    for other in bars:
+        offset = (other.centre - bar.centre) / bar.axis / bar.length_px
+        turn = other.axis / bar.axis
+        turn_rad = math.atan(turn.imag / (turn.real + 1e-9))
+        is_alike = 0.5 < other.length_px / bar.length_px < 2
+        if is_alike and abs(offset.real) < 0.6 and abs(offset.imag) < 1 and abs(turn_rad) < _FAN_RAD[1] / 2:
+            steps.append((offset.imag, turn_rad))
+    if len(steps) < 3:
+        return False
+    asides, turns_rad = np.array(steps).T
+    return bool(np.ptp(turns_rad) > _FAN_RAD[0] and abs(np.corrcoef(asides, turns_rad)[0, 1]) > 0.8)

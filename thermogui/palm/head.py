@@ -1,0 +1,49 @@
+"""Whether something as large as a head is joined to a hand.
+
+The fingers give the scale: a span is two of their pitches, or the distance between the outer valleys.
+Neither their thickness nor the pattern of the skin enters.
+"""
+
+import math
+from itertools import pairwise
+
+import cv2
+
+from thermogui.core.arrays import Points
+from thermogui.palm.circles import distance_map
+from thermogui.palm.fingers import finger_like, side_by_side
+from thermogui.palm.shape import Blob, Palm
+
+# A palm's radius is 0.8 to 1.1 spans, and this far from the fingers it has narrowed to 0.9 or less.
+_WIDEST_PALM_SPANS = 1.1
+_WRIST_DEPTH_SPANS, _WIDEST_WRIST_SPANS = 1.7, 0.95
+
+
+def has_head_behind(palm: Palm) -> bool:
+    """Return whether the circle is too large for the fingers, and the body stays so where a wrist would be."""
+    knuckles, span_px = (palm.valleys[0] + palm.valleys[2]) / 2, palm.span_px
+    if palm.circle.radius < _WIDEST_PALM_SPANS * span_px:
+        return False
+    return _radius_beyond_palm(palm, knuckles, span_px) > _WIDEST_WRIST_SPANS
+
+
+def has_fingers_on_a_head(blob: Blob) -> bool:
+    """Return whether fingers stand on something wider than any palm, in a blob that reads as no hand."""
+    fingers = [
+        digit for digit in finger_like(blob.digits) if digit.length > 1.5 * digit.width and not digit.is_clipped
+    ]
+    if len(fingers) < 3 or side_by_side(fingers, blob.circle) < 2:
+        return False
+    roots = [digit.root for digit in fingers]
+    first, second = min(pairwise([*roots, roots[0]]), key=lambda pair: math.dist(*pair))
+    return _radius_beyond_palm(blob, (first + second) / 2, 2 * math.dist(first, second)) > _WIDEST_PALM_SPANS
+
+
+def _radius_beyond_palm(blob: Blob, knuckles: Points, span_px: float) -> float:
+    """Return the radius, in spans, of the largest inscribed circle whose centre is past the palm."""
+    if math.dist(blob.circle.centre, knuckles) > _WRIST_DEPTH_SPANS * span_px:
+        return blob.circle.radius / span_px
+    distance_px, corner = distance_map(blob.outline)
+    centre = (knuckles - corner).round().astype(int).tolist()
+    cv2.circle(distance_px, centre, round(_WRIST_DEPTH_SPANS * span_px), (0,), cv2.FILLED)
+    return float(distance_px.max()) / span_px
