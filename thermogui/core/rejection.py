@@ -39,7 +39,7 @@ class Rejection(StrEnum):
 _ADVICE = {
     Rejection.NO_HAND: "No hand found. Show an open, warm palm, away from your face.",
     Rejection.TOO_FAR: "Too far away. Bring your hand closer to the camera.",
-    Rejection.CUT_OFF: "The hand is cut off. Move it to the middle of the picture, or further back.",
+    Rejection.CUT_OFF: "The hand is cut off. Move back, and keep it in the middle of the picture.",
     Rejection.MOVING: "The hand is moving. Hold it still.",
     Rejection.OUT_OF_FOCUS: "Out of focus. Move your hand nearer or further, or refocus the camera.",
     Rejection.TOO_COLD: "The hand is too cold to stand out from the room. Warm it and try again.",

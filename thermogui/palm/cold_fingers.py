@@ -17,7 +17,8 @@ from thermogui.palm.quality import COLDEST_PALM_K, MIN_CONTRAST_K
 
 _WORKING_SIDE_PX = 160
 _SURROUND_PX = 19
-_CONTRASTS_K = (0.07, 0.15, 0.4, 1.0)
+_CONTRASTS_K = (0.06, 0.1, 0.17, 0.3, 0.5, 1.0)
+_LEAST_SHARE = 0.12
 _FAN_RAD = math.radians(10), math.radians(70)
 
 
@@ -35,14 +36,23 @@ def has_cold_fingers(temperature_k: Image) -> bool:
     """Return whether three or more cold bars lie as fingers do."""
     stride = math.ceil(max(temperature_k.shape) / _WORKING_SIDE_PX)
     small_k = cv2.blur(temperature_k, (stride + 1,) * 2)[::stride, ::stride].copy()
-    is_cold = small_k < max(COLDEST_PALM_K, quantile(small_k[::4, ::4], 0.3) + MIN_CONTRAST_K)
-    detail_k = small_k - cv2.blur(small_k, (_SURROUND_PX,) * 2)
+    surround_k = cv2.blur(small_k, (_SURROUND_PX,) * 2)
+    cold_k = max(COLDEST_PALM_K, quantile(small_k[::4, ::4], 0.3) + MIN_CONTRAST_K)
+    detail_k = (small_k - surround_k) * (np.maximum(small_k, surround_k) < cold_k)
     for contrast_k in _CONTRASTS_K:
-        masks = is_cold & (detail_k > contrast_k), is_cold & (detail_k < -contrast_k)
-        bars = [bar for mask in masks for bar in _bars(mask)]
-        if any(_is_in_a_fan(bar, bars) for bar in bars):
+        if _has_fan(detail_k > contrast_k, detail_k < -contrast_k):
             return True
-    return False
+    # Fingers far colder than the table are joined by the palm's rim above; a closing parts them from it.
+    window = np.ones((_SURROUND_PX,) * 2, np.uint8)
+    depth_k = cv2.morphologyEx(small_k, cv2.MORPH_BLACKHAT, window)
+    return _has_fan((depth_k > MIN_CONTRAST_K) & (small_k < COLDEST_PALM_K))
+
+
+def _has_fan(*masks: Mask) -> bool:
+    """Return whether a fan makes up much of the detail. In a cluttered scene, some bars fan out by chance."""
+    bars = [bar for mask in masks for bar in _bars(mask)]
+    least_px = _LEAST_SHARE * sum(np.count_nonzero(mask) for mask in masks)
+    return any(_fan_area_px(bar, bars) > least_px for bar in bars)
 
 
 def _bars(mask: Mask) -> Iterator[_Bar]:
@@ -62,8 +72,8 @@ def _bars(mask: Mask) -> Iterator[_Bar]:
             yield _Bar(centre, (stretch / abs(stretch)) ** 0.5, length, width)
 
 
-def _is_in_a_fan(bar: _Bar, bars: list[_Bar]) -> bool:
-    """Return whether a bar has like neighbours that turn as they step aside. Slats and pipes are parallel."""
+def _fan_area_px(bar: _Bar, bars: list[_Bar]) -> float:
+    """Return the area of a bar and its like neighbours, if they turn as they step aside, unlike slats."""
     steps = []
     for other in bars:
         offset = (other.centre - bar.centre) / bar.axis / bar.length_px
@@ -71,8 +81,9 @@ def _is_in_a_fan(bar: _Bar, bars: list[_Bar]) -> bool:
         turn_rad = math.atan(turn.imag / (turn.real + 1e-9))
         is_alike = 0.5 < other.length_px / bar.length_px < 2
         if is_alike and abs(offset.real) < 0.6 and abs(offset.imag) < 1 and abs(turn_rad) < _FAN_RAD[1] / 2:
-            steps.append((offset.imag, turn_rad))
+            steps.append((offset.imag, turn_rad, other.length_px * other.width_px))
     if len(steps) < 3:
-        return False
-    asides, turns_rad = np.array(steps).T
-    return bool(np.ptp(turns_rad) > _FAN_RAD[0] and abs(np.corrcoef(asides, turns_rad)[0, 1]) > 0.8)
+        return 0.0
+    asides, turns_rad, areas_px = np.array(steps).T
+    is_fan = np.ptp(turns_rad) > _FAN_RAD[0] and abs(np.corrcoef(asides, turns_rad)[0, 1]) > 0.8
+    return float(areas_px.sum()) if is_fan else 0.0

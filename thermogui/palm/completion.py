@@ -22,7 +22,7 @@ _MAX_GROWTH = 2.2
 
 
 def completed_outlines(temperature_k: Image, outline: Points) -> Iterator[Points]:
-    """Yield the outline with the cool skin that it leaves out. The second, if any, is computed on demand."""
+    """Yield the outline with the cool skin that it leaves out. Each way to find it is run on demand."""
     around = _Surroundings(temperature_k, outline)
     if around.has_fingers_below_wall():
         yield from around.added(around.unlike_wall())
@@ -74,9 +74,10 @@ class _Surroundings:
         weights = is_wall.astype(np.float32)
         excess_k -= cv2.blur(excess_k * weights, (41, 41)) / (cv2.blur(weights, (41, 41)) + 0.01)
         contrast_k = np.abs(excess_k)
+        unlike_k = max(_UNLIKE_WALL_K, 2.5 * quantile(contrast_k[is_wall], 0.9)) if is_wall.any() else 1.0
         least_k, most_k = extremes(contrast_k, _REACH_PX)
         is_blur = self._is_abrupt & (2 * contrast_k < least_k + most_k)
-        skin: Mask = (contrast_k > _UNLIKE_WALL_K) & ~is_blur
+        skin: Mask = (contrast_k > unlike_k) & ~is_blur
 
         # The slope runs along the finger; beside it, it runs along the gap, which is like the wall throughout.
         rise_y, rise_x = np.gradient(blur(excess_k, 4))
@@ -91,7 +92,7 @@ class _Surroundings:
         for reach_px in _CROSSING_PX:
             ahead_k, behind_k = along_k(reach_px), along_k(-reach_px)
             is_on_slope = slope_k > 0.5 * (ahead_k - behind_k) / (2 * reach_px)
-            skin |= is_on_slope & (ahead_k > _UNLIKE_WALL_K) & (behind_k < -_UNLIKE_WALL_K)
+            skin |= is_on_slope & (ahead_k > unlike_k) & (behind_k < -unlike_k)
         return skin
 
     def added(self, skin: Mask) -> list[Points]:

@@ -16,9 +16,9 @@ from thermogui.palm.edges import at_frame
 _MIN_PROMINENCE = 0.25
 _THINNEST_FINGER = 0.14
 _TWO_FINGERS_WIDTH = 1.15
-_WIDEST_GAP_RAD = np.radians(85)
+_WIDEST_GAP_RAD = np.radians(95)
 _THUMB_GAP_RAD = np.radians(48)
-_WIDEST_NOTCH_RAD = np.radians(125)
+_WIDEST_NOTCH_RAD = np.radians(130)
 _WIDEST_CLEFT_RAD = np.radians(60)
 
 
@@ -123,18 +123,19 @@ def find_fingers(
             left_out = fan[:first] + fan[first + count :]
             if count == 4 and any(not digit.is_clipped and digit.length > 0.6 for digit in left_out):
                 continue
-            chosen = fan[first : first + count]
-            if fingers := _read_fingers(circle, chosen, valleys[first : first + count - 1]):
+            # The outline runs anticlockwise, so a left palm's thumb comes last.
+            stump = (Side.RIGHT if first else Side.LEFT) if len(left_out) == 1 else None
+            last = first + count
+            if fingers := _read_fingers(circle, fan[first:last], valleys[first : last - 1], stump):
                 yield fingers
 
 
-def count_clefts(outline: Points, circle: Circle, digits: list[Digit], shape: tuple[int, ...]) -> int:
-    """Count the narrow valleys between digits, such as the one beside a closed hand's thumb."""
-    if len(digits) < 2:
-        return 0
-    bottoms = [_valley(outline, *pair)[1] for pair in pairwise([*digits, digits[0]])]
-    inside = [bottom for bottom in bottoms if not at_frame(outline[bottom], shape)]
-    return sum(_opening_rad(outline, bottom, circle) < _WIDEST_CLEFT_RAD for bottom in inside)
+def clefts(outline: Points, circle: Circle, digits: list[Digit], shape: tuple[int, ...]) -> Iterator[Points]:
+    """Yield a point in the mouth of each narrow valley, such as the one beside a closed hand's thumb."""
+    for first, second in pairwise([*digits, digits[0]] if len(digits) > 1 else []):
+        _, bottom = _valley(outline, first, second)
+        if not at_frame(outline[bottom], shape) and _opening_rad(outline, bottom, circle) < _WIDEST_CLEFT_RAD:
+            yield _sides(outline, bottom, circle)[::2].mean(axis=0)
 
 
 def _heading(digits: list[Digit]) -> Points:
@@ -144,11 +145,14 @@ def _heading(digits: list[Digit]) -> Points:
     return unit
 
 
-def _read_fingers(circle: Circle, fan: list[Digit], valleys: list[Points]) -> Fingers | None:
-    """Read four or five digits as a hand. Of four, either two fingers touch or the thumb is hidden."""
+def _read_fingers(circle: Circle, fan: list[Digit], valleys: list[Points], stump: Side | None) -> Fingers | None:
+    """Read four or five digits as a hand. Of four, either two fingers touch or the thumb is hidden.
+
+    `stump` is the side that a digit beside these suggests.
+    """
     gaps = _gaps_rad(valleys, circle)[:-1]
-    # The outline runs anticlockwise, so a left palm's thumb comes last.
-    side = Side.LEFT if gaps[-1] > gaps[0] else Side.RIGHT
+    # The thumb's valley is the lowest.
+    side = Side.LEFT if (valleys[0] - valleys[-1]) @ _heading(fan[1:-1]) > 0 else Side.RIGHT
     digits, whole, thumb_valley = fan, len(fan) == 5, None
     thumb_seen = whole or max(gaps) > _THUMB_GAP_RAD
     if thumb_seen:
@@ -171,9 +175,13 @@ def _read_fingers(circle: Circle, fan: list[Digit], valleys: list[Points]) -> Fi
         return None
     heading = _heading(seen)
     ordered = np.array(valleys[::-1], np.float64)
+    # The little finger is thinner than the index finger, and its valley lies lower.
+    drop = (ordered[0] - ordered[2]) @ heading / circle.radius
+    taper = 0.0 if fan[0].is_clipped or fan[-1].is_clipped else fan[-1].width - fan[0].width
+    if not thumb_seen and abs(drop) > 0.3 and taper * np.sign(drop) < -0.1 * width:
+        return None  # a low digit that is the thicker is the thumb, and a finger is missing
     if not thumb_seen:
-        # The little finger's valley lies lower than the index finger's.
-        side = Side.LEFT if (ordered[0] - ordered[2]) @ heading > 0 else Side.RIGHT
+        side = stump or (Side.LEFT if drop + 2 * taper > 0 else Side.RIGHT)
     length = float(median([digit.length for digit in fan]))
     return Fingers(ordered, side, width, length, heading, digits, thumb_valley)
 
@@ -206,23 +214,23 @@ def _fan(
     for index, (first, second) in enumerate(pairwise([*digits, digits[0]])):
         valley, bottom = _valley(outline, first, second)
         valleys.append(valley)
-        if first.is_clipped or second.is_clipped:
-            # The frame makes digits of its corners too, but with no notch between them.
-            is_notch = _opening_rad(outline, bottom, circle) < _WIDEST_NOTCH_RAD
-            is_apart = not is_notch or bool(at_frame(outline[bottom], shape))
-        else:
-            is_apart = gaps[index] >= _WIDEST_GAP_RAD  # a thin wrist points the other way
-        if is_apart:
+        # Corners of the wrist and of the frame stick out too, but with no notch beside them.
+        is_notch = _opening_rad(outline, bottom, circle) < _WIDEST_NOTCH_RAD
+        if not is_notch or gaps[index] >= _WIDEST_GAP_RAD or at_frame(outline[bottom], shape):
             breaks.append(index)
     breaks = breaks or [int(gaps.argmax())]
     before, last = max(pairwise([*breaks, breaks[0] + len(digits)]), key=lambda run: run[1] - run[0])
     return (digits * 2)[before + 1 : last + 1], (valleys * 2)[before + 1 : last]
 
 
+def _sides(outline: Points, index: int, circle: Circle) -> Points:
+    """Return a point of the outline between two others, far enough away that a nick does not count."""
+    reach = max(3, round(0.45 * circle.radius))
+    return outline.take([index - reach, index, index + reach], axis=0, mode="wrap")
+
+
 def _opening_rad(outline: Points, index: int, circle: Circle) -> float:
-    """Return the angle between the two sides of the outline at a point."""
-    reach = max(3, round(0.25 * circle.radius))
-    behind, here, ahead = outline.take([index - reach, index, index + reach], axis=0, mode="wrap") @ [1, 1j]
+    behind, here, ahead = _sides(outline, index, circle) @ [1, 1j]
     return float(abs(np.angle((ahead - here) * np.conj(behind - here))))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from thermogui.core.arrays import Image, Vector
@@ -11,7 +10,7 @@ from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.thresholds import quantile
 from thermogui.palm.edges import Edge, at_frame, measure_edge
-from thermogui.palm.fingers import count_clefts, finger_like, side_by_side
+from thermogui.palm.fingers import clefts, finger_like, side_by_side
 from thermogui.palm.head import has_fingers_on_a_head, has_head_behind
 from thermogui.palm.shape import Blob, Palm
 
@@ -32,7 +31,7 @@ def check_palm(temperature_k: Image, palm: Palm) -> Rejection | None:
     if level_k > _HOTTEST_PALM_K:
         return Rejection.NO_HAND
     if palm.circle.radius < SMALLEST_RADIUS_PX:
-        return Rejection.TOO_FAR
+        return Rejection.CUT_OFF if _is_cut_off(temperature_k, palm) else Rejection.TOO_FAR
     edge = _edge(temperature_k, palm)
     if _is_cold(level_k, edge):
         return Rejection.TOO_COLD
@@ -69,9 +68,9 @@ def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
             return cause if side_by_side(fingers, blob.circle) >= 3 else Rejection.NO_HAND
     if has_fingers_on_a_head(blob):
         return Rejection.MERGED_WITH_FACE
-    if fingers and edge.faded_share > 0.3:
+    is_close_up = _is_close_up(temperature_k, blob, edge, level_k)
+    if (fingers or is_close_up) and edge.faded_share > 0.3:
         return Rejection.TOO_COLD
-    is_close_up = _is_close_up(blob, edge)
     if cut_off:
         is_hand = is_close_up or side_by_side(fingers, blob.circle) >= 2 or (fingers and len(blob.digits) <= 4)
         return Rejection.CUT_OFF if is_hand else Rejection.NO_HAND
@@ -82,7 +81,9 @@ def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
         and not at_frame(digit.tip, temperature_k.shape)
         for digit in blob.digits
     )
-    return Rejection.FINGERS_CLOSED if is_mitten or is_close_up else Rejection.NO_HAND
+    if not is_mitten and not is_close_up:
+        return Rejection.NO_HAND
+    return Rejection.TOO_COLD if edge.faded_share > 0.2 else Rejection.FINGERS_CLOSED
 
 
 def is_moving(palms: Sequence[Palm], times_s: Vector | Sequence[float]) -> bool:
@@ -104,7 +105,7 @@ def _core(temperature_k: Image, blob: Blob, half_side: float = 0.55) -> Image:
 
 def _edge(temperature_k: Image, blob: Blob) -> Edge:
     """Return the edge near the palm; fingertips are often cool and faint."""
-    near = blob.circle.radii_to(blob.outline) < 2
+    near = blob.reach < 2
     return measure_edge(temperature_k, blob.outline, max(4, round(0.2 * blob.circle.radius)), near)
 
 
@@ -116,19 +117,22 @@ def _is_blurred(edge: Edge, blob: Blob) -> bool:
     return edge.blur_px > max(_ALWAYS_SHARP_PX, _WIDEST_BLUR * blob.circle.radius)
 
 
-def _is_close_up(blob: Blob, edge: Edge) -> bool:
-    """Return whether a blob runs right across the frame and has a sharp cleft, which a head has not."""
-    *_, width, height = cv2.boundingRect(blob.outline)
-    rows, columns = blob.frame_shape
-    is_across = (width > 0.97 * columns or height > 0.97 * rows) and blob.circle.radius > min(rows, columns) / 4
-    if not is_across or edge.faded_share > 0.2:
+def _is_close_up(temperature_k: Image, blob: Blob, edge: Edge, level_k: float) -> bool:
+    """Return whether a blob runs the length of the frame with the wall seen through a cleft, unlike a head."""
+    long_axis = int(blob.frame_shape[0] > blob.frame_shape[1])
+    offsets = blob.outline - blob.circle.centre
+    level_with_circle = offsets[np.abs(offsets[:, 1 - long_axis]) < 0.7 * blob.circle.radius, long_axis]
+    is_across = np.ptp(level_with_circle) > 0.9 * max(blob.frame_shape)
+    if not is_across or blob.circle.radius < min(blob.frame_shape) / 4:
         return False
-    return count_clefts(blob.outline, blob.circle, blob.digits, blob.frame_shape) > 0
+    mouths = clefts(blob.outline, blob.circle, blob.digits, blob.frame_shape)
+    wall_k = edge.outside_k + 0.3 * (level_k - edge.outside_k)
+    return any(temperature_k[round(y), round(x)] < wall_k for x, y in mouths)
 
 
 def _is_cut_off(temperature_k: Image, blob: Blob) -> bool:
     """Return whether the palm leaves the frame, which would shrink its circle. Wrist and fingertips may."""
-    near = blob.circle.radii_to(blob.outline) < 1.12
+    near = blob.reach < 1.12
     framed = at_frame(blob.outline, temperature_k.shape)
     if not (near & framed).any():
         return False

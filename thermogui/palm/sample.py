@@ -53,6 +53,9 @@ def sample_palm(
     if is_moving(list(usable.values()), burst.timestamps_s[list(usable)]):
         return Rejection.MOVING
 
+    side = mode(palm.side for palm in usable.values())
+    usable = {index: palm for index, palm in usable.items() if palm.side is side}
+
     # The most ordinary frame is the reference, so that one bad outline cannot spoil the burst.
     valleys = np.array([palm.valleys for palm in usable.values()])
     chosen = list(usable)[np.abs(valleys - np.median(valleys, axis=0)).sum(axis=(1, 2)).argmin()]

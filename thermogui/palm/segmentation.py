@@ -11,6 +11,7 @@ from thermogui.imaging.thresholds import Histogram, gmm_threshold, otsu_threshol
 
 MIN_STEP_K = 0.5
 _PATTERN_MARGIN = 3
+_SAME_MASK_SHARE = 0.003
 _SMALLEST_BLOB_PX = 200
 _BLOBS_TRIED, _BLOBS_KEPT = 3, 8
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
@@ -39,13 +40,14 @@ def segmentations(temperature_k: Image) -> Iterator[Segmentation]:
         return
     wall_k = histogram.below(otsu).quantile(0.3)
     edges = _Edges(temperature_k, wall_k, otsu)
-    strong = edges.warm_side(step_share=0.3)
-    yield Segmentation(strong & (temperature_k > gmm_threshold(histogram)))
-    yield Segmentation(strong & (temperature_k > otsu))
+    by_mixture = edges.cut(temperature_k > gmm_threshold(histogram), step_share=0.3)
+    yield Segmentation(by_mixture)
+    by_otsu = edges.cut(temperature_k > otsu, step_share=0.3)
+    if np.count_nonzero(by_mixture != by_otsu) > _SAME_MASK_SHARE * np.count_nonzero(by_otsu):
+        yield Segmentation(by_otsu)
     # With a body in view there are three classes, and with cold fingers the faintest matters.
-    weak = edges.warm_side(step_share=0.15)
-    yield Segmentation(weak & (temperature_k > otsu_threshold(histogram.above(otsu))), is_fallback=True)
-    yield Segmentation(weak & (temperature_k > otsu_threshold(histogram.below(otsu))), is_fallback=True)
+    for part in (histogram.above(otsu), histogram.below(otsu)):
+        yield Segmentation(edges.cut(temperature_k > otsu_threshold(part), step_share=0.15), is_fallback=True)
 
 
 def outlines(mask: Mask) -> list[Points]:
@@ -96,20 +98,21 @@ def extremes(image: Image, reach_px: int) -> tuple[Image, Image]:
 
 
 class _Edges:
-    """The warmest and the coolest level near each pixel."""
+    """The pixels on the cooler half of a step."""
 
     def __init__(self, temperature_k: Image, wall_k: float, warm_k: float) -> None:
-        reach_px = max(2, max(temperature_k.shape) // 128)
-        coolest, warmest = extremes(temperature_k, reach_px)
-        self._step_k = warmest - coolest
-        self._upper_half = temperature_k >= cv2.addWeighted(warmest, 0.5, coolest, 0.5, 0)
-        self._excess_k = warmest - wall_k
+        coolest_k, warmest_k = extremes(temperature_k, max(2, max(temperature_k.shape) // 128))
+        step_k = warmest_k - coolest_k
         # Deep vessels make steps too, but all over the skin.
-        skin_steps_k = self._step_k[::4, ::4][temperature_k[::4, ::4] > warm_k]
+        skin_steps_k = step_k[::4, ::4][temperature_k[::4, ::4] > warm_k]
         pattern_k = quantile(skin_steps_k, 0.25) if skin_steps_k.size else 0.0
-        self._is_slight = self._step_k < max(MIN_STEP_K, _PATTERN_MARGIN * pattern_k)
+        steps = np.flatnonzero(step_k >= max(MIN_STEP_K, _PATTERN_MARGIN * pattern_k))
+        is_cooler_half = temperature_k.take(steps) < warmest_k.take(steps) - step_k.take(steps) / 2
+        self._places = steps[is_cooler_half]
+        self._step_k = step_k.take(self._places)
+        self._excess_k = warmest_k.take(self._places) - wall_k
 
-    def warm_side(self, step_share: float) -> Mask:
-        """Return everything but the cooler half of each step that exceeds this share of the local warmth."""
-        gentle = self._is_slight | (self._step_k < step_share * self._excess_k)
-        return gentle | self._upper_half
+    def cut(self, mask: Mask, step_share: float) -> Mask:
+        """Clear from a mask the cooler half of each step that exceeds this share of the local warmth."""
+        mask.put(self._places[self._step_k >= step_share * self._excess_k], False)
+        return mask

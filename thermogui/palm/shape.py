@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from thermogui.core.arrays import Points
+from thermogui.core.arrays import Points, Vector
 from thermogui.core.frames import Side
 from thermogui.palm.circles import Circle
 from thermogui.palm.fingers import Digit, Fingers, find_digits, find_fingers
@@ -23,6 +23,11 @@ class Blob:
     outline: Points
     circle: Circle
     frame_shape: tuple[int, ...]
+
+    @cached_property
+    def reach(self) -> Vector:
+        """Each point of the outline's distance from the centre."""
+        return self.circle.radii_to(self.outline)
 
     @cached_property
     def digits(self) -> list[Digit]:
@@ -80,19 +85,20 @@ class Palm(Blob):
 def as_palm(blob: Blob) -> Palm | None:
     """The blob as a palm. Five fingertips do not prove one: they must sit on it as fingers do."""
     for fingers in find_fingers(blob.outline, blob.circle, blob.digits, blob.frame_shape):
-        palm = Palm(blob.outline, blob.circle, blob.frame_shape, fingers)
-        if _fingers_fit(palm) and _both_sides_free(palm):
-            return replace(palm, fingers=replace(fingers, valleys=_at_the_webs(palm)))
+        if _fingers_fit(Palm(blob.outline, blob.circle, blob.frame_shape, fingers)):
+            fingers = replace(fingers, valleys=_at_the_webs(fingers, blob.circle.radius))
+            palm = Palm(blob.outline, blob.circle, blob.frame_shape, fingers)
+            if _both_sides_free(palm):
+                return palm
     return None
 
 
-def _at_the_webs(palm: Palm) -> Points:
+def _at_the_webs(fingers: Fingers, radius: float) -> Points:
     """Return the valleys, moved back to the row of webs where fingers touch and so close a gap early."""
-    heading, radius = palm.fingers.heading, palm.circle.radius
-    setbacks = _WEB_SETBACKS if palm.side is Side.LEFT else _WEB_SETBACKS[::-1]
-    rows = palm.valleys @ heading / radius + setbacks
+    setbacks = _WEB_SETBACKS if fingers.side is Side.LEFT else _WEB_SETBACKS[::-1]
+    rows = fingers.valleys @ fingers.heading / radius + setbacks
     excess = np.maximum(rows - rows.min() - _WEB_PLAY, 0)
-    valleys: Points = palm.valleys - np.outer(excess * radius, heading)
+    valleys: Points = fingers.valleys - np.outer(excess * radius, fingers.heading)
     return valleys
 
 
@@ -110,6 +116,7 @@ def _fingers_fit(palm: Palm) -> bool:
         and 0.65 * fingers.width < spacing.min() <= spacing.max() < 2.8 * fingers.width
         and spacing.max() < 2 * spacing.min()
         and stagger < (1.0 if fingers.whole else 0.65)
+        and abs(thumbward_drop) < 0.65 * spacing.sum()
         and (fingers.whole or thumbward_drop < 0.35)  # the index finger's valley is the higher, if anything
         and median(palm.circle.radii_to(palm.valleys)) < 1.85
     )
@@ -117,7 +124,7 @@ def _fingers_fit(palm: Palm) -> bool:
 
 def _both_sides_free(palm: Palm) -> bool:
     offsets = (
-        palm.outline[palm.circle.radii_to(palm.outline) < 1.4] - palm.circle.centre
+        palm.outline[palm.reach < 1.4] - palm.circle.centre
     ) / palm.circle.radius
     along, across = offsets @ palm.up, offsets @ palm.right
     beside = across[(along > -0.3) & (along < 0.6)]
