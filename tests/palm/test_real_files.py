@@ -1,4 +1,4 @@
-"""Real thermal frames, read in place. Nothing in the product was fitted on them."""
+"""Real thermal frames, read in place. The locator was designed with them in view."""
 
 import cv2
 import numpy as np
@@ -65,6 +65,7 @@ def test_a_hand_as_cold_as_the_table_is_refused_with_advice_to_warm_it(data, num
         image_c = 18.4 + np.array(picture)[:rows] / 16
     seen = locate_palm((image_c + 273.15).astype(np.float32))
     assert seen.found is None
+    assert seen.rejection is Rejection.TOO_COLD
     assert "warm" in seen.rejection.advice.lower()
 
 

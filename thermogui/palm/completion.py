@@ -77,9 +77,9 @@ class _Surroundings:
         unlike_k = max(_UNLIKE_WALL_K, 2.5 * quantile(contrast_k[is_wall], 0.9)) if is_wall.any() else 1.0
         least_k, most_k = extremes(contrast_k, _REACH_PX)
         is_blur = self._is_abrupt & (2 * contrast_k < least_k + most_k)
-        skin: Mask = (contrast_k > unlike_k) & ~is_blur
+        skin = (contrast_k > unlike_k) & ~is_blur
 
-        # The slope runs along the finger; beside it, it runs along the gap, which is like the wall throughout.
+        # The slope runs along the finger; beside it, it runs along the gap, which is all wall.
         rise_y, rise_x = np.gradient(blur(excess_k, 4))
         way = np.stack([rise_x, rise_y]) / (np.hypot(rise_x, rise_y) + 1e-9)
         here = np.indices(excess_k.shape, np.float32)[::-1]
@@ -93,7 +93,7 @@ class _Surroundings:
             ahead_k, behind_k = along_k(reach_px), along_k(-reach_px)
             is_on_slope = slope_k > 0.5 * (ahead_k - behind_k) / (2 * reach_px)
             skin |= is_on_slope & (ahead_k > unlike_k) & (behind_k < -unlike_k)
-        return skin
+        return np.asarray(skin)
 
     def added(self, skin: Mask) -> list[Points]:
         """Return the outline of the blob with the skin that touches it; none if that runs into the room."""

@@ -28,6 +28,12 @@ def at_frame(points: Points, shape: tuple[int, ...]) -> Mask:
     return touching
 
 
+def is_at_frame(point: Points, shape: tuple[int, ...]) -> bool:
+    """Return `at_frame` of one point, at a tenth of the cost."""
+    x, y = point.tolist()
+    return not (1 < x < shape[1] - 2 and 1 < y < shape[0] - 2)
+
+
 @dataclass(frozen=True)
 class Step:
     """How much warmer, or cooler, it is inside an outline than outside."""

@@ -1,5 +1,6 @@
 """Fingers and the valleys between them, read off an outline. Lengths are in palm radii."""
 
+import cmath
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,11 +12,12 @@ import numpy as np
 from thermogui.core.arrays import Points, Vector
 from thermogui.core.frames import Side
 from thermogui.palm.circles import Circle
-from thermogui.palm.edges import at_frame
+from thermogui.palm.edges import is_at_frame
 
 _MIN_PROMINENCE = 0.25
 _THINNEST_FINGER = 0.14
 _TWO_FINGERS_WIDTH = 1.15
+_STUB_LENGTH = 0.6
 _WIDEST_GAP_RAD = np.radians(95)
 _THUMB_GAP_RAD = np.radians(48)
 _WIDEST_NOTCH_RAD = np.radians(130)
@@ -74,7 +76,7 @@ def find_digits(outline: Points, circle: Circle, shape: tuple[int, ...]) -> list
     turns = _turning_points(reach)
     for before, peak, after in zip(turns[::2], turns[1::2], turns[2::2], strict=False):
         base = max(reach[before], reach[after])
-        sides = np.array(ends_beyond((base + reach[peak]) / 2, before, after))
+        sides = ends_beyond((base + reach[peak]) / 2, before, after)
         digit = Digit(
             tip_index=(peak + start) % len(outline),
             tip=around[peak],
@@ -82,18 +84,14 @@ def find_digits(outline: Points, circle: Circle, shape: tuple[int, ...]) -> list
             length=reach[peak] - base,
             width=math.dist(*sides) / circle.radius,
             middle=(sides[0] + sides[1]) / 2,
-            is_clipped=bool(at_frame(sides, shape).any()),
+            is_clipped=any(is_at_frame(side, shape) for side in sides),
         )
         digits.append(digit)
     return digits
 
 
 def finger_like(digits: list[Digit]) -> list[Digit]:
-    return [digit for digit in digits if _is_finger_like(digit)]
-
-
-def _is_finger_like(digit: Digit) -> bool:
-    return _THINNEST_FINGER < digit.width < _TWO_FINGERS_WIDTH
+    return [digit for digit in digits if _THINNEST_FINGER < digit.width < _TWO_FINGERS_WIDTH]
 
 
 def side_by_side(digits: list[Digit], circle: Circle) -> int:
@@ -114,14 +112,14 @@ def side_by_side(digits: list[Digit], circle: Circle) -> int:
 def find_fingers(
     outline: Points, circle: Circle, digits: list[Digit], shape: tuple[int, ...]
 ) -> Iterator[Fingers]:
-    """Yield the ways to read the digits as a hand's, the fullest first. The wrist's corners may be among them."""
+    """Yield the ways to read the digits as a hand's, the fullest first."""
     fan, valleys = _fan(outline, circle, digits, shape)
     if len(fan) > 7:
         return
     for count in (5, 4):
         for first in range(len(fan) - count + 1):
             left_out = fan[:first] + fan[first + count :]
-            if count == 4 and any(not digit.is_clipped and digit.length > 0.6 for digit in left_out):
+            if any(not digit.is_clipped and digit.length > _STUB_LENGTH for digit in left_out):
                 continue
             # The outline runs anticlockwise, so a left palm's thumb comes last.
             stump = (Side.RIGHT if first else Side.LEFT) if len(left_out) == 1 else None
@@ -134,25 +132,32 @@ def clefts(outline: Points, circle: Circle, digits: list[Digit], shape: tuple[in
     """Yield a point in the mouth of each narrow valley, such as the one beside a closed hand's thumb."""
     for first, second in pairwise([*digits, digits[0]] if len(digits) > 1 else []):
         _, bottom = _valley(outline, first, second)
-        if not at_frame(outline[bottom], shape) and _opening_rad(outline, bottom, circle) < _WIDEST_CLEFT_RAD:
+        if (
+            not is_at_frame(outline[bottom], shape)
+            and _opening_rad(outline, bottom, circle) < _WIDEST_CLEFT_RAD
+        ):
             yield _sides(outline, bottom, circle)[::2].mean(axis=0)
 
 
 def _heading(digits: list[Digit]) -> Points:
-    """Return the unit vector along which digits point. Their tips would mislead where the frame crops them."""
-    along = np.sum([digit.middle - digit.root for digit in digits], axis=0)
-    unit: Points = along / (np.linalg.norm(along) + 1e-9)
+    """Return the unit vector along which digits point. A cropped tip would mislead."""
+    along = np.add.reduce([digit.middle - digit.root for digit in digits])
+    unit: Points = along / (math.hypot(*along) + 1e-9)
     return unit
 
 
-def _read_fingers(circle: Circle, fan: list[Digit], valleys: list[Points], stump: Side | None) -> Fingers | None:
+def _read_fingers(
+    circle: Circle, fan: list[Digit], valleys: list[Points], stump: Side | None
+) -> Fingers | None:
     """Read four or five digits as a hand. Of four, either two fingers touch or the thumb is hidden.
 
     `stump` is the side that a digit beside these suggests.
     """
     gaps = _gaps_rad(valleys, circle)[:-1]
-    # The thumb's valley is the lowest.
-    side = Side.LEFT if (valleys[0] - valleys[-1]) @ _heading(fan[1:-1]) > 0 else Side.RIGHT
+    # The thumb's valley is the lowest, and the furthest from its neighbour.
+    lower_px = (valleys[0] - valleys[-1]) @ _heading(fan[1:-1])
+    further_px = math.dist(*valleys[-2:]) - math.dist(*valleys[:2])
+    side = Side.LEFT if lower_px + further_px > 0 else Side.RIGHT
     digits, whole, thumb_valley = fan, len(fan) == 5, None
     thumb_seen = whole or max(gaps) > _THUMB_GAP_RAD
     if thumb_seen:
@@ -206,7 +211,7 @@ def _fan(
     outline: Points, circle: Circle, digits: list[Digit], shape: tuple[int, ...]
 ) -> tuple[list[Digit], list[Points]]:
     """Return the longest run of neighbouring digits, and the valleys between them."""
-    digits = [digit for digit in digits if digit.is_clipped or _is_finger_like(digit)]
+    digits = [digit for digit in digits if _may_be_of_a_hand(digit)]
     if len(digits) < 4:
         return [], []
     gaps = _gaps_rad([digit.tip for digit in digits], circle)
@@ -216,11 +221,17 @@ def _fan(
         valleys.append(valley)
         # Corners of the wrist and of the frame stick out too, but with no notch beside them.
         is_notch = _opening_rad(outline, bottom, circle) < _WIDEST_NOTCH_RAD
-        if not is_notch or gaps[index] >= _WIDEST_GAP_RAD or at_frame(outline[bottom], shape):
+        if not is_notch or gaps[index] >= _WIDEST_GAP_RAD or is_at_frame(outline[bottom], shape):
             breaks.append(index)
     breaks = breaks or [int(gaps.argmax())]
     before, last = max(pairwise([*breaks, breaks[0] + len(digits)]), key=lambda run: run[1] - run[0])
     return (digits * 2)[before + 1 : last + 1], (valleys * 2)[before + 1 : last]
+
+
+def _may_be_of_a_hand(digit: Digit) -> bool:
+    # A stub of a thumb measures as wide as the ball that it stands on.
+    is_slim_enough = digit.width < _TWO_FINGERS_WIDTH or digit.length < _STUB_LENGTH
+    return digit.is_clipped or (digit.width > _THINNEST_FINGER and is_slim_enough)
 
 
 def _sides(outline: Points, index: int, circle: Circle) -> Points:
@@ -230,8 +241,8 @@ def _sides(outline: Points, index: int, circle: Circle) -> Points:
 
 
 def _opening_rad(outline: Points, index: int, circle: Circle) -> float:
-    behind, here, ahead = _sides(outline, index, circle) @ [1, 1j]
-    return float(abs(np.angle((ahead - here) * np.conj(behind - here))))
+    behind, here, ahead = (complex(*point) for point in _sides(outline, index, circle).tolist())
+    return abs(cmath.phase((ahead - here) * (behind - here).conjugate()))
 
 
 def _gaps_rad(points: list[Points], circle: Circle) -> Vector:
@@ -243,8 +254,10 @@ def _gaps_rad(points: list[Points], circle: Circle) -> Vector:
 def _valley(outline: Points, first: Digit, second: Digit) -> tuple[Points, int]:
     """Return the stretch of outline between two tips that is furthest from both, and an index in it."""
     count = (second.tip_index - first.tip_index) % len(outline)
-    between = outline.take(np.arange(first.tip_index, first.tip_index + count), axis=0, mode="wrap")
-    places = between @ np.array([1, 1j])
+    between = outline.take(np.arange(first.tip_index, first.tip_index + count), axis=0, mode="wrap").astype(
+        np.float64
+    )
+    places = between.view(np.complex128)[:, 0]
     depth = np.abs(places - complex(*first.tip)) + np.abs(places - complex(*second.tip))
     weights = np.maximum(depth - (depth.max() - 2.5), 0)
     return weights @ between / weights.sum(), (first.tip_index + int(depth.argmax())) % len(outline)

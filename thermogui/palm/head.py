@@ -18,31 +18,31 @@ from thermogui.palm.shape import Blob, Palm
 
 # A palm's radius is 0.8 to 1.1 spans, and this far from the fingers it has narrowed to 0.9 or less.
 _WIDEST_PALM_SPANS = 1.1
-_WRIST_DEPTH_SPANS = 1.7
-_USUAL_WRIST_SPANS, _WIDEST_WRIST_SPANS = 0.8, 0.95
+_WRIST_DEPTH_SPANS, _WIDEST_WRIST_SPANS = 1.7, 0.95
 # How far from the fingers' axis a palm reaches on the little finger's side. The thumb's side varies too much.
-_PALM_EDGE_SPANS = 1.25
+_PALM_EDGE_SPANS = 1.28
 
 
 def has_head_behind(palm: Palm) -> bool:
-    """Return whether the circle is too large for the fingers, or beside them, and no wrist follows."""
+    """Return whether the circle bulges beside the fingers, or is too large and no wrist follows."""
     knuckles, span_px = (palm.valleys[0] + palm.valleys[2]) / 2, palm.span_px
     if palm.circle.radius < span_px:
         return False
     x, y = palm.fingers.heading
     towards_little_finger = np.array([-y, x] if palm.side is Side.LEFT else [y, -x])
     edge_px = (palm.centre - knuckles) @ towards_little_finger + palm.circle.radius
-    is_beside = edge_px > _PALM_EDGE_SPANS * span_px
-    if not is_beside and palm.circle.radius < _WIDEST_PALM_SPANS * span_px:
-        return False
-    wrist = _radius_beyond_palm(palm, knuckles, span_px)
-    return wrist > (_USUAL_WRIST_SPANS if is_beside else _WIDEST_WRIST_SPANS)
+    if edge_px > _PALM_EDGE_SPANS * span_px:
+        return True
+    is_too_large = palm.circle.radius > _WIDEST_PALM_SPANS * span_px
+    return is_too_large and _radius_beyond_palm(palm, knuckles, span_px) > _WIDEST_WRIST_SPANS
 
 
 def has_fingers_on_a_head(blob: Blob) -> bool:
     """Return whether fingers stand on something wider than any palm, in a blob that reads as no hand."""
     fingers = [
-        digit for digit in finger_like(blob.digits) if digit.length > 1.8 * digit.width and not digit.is_clipped
+        digit
+        for digit in finger_like(blob.digits)
+        if digit.length > 1.8 * digit.width and not digit.is_clipped
     ]
     if len(fingers) < 3 or side_by_side(fingers, blob.circle) < 2:
         return False

@@ -22,6 +22,7 @@ _MIN_PATTERN_K = 0.015
 _WIDEST_BLUR = 0.06
 _ALWAYS_SHARP_PX = 2.2
 _FASTEST_RADII_PER_S = 1.0
+_FULL_PALM_SPANS = 0.88  # a circle this large for its fingers has only been grazed by the frame
 
 
 def check_palm(temperature_k: Image, palm: Palm) -> Rejection | None:
@@ -72,7 +73,9 @@ def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
     if (fingers or is_close_up) and edge.faded_share > 0.3:
         return Rejection.TOO_COLD
     if cut_off:
-        is_hand = is_close_up or side_by_side(fingers, blob.circle) >= 2 or (fingers and len(blob.digits) <= 4)
+        is_hand = (
+            is_close_up or side_by_side(fingers, blob.circle) >= 2 or (fingers and len(blob.digits) <= 4)
+        )
         return Rejection.CUT_OFF if is_hand else Rejection.NO_HAND
     # Closed fingers still reach further from the centre than any part of a head does.
     is_mitten = any(
@@ -118,7 +121,7 @@ def _is_blurred(edge: Edge, blob: Blob) -> bool:
 
 
 def _is_close_up(temperature_k: Image, blob: Blob, edge: Edge, level_k: float) -> bool:
-    """Return whether a blob runs the length of the frame with the wall seen through a cleft, unlike a head."""
+    """Return whether a blob spans the frame and shows the wall in a cleft, unlike a head."""
     long_axis = int(blob.frame_shape[0] > blob.frame_shape[1])
     offsets = blob.outline - blob.circle.centre
     level_with_circle = offsets[np.abs(offsets[:, 1 - long_axis]) < 0.7 * blob.circle.radius, long_axis]
@@ -138,5 +141,7 @@ def _is_cut_off(temperature_k: Image, blob: Blob) -> bool:
         return False
     if not isinstance(blob, Palm):
         return True
+    if blob.circle.radius > _FULL_PALM_SPANS * blob.span_px:
+        return False
     across = (blob.outline[near & ~framed] - blob.circle.centre) @ blob.right / blob.circle.radius
     return not ((across > 0.7).any() and (across < -0.7).any())

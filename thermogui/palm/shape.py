@@ -123,9 +123,7 @@ def _fingers_fit(palm: Palm) -> bool:
 
 
 def _both_sides_free(palm: Palm) -> bool:
-    offsets = (
-        palm.outline[palm.reach < 1.4] - palm.circle.centre
-    ) / palm.circle.radius
+    offsets = (palm.outline[palm.reach < 1.4] - palm.circle.centre) / palm.circle.radius
     along, across = offsets @ palm.up, offsets @ palm.right
     beside = across[(along > -0.3) & (along < 0.6)]
     return bool((beside > 0).any() and (beside < 0).any())
