@@ -18,6 +18,7 @@ from thermogui.palm.quality import COLDEST_PALM_K, MIN_CONTRAST_K
 _WORKING_SIDE_PX = 160
 _SURROUND_PX = 19
 _CONTRASTS_K = (0.06, 0.1, 0.17, 0.3, 0.5, 1.0)
+_FAINTEST_HAND_K = 0.5  # a print of a hand, or the trace that one leaves, is fainter
 _LEAST_SHARE = 0.12
 _FAN_RAD = math.radians(10), math.radians(70)
 
@@ -39,6 +40,8 @@ def has_cold_fingers(temperature_k: Image) -> bool:
     surround_k = cv2.blur(small_k, (_SURROUND_PX,) * 2)
     cold_k = max(COLDEST_PALM_K, quantile(small_k[::4, ::4], 0.3) + MIN_CONTRAST_K)
     detail_k = (small_k - surround_k) * (np.maximum(small_k, surround_k) < cold_k)
+    if np.ptp(detail_k) < _FAINTEST_HAND_K:
+        return False
     for contrast_k in _CONTRASTS_K:
         if _has_fan(detail_k > contrast_k, detail_k < -contrast_k):
             return True

@@ -77,7 +77,7 @@ class _Surroundings:
         unlike_k = max(_UNLIKE_WALL_K, 2.5 * quantile(contrast_k[is_wall], 0.9)) if is_wall.any() else 1.0
         least_k, most_k = extremes(contrast_k, _REACH_PX)
         is_blur = self._is_abrupt & (2 * contrast_k < least_k + most_k)
-        skin = (contrast_k > unlike_k) & ~is_blur
+        skin: Mask = (contrast_k > unlike_k) & ~is_blur
 
         # The slope runs along the finger; beside it, it runs along the gap, which is all wall.
         rise_y, rise_x = np.gradient(blur(excess_k, 4))
@@ -86,25 +86,31 @@ class _Surroundings:
 
         def along_k(distance_px: int) -> Image:
             x, y = here + distance_px * way
-            return cv2.remap(excess_k, x, y, cv2.INTER_LINEAR)
+            moved_k: Image = cv2.remap(excess_k, x, y, cv2.INTER_LINEAR)
+            return moved_k
 
         slope_k = (along_k(1) - along_k(-1)) / 2
         for reach_px in _CROSSING_PX:
             ahead_k, behind_k = along_k(reach_px), along_k(-reach_px)
             is_on_slope = slope_k > 0.5 * (ahead_k - behind_k) / (2 * reach_px)
             skin |= is_on_slope & (ahead_k > unlike_k) & (behind_k < -unlike_k)
-        return np.asarray(skin)
+        return skin
 
     def added(self, skin: Mask) -> list[Points]:
         """Return the outline of the blob with the skin that touches it; none if that runs into the room."""
-        skin = skin.astype(np.uint8)
-        if self._stride > 1:
-            to_small = np.eye(2, 3) / self._stride
-            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            skin = cv2.warpAffine(skin, to_small, self._blob.shape[::-1], None, flags, cv2.BORDER_REPLICATE)
+        skin = skin.astype(np.uint8) if self._stride == 1 else self._enlarged(skin)
         most_px = _MAX_GROWTH * cv2.countNonZero(self._blob)
         return [
             outline
             for outline in outlines(skin | self._blob)
             if cv2.contourArea(outline) < most_px and cv2.pointPolygonTest(outline, self._start, True) > -2
         ]
+
+    def _enlarged(self, skin: Mask) -> Mask:
+        """Return skin at the frame's size, less the slivers that would blunt edges and fill narrow gaps."""
+        to_small, size = np.eye(2, 3) / self._stride, self._blob.shape[::-1]
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        large: Mask = cv2.warpAffine(skin.astype(np.uint8), to_small, size, None, flags, cv2.BORDER_REPLICATE)
+        sliver = np.ones((2 * self._stride + 1,) * 2, np.uint8)
+        patches = cv2.morphologyEx(cv2.subtract(large, self._blob), cv2.MORPH_OPEN, sliver)
+        return cv2.bitwise_and(cv2.dilate(patches, sliver), large)

@@ -42,7 +42,7 @@ def has_fingers_on_a_head(blob: Blob) -> bool:
     fingers = [
         digit
         for digit in finger_like(blob.digits)
-        if digit.length > 1.8 * digit.width and not digit.is_clipped
+        if digit.length > 2.1 * digit.width and not digit.is_clipped
     ]
     if len(fingers) < 3 or side_by_side(fingers, blob.circle) < 2:
         return False

@@ -49,7 +49,10 @@ def sample_palm(
     detections = detections or [locate_palm(frame_k) for frame_k in frames_k]
     usable = {index: seen.found for index, seen in enumerate(detections) if seen.found and not seen.rejection}
     if len(usable) < _MIN_USABLE_SHARE * len(burst):
-        return mode(seen.rejection for seen in detections if seen.rejection)
+        reasons = [seen.rejection for seen in detections if seen.rejection]
+        # Frames that see a hand may differ on what is wrong, and still outnumber those that see none.
+        faults = [reason for reason in reasons if not reason.is_absence]
+        return mode(faults if 2 * len(faults) > len(reasons) else reasons)
     if is_moving(list(usable.values()), burst.timestamps_s[list(usable)]):
         return Rejection.MOVING
 
