@@ -155,12 +155,14 @@ def open_file(
     *,
     unit: str | None = None,
     scale: float | None = None,
+    contrast: bool = False,
     burst: int | None = None,
 ) -> Recording:
-    """Open any file that the commands read. `unit`, `scale` and `burst` are as their options."""
+    """Open any file that the commands read. `unit`, `scale`, `contrast` and `burst` are as their options."""
     if unit is not None and unit.upper() not in list(Unit):
         raise ThermoguiError(f"The unit is C, K or F, not {unit!r}.")
-    recording = open_recording(Path(path), ReadOptions(Unit(unit.upper()) if unit else None, scale))
+    read_options = ReadOptions(Unit(unit.upper()) if unit else None, scale, is_contrast=contrast)
+    recording = open_recording(Path(path), read_options)
     return Recording(ReviewSequence.of(str(path), recording.sequence(burst), recording.notes))
 
 

@@ -31,9 +31,10 @@ def record(
     producer: options.Producer = None,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
+    contrast: options.Contrast = False,
 ) -> None:
     """Save one burst of whatever is in view."""
-    acquisition = Acquisition(frames, fps, ReadOptions(unit, scale), producer)
+    acquisition = Acquisition(frames, fps, ReadOptions(unit, scale, is_contrast=contrast), producer)
     conditions = CaptureConditions(
         trait=trait, operator=_operator(operator), room_temperature_c=room_temperature
     )
@@ -63,10 +64,11 @@ def capture(
     producer: options.Producer = None,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
+    contrast: options.Contrast = False,
     json: options.Json = False,
 ) -> None:
     """Add a person's presentations to a study, and enrol those that pass the quality check."""
-    acquisition = Acquisition(frames, fps, ReadOptions(unit, scale), producer)
+    acquisition = Acquisition(frames, fps, ReadOptions(unit, scale, is_contrast=contrast), producer)
     intake = Intake(subject, consent, name, session, consent_until.date() if consent_until else None)
     load_weights_for(trait)
     conditions = CaptureConditions(

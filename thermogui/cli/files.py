@@ -12,7 +12,7 @@ from thermogui.cli.output import emit, print_error, print_note, print_result
 from thermogui.cli.progress import job_with_progress, load_weights_for
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import DEFAULT_TRAIT, Burst
-from thermogui.files.read_options import ReadOptions
+from thermogui.files.read_options import SCALE_OPTION, AmbiguousError, ReadOptions, UnscaledError
 from thermogui.files.recording import open_recording
 from thermogui.files.sequence import FrameSequence
 from thermogui.recognition.decision import Decision, SearchQuery
@@ -32,12 +32,13 @@ def inspect(
     burst: options.BurstNumber = None,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
+    contrast: options.Contrast = False,
     false_colour: options.FalseColour = False,
     json: options.Json = False,
 ) -> None:
     """Describe files: their size, their temperatures, and the palm or the face in them."""
     load_weights_for(trait)
-    read_options = ReadOptions(unit, scale, takes_colour=false_colour)
+    read_options = ReadOptions(unit, scale, takes_colour=false_colour, is_contrast=contrast)
     examine = partial(inspect_burst, trait=trait)
     for path, sequence, notes, inspection in _each(files, burst, read_options, examine):
         emit(json, *_describe(path, sequence, notes, inspection))
@@ -52,12 +53,15 @@ def identify(
     burst: options.BurstNumber = None,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
+    contrast: options.Contrast = False,
     false_colour: options.FalseColour = False,
     taken_with: options.TakenWith = None,
     json: options.Json = False,
 ) -> None:
     """Search a study for the person in each file."""
-    read_options = ReadOptions(unit, scale, takes_colour=false_colour, camera=taken_with)
+    read_options = ReadOptions(
+        unit, scale, takes_colour=false_colour, camera=taken_with, is_contrast=contrast
+    )
     chosen = trait or trait_implied([method or ""])
     opened = open_study(study)
     if claim:
@@ -96,7 +100,10 @@ def convert(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace OUT if it exists.")] = False,
 ) -> None:
     """Write a file's frames in degrees C. Further frames of a .csv go into OUT_2.csv and so on."""
-    recording = open_recording(file, ReadOptions(unit, scale))
+    try:
+        recording = open_recording(file, ReadOptions(unit, scale))
+    except UnscaledError as error:  # contrast has no degrees to write
+        raise AmbiguousError(error.doubt, SCALE_OPTION) from error
     reviewed = ReviewSequence.of(str(file), recording.sequence(burst), path=file)
     with job_with_progress() as job:
         paths = export_frames(reviewed, out, job, only=frame - 1 if frame else None, overwrite=overwrite)

@@ -40,12 +40,15 @@ def import_(
     replace: Annotated[bool, Option("--replace", help="Put this scale and hand on stored frames.")] = False,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
+    contrast: options.Contrast = False,
     false_colour: options.FalseColour = False,
     taken_with: options.TakenWith = None,
     json: options.Json = False,
 ) -> None:
     """Bring files into a study, and enrol those that pass the quality check."""
-    read_options = ReadOptions(unit, scale, takes_colour=false_colour, camera=taken_with)
+    read_options = ReadOptions(
+        unit, scale, takes_colour=false_colour, camera=taken_with, is_contrast=contrast
+    )
     until = consent_until.date() if consent_until else None
     if column and not metadata:
         raise ThermoguiError("--column is about a table. Give one with --metadata.")

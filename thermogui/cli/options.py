@@ -35,6 +35,9 @@ UnitChoice = Annotated[Unit | None, Option(case_sensitive=False, help="The unit 
 Scale = Annotated[
     float | None, Option(help="Degrees for each count of a file or a camera: kelvin, unless --unit.")
 ]
+Contrast = Annotated[
+    bool, Option("--contrast", help="Read files that state no scale as contrast, without temperatures.")
+]
 BurstNumber = Annotated[int | None, Option(help="Which burst of a session file. [default: the first]")]
 Operator = Annotated[str | None, Option(help="Who runs the camera. [default: the login name]")]
 RoomTemperature = Annotated[float | None, Option(min=-30, max=60, help="In degrees C.")]

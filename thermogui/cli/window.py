@@ -29,6 +29,7 @@ def window(
     producer: options.Producer = None,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
+    contrast: options.Contrast = False,
     version: Annotated[bool, Option("--version", help="Print the version.")] = False,
 ) -> None:
     """A station for thermal biometrics. Without a command, opens the window."""
@@ -45,7 +46,7 @@ def window(
     acquisition = Acquisition(
         last.frames if frames is None else frames,
         last.fps if fps is None else fps,
-        ReadOptions(unit, scale),
+        ReadOptions(unit, scale, is_contrast=contrast),
         producer or last.producer,
     )
     setup = resolve_setup(study, camera, acquisition)

@@ -2,9 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.radiometry import Unit
+
+SCALE_OPTION = "--scale, in kelvin a count (often 0.01, 0.04 or 0.4)"
 
 
 class AmbiguousError(ThermoguiError):
@@ -14,6 +17,15 @@ class AmbiguousError(ThermoguiError):
         super().__init__(f"{doubt} Give {options}.")
         self.doubt = doubt
         """Without the command line's options, for a window that asks in its own way."""
+
+
+class UnscaledError(AmbiguousError):
+    """The file holds counts of unknown scale, which would do as contrast."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path}: does not state its scale.", f"{SCALE_OPTION}, or --contrast if it has none"
+        )
 
 
 @dataclass(frozen=True)
@@ -31,7 +43,11 @@ class ReadOptions:
     """The brightness of a false-colour picture will do, as contrast."""
     camera: str | None = None
     """What took a file that does not name its camera."""
+    is_contrast: bool = False
+    """A file that does not say what its values mean is uncalibrated."""
 
     def __post_init__(self) -> None:
         if self.scale is not None and not (math.isfinite(self.scale) and self.scale > 0):
             raise ThermoguiError(f"The scale must be a positive number, not {self.scale}.")
+        if self.is_contrast and (self.unit or self.scale):
+            raise ThermoguiError("Contrast has no temperatures, so it cannot go with a unit or a scale.")

@@ -62,7 +62,7 @@ def _open_session(path: Path, _: ReadOptions) -> Recording:
 def _open_text(path: Path, read_options: ReadOptions) -> Stack:
     matrix = read_text_matrix(path)
     is_explained = matrix.unit or read_options.unit or read_options.scale or read_options.is_linear
-    if matrix.stated_unit and not is_explained:
+    if matrix.stated_unit and not (is_explained or read_options.is_contrast):
         unit = matrix.stated_unit[:40]
         raise AmbiguousError(f"{path}: its unit is {unit!r}.", "--scale, in kelvin a count")
     pages = matrix.values[None]

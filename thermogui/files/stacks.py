@@ -11,10 +11,9 @@ from thermogui.core.arrays import Counts, Vector
 from thermogui.core.errors import ThermoguiError, errors_naming
 from thermogui.core.frames import MAX_SIDE_PX, Burst, Origin, Source, median_interval_s
 from thermogui.core.radiometry import LinearRadiometry, Unit
-from thermogui.files.read_options import AmbiguousError, ReadOptions
+from thermogui.files.read_options import AmbiguousError, ReadOptions, UnscaledError
 from thermogui.files.sequence import MAX_RECORDING_FRAMES, FrameSequence, Recording
 
-_SCALE_OPTION = "--scale, in kelvin a count (often 0.01, 0.04 or 0.4)"
 _PLAUSIBLE_SCENE_C = (-50, 60)
 _SMALLEST_SIDE_PX = 2
 
@@ -81,11 +80,11 @@ def _calibration(
 ) -> tuple[LinearRadiometry | None, tuple[str, ...]]:
     if stated and read_options.unit not in (None, stated):
         raise ThermoguiError(f"{path}: states its unit as {stated}, not {read_options.unit}.")
-    if read_options.is_linear:
+    if read_options.is_linear or (read_options.is_contrast and not stated):
         return None, ()
     if first.dtype.kind != "f" and not read_options.scale:
-        if first.itemsize > 1 and not read_options.takes_counts:
-            raise AmbiguousError(f"{path}: does not state its scale.", _SCALE_OPTION)
+        if first.itemsize > 1 and not (read_options.takes_counts or read_options.is_contrast):
+            raise UnscaledError(path)
         return None, ()
     if unit := stated or read_options.unit or (Unit.KELVIN if read_options.scale else None):
         return LinearRadiometry.for_unit(unit, read_options.scale or 1.0), ()

@@ -234,6 +234,17 @@ def test_a_dropped_file_is_asked_about_and_never_corrected_twice(qtbot, qapp, tm
         operator.until(lambda: picture.image.image.max() < palm_c.max() - 1)
 
 
+def test_a_dropped_file_can_be_read_as_contrast(qtbot, qapp, tmp_path):
+    tifffile.imwrite(tmp_path / "counts.tif", np.rint(celsius(hand()) * 37 + 5000).astype(np.uint16))
+    with running(qtbot, qapp, tmp_path / "s") as operator:
+        review, picture = operator.workspaces.review, operator.workspaces.review.player.picture
+        operator.drop(tmp_path / "counts.tif")
+        operator.answer("None: contrast", "")
+        operator.until(lambda: picture.view and picture.view.found)
+        assert review.facts["Scale"] == "uncalibrated"
+        operator.look("contrast")
+
+
 def test_a_burst_without_a_face_is_not_enrolled_by_confirming_points_that_nobody_placed(
     qtbot, qapp, locator, tmp_path
 ):

@@ -7,6 +7,8 @@ from thermogui.core.radiometry import Unit
 from thermogui.files.read_options import ReadOptions
 from thermogui.study.protocol import as_number
 
+_CONTRAST = "None: contrast only"
+
 
 class UnitFields:
     """The fields for the unit and the scale of a file that states neither."""
@@ -17,6 +19,7 @@ class UnitFields:
         self.unit.addItem("As the file says", "")
         for unit in Unit:
             self.unit.addItem(unit.name.capitalize(), unit.value)
+        self.unit.addItem(_CONTRAST, "")
         self.scale.addItems(["", "0.01", "0.04", "0.1", "0.4"])
         self.rows: dict[str, QWidget] = {"&Unit": self.unit, "&Degrees per count": self.scale}
 
@@ -25,4 +28,5 @@ class UnitFields:
         text = self.scale.currentText().strip()
         if (scale := as_number(text)) is None and text:
             raise ThermoguiError(f"{text[:20]!r} is not a number.")
-        return ReadOptions(Unit(unit) if unit else None, scale)
+        is_contrast = self.unit.currentText() == _CONTRAST
+        return ReadOptions(Unit(unit) if unit else None, scale, is_contrast=is_contrast)
