@@ -37,7 +37,7 @@ def simulate(
     ] = None,
     bursts: Annotated[
         int | None,
-        Option(min=1, max=100, help="In population session, and of population hand. [default: 2; faces 4]"),
+        Option(min=1, max=100, help="In each session, and of each hand. [default: 2; faces 4]"),
     ] = None,
     seed: Annotated[int, Option(min=0, max=2**63, help="Another seed gives other people.")] = 0,
     drift: Annotated[
@@ -48,14 +48,17 @@ def simulate(
     polarimetric: Annotated[
         bool | None, Option("--polarimetric/--plain", help="Through the polarisers. [default: faces are]")
     ] = None,
-    photos: Annotated[int, Option(min=0, max=100, help="Of population face.")] = 1,
+    photos: Annotated[int, Option(min=0, max=100, help="Of each face.")] = 1,
+    compact: Annotated[
+        bool, Option("--compact", help="Hands through a cheap camera: 160x120, 8 bits, uncalibrated.")
+    ] = False,
 ) -> None:
     """Fill a study with simulated people."""
     usual = simulated(trait)
     acquisition = Acquisition(usual.frames if frames is None else frames, fps)
     is_polarimetric = usual.is_polarimetric if polarimetric is None else polarimetric
     sessions, bursts = sessions or usual.sessions, bursts or usual.bursts
-    population = Population(trait, sessions, bursts, acquisition, drift, is_polarimetric, photos)
+    population = Population(trait, sessions, bursts, acquisition, drift, is_polarimetric, photos, compact)
     load_weights_for(trait)
     people = dict.fromkeys(simulated_codes(seed, subjects), "")
     with adding_to(study, Origin.SIMULATED, print_note) as opened:

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cache
 
+from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, Origin, Trait, now
 from thermogui.core.polarisation import BlackbodyCalibration, Layout, Polarimetry
 from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.files.photos import Photo
 from thermogui.files.session_file import CaptureConditions
+from thermogui.simulator.compact_camera import through_compact_camera
 from thermogui.simulator.faces.scene import Sitting, render_photo
 from thermogui.simulator.filters import SWEEP_DEG
 from thermogui.simulator.perfusion import Visit, room_k
@@ -43,6 +45,14 @@ class Population:
     drift: Drift = Drift.MILD
     is_polarimetric: bool = False
     photos: int = 0
+    is_compact: bool = False
+    """Taken by the cheap camera."""
+
+    def __post_init__(self) -> None:
+        if self.is_compact and not self.trait.has_sides:
+            raise ThermoguiError(f"--compact is for hands, and cannot show a {self.trait}.")
+        if self.is_compact and self.is_polarimetric:
+            raise ThermoguiError("--compact has no polarisers, so it cannot go with --polarimetric.")
 
 
 def simulated_codes(seed: int, count: int) -> list[str]:
@@ -91,7 +101,8 @@ def _turns(code: str, visit: Visit, each: Population) -> Iterator[tuple[Shown, C
 def _rendered(shown: Shown, each: Population) -> Burst:
     if each.is_polarimetric:
         return render_polarised(shown, replace(_SWEEP, blackbodies=_blackbodies()), each.acquisition.frames)
-    return render_burst(shown, each.acquisition.frames, each.acquisition.fps)
+    burst = render_burst(shown, each.acquisition.frames, each.acquisition.fps)
+    return through_compact_camera(burst) if each.is_compact else burst
 
 
 @cache
