@@ -65,6 +65,7 @@ class Recording:
         self.is_calibrated = reviewed.source.calibration is not None
         self.object_parameters = dict(vars(reviewed.recorded_with)) if reviewed.recorded_with else None
         self.notes = reviewed.notes
+        self.surface = str(reviewed.surface) if reviewed.surface else None
 
     def __len__(self) -> int:
         return self._sequence.frames
@@ -95,6 +96,7 @@ class StudyBurst:
     number: int
     trait: str
     side: str | None
+    surface: str | None
     started_at: datetime | None
     is_enrolled: bool
     room_temperature_c: float | None
@@ -134,6 +136,7 @@ class Study:
                         stored.number,
                         str(header.trait),
                         str(header.side) if header.side else None,
+                        str(header.surface) if header.trait.has_sides else None,
                         header.started_at,
                         stored.is_enrolled,
                         header.room_temperature_c,

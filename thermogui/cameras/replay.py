@@ -31,6 +31,7 @@ class ReplayCamera:
             raise ThermoguiError(f"{path}: mixes real and simulated frames.")
         self.origin: Origin = origins.pop()
         self.presentations = sum(len(recording.sequences) for recording in recordings)
+        self.recorded = tuple(s.conditions for r in recordings for s in r.sequences if s.conditions)
         self.notes = tuple(dict.fromkeys(f"{path}: {note}." for r in recordings for note in r.notes))
         self._files, self._read_options = files, read_options
         self._interval_s = self._still_interval_s = 1 / fps

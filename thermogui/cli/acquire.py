@@ -9,7 +9,7 @@ from typer import Argument, Option
 from thermogui.cli import options
 from thermogui.cli.output import ask, emit, print_note, print_result
 from thermogui.cli.progress import load_weights_for
-from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, DEFAULT_TRAIT, Side, Trait
+from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, DEFAULT_TRAIT, Side, Surface, Trait
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.devices.factory import Acquisition, CameraChoice, choose_camera
@@ -24,6 +24,7 @@ def record(
     out: Annotated[Path, Argument(metavar="OUT.h5", help="A file that does not exist yet.")],
     camera: options.Camera,
     trait: options.TraitChoice = DEFAULT_TRAIT,
+    surface: options.SurfaceChoice = None,
     frames: options.Frames = DEFAULT_FRAMES,
     fps: options.Fps = DEFAULT_FPS,
     operator: options.Operator = None,
@@ -35,10 +36,12 @@ def record(
 ) -> None:
     """Save one burst of whatever is in view."""
     acquisition = Acquisition(frames, fps, ReadOptions(unit, scale, is_contrast=contrast), producer)
+    choice = _camera(camera, acquisition)
+    shown = surface or (choice.recorded[0].surface if choice.recorded else Surface.PALM)
     conditions = CaptureConditions(
-        trait=trait, operator=_operator(operator), room_temperature_c=room_temperature
+        trait=trait, surface=shown, operator=_operator(operator), room_temperature_c=room_temperature
     )
-    burst = headless.record(out, _camera(camera, acquisition), acquisition, conditions, print_note, ask)
+    burst = headless.record(out, choice, acquisition, conditions, print_note, ask)
     print_result(f"Saved {len(burst)} {burst.source.origin} frame(s) to {out}.")
     if polarimetry := burst.source.polarimetry:
         rate = f"{1 / burst.interval_s:.2f} Stokes frames a second. " if burst.interval_s else ""
@@ -93,7 +96,7 @@ def _print_burst(stored: StoredBurst, trait: Trait, as_json: bool) -> None:
         "reasons": [header.rejection] if header.rejection else [],
         "side": header.side,
     }
-    shown = f"{header.side} {trait}" if header.side else trait
+    shown = trait.in_words(header.surface, header.side)
     outcome = f"rejected. {header.rejection.advice}" if header.rejection else f"{shown} enrolled."
     emit(as_json, keys, f"{session.subject}, {session.name}, burst {stored.number}: {outcome}")
 

@@ -1,7 +1,6 @@
 """Commands that read files, and change nothing."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -10,8 +9,8 @@ from typer import Argument, Exit, Option
 from thermogui.cli import options
 from thermogui.cli.output import emit, print_error, print_note, print_result
 from thermogui.cli.progress import job_with_progress, load_weights_for
-from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import DEFAULT_TRAIT, Burst
+from thermogui.core.errors import ThermoguiError, errors_naming, explain
+from thermogui.core.frames import DEFAULT_TRAIT, Surface
 from thermogui.files.read_options import SCALE_OPTION, AmbiguousError, ReadOptions, UnscaledError
 from thermogui.files.recording import open_recording
 from thermogui.files.sequence import FrameSequence
@@ -29,6 +28,7 @@ _Result = TypeVar("_Result", Inspection, Decision)
 def inspect(
     files: options.Files,
     trait: options.TraitChoice = DEFAULT_TRAIT,
+    surface: options.SurfaceChoice = None,
     burst: options.BurstNumber = None,
     unit: options.UnitChoice = None,
     scale: options.Scale = None,
@@ -39,7 +39,11 @@ def inspect(
     """Describe files: their size, their temperatures, and the palm or the face in them."""
     load_weights_for(trait)
     read_options = ReadOptions(unit, scale, takes_colour=false_colour, is_contrast=contrast)
-    examine = partial(inspect_burst, trait=trait)
+
+    def examine(_: Path, sequence: FrameSequence) -> Inspection:
+        shown = surface or (sequence.conditions.surface if sequence.conditions else Surface.PALM)
+        return first_accepted(sequence, lambda part: inspect_burst(part, trait, shown))
+
     for path, sequence, notes, inspection in _each(files, burst, read_options, examine):
         emit(json, *_describe(path, sequence, notes, inspection))
 
@@ -73,8 +77,14 @@ def identify(
             print_note(f"Left out of the search: {problem}")
     if not recogniser.subjects(chosen):
         print_note(f"Nobody is enrolled in {study} by {chosen}, with consent that still holds.")
-    results = _each(files, burst, read_options, lambda part: recogniser.identify(part, chosen, query))
-    for path, _, notes, decision in results:
+
+    def examine(path: Path, sequence: FrameSequence) -> Decision:
+        if sequence.conditions and chosen.has_sides:
+            with errors_naming(path):
+                sequence.conditions.require_surface(opened.surface)
+        return first_accepted(sequence, lambda part: recogniser.identify(part, chosen, query))
+
+    for path, _, notes, decision in _each(files, burst, read_options, examine):
         keys = {
             "file": str(path),
             "outcome": decision.outcome,
@@ -138,7 +148,7 @@ def _describe(
         "accepted": rejection is None,
         "reasons": [rejection] if rejection else [],
         "advice": rejection.advice if rejection else None,
-        **dict.fromkeys(["side", "circle", "angle_deg", "face"]),
+        **dict.fromkeys(["side", "surface", "circle", "angle_deg", "face"]),
         **(found.facts if found else {}),
         "camera": first.source.camera,
         "origin": first.source.origin,
@@ -174,7 +184,10 @@ def in_words(decision: Decision) -> str:
 
 
 def _each(
-    paths: list[Path], number: int | None, read_options: ReadOptions, examine: Callable[[Burst], _Result]
+    paths: list[Path],
+    number: int | None,
+    read_options: ReadOptions,
+    examine: Callable[[Path, FrameSequence], _Result],
 ) -> Iterator[tuple[Path, FrameSequence, tuple[str, ...], _Result]]:
     """Examine each file. A bad one gets its error line and fails the command, but the rest go on."""
     has_failed = False
@@ -182,7 +195,7 @@ def _each(
         try:
             recording = open_recording(path, read_options)
             sequence = recording.sequence(number)
-            found = first_accepted(sequence, examine)
+            found = examine(path, sequence)
         except (ThermoguiError, OSError) as error:
             print_error(explain(error))
             has_failed = True

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from thermogui.core.frames import Trait
+from thermogui.core.frames import Surface, Trait
 from thermogui.core.radiometry import Unit
 from thermogui.station.devices.factory import CAMERA_FORMS
 
@@ -21,6 +21,9 @@ Consent = Annotated[str, Option(metavar="NOTE", help="How consent was given. Sto
 TraitChoice = Annotated[Trait, Option(help="What is recognised.")]
 TraitIfNotImplied = Annotated[
     Trait | None, Option(help="What is recognised. [default: the method's, or palm]")
+]
+SurfaceChoice = Annotated[
+    Surface | None, Option(help="What a hand shows. [default: as a session file says, or palm]")
 ]
 ConsentUntil = Annotated[
     datetime | None,

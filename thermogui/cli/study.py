@@ -9,6 +9,7 @@ from thermogui.cli import options
 from thermogui.cli.output import emit, print_error, print_note, print_result
 from thermogui.cli.progress import job_with_progress
 from thermogui.core.frames import DEFAULT_TRAIT, Origin
+from thermogui.station.enrolment import edits
 from thermogui.study import desk_log_table
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.checking.accepting import accept_changes
@@ -32,8 +33,8 @@ def protocol(
     known = existing_study(study, None)
     origin_if_new = Origin.SIMULATED if simulated else Origin.REAL
     origin = known.origin if known else origin_if_new
-    with adding_to(study, origin, print_note) as opened, opened.changing_manifest() as manifest:
-        manifest.protocol = chosen
+    with adding_to(study, origin, print_note) as opened:
+        edits.use_protocol(opened, chosen)
     steps = "; ".join(str(step).lower() for step in chosen.steps(DEFAULT_TRAIT))
     print_result(
         f"{chosen.visits} visit(s), each with {chosen.presentations} of: {steps}. "

@@ -38,6 +38,21 @@ class Side(StrEnum):
     LEFT = "left"
     RIGHT = "right"
 
+    @property
+    def other(self) -> "Side":
+        return Side.RIGHT if self is Side.LEFT else Side.LEFT
+
+
+class Surface(StrEnum):
+    """Which face of a hand is towards the camera. A study holds one kind only."""
+
+    PALM = "palm"
+    BACK = "back"
+
+    @property
+    def plural(self) -> str:
+        return "palms" if self is Surface.PALM else "backs of hands"
+
 
 class Trait(StrEnum):
     """What is recognised, by the name that files and commands use."""
@@ -48,6 +63,11 @@ class Trait(StrEnum):
     @property
     def has_sides(self) -> bool:
         return self is Trait.PALM
+
+    def in_words(self, surface: Surface, side: Side | None = None) -> str:
+        """Return what is shown, such as "face", "left palm" or "back of left hand"."""
+        which = f"{side} " if side else ""
+        return f"back of {which}hand" if self.has_sides and surface is Surface.BACK else f"{which}{self}"
 
 
 DEFAULT_TRAIT = Trait.PALM

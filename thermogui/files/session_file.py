@@ -7,7 +7,8 @@ from pathlib import Path
 import h5py
 from pydantic import AwareDatetime, BaseModel, Field
 
-from thermogui.core.frames import Burst, Origin, Side, Source, Trait, now
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Burst, Origin, Side, Source, Surface, Trait, now
 from thermogui.core.planck import ObjectParameters, PlanckCalibration, Radiometry, Response
 from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.core.radiometry import LinearRadiometry
@@ -22,12 +23,21 @@ class CaptureConditions(BaseModel, frozen=True):
 
     trait: Trait = Trait.PALM
     side: Side | None = None
+    surface: Surface = Surface.PALM
+    """Of a hand. It means nothing for a face."""
     operator: str = ""
     room_temperature_c: float | None = None
     range_m: float | None = None
     """From the camera to the face."""
     expression: str = ""
     """Empty or `neutral`, or else what the face was doing."""
+
+    def require_surface(self, surface: Surface) -> None:
+        """Refuse a hand of the other surface: it would read as the other hand, and match neither."""
+        if self.trait.has_sides and self.surface is not surface:
+            raise ThermoguiError(
+                f"holds {self.surface.plural}, and the study's protocol is for {surface.plural}."
+            )
 
 
 class BurstHeader(CaptureConditions, frozen=True):
@@ -44,8 +54,9 @@ class BurstHeader(CaptureConditions, frozen=True):
 
 
 def describe(burst: Burst, conditions: CaptureConditions, rejection: Rejection | None) -> BurstHeader:
+    left_out = set() if conditions.trait.has_sides else {"surface"}
     return BurstHeader(
-        **conditions.model_dump(include=set(CaptureConditions.model_fields)),
+        **conditions.model_dump(include=set(CaptureConditions.model_fields), exclude=left_out),
         camera=burst.source.camera,
         origin=burst.source.origin,
         frames=len(burst),
@@ -78,6 +89,8 @@ def _write_group(file: h5py.File, number: int, burst: Burst, header: BurstHeader
     for name, value in header.model_dump(mode="json").items():
         unknown = math.nan if name.endswith(("_c", "_m")) else ""
         group.attrs[name] = unknown if value is None else value
+    if not header.trait.has_sides:
+        group.attrs["surface"] = ""
     _write_scale(hdf5.write_images(group, "counts", burst.counts, "counts"), burst.source.calibration)
     group.create_dataset("timestamps_s", data=burst.timestamps_s).attrs["units"] = "s"
     group.create_dataset("frame_ids", data=burst.frame_ids)

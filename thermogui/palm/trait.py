@@ -1,12 +1,13 @@
 """The palm as a trait."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from thermogui.core.arrays import Image, Points
-from thermogui.core.frames import Burst, Frame, Source, Trait
+from thermogui.core.frames import Burst, Frame, Side, Source, Surface, Trait
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.registration import upright_motion, warp
 from thermogui.palm.block_search import WINDOW
@@ -50,6 +51,10 @@ class PalmPipeline(seam.TraitPipeline[Palm, PalmSample]):
     same_person = seam.SamePerson(size_px=24, likeness=0.66, score_for_name=9.0, score_for_turn=7.5)
     methods = _METHODS
     burst_matcher = LineCodeMatcher()
+    surface = Surface.PALM
+
+    def showing(self, surface: Surface) -> "PalmPipeline":
+        return BackPipeline() if surface is Surface.BACK else PalmPipeline()
 
     def has_moved(self, before: Palm, after: Palm, elapsed_s: float) -> bool:
         return is_moving([before, after], [0, elapsed_s])
@@ -82,13 +87,14 @@ class PalmPipeline(seam.TraitPipeline[Palm, PalmSample]):
         return np.asarray(np.clip((window_k - low) / (high - low + 1e-6), 0, 1))
 
     def describe(self, found: Palm) -> Description:
-        side, radius_px, angle_deg = found.side, found.size_px, found.angle_deg
+        side, radius_px, angle_deg = self.side_of(found), found.size_px, found.angle_deg
+        shown = self.trait.in_words(self.surface, side)
         circle = {name: round(value, 1) for name, value in vars(found.circle).items()}
         ring = found.centre + radius_px * np.column_stack([np.cos(_TURN), np.sin(_TURN)])
         return Description(
-            caption=f"{side.capitalize()} palm  ·  radius {radius_px:.0f} px  ·  turned {angle_deg:+.0f}°",
-            phrase=f"{side} palm of radius {radius_px:.0f} px",
-            facts={"side": side, "circle": circle, "angle_deg": round(angle_deg, 1)},
+            caption=f"{shown.capitalize()}  ·  radius {radius_px:.0f} px  ·  turned {angle_deg:+.0f}°",
+            phrase=f"{shown} of radius {radius_px:.0f} px",
+            facts={"side": side, "surface": self.surface, "circle": circle, "angle_deg": round(angle_deg, 1)},
             curves=[np.vstack([found.outline[::3], found.outline[:1]]), ring],
         )
 
@@ -113,3 +119,16 @@ class PalmPipeline(seam.TraitPipeline[Palm, PalmSample]):
                 Picture(f"Stability over {len(regions)} bursts", stability_map(regions), "viridis")
             )
         return pictures
+
+
+class BackPipeline(PalmPipeline):
+    """Takes the back of a hand, whose outline is that of the other hand's palm."""
+
+    surface = Surface.BACK
+    advice = replace(PalmPipeline.advice, show="Show the back of your hand")
+
+    def side_of(self, found: Palm) -> Side:
+        return found.side.other
+
+    def check(self, burst: Burst, hints: Hints) -> PalmSample | Rejection:
+        return super().check(burst, replace(hints, side=hints.side.other if hints.side else None))

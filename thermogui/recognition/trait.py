@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 from thermogui.core.arrays import Image, Points
-from thermogui.core.frames import Burst, Frame, Side, Source, Trait
+from thermogui.core.frames import Burst, Frame, Side, Source, Surface, Trait
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.recognition.calibration import BurstCalibrator, Calibrator
@@ -27,7 +27,9 @@ class Located(Protocol):
     @property
     def size_px(self) -> float: ...
     @property
-    def side(self) -> Side | None: ...
+    def side(self) -> Side | None:
+        """The outline's, read as a palm. `TraitPipeline.side_of` gives the person's."""
+
     @property
     def landmarks(self) -> Points: ...
 
@@ -136,6 +138,14 @@ class TraitPipeline(ABC, Generic[_Located, _Sample]):
     def prepare(self, job: Job) -> None:
         """Load what the trait needs, so that a first download can show its progress."""
         return
+
+    def showing(self, surface: Surface) -> "TraitPipeline[_Located, _Sample]":
+        """Return the pipeline whose sides and words are those of this surface. It finds and matches alike."""
+        return self
+
+    def side_of(self, found: _Located) -> Side | None:
+        """Return which of the person's hands it is."""
+        return found.side
 
     def key_frame(self, frames: int) -> int:
         """Return the frame that stands for a burst."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import DEFAULT_FRAMES, NEUTRAL, Side, Trait
+from thermogui.core.frames import DEFAULT_FRAMES, NEUTRAL, Side, Surface, Trait
 from thermogui.simulator.faces.scene import RANGES_M, FaceTrouble, Sitting
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.rendering import Shown
@@ -42,7 +42,7 @@ class SimulatedTrait:
 
 def show_hand(person: str | Target | None, step: Step, visit: Visit, number: int, trouble: str) -> Shown:
     wrong = Trouble(trouble) if trouble in list(Trouble) else Trouble.NONE
-    return Presentation(person, step.side or Side.LEFT, visit, number, wrong)
+    return Presentation(person, step.side or Side.LEFT, visit, number, wrong, step.surface is Surface.BACK)
 
 
 def _show_face(person: str, step: Step, visit: Visit, number: int, trouble: str) -> Shown:

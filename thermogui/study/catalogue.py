@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.errors import ThermoguiError, errors_naming, explain
 from thermogui.core.frames import Trait
 from thermogui.study.cache import HeaderIndex
 from thermogui.study.folder import Study
@@ -81,6 +81,9 @@ def read_person(study: Study, code: str, *, keep_index: bool = True) -> Person:
         for session in study.sessions(code):
             with _collecting_errors(person.problems):
                 bursts, notes = session.bursts(index), session.notes()  # both or neither
+                with errors_naming(session.folder / session.name):
+                    for stored in bursts:  # a file that was copied in, or an edit to study.toml
+                        stored.header.require_surface(study.surface)
                 person.sessions[session.name], person.notes[session.name] = bursts, notes
         for record in photo_records(study.subject_folder(code)):
             with _collecting_errors(person.problems):

@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Burst, Origin, now
+from thermogui.core.frames import Burst, Origin, Surface, now
 from thermogui.files.disk.atomic import PARTIAL_SUFFIX, make_private_folder, write_text
 from thermogui.files.disk.litter import entries_of
 from thermogui.files.disk.outputs import require_outside_studies
@@ -63,6 +63,10 @@ class Study:
     @property
     def origin(self) -> Origin:
         return self.manifest.origin
+
+    @property
+    def surface(self) -> Surface:
+        return self.manifest.protocol.surface
 
     def require_origin(self, origin: Origin) -> None:
         if origin is not self.origin:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from thermogui.core.frames import Origin
+from thermogui.core.frames import Origin, Surface
 from thermogui.core.jobs import Tell
 from thermogui.study.folder import Study, is_study, open_study, require_room_for_study
 
@@ -18,6 +18,11 @@ def existing_study(root: Path, origin: Origin | None) -> Study | None:
     if origin:
         study.require_origin(origin)
     return study
+
+
+def surface_of(study: Study | None) -> Surface:
+    """Return a study's surface, or that of one which is yet to be created."""
+    return study.surface if study else Surface.PALM
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import NEUTRAL, Side, Trait
+from thermogui.core.frames import NEUTRAL, Side, Surface, Trait
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("protocols").glob("*.toml"))}
 _MAX_BYTES = 2**20
@@ -76,8 +76,11 @@ class Step:
     side: Side | None = None
     range_m: float | None = None
     expression: str = ""
+    surface: Surface = Surface.PALM
 
     def __str__(self) -> str:
+        if self.side and self.surface is Surface.BACK:
+            return self.trait.in_words(self.surface, self.side).capitalize()
         if self.side:
             return f"{self.side.capitalize()} hand"
         where = f" at {self.range_m:g} m" if self.range_m else ""
@@ -92,6 +95,7 @@ class Protocol(BaseModel, extra="forbid"):
     traits: list[Trait] = []
     """With none, a visit is for the trait that the window is set to."""
     sides: list[Side] = Field(default=list(Side), min_length=1)
+    surface: Surface = Surface.PALM
     ranges_m: list[Annotated[float, Field(gt=0, le=1000)]] = []
     expressions: list[str] = []
     presentations: int = Field(default=3, ge=1, le=20)
@@ -128,7 +132,7 @@ class Protocol(BaseModel, extra="forbid"):
 
     def _steps_of(self, trait: Trait) -> list[Step]:
         if trait.has_sides:
-            return [Step(trait, side) for side in self.sides]
+            return [Step(trait, side, surface=self.surface) for side in self.sides]
         ranges_m: list[float | None] = [*self.ranges_m] or [None]
         return [Step(trait, None, m, expression) for m in ranges_m for expression in self.expressions or [""]]
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import DEFAULT_TRAIT, Trait
+from thermogui.core.frames import DEFAULT_TRAIT, Surface, Trait
 from thermogui.core.jobs import Job
 from thermogui.gui.shell.column_roles import ColumnRoles
 from thermogui.gui.widgets.builders import STRETCH, button, choice, column, label, row, table
@@ -28,7 +28,6 @@ from thermogui.station.importing.columns import Columns, Role, read_columns
 from thermogui.station.importing.importer import Imported, ImportPlan, Permission, place_of
 from thermogui.station.importing.patterns import FIELDS, Group, find_groups
 
-_THERMAL = {f"Thermal {trait}s": trait for trait in Trait}
 _PHOTOS = "Photos of faces"
 _MAX_PREVIEWED, _MAX_NOTES = 300, 6
 
@@ -56,7 +55,8 @@ class ImportDialog(QDialog):
         self.metadata.setPlaceholderText("Optional: a CSV or Excel table with a column headed subject")
         self.pattern = QLineEdit("{subject}/{session}/*")
         self.consent = QLineEdit(placeholderText="How it was given")
-        self.kind = choice("Contents", [*_THERMAL, _PHOTOS])
+        self._thermal = {_contents(trait, station.study.surface): trait for trait in Trait}
+        self.kind = choice("Contents", [*self._thermal, _PHOTOS])
         self.values = UnitFields()
         self.kind.setCurrentIndex(list(Trait).index(station.trait))
         form = QFormLayout(verticalSpacing=6)
@@ -128,7 +128,7 @@ class ImportDialog(QDialog):
             pattern,
             self.consent.text(),
             read_options,
-            trait=_THERMAL.get(kind, DEFAULT_TRAIT),
+            trait=self._thermal.get(kind, DEFAULT_TRAIT),
             is_photos=kind == _PHOTOS,
             metadata=Path(table_path) if table_path else None,
             is_dry_run=is_dry_run,
@@ -213,3 +213,7 @@ class ImportDialog(QDialog):
         folder = Path(self.folder.text().strip())
         shown = path.relative_to(folder) if path.is_relative_to(folder) else path
         QTreeWidgetItem(self.table, [str(shown), *cells])
+
+
+def _contents(trait: Trait, surface: Surface) -> str:
+    return f"Thermal {surface.plural}" if trait.has_sides else f"Thermal {trait}s"

@@ -52,6 +52,7 @@ class WorkspaceTabs(QWidget):
         self._go_to(title if title in self._titles else "Enrol")
         self.tabs.currentChanged.connect(self._show_current)
         self.trait = choice("Trait", (trait.capitalize() for trait in Trait))
+        self.trait.setSizeAdjustPolicy(self.trait.SizeAdjustPolicy.AdjustToContents)
         self.trait.setToolTip("Ctrl+T")
         self.trait.activated.connect(self._use_trait)
         QShortcut(QKeySequence("Ctrl+T"), self, self._next_trait)
@@ -117,6 +118,8 @@ class WorkspaceTabs(QWidget):
 
     def refresh(self) -> None:
         getattr(self, self.title.lower()).refresh()
+        for index, trait in enumerate(Trait):
+            self.trait.setItemText(index, trait.in_words(self.station.study.surface).capitalize())
         self.trait.setEnabled(self.station.loading.done() and self.station.visits.visit is None)
         if self.station.loading.done() and not self.trait.view().isVisible():
             self.trait.setCurrentIndex(list(Trait).index(self.station.trait))

@@ -10,7 +10,6 @@ from thermogui.gui.views.colour_maps import Colouring, colour_bar, colour_map, s
 from thermogui.gui.widgets import theme
 from thermogui.gui.widgets.builders import STRETCH, column, label, row
 from thermogui.station.live.tracking import AnalysedFrame
-from thermogui.station.samples.traits import TRAITS
 
 _ISOTHERM_COLOURS = np.array([[0, 0, 0, 0], [60, 255, 90, 255]], np.uint8)  # outside the band, and in it
 
@@ -131,7 +130,7 @@ class ThermalView(QWidget):
 
     def _draw_overlay(self) -> None:
         view = self.view
-        description = TRAITS[view.trait].describe(view.found) if view and view.found else None
+        description = view.pipeline.describe(view.found) if view and view.found else None
         self.readout.setText(description.caption if description else "")
         for item in (self.outline, self.circle, self.points):
             item.hide()

@@ -61,13 +61,17 @@ class ReviewLoader:
     def view(
         self, reviewed: ReviewSequence, index: int, trait: Trait, *, is_located: bool
     ) -> Future[AnalysedFrame]:
-        return self._quick.submit(_view, reviewed, index, trait, is_located)
+        return self._quick.submit(self._view, reviewed, index, trait, is_located)
 
     def key_view(self, reviewed: ReviewSequence, trait: Trait) -> Future[AnalysedFrame]:
-        return self._quick.submit(_view, reviewed, TRAITS[trait].key_frame(reviewed.sequence.frames), trait)
+        return self._quick.submit(
+            self._view, reviewed, TRAITS[trait].key_frame(reviewed.sequence.frames), trait
+        )
 
     def first_view(self, stored: StoredBurst) -> Future[AnalysedFrame]:
-        return self._quick.submit(lambda: _view(ReviewSequence.of_stored(stored), 0, stored.header.trait))
+        return self._quick.submit(
+            lambda: self._view(ReviewSequence.of_stored(stored), 0, stored.header.trait)
+        )
 
     def photo(self, stored: StoredPhoto) -> Future[Image]:
         return self._quick.submit(lambda: stored.load().pixels)
@@ -139,17 +143,20 @@ class ReviewLoader:
 
         def siblings(matcher: Matcher[Any]) -> list[Template]:
             person = self._open_study.catalogue.people.get(stored.subject) if stored else None
-            alike = [one for one in person.enrolled(trait) if one.side is sample.found.side] if person else []
+            side = TRAITS[trait].showing(self._study.surface).side_of(sample.found)
+            alike = [one for one in person.enrolled(trait) if one.side is side] if person else []
             made = map(TemplateCache(self._study, [matcher]).of, alike)
             return [templates[matcher.template_kind] for templates in made if templates]
 
         return TRAITS[trait].intermediates(sample, siblings)
 
-
-def _view(reviewed: ReviewSequence, index: int, trait: Trait, is_located: bool = True) -> AnalysedFrame:
-    frame, stored, pipeline = reviewed.frame(index), reviewed.stored, TRAITS[trait]
-    if not is_located:
-        return AnalysedFrame(frame, trait, Detection(None, pipeline.advice.absent))
-    if stored and stored.landmarks:
-        return AnalysedFrame(frame, trait, placed_by_hand(stored.landmarks))
-    return AnalysedFrame(frame, trait, pipeline.locate(frame))
+    def _view(
+        self, reviewed: ReviewSequence, index: int, trait: Trait, is_located: bool = True
+    ) -> AnalysedFrame:
+        frame, stored, pipeline = reviewed.frame(index), reviewed.stored, TRAITS[trait]
+        if not is_located:
+            return AnalysedFrame(frame, trait, Detection(None, pipeline.advice.absent))
+        if stored and stored.landmarks:
+            return AnalysedFrame(frame, trait, placed_by_hand(stored.landmarks))
+        surface = reviewed.surface or self._study.surface
+        return AnalysedFrame(frame, trait, pipeline.locate(frame), surface=surface)

@@ -8,7 +8,7 @@ from thermogui.core.frames import Origin
 from thermogui.station.devices.factory import SIMULATOR, Acquisition, CameraChoice, choose_camera
 from thermogui.station.preferences import load_preferences, own_study
 from thermogui.study.folder import is_study
-from thermogui.study.opening import existing_study
+from thermogui.study.opening import existing_study, surface_of
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,15 @@ def resolve_setup(root: Path | None, camera_spec: str | None, acquisition: Acqui
         else:  # an unplugged disk, perhaps, whose place must not be taken by an empty study
             notes.append(f"The last study, {preferences.study}, is not there.")
     root = root or own_study(origin)
-    existing_study(root, origin)
+    study = existing_study(root, origin)
+    try:
+        if camera:
+            camera.require_surface(surface_of(study))
+    except ThermoguiError as error:
+        if not is_remembered:
+            raise
+        camera = None
+        notes.append(explain(error))
     return Setup(root, origin, camera, acquisition, (*notes, *(camera.notes if camera else ())))
 
 

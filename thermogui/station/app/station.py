@@ -67,12 +67,13 @@ class Station:
                 is_replay = setup.camera.replays is not None
                 frames = setup.acquisition.frames
                 self.live = LiveCamera(feed, LiveAnalyser(feed), simulator, frames, is_replay)
+                self.live.use_surface(self.study.surface)
                 claims = Claims(lambda: self.study.manifest.desk, lambda: self.catalogue.people)
                 # Queued before the gallery, and so done before the desk first decides.
                 open_study.storage.submit(claims.recall, DeskLog(self.study.root))
                 self.desk = Desk(self.live, open_study.recogniser, claims, open_study.ready, self._record)
             self.visits = VisitController(open_study, self.live)
-            self.editor = StudyEditor(open_study, self.visits, self.desk, self.experiments)
+            self.editor = StudyEditor(open_study, self.live, self.visits, self.desk, self.experiments)
             stack.callback(self.visits.close)
             if self.desk and self.live:
                 for part in (self.desk, self.live.analyser, self.live.feed):

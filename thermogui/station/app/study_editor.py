@@ -22,6 +22,7 @@ from thermogui.station.enrolment import edits
 from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.enrolment.simulated import simulated_photo
 from thermogui.station.importing.importer import Imported, ImportPlan, import_folder
+from thermogui.station.live.analyser import LiveCamera
 from thermogui.station.samples.traits import (
     ProposedLandmarks,
     locate_in_photo,
@@ -55,13 +56,19 @@ class StudyEditor:
     """Runs the window's edits, imports and exports on the storage thread."""
 
     def __init__(
-        self, open_study: OpenStudy, visits: VisitController, desk: Desk | None, experiments: ExperimentRunner
+        self,
+        open_study: OpenStudy,
+        live: LiveCamera | None,
+        visits: VisitController,
+        desk: Desk | None,
+        experiments: ExperimentRunner,
     ) -> None:
         self._experiments = experiments
         self.job = Job()
         """The progress of the last import."""
         self._open_study = open_study
         self._study = open_study.study
+        self._live = live
         self._visits = visits
         self._desk = desk
 
@@ -148,8 +155,9 @@ class StudyEditor:
     def use_protocol(self, name: str) -> Future[None]:
         def use() -> None:
             self._require_no_visit(None)
-            with self._study.changing_manifest() as manifest:
-                manifest.protocol = read_protocol(name)
+            edits.use_protocol(self._study, read_protocol(name))
+            if self._live:
+                self._live.use_surface(self._study.surface)
 
         return self._open_study.changing(None, use)
 

@@ -28,7 +28,7 @@ def record(study: Study, catalogue: Catalogue, attempt: Attempt) -> None:
         entry = entry.model_copy(update={"claimed": _UNKNOWN})
     log.append(entry)
     if study.manifest.desk.keep_probes:
-        conditions = CaptureConditions(trait=entry.trait, side=entry.side)
+        conditions = CaptureConditions(trait=entry.trait, side=entry.side, surface=study.surface)
         header = describe(attempt.burst, conditions, attempt.decision.rejection)
         log.keep_probe(entry, attempt.burst, header)
 

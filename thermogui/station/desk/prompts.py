@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from thermogui.core.frames import Trait
+from thermogui.core.frames import Surface, Trait
 from thermogui.recognition.decision import Decision, Outcome
 from thermogui.station.desk.desk import DeskStatus
 from thermogui.station.live.prompts import Cue, Tone, advice_for
@@ -20,7 +20,7 @@ class Card:
     tone: Tone = Tone.NEUTRAL
 
 
-def desk_cue(desk: DeskStatus, trait: Trait) -> Cue:
+def desk_cue(desk: DeskStatus, trait: Trait, surface: Surface = Surface.PALM) -> Cue:
     view, decision = desk.view, desk.decision
     advice, _ = advice_for(view, view.detection.rejection if view else None, "Hold still…")
     if decision and decision.subject:
@@ -43,7 +43,7 @@ def desk_cue(desk: DeskStatus, trait: Trait) -> Cue:
         return Cue("Step away", "Then try again.", Tone.CAUTION)
     if desk.needs_claim:
         return Cue("Enter your code", "")
-    return Cue(TRAITS[trait].advice.show, advice)
+    return Cue(TRAITS[trait].showing(surface).advice.show, advice)
 
 
 def decision_card(decision: Decision, cue: Cue, label: Callable[[str], str]) -> Card:

@@ -12,10 +12,19 @@ from thermogui.cameras.genicam.gentl import GenTLDevice, find_producers
 from thermogui.cameras.polarimeter.calibrated import BEHIND_A_POLARISER
 from thermogui.cameras.replay import ReplayCamera
 from thermogui.cameras.rig_file import PolarimeterSection, RigFile, read_rig_file
-from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, FASTEST_FPS, MAX_FRAMES, SLOWEST_FPS, Origin
+from thermogui.core.errors import ThermoguiError, errors_naming
+from thermogui.core.frames import (
+    DEFAULT_FPS,
+    DEFAULT_FRAMES,
+    FASTEST_FPS,
+    MAX_FRAMES,
+    SLOWEST_FPS,
+    Origin,
+    Surface,
+)
 from thermogui.core.radiometry import LinearRadiometry, Unit
 from thermogui.files.read_options import ReadOptions
+from thermogui.files.session_file import CaptureConditions
 from thermogui.simulator.camera import SimulatedCamera
 from thermogui.simulator.filters import MOSAIC_DEG, SWEEP_DEG
 from thermogui.simulator.polarimeter import FilteredCamera
@@ -69,6 +78,13 @@ class CameraChoice:
     is_polarimeter: bool = False
     calibration_file: Path | None = None
     notes: tuple[str, ...] = ()
+    recorded: tuple[CaptureConditions, ...] = ()
+    """What a replay's session files say of their bursts."""
+
+    def require_surface(self, surface: Surface) -> None:
+        with errors_naming(Path(self.spec)):
+            for conditions in self.recorded:
+                conditions.require_surface(surface)
 
 
 def choose_camera(spec: str, acquisition: Acquisition) -> CameraChoice:
@@ -124,7 +140,14 @@ def _replay(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoi
     scale = rig.kelvin_per_count or acquisition.read_options.scale
     read_options = replace(acquisition.read_options, scale=scale)
     camera = ReplayCamera(Path(argument).expanduser(), read_options, acquisition.fps)
-    return CameraChoice(rig.camera, camera, camera.origin, replays=camera.presentations, notes=camera.notes)
+    return CameraChoice(
+        rig.camera,
+        camera,
+        camera.origin,
+        replays=camera.presentations,
+        notes=camera.notes,
+        recorded=camera.recorded,
+    )
 
 
 def _genicam(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoice:

@@ -2,10 +2,11 @@
 
 import secrets
 from concurrent.futures import Future
+from dataclasses import replace
 
 from thermogui.cameras.camera import CameraInfo
 from thermogui.cameras.feed import Feed
-from thermogui.core.frames import DEFAULT_TRAIT
+from thermogui.core.frames import DEFAULT_TRAIT, Surface
 from thermogui.simulator.camera import PRESENTATION
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.rendering import Shown
@@ -19,8 +20,9 @@ from thermogui.study.protocol import Step
 class SimulatorControl:
     """Tells the live simulator who shows what. Each presentation is a new one."""
 
-    def __init__(self, feed: Feed) -> None:
+    def __init__(self, feed: Feed, surface: Surface = Surface.PALM) -> None:
         self._feed = feed
+        self.surface = surface
         self._visit = Visit(session=1000 + secrets.randbits(32))
         self.shown: Shown = Presentation(FIRST_DEMO_PERSON)
         self.step = Step(DEFAULT_TRAIT)
@@ -29,7 +31,7 @@ class SimulatorControl:
         self, person: str | Target | None, step: Step | None = None, trouble: str = Trouble.NONE
     ) -> Future[CameraInfo]:
         """Show the camera a person or a target. A trouble that does not apply to the trait is left out."""
-        self.step = step or Step(DEFAULT_TRAIT)
+        self.step = replace(step or Step(DEFAULT_TRAIT), surface=self.surface)
         number = self.shown.number + 1
         if isinstance(person, str):
             self.shown = simulated(self.step.trait).show(person, self.step, self._visit, number, trouble)

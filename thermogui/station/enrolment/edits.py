@@ -9,10 +9,25 @@ from thermogui.files.disk.contents import files_under
 from thermogui.station.enrolment.enrolment import require_consent_note
 from thermogui.station.enrolment.leftovers import possible_mentions
 from thermogui.station.enrolment.rescue import rescue_folder
+from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
+from thermogui.study.protocol import Protocol
 from thermogui.study.records import Consent
 from thermogui.study.sessions import StoredBurst
 from thermogui.study.subjects import readable_subject
+
+
+def use_protocol(study: Study, protocol: Protocol) -> None:
+    """Set the protocol, unless that would mix backs and palms in one study."""
+    if protocol.surface is not study.surface:
+        people = read_catalogue(study).people.values()
+        if any(stored.header.trait.has_sides for person in people for stored in person.bursts()):
+            raise ThermoguiError(
+                f"{study.root} holds {study.surface.plural}, and this protocol is for "
+                f"{protocol.surface.plural}. Use it in a new study."
+            )
+    with study.changing_manifest() as manifest:
+        manifest.protocol = protocol
 
 
 def exclude(stored: StoredBurst, reason: str | None) -> None:

@@ -71,7 +71,9 @@ class Enrolment:
         return self.store(self.admit(burst, conditions))
 
     def admit(self, burst: Burst, conditions: CaptureConditions) -> CheckedBurst:
-        return self._gate.admit(self.intake.code, burst, conditions)
+        """Check a burst. A hand is taken to show the study's surface."""
+        asked = conditions.model_copy(update={"surface": self._study.surface})
+        return self._gate.admit(self.intake.code, burst, asked)
 
     def store(self, admitted: CheckedBurst) -> StoredBurst:
         self._study.require_origin(admitted.burst.source.origin)

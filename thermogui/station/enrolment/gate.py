@@ -98,8 +98,9 @@ def check_quality(burst: Burst, asked: CaptureConditions, *, is_continuation: bo
         is_shared = sample_burst(burst.cut(key, key + 1), asked.trait) is Rejection.SEVERAL_FACES
         rejection = Rejection.SEVERAL_FACES if is_shared else Rejection.CONTINUATION
         return CheckedBurst(burst, describe(burst, asked, rejection), None)
-    sample = sample_burst(burst, asked.trait, Hints(asked.side))
+    pipeline = TRAITS[asked.trait].showing(asked.surface)
+    sample = pipeline.check(burst, Hints(asked.side))
     if isinstance(sample, Rejection):
         return CheckedBurst(burst, describe(burst, asked, sample), None)
-    found = asked.model_copy(update={"side": sample.found.side})
+    found = asked.model_copy(update={"side": pipeline.side_of(sample.found)})
     return CheckedBurst(burst, describe(burst, found, None), sample)

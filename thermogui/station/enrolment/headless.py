@@ -7,12 +7,12 @@ from pathlib import Path
 
 from thermogui.cameras.feed import Ask, Feed
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import Burst
+from thermogui.core.frames import Burst, Surface
 from thermogui.core.jobs import Tell
 from thermogui.files import session_file
 from thermogui.files.recording import require_new_hdf5
 from thermogui.files.session_file import CaptureConditions
-from thermogui.station.devices.factory import Acquisition, CameraChoice
+from thermogui.station.devices.factory import FIRST_DEMO_PERSON, Acquisition, CameraChoice
 from thermogui.station.devices.simulator_control import SimulatorControl
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.enrolment.gate import NotAdmittedError, check_quality
@@ -20,9 +20,11 @@ from thermogui.station.enrolment.rescue import rescue
 from thermogui.station.live.analyser import LiveAnalyser
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.traits import TRAITS
-from thermogui.study.opening import adding_to, existing_study
+from thermogui.study.opening import adding_to, existing_study, surface_of
 from thermogui.study.protocol import Step
 from thermogui.study.sessions import StoredBurst
+
+_TURNING_S = 15.0
 
 
 def record(
@@ -37,6 +39,8 @@ def record(
     require_new_hdf5(path)
     with Feed(choice.camera, ask) as feed:
         _await_picture(feed, tell)
+        if choice.is_simulator and conditions.surface is Surface.BACK:
+            _turn_simulated_hand(feed)
         burst = feed.take_burst(acquisition.frames)
     session_file.write_burst(path, 1, burst, check_quality(burst, conditions).header)
     return burst
@@ -57,15 +61,17 @@ def capture(
     """Add presentations to a person's session, and yield each once it is safe on disk."""
     if conditions.side and not conditions.trait.has_sides:
         raise ThermoguiError(f"A {conditions.trait} has no side to ask for.")
-    existing_study(root, choice.origin)
-    advice = TRAITS[conditions.trait].advice
+    surface = surface_of(existing_study(root, choice.origin))
+    choice.require_surface(surface)
+    conditions = conditions.model_copy(update={"surface": surface})
+    advice = TRAITS[conditions.trait].showing(surface).advice
     step = Step(conditions.trait, conditions.side, conditions.range_m, conditions.expression)
     if choice.replays is not None and choice.replays < bursts:
         tell(f"The replay holds {choice.replays} presentation(s), and each counts once.")
         bursts = choice.replays
     with Feed(choice.camera, ask) as feed, closing(LiveAnalyser(feed, conditions.trait)) as analyser:
         _await_picture(feed, tell)
-        simulator = SimulatorControl(feed) if choice.is_simulator else None
+        simulator = SimulatorControl(feed, surface) if choice.is_simulator else None
         with (
             adding_to(root, choice.origin, tell) as study,
             closing(Enrolment(study, Recogniser(study), intake)) as enrolment,
@@ -97,6 +103,14 @@ def _await_picture(feed: Feed, tell: Tell) -> None:
     feed.wait_until_live()
     for note in feed.notes:
         tell(note)
+
+
+def _turn_simulated_hand(feed: Feed) -> None:
+    """Have the simulator, which starts with a palm, show a back."""
+    with closing(LiveAnalyser(feed)) as analyser:
+        SimulatorControl(feed, Surface.BACK).present(FIRST_DEMO_PERSON).result()
+        analyser.wait_for(lambda view: view.presentation is None, _TURNING_S)
+        analyser.wait_for(lambda view: view.is_ready, _TURNING_S)
 
 
 def _next_presentation(analyser: LiveAnalyser, last: int | None, wait_s: float) -> int | None:

@@ -7,7 +7,7 @@ from datetime import timedelta
 from functools import cache
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Burst, Origin, Trait, now
+from thermogui.core.frames import Burst, Origin, Surface, Trait, now
 from thermogui.core.polarisation import BlackbodyCalibration, Layout, Polarimetry
 from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.files.photos import Photo
@@ -83,17 +83,20 @@ def populate(
                 for number in range(photos if visit is visits[0] else 0):
                     with suppress(NotAdmittedError):
                         enrolment.save_photo(simulated_photo(code, number))
-                for turn, (shown, conditions) in enumerate(_turns(code, visit, each)):
+                for turn, (shown, conditions) in enumerate(_turns(code, visit, each, study.surface)):
                     moment = began_at + timedelta(seconds=10 * turn)
                     with suppress(NotAdmittedError):
                         enrolment.save(replace(_rendered(shown, each), started_at=moment), conditions)
         yield code
 
 
-def _turns(code: str, visit: Visit, each: Population) -> Iterator[tuple[Shown, CaptureConditions]]:
+def _turns(
+    code: str, visit: Visit, each: Population, surface: Surface
+) -> Iterator[tuple[Shown, CaptureConditions]]:
     room_c = round(room_k(code, visit) - ZERO_CELSIUS_K, 1)
     trait = simulated(each.trait)
-    for step, number in trait.schedule(each.bursts):
+    for usual, number in trait.schedule(each.bursts):
+        step = replace(usual, surface=surface)
         conditions = CaptureConditions(**vars(step), room_temperature_c=room_c)
         yield trait.show(code, step, visit, number, ""), conditions
 

@@ -104,8 +104,8 @@ class VisitStatus:
         return view.presentation is not None and view.presentation == self.captured_presentation
 
     def rejection(self, view: AnalysedFrame) -> Rejection | None:
-        step, found = self.step, view.found
-        is_wrong_hand = found and step and found.side != step.side
+        step = self.step
+        is_wrong_hand = view.found and step and view.side != step.side
         return view.detection.rejection or (Rejection.WRONG_HAND if is_wrong_hand else None)
 
     def is_capture_due(self, view: AnalysedFrame) -> bool:

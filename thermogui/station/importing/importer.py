@@ -31,7 +31,7 @@ from thermogui.station.samples.traits import TRAITS, sample_photo
 from thermogui.study import photos
 from thermogui.study.erasure.erasures import Erasure
 from thermogui.study.folder import Study
-from thermogui.study.opening import adding_to, existing_study
+from thermogui.study.opening import adding_to, existing_study, surface_of
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.sessions import Session
 
@@ -191,6 +191,8 @@ class _Importer:
         camera = group.fields.get("camera", self._plan.read_options.camera)
         recording = open_group(group, replace(self._plan.read_options, camera=camera))
         for sequence in recording.sequences:  # all of it, before any of it is stored
+            if sequence.conditions:
+                sequence.conditions.require_surface(surface_of(self._study))
             for _ in sequence.parts():
                 pass
         self._require_origin(recording.origin)
@@ -303,7 +305,9 @@ class _Importer:
         return intake
 
     def _conditions(self, sequence: FrameSequence, group: Group, row: SubjectRow) -> CaptureConditions:
-        known = sequence.conditions or CaptureConditions(trait=self._plan.trait)
+        known = sequence.conditions or CaptureConditions(
+            trait=self._plan.trait, surface=surface_of(self._study)
+        )
         side = group.fields.get("side")
         range_text = group.fields.get("range", "").lower()
         given = {

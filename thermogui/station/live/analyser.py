@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from threading import Condition, Event, Thread
 
 from thermogui.cameras.feed import Feed, FeedStatus
-from thermogui.core.frames import DEFAULT_TRAIT, Frame, Trait
+from thermogui.core.frames import DEFAULT_TRAIT, Frame, Surface, Trait
 from thermogui.station.devices.simulator_control import SimulatorControl
 from thermogui.station.error_log import reported
 from thermogui.station.live.tracking import AnalysedFrame, Tracker, analyse_frame
@@ -15,8 +15,9 @@ from thermogui.station.live.tracking import AnalysedFrame, Tracker, analyse_fram
 class LiveAnalyser:
     """Analyses the feed's newest frame on a thread of its own, and holds the latest view."""
 
-    def __init__(self, feed: Feed, trait: Trait = DEFAULT_TRAIT) -> None:
+    def __init__(self, feed: Feed, trait: Trait = DEFAULT_TRAIT, surface: Surface = Surface.PALM) -> None:
         self.trait = trait
+        self.surface = surface
         self.view: AnalysedFrame | None = None
         """None while there is no signal."""
         self.problem: str | None = None
@@ -61,7 +62,7 @@ class LiveAnalyser:
                     trait = self.trait
                     near = tracker.last_found(trait)
                     seen = analyse_frame(frame, trait, with_stokes=with_stokes, near=near)
-                    view = tracker.follow(replace(seen, arrived_s=status.arrived_s))
+                    view = tracker.follow(replace(seen, arrived_s=status.arrived_s, surface=self.surface))
                 self.problem = None
             except Exception as error:  # or the last picture would stay up, as if it were live
                 self.problem = f"The frame could not be analysed ({reported(error, unless=self.problem)})."
@@ -80,3 +81,10 @@ class LiveCamera:
     simulator: SimulatorControl | None
     frames: int
     is_replay: bool
+
+    def use_surface(self, surface: Surface) -> None:
+        """Read hands as showing this surface, and have a simulated person turn theirs."""
+        self.analyser.surface = surface
+        if (simulator := self.simulator) and simulator.surface is not surface:
+            simulator.surface = surface
+            simulator.present(simulator.shown.person, simulator.step)

@@ -3,11 +3,12 @@
 import math
 import time
 from dataclasses import dataclass, replace
+from typing import Any
 
-from thermogui.core.frames import DEFAULT_TRAIT, Frame, Trait
+from thermogui.core.frames import DEFAULT_TRAIT, Frame, Side, Surface, Trait
 from thermogui.core.rejection import Rejection
 from thermogui.recognition.reduction import reduce_frame
-from thermogui.recognition.trait import Detection, Located
+from thermogui.recognition.trait import Detection, Located, TraitPipeline
 from thermogui.station.samples.stokes import StokesDisplay, display_of, stokes_display
 from thermogui.station.samples.traits import TRAITS
 
@@ -30,6 +31,16 @@ class AnalysedFrame:
     """Counts up each time that a hand or a face appears; None while there is none."""
     arrived_s: float = 0.0
     """When a live frame came from the camera, on the monotonic clock."""
+    surface: Surface = Surface.PALM
+    """What a hand is taken to show."""
+
+    @property
+    def pipeline(self) -> TraitPipeline[Any, Any]:
+        return TRAITS[self.trait].showing(self.surface)
+
+    @property
+    def side(self) -> Side | None:
+        return self.pipeline.side_of(self.found) if self.found else None
 
     @property
     def is_ready(self) -> bool:

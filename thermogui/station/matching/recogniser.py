@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from thermogui.core.frames import DEFAULT_TRAIT, Burst, Side, Trait, now
+from thermogui.core.frames import DEFAULT_TRAIT, Burst, Side, Surface, Trait, now
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.recognition.decision import Decision, Outcome, SearchQuery
@@ -24,6 +24,7 @@ class Probe:
 
     sample: Sample
     templates: Templates
+    surface: Surface = Surface.PALM
 
     @property
     def trait(self) -> Trait:
@@ -31,7 +32,7 @@ class Probe:
 
     @property
     def side(self) -> Side | None:
-        return self.sample.found.side
+        return TRAITS[self.trait].showing(self.surface).side_of(self.sample.found)
 
     @property
     def camera(self) -> str:
@@ -98,7 +99,8 @@ class Recogniser:
 
     def probe_of(self, sample: Sample) -> Probe:
         matchers = {search.matcher.template_kind: search.matcher for search in self.searches[sample.trait]}
-        return Probe(sample, {kind: matcher.template(sample) for kind, matcher in matchers.items()})
+        templates = {kind: matcher.template(sample) for kind, matcher in matchers.items()}
+        return Probe(sample, templates, self._study.surface)
 
     def examine(
         self, burst: Burst, trait: Trait, detections: Sequence[Detection[Located]] = ()

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from thermogui.core.frames import Burst, Trait
+from thermogui.core.frames import Burst, Surface, Trait
 from thermogui.core.rejection import Rejection
 from thermogui.files.sequence import FrameSequence
 from thermogui.recognition.decision import Decision
@@ -47,8 +47,8 @@ def range_c(burst: Burst) -> tuple[float, float, float] | None:
     return float(first_c.min()), float(first_c.mean(dtype=np.float64)), float(first_c.max())
 
 
-def inspect_burst(burst: Burst, trait: Trait) -> Inspection:
-    pipeline, sample = TRAITS[trait], sample_burst(burst, trait)
+def inspect_burst(burst: Burst, trait: Trait, surface: Surface = Surface.PALM) -> Inspection:
+    pipeline, sample = TRAITS[trait].showing(surface), sample_burst(burst, trait)
     if not isinstance(sample, Rejection):
         return Inspection(pipeline.describe(sample.found), None)
     if sample.is_absence:

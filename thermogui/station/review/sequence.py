@@ -8,7 +8,7 @@ import numpy as np
 
 from thermogui.core.arrays import Image, Vector
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Frame, Source
+from thermogui.core.frames import Frame, Source, Surface
 from thermogui.core.jobs import Job
 from thermogui.core.planck import ObjectParameters, PlanckCalibration, Response
 from thermogui.files.disk.atomic import replacing
@@ -74,6 +74,12 @@ class ReviewSequence:
     def recorded_with(self) -> ObjectParameters | None:
         """Return the object parameters that its temperatures include, or None where it does not say."""
         return applied_to(self.source)
+
+    @property
+    def surface(self) -> Surface | None:
+        """Return what its hand shows, or None where it does not say."""
+        known = self.stored.header if self.stored else self.sequence.conditions
+        return known.surface if known and known.trait.has_sides else None
 
     def raw(self, index: int) -> Frame:
         return self.sequence.read(index, index + 1).frame(0)

@@ -85,7 +85,8 @@ class IdentifyWorkspace(QWidget):
         desk = self._station.desk
         status = desk.status if desk else DeskStatus()
         decision, last = status.decision, status.last
-        self.cue = desk_cue(status, self._station.trait) if desk else Cue("Out of service", "")
+        surface = self._station.study.surface
+        self.cue = desk_cue(status, self._station.trait, surface) if desk else Cue("Out of service", "")
         is_done = decision and not decision.rejection
         self.live.display(status.view, "Done. Please step away." if is_done else "Hold still…")
         card = self._card_for(status)

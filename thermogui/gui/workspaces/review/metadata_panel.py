@@ -22,7 +22,7 @@ def sequence_metadata(reviewed: ReviewSequence, person: Person | None) -> dict[s
         room_c = stored.header.room_temperature_c
         answers = person.notes[stored.session.name].answers if stored.session.name in person.notes else {}
         range_m = f"{header.range_m:g} m" if header.range_m else ""
-        shows = header.side, header.trait, range_m, header.expression
+        shows = header.side, header.trait.in_words(header.surface), range_m, header.expression
         facts = _about(person) | {
             "Session": f"{stored.session.name}, burst {stored.number}",
             "Shows": ", ".join(part for part in shows if part),
