@@ -37,7 +37,7 @@ class Rejection(StrEnum):
 
 
 _ADVICE = {
-    Rejection.NO_HAND: "No hand found. Show an open, warm palm, away from your face.",
+    Rejection.NO_HAND: "No hand found. Show an open, warm hand, away from your face.",
     Rejection.TOO_FAR: "Too far away. Bring your hand closer to the camera.",
     Rejection.CUT_OFF: "The hand is cut off. Move back, and keep it in the middle of the picture.",
     Rejection.MOVING: "The hand is moving. Hold it still.",
@@ -45,8 +45,8 @@ _ADVICE = {
     Rejection.TOO_COLD: "The hand is too cold to stand out from the room. Warm it and try again.",
     Rejection.MERGED_WITH_FACE: "The hand merges with your face or body. Hold it out to the side.",
     Rejection.FINGERS_CLOSED: "Spread your fingers.",
-    Rejection.WRONG_HAND: "Wrong hand. Show the palm of your other hand.",
-    Rejection.NO_PATTERN: "The palm shows no heat pattern. Show a bare hand, and check the camera's range.",
+    Rejection.WRONG_HAND: "Wrong hand. Show your other hand.",
+    Rejection.NO_PATTERN: "The hand shows no heat pattern. Show a bare hand, and check the camera's range.",
     Rejection.NOT_ALIVE: "This does not look like living skin. Show bare skin, or ask the operator.",
     Rejection.CONTINUATION: (
         "A later part of a recording that is enrolled already. It is kept, and counts once."
