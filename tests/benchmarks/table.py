@@ -49,9 +49,9 @@ def main():
         simulate = "simulate study --subjects 70 --sessions 3 --bursts 5 --seed 2026"
         subprocess.run(PROGRAM + simulate.split(), cwd=folder, check=True)
     for options in (
-        "--method all --veins veins --report table.html",
+        "--method all --veins veins --report table.html --overwrite",
         "--method default --method bsif-stability --single-frame",
-        "--method default --splits 1 --scores default.csv",
+        "--method default --splits 1 --scores default.csv --overwrite",
     ):
         subprocess.run([*PROGRAM, "evaluate", "study", "--json", *options.split()], cwd=folder, check=True)
     print(f"default with both hands, S1-S3, one split: EER {both_hands_eer(folder / 'default.csv'):.1%}")
