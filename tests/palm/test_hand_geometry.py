@@ -12,7 +12,7 @@ from thermogui.files.recording import open_recording
 from thermogui.imaging.filters import blur
 from thermogui.palm.geometry_evidence import outline_evidence
 from thermogui.palm.hand_geometry import BREADTH, LENGTHS, MEASURES, WIDTHS, measure_hand
-from thermogui.palm.locate import heat_k
+from thermogui.palm.locating.locate import heat_k
 from thermogui.palm.sample import PalmSample, sample_palm
 from thermogui.simulator.randomness import mottle
 

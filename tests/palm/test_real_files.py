@@ -9,7 +9,7 @@ from tests.support import altered, real_palm_c, save_csv, still
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import blur
 from thermogui.palm.line_code_matcher import LineCodeMatcher
-from thermogui.palm.locate import heat_k, locate_palm
+from thermogui.palm.locating.locate import heat_k, locate_palm
 from thermogui.palm.sample import PalmSample, sample_palm
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from thermogui.core.arrays import Image, Points, Vector
 from thermogui.core.frames import Side
-from thermogui.palm.edges import at_frame
 from thermogui.palm.finger_edges import EdgeFinder, Places, Steps
+from thermogui.palm.locating.edges import at_frame
+from thermogui.palm.locating.shape import Palm
 from thermogui.palm.sample import PalmSample
-from thermogui.palm.shape import Palm
 
 # Digits run from the little finger to the thumb. The groups are the measures that err together.
 LENGTHS = slice(0, 6)

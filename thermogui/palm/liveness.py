@@ -5,8 +5,8 @@ import numpy as np
 
 from thermogui.core.radiometry import LIVING_SKIN_K
 from thermogui.imaging.filters import blur_inside
+from thermogui.palm.locating.segmentation import filled
 from thermogui.palm.sample import PalmSample
-from thermogui.palm.segmentation import filled
 
 _WORKING_RADIUS_PX = 24
 _GRADIENTS_K = (0.1, 4.0)

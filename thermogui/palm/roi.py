@@ -12,9 +12,9 @@ import numpy as np
 from thermogui.core.arrays import Image, Mask, Points
 from thermogui.imaging.filters import blur_inside
 from thermogui.imaging.registration import upright_motion, warp
+from thermogui.palm.locating.segmentation import filled
+from thermogui.palm.locating.shape import Palm
 from thermogui.palm.sample import PalmSample
-from thermogui.palm.segmentation import filled
-from thermogui.palm.shape import Palm
 
 SIDE_PX = 88
 RADIUS_PX = 32

@@ -11,9 +11,9 @@ from thermogui.core.frames import Burst, Side, Trait
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import repair_bad_pixels, stripes
 from thermogui.imaging.registration import register
-from thermogui.palm.locate import heat_k, locate_palm
-from thermogui.palm.quality import is_moving
-from thermogui.palm.shape import Palm
+from thermogui.palm.locating.locate import heat_k, locate_palm
+from thermogui.palm.locating.quality import is_moving
+from thermogui.palm.locating.shape import Palm
 from thermogui.recognition.trait import Detection
 
 _MIN_USABLE_SHARE = 0.6

@@ -14,17 +14,17 @@ from thermogui.palm.block_search import WINDOW
 from thermogui.palm.line_code import line_code
 from thermogui.palm.line_code_matcher import LineCodeMatcher
 from thermogui.palm.liveness import is_plausibly_alive
-from thermogui.palm.locate import heat_k, locate_palm
+from thermogui.palm.locating.locate import heat_k, locate_palm
+from thermogui.palm.locating.quality import is_moving
+from thermogui.palm.locating.segmentation import filled
+from thermogui.palm.locating.shape import Palm
 from thermogui.palm.paper.bartuzi_roi import paper_region
 from thermogui.palm.paper.binary_codes import paper_template, stability_map
 from thermogui.palm.paper.bsif import BsifMatcher
 from thermogui.palm.paper.gabor import GaborMatcher
 from thermogui.palm.paper.network import NetworkMatcher
-from thermogui.palm.quality import is_moving
 from thermogui.palm.roi import palm_regions
 from thermogui.palm.sample import PalmSample, sample_palm
-from thermogui.palm.segmentation import filled
-from thermogui.palm.shape import Palm
 from thermogui.recognition import trait as seam
 from thermogui.recognition.reduction import as_thermal
 from thermogui.recognition.trait import DEFAULT_METHOD, Description, Detection, Hints, Picture

@@ -6,9 +6,9 @@ import numpy as np
 from thermogui.core.arrays import Image, Mask, Points
 from thermogui.imaging.filters import blur
 from thermogui.imaging.registration import upright_motion, warp
-from thermogui.palm.circles import distance_map
+from thermogui.palm.locating.circles import distance_map
+from thermogui.palm.locating.shape import Palm
 from thermogui.palm.sample import PalmSample
-from thermogui.palm.shape import Palm
 
 SIDE_PX = 101
 _RIDGE_RADII = 0.96

@@ -15,9 +15,9 @@ from thermogui.core.arrays import Image, Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.learning import sizing
 from thermogui.learning.availability import require_torch
+from thermogui.palm.locating.segmentation import filled
 from thermogui.palm.paper.bartuzi_roi import disc, equalised, paper_region, ridge_direction, upright
 from thermogui.palm.sample import PalmSample
-from thermogui.palm.segmentation import filled
 from thermogui.recognition.matcher import Model, Template, Training
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import numpy as np
 from thermogui.core.arrays import Image
 from thermogui.core.frames import Burst, Frame, now
 from thermogui.core.polarisation import Polarimetry
-from thermogui.palm.locate import heat_k
+from thermogui.palm.locating.locate import heat_k
 from thermogui.polarimetry.stokes import Stokes, smoothed
 from thermogui.recognition.reduction import Reduced, reduce_frame
 from thermogui.simulator.polarimeter import behind_filters

@@ -8,7 +8,7 @@ from tests.support import altered, celsius, hand, still
 from thermogui.core.frames import Side
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import blur
-from thermogui.palm.locate import locate_palm
+from thermogui.palm.locating.locate import locate_palm
 from thermogui.palm.sample import sample_palm
 from thermogui.simulator.scene import Trouble
 

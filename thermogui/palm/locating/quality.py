@@ -9,10 +9,10 @@ from thermogui.core.frames import DEFAULT_FPS
 from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.thresholds import quantile
-from thermogui.palm.edges import Edge, at_frame, measure_edge
-from thermogui.palm.fingers import clefts, finger_like, side_by_side
-from thermogui.palm.head import has_fingers_on_a_head, has_head_behind
-from thermogui.palm.shape import Blob, Palm
+from thermogui.palm.locating.edges import Edge, at_frame, measure_edge
+from thermogui.palm.locating.fingers import clefts, finger_like, side_by_side
+from thermogui.palm.locating.head import has_fingers_on_a_head, has_head_behind
+from thermogui.palm.locating.shape import Blob, Palm
 
 SMALLEST_RADIUS_PX = 20
 COLDEST_PALM_K = ZERO_CELSIUS_K + 24

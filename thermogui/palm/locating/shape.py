@@ -8,8 +8,8 @@ import numpy as np
 
 from thermogui.core.arrays import Points, Vector
 from thermogui.core.frames import Side
-from thermogui.palm.circles import Circle
-from thermogui.palm.fingers import Digit, Fingers, find_digits, find_fingers
+from thermogui.palm.locating.circles import Circle
+from thermogui.palm.locating.fingers import Digit, Fingers, find_digits, find_fingers
 
 # How far behind the middle one the webs lie, from the index finger's to the little finger's.
 _WEB_SETBACKS = np.array([0.05, 0.0, 0.2])

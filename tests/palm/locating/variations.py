@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from thermogui.imaging.filters import blur, blur_inside
-from thermogui.palm.locate import heat_k
+from thermogui.palm.locating.locate import heat_k
 
 CENTRE, RADIUS_PX = np.array([170.0, 216.0]), 70
 SIZES = [(160, 120), (320, 240), (384, 288), (640, 480), (1024, 768)]

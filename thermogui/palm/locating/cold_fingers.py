@@ -13,7 +13,7 @@ import numpy as np
 
 from thermogui.core.arrays import Image, Mask
 from thermogui.imaging.thresholds import quantile
-from thermogui.palm.quality import COLDEST_PALM_K, MIN_CONTRAST_K
+from thermogui.palm.locating.quality import COLDEST_PALM_K, MIN_CONTRAST_K
 
 _WORKING_SIDE_PX = 160
 _SURROUND_PX = 19

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from thermogui.core.arrays import Image, Points, Vector
-from thermogui.palm.segmentation import filled
+from thermogui.palm.locating.segmentation import filled
 
 _CIRCLES_TRIED = 3
 _SMALLEST_RADIUS_PX = 5

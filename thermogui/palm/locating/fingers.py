@@ -11,8 +11,8 @@ import numpy as np
 
 from thermogui.core.arrays import Points, Vector
 from thermogui.core.frames import Side
-from thermogui.palm.circles import Circle
-from thermogui.palm.edges import is_at_frame
+from thermogui.palm.locating.circles import Circle
+from thermogui.palm.locating.edges import is_at_frame
 
 _MIN_PROMINENCE = 0.25
 _THINNEST_FINGER = 0.14

@@ -6,12 +6,12 @@ import cv2
 
 from thermogui.core.arrays import Image, Points
 from thermogui.core.rejection import Rejection
-from thermogui.palm.circles import inscribed_circles
-from thermogui.palm.cold_fingers import has_cold_fingers
-from thermogui.palm.fingers import finger_like
-from thermogui.palm.head import has_fingers_on_a_head
-from thermogui.palm.quality import SMALLEST_RADIUS_PX, check_palm, diagnose, is_beyond_doubt
-from thermogui.palm.shape import Blob, Palm, as_palm
+from thermogui.palm.locating.circles import inscribed_circles
+from thermogui.palm.locating.cold_fingers import has_cold_fingers
+from thermogui.palm.locating.fingers import finger_like
+from thermogui.palm.locating.head import has_fingers_on_a_head
+from thermogui.palm.locating.quality import SMALLEST_RADIUS_PX, check_palm, diagnose, is_beyond_doubt
+from thermogui.palm.locating.shape import Blob, Palm, as_palm
 from thermogui.recognition.trait import Detection
 
 SOUND_SHARE = 0.03  # of an outline that may lack an edge, for noise and the corners of valleys

@@ -8,11 +8,11 @@ import numpy as np
 from thermogui.core.arrays import Counts, Image, Mask, Points
 from thermogui.core.planck import Radiometry
 from thermogui.core.radiometry import LinearRadiometry
-from thermogui.palm.completion import completed_outlines
-from thermogui.palm.edges import step_across
-from thermogui.palm.search import SOUND_SHARE, Search
-from thermogui.palm.segmentation import outlines, segmentations
-from thermogui.palm.shape import Palm
+from thermogui.palm.locating.completion import completed_outlines
+from thermogui.palm.locating.edges import step_across
+from thermogui.palm.locating.search import SOUND_SHARE, Search
+from thermogui.palm.locating.segmentation import outlines, segmentations
+from thermogui.palm.locating.shape import Palm
 from thermogui.recognition.trait import Detection
 
 _NOMINAL_WALL_K, _NOMINAL_SKIN_K = 295.0, 306.0

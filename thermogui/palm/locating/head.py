@@ -12,9 +12,9 @@ import numpy as np
 
 from thermogui.core.arrays import Points
 from thermogui.core.frames import Side
-from thermogui.palm.circles import distance_map
-from thermogui.palm.fingers import finger_like, side_by_side
-from thermogui.palm.shape import Blob, Palm
+from thermogui.palm.locating.circles import distance_map
+from thermogui.palm.locating.fingers import finger_like, side_by_side
+from thermogui.palm.locating.shape import Blob, Palm
 
 # A palm's radius is 0.8 to 1.1 spans, and this far from the fingers it has narrowed to 0.9 or less.
 _WIDEST_PALM_SPANS = 1.1

@@ -9,8 +9,8 @@ import numpy as np
 from thermogui.core.arrays import Image, Mask, Points
 from thermogui.imaging.filters import blur
 from thermogui.imaging.thresholds import quantile
-from thermogui.palm.edges import at_frame
-from thermogui.palm.segmentation import MIN_STEP_K, extremes, filled, outlines
+from thermogui.palm.locating.edges import at_frame
+from thermogui.palm.locating.segmentation import MIN_STEP_K, extremes, filled, outlines
 
 _WORKING_SIDE_PX = 224
 _WALL, _HAND = 1, 2

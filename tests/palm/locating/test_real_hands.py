@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.palm.variations import (
+from tests.palm.locating.variations import (
     CENTRE,
     RADIUS_PX,
     SIZES,
@@ -23,7 +23,7 @@ from thermogui.core.rejection import Rejection
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
 from thermogui.imaging.filters import blur
-from thermogui.palm.locate import heat_k, locate_palm
+from thermogui.palm.locating.locate import heat_k, locate_palm
 from thermogui.palm.sample import sample_palm
 
 CLOSED_OR_COLD = {(17, 1), (23, 1), (33, 1), (33, 2), (41, 1), (41, 2)}
