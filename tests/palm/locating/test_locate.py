@@ -38,7 +38,6 @@ def test_a_hand_may_point_any_way(side, turn_deg):
         (Trouble.MOTION, Rejection.MOVING),
         (Trouble.FINGERS_CLOSED, Rejection.FINGERS_CLOSED),
         (Trouble.TOO_FAR, Rejection.TOO_FAR),
-        (Trouble.TOO_NEAR, Rejection.CUT_OFF),
         (Trouble.CUT_OFF, Rejection.CUT_OFF),
         (Trouble.OUT_OF_FOCUS, Rejection.OUT_OF_FOCUS),
     ],
@@ -47,6 +46,22 @@ def test_each_trouble_gets_its_own_advice(trouble, expected):
     verdicts = [sample_palm(hand(f"trouble{n}", trouble=trouble)) for n in range(8)]
     assert all(isinstance(verdict, Rejection) for verdict in verdicts)
     assert verdicts.count(expected) >= 7
+
+
+@pytest.mark.parametrize("person", ["fresh6", "fresh11", "trouble3", "trouble6"])
+def test_a_hand_that_overflows_the_frame_is_told_to_move_back(person):
+    assert sample_palm(hand(person, trouble=Trouble.TOO_NEAR)) is Rejection.CUT_OFF
+
+
+def test_closed_fingers_are_not_blamed_on_a_face():
+    assert sample_palm(hand("fresh11", trouble=Trouble.FINGERS_CLOSED)) is Rejection.FINGERS_CLOSED
+
+
+@pytest.mark.parametrize("person", "abc")
+def test_a_hand_on_a_table_is_parted_from_the_warmth_that_it_leaves(person):
+    free, lying = (sample_palm(hand(person, trouble=one)).palm for one in (Trouble.NONE, Trouble.ON_A_TABLE))
+    assert lying.fingers.whole
+    assert lying.size_px == pytest.approx(free.size_px, rel=0.05)
 
 
 def test_the_wrong_hand_and_an_empty_room_are_refused():

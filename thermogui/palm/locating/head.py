@@ -18,6 +18,7 @@ from thermogui.palm.locating.shape import Blob, Palm
 
 # A palm's radius is 0.8 to 1.1 spans, and this far from the fingers it has narrowed to 0.9 or less.
 _WIDEST_PALM_SPANS = 1.1
+_NARROWEST_HEAD_SPANS = 1.25  # more than a palm, since closed fingers make the span look short
 _WRIST_DEPTH_SPANS, _WIDEST_WRIST_SPANS = 1.7, 0.95
 # How far from the fingers' axis a palm reaches on the little finger's side. The thumb's side varies too much.
 _PALM_EDGE_SPANS = 1.28
@@ -48,7 +49,9 @@ def has_fingers_on_a_head(blob: Blob) -> bool:
         return False
     roots = [digit.root for digit in fingers]
     first, second = min(pairwise([*roots, roots[0]]), key=lambda pair: math.dist(*pair))
-    return _radius_beyond_palm(blob, (first + second) / 2, 2 * math.dist(first, second)) > _WIDEST_PALM_SPANS
+    return (
+        _radius_beyond_palm(blob, (first + second) / 2, 2 * math.dist(first, second)) > _NARROWEST_HEAD_SPANS
+    )
 
 
 def _radius_beyond_palm(blob: Blob, knuckles: Points, span_px: float) -> float:

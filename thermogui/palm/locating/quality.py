@@ -121,16 +121,17 @@ def _is_blurred(edge: Edge, blob: Blob) -> bool:
 
 
 def _is_close_up(temperature_k: Image, blob: Blob, edge: Edge, level_k: float) -> bool:
-    """Return whether a blob spans the frame and shows the wall in a cleft, unlike a head."""
+    """Return whether a large blob shows the wall in two clefts, or spans the frame and shows it in one."""
+    if blob.circle.radius < min(blob.frame_shape) / 4:
+        return False
     long_axis = int(blob.frame_shape[0] > blob.frame_shape[1])
     offsets = blob.outline - blob.circle.centre
     level_with_circle = offsets[np.abs(offsets[:, 1 - long_axis]) < 0.7 * blob.circle.radius, long_axis]
     is_across = np.ptp(level_with_circle) > 0.9 * max(blob.frame_shape)
-    if not is_across or blob.circle.radius < min(blob.frame_shape) / 4:
-        return False
     mouths = clefts(blob.outline, blob.circle, blob.digits, blob.frame_shape)
     wall_k = edge.outside_k + 0.3 * (level_k - edge.outside_k)
-    return any(temperature_k[round(y), round(x)] < wall_k for x, y in mouths)
+    open_clefts = sum(temperature_k[round(y), round(x)] < wall_k for x, y in mouths)
+    return bool(open_clefts >= 2 or (is_across and open_clefts))
 
 
 def _is_cut_off(temperature_k: Image, blob: Blob) -> bool:
