@@ -144,12 +144,12 @@ def _dorsal_veins(rng: np.random.Generator, digits: tuple[Digit, ...]) -> Image:
         course = np.linspace(start, [rng.uniform(-24, 24), 85], 4)
         course[1:3] += rng.normal(0, 11, (2, 2))
         trunks.append(_bezier(course))
-        canvas.stroke(veins, trunks[-1], rng.uniform(1.5, 4))
+        canvas.stroke(veins, trunks[-1], rng.uniform(1, 2.6))
     for one, other in pairwise(trunks):
         for start, end in rng.integers(3, 22, (rng.integers(1, 3), 2)):
             link = np.linspace(one[start], other[end], 4)
             link[1:3] += rng.normal(0, 4, (2, 2))
-            canvas.stroke(veins, _bezier(link), rng.uniform(1, 3))
+            canvas.stroke(veins, _bezier(link), rng.uniform(0.7, 2))
     return blur(veins, 2.2 / canvas.MM_PER_PX)
 
 
