@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.support import PROGRAM, celsius, hand, snapshot, still
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Origin, Trait
-from thermogui.files.session_file import CaptureConditions
+from thermogui.core.frames import Origin, Side, Trait
+from thermogui.files.session_file import CaptureConditions, describe
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study import names
@@ -208,3 +208,11 @@ def test_a_deleted_or_damaged_cache_loses_nothing(study):
     assert search() == before
     shutil.rmtree(study.root / "cache")
     assert search() == before
+
+
+def test_a_burst_that_only_an_earlier_release_accepted_is_not_dropped_in_silence(study):
+    enrol(study)
+    wall = hand(None)
+    study.session("P1", "s").add(wall, describe(wall, CaptureConditions(side=Side.LEFT), None))
+    [problem] = Recogniser(study).load()
+    assert "no longer passes the quality check (no_hand)" in problem

@@ -30,7 +30,7 @@ class BinaryCodeMatcher:
     kernels: Image = field(default_factory=lambda: np.empty(0), compare=False)
 
     version = 1
-    template_kind = "paper-region-v1"
+    template_kind = "paper-region-v2"
     is_network = False
     run_notes = ""
     min_margin = 0.02

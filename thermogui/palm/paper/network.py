@@ -56,7 +56,7 @@ class NetworkMatcher:
 
     @property
     def template_kind(self) -> str:
-        return f"network-{self.input}-v1"
+        return f"network-{self.input}-v2"
 
     @property
     def run_notes(self) -> str:

@@ -66,7 +66,7 @@ def evaluate_study(study: Study, plan: EvaluationPlan, job: Job) -> Iterator[Eva
     templates = list(cache.each([one for one, _ in stored], job))
     items = [_item(one, session, bool(made)) for (one, session), made in zip(stored, templates, strict=True)]
     evaluation = Evaluation(items, study.origin, plan.single_frame, plan.trait, pipeline.takes_photos)
-    evaluation.notes += [f"Could not be read: {problem}" for problem in catalogue.problems + cache.problems]
+    evaluation.notes += [f"Could not be used: {problem}" for problem in catalogue.problems + cache.problems]
     if expired := sum(person.subject.has_expired for person in catalogue.people.values()):
         evaluation.notes.append(f"{expired} person(s) whose consent has ended are left out.")
 

@@ -33,7 +33,7 @@ class TemplateCache:
         self._caches = {kind: ArrayCache(study.root, kind + suffix) for kind in self._matchers}
         self._single_frame = single_frame
         self.problems: list[str] = []
-        """One line for each that could not be read."""
+        """One line for each that could not be used."""
 
     def of_sample(self, stored: Stored, sample: Sample) -> Templates:
         templates = {kind: matcher.template(sample) for kind, matcher in self._matchers.items()}
@@ -53,7 +53,13 @@ class TemplateCache:
         except (ThermoguiError, OSError) as error:
             self.problems.append(explain(error))
             return None
-        return None if isinstance(sample, Rejection) else self.of_sample(stored, sample)
+        if not isinstance(sample, Rejection):
+            return self.of_sample(stored, sample)
+        if not self._single_frame:  # an earlier release accepted it
+            self.problems.append(
+                f"{stored.path}: one presentation no longer passes the quality check ({sample})."
+            )
+        return None
 
     def each(self, items: Sequence[Stored], job: Job) -> Iterator[Templates | None]:
         """Yield each item's templates in order, with only a few in memory at a time."""
