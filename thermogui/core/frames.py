@@ -168,6 +168,11 @@ class Burst:
         """SHA-256 of the counts: the burst's identity, whatever file it is in."""
         return hashlib.sha256(np.ascontiguousarray(self.counts).data).hexdigest()
 
+    @cached_property
+    def frame_digests(self) -> list[str]:
+        """The `digest` that each frame would have alone. Blank frames, which any burst may hold, have none."""
+        return [self.cut(n, n + 1).digest for n, counts in enumerate(self.counts) if np.ptp(counts)]
+
 
 def median_interval_s(timestamps_s: Vector) -> float | None:
     """Return the median time between frames, or None for a still or for frames without times."""

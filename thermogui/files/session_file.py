@@ -51,10 +51,12 @@ class BurstHeader(CaptureConditions, frozen=True):
     accepted: bool
     rejection: Rejection | None = None
     sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    first_frame_sha256: str = ""
+    """Tells a shorter or longer cut of the same recording. Format 1 lacks it."""
 
 
 def describe(burst: Burst, conditions: CaptureConditions, rejection: Rejection | None) -> BurstHeader:
-    left_out = set() if conditions.trait.has_sides else {"surface"}
+    left_out = set() if conditions.trait.has_sides else {"side", "surface"}
     return BurstHeader(
         **conditions.model_dump(include=set(CaptureConditions.model_fields), exclude=left_out),
         camera=burst.source.camera,
@@ -65,6 +67,7 @@ def describe(burst: Burst, conditions: CaptureConditions, rejection: Rejection |
         accepted=rejection is None,
         rejection=rejection,
         sha256=burst.digest,
+        first_frame_sha256=next(iter(burst.frame_digests), ""),
     )
 
 

@@ -66,3 +66,28 @@ def test_a_bystander_is_never_admitted(locator, is_continuation):
     burst = render_burst(Sitting("unseen 1", trouble=FaceTrouble.TWO_PEOPLE), 1)
     with pytest.raises(BystanderError):
         Gate([]).admit("A", burst, FACE, is_continuation=is_continuation)
+
+
+@pytest.mark.parametrize(("stored", "offered"), [((0, 4), (0, 2)), ((0, 2), (0, 4)), ((2, 4), (0, 4))])
+def test_another_cut_of_the_same_frames_has_no_second_owner(enrolment_of, stored, offered):
+    burst = hand(frames=4)
+    enrolment_of("A").save(burst.cut(*stored), CaptureConditions())
+    with pytest.raises(AlreadyStoredError, match="for A"):
+        enrolment_of("B").save(burst.cut(*offered), CaptureConditions())
+
+
+def test_a_blank_frame_is_nobodys(enrolment_of):
+    for code in "AB":
+        burst = hand(code, frames=4)
+        burst.counts[0] = 0
+        assert enrolment_of(code).save(burst, CaptureConditions()).subject == code
+
+
+def test_an_erasure_names_a_copy_that_was_refused_as_somebody_elses_wrong_hand(thermogui, tmp_path):
+    for path in ("A/right.csv", "X/left.csv"):
+        save_csv(tmp_path / "in" / path, celsius(hand()))
+    thermogui.ok(
+        "import", tmp_path / "s", tmp_path / "in", "--pattern", "{subject}/{side}.csv", "--consent", "y"
+    )
+    erased = thermogui.ok("erase", tmp_path / "s", "X", "--yes")
+    assert "A, imported, burst 1: has the same frames" in erased.out + erased.err

@@ -9,7 +9,7 @@ from thermogui.files.disk.contents import files_under
 from thermogui.station.enrolment.enrolment import require_consent_note
 from thermogui.station.enrolment.leftovers import possible_mentions
 from thermogui.station.enrolment.rescue import rescue_folder
-from thermogui.study.catalogue import read_catalogue
+from thermogui.study.catalogue import read_catalogue, read_person
 from thermogui.study.folder import Study
 from thermogui.study.protocol import Protocol
 from thermogui.study.records import Consent
@@ -67,12 +67,13 @@ def erase(study: Study, code: str) -> list[str]:
     subject = readable_subject(folder)
     files = files_under(folder) if folder.is_dir() else ()
     linked = [f"{path.resolve()}: a link in their folder led to it" for path in files if path.is_symlink()]
+    checksums = {stored.header.sha256 for stored in read_person(study, code, keep_index=False).bursts()}
     # First, since the study's own journal cannot finish this after a kill.
     if (rescued := rescue_folder(study, code)).exists():
         shutil.rmtree(rescued)
     if study.is_on_record(code):
         study.erase(code)
-    return linked + possible_mentions(study, code, subject)
+    return linked + possible_mentions(study, code, subject, checksums)
 
 
 def merge(study: Study, code: str, into: str) -> None:

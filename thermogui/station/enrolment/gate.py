@@ -48,6 +48,11 @@ class Holder:
         return self.header.rejection is Rejection.WRONG_HAND
 
     @property
+    def bars_others(self) -> bool:
+        """What was just refused as one person's wrong hand may be another's right one."""
+        return self.stored is not None or not self.is_wrong_hand
+
+    @property
     def may_offer_again(self) -> bool:
         return self.is_wrong_hand or bool(self.stored and self.stored.exclusion)
 
@@ -57,11 +62,12 @@ class Gate:
 
     def __init__(self, people: Iterable[Person]) -> None:
         self._holders = defaultdict[str, list[Holder]](list)
+        self._by_first_frame = defaultdict[str, list[Holder]](list)
         self.photo_owners: dict[str, str] = {}
         for person in people:
             self.photo_owners |= {photo.path.stem: person.code for photo in person.photos}
             for stored in person.bursts():
-                self._holders[stored.header.sha256].append(Holder(person.code, stored.header, stored))
+                self._add(Holder(person.code, stored.header, stored))
 
     def admit(
         self, code: str, burst: Burst, conditions: CaptureConditions, *, is_continuation: bool = False
@@ -70,6 +76,8 @@ class Gate:
         holder = self.holder_of(burst.digest, code)
         if holder and not (holder.code == code and holder.may_offer_again):
             raise AlreadyStoredError(f"These frames are already stored for {holder.code}.")
+        if owner := self.other_owner(burst, code):
+            raise AlreadyStoredError(f"Some of these frames are already stored for {owner}.")
         checked = check_quality(burst, conditions, is_continuation=is_continuation)
         if checked.header.rejection is Rejection.SEVERAL_FACES:
             raise BystanderError(f"Not stored. {Rejection.SEVERAL_FACES.advice}")
@@ -79,16 +87,27 @@ class Gate:
         """Return who has these frames: for preference the person with this code, and a burst that counts."""
         holders = self._holders.get(checksum, [])
         own = [holder for holder in holders if holder.code == code]
-        # What was just refused as one person's wrong hand may be another's right one.
-        others = [holder for holder in holders if holder.stored or not holder.is_wrong_hand]
+        others = [holder for holder in holders if holder.bars_others]
         return min(own or others, key=lambda holder: holder.may_offer_again, default=None)
 
+    def other_owner(self, burst: Burst, code: str) -> str | None:
+        """Return somebody else who has a burst that starts with one of these frames."""
+        for checksum in burst.frame_digests:
+            for holder in (*self._by_first_frame.get(checksum, ()), *self._holders.get(checksum, ())):
+                if holder.code != code and holder.bars_others:
+                    return holder.code
+        return None
+
     def record(self, code: str, header: BurstHeader) -> None:
-        self._holders[header.sha256].insert(0, Holder(code, header))
+        self._add(Holder(code, header))
 
     def release(self, code: str, checksum: str) -> None:
         """Let a person offer frames again that were retaken or deleted."""
         self._holders[checksum] = [holder for holder in self._holders[checksum] if holder.code != code]
+
+    def _add(self, holder: Holder) -> None:
+        self._holders[holder.header.sha256].insert(0, holder)
+        self._by_first_frame[holder.header.first_frame_sha256].append(holder)
 
 
 def check_quality(burst: Burst, asked: CaptureConditions, *, is_continuation: bool = False) -> CheckedBurst:

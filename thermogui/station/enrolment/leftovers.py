@@ -11,19 +11,19 @@ from thermogui.study.records import Subject
 from thermogui.study.sessions import UNDONE
 
 
-def possible_mentions(study: Study, code: str, subject: Subject) -> list[str]:
-    """Return a line for each place that holds part of the name, or the code in a text, or is in doubt."""
+def possible_mentions(study: Study, code: str, subject: Subject, checksums: set[str]) -> list[str]:
+    """Return a line for each place with part of the name, the code or the same frames, or that is in doubt."""
     spellings = redaction.parts_of(*subject.names) | redaction.spellings_of(*subject.names)
     spellings |= redaction.code_spellings([code, *(alias.code for alias in subject.aliases)])
     people = read_catalogue(study).people.values()
     texts = [*(text for person in people for text in _texts_about(person)), *_texts_of_the_study(study)]
     lines = [f"{place}: {text[:60]!r}" for place, text in texts if redaction.find_any(text, spellings)]
-    lines += [
-        f"{stored.subject}, {stored.session.name}, burst {stored.number}: was undone, and may show them"
-        for person in people
-        for stored in person.bursts()
-        if stored.exclusion == UNDONE
-    ]
+    for stored in (stored for person in people for stored in person.bursts()):
+        place = f"{stored.subject}, {stored.session.name}, burst {stored.number}"
+        if stored.header.sha256 in checksums:
+            lines.append(f"{place}: has the same frames as one of theirs")
+        elif stored.exclusion == UNDONE:
+            lines.append(f"{place}: was undone, and may show them")
     lines += [problem for person in people for problem in person.problems]
     lines += [f"{path}: a conflict copy" for path in conflict_copies(study)]
     if not subject.consents:

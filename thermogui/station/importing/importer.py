@@ -271,10 +271,10 @@ class _Importer:
                     self._enrolment_for(intake).begin()
 
     def _skip_if_erased_or_moved(self, item: Imported, burst: Burst) -> Imported | None:
-        """Skip a burst that was erased, or of which a frame was imported alone and then erased or moved."""
-        for checksum in (burst.digest, *(burst.cut(n, n + 1).digest for n in range(len(burst)))):
-            if (holder := self._gate.holder_of(checksum, item.subject)) and holder.code != item.subject:
-                return _already_there(item, holder.code)
+        """Skip a burst with frames that are somebody else's, or that were erased, whole or one by one."""
+        if owner := self._gate.other_owner(burst, item.subject):
+            return _already_there(item, owner)
+        for checksum in (burst.digest, *burst.frame_digests):
             if skipped := self._skip_if_erased(item, self.history.erasure_of_content(checksum)):
                 return skipped
         return None
