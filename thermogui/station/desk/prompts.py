@@ -75,3 +75,10 @@ def about_last(desk: DeskStatus) -> tuple[str, bool]:
     if view is None or (view.detection.rejection and view.detection.rejection.is_absence):
         return f"{at}, about someone who is no longer in the picture.", True
     return f"{at}, hidden, since the picture may show someone else.", False
+
+
+def advice_when_good(desk: DeskStatus) -> str:
+    """Return the words under the picture of a well-shown hand or face."""
+    if desk.decision is None or desk.decision.rejection:
+        return "Hold still…"
+    return f"Now show your {desk.wanted_hand} hand." if desk.wanted_hand else "Done. Please step away."

@@ -26,7 +26,14 @@ from thermogui.gui.workspaces.identify.explanation_view import ExplanationView
 from thermogui.station.app.station import Station
 from thermogui.station.desk.desk import Attempt, DeskStatus
 from thermogui.station.desk.explanation import Explanation, reasons_in_words
-from thermogui.station.desk.prompts import Card, about_last, decision_card, desk_cue, waiting_card
+from thermogui.station.desk.prompts import (
+    Card,
+    about_last,
+    advice_when_good,
+    decision_card,
+    desk_cue,
+    waiting_card,
+)
 from thermogui.station.live.prompts import Cue
 from thermogui.station.matching.galleries import PHOTOS
 from thermogui.station.preferences import last_operator
@@ -84,11 +91,10 @@ class IdentifyWorkspace(QWidget):
     def refresh(self) -> None:
         desk = self._station.desk
         status = desk.status if desk else DeskStatus()
-        decision, last = status.decision, status.last
+        last = status.last
         surface = self._station.study.surface
         self.cue = desk_cue(status, self._station.trait, surface) if desk else Cue("Out of service", "")
-        is_done = decision and not decision.rejection
-        self.live.display(status.view, "Done. Please step away." if is_done else "Hold still…")
+        self.live.display(status.view, advice_when_good(status))
         card = self._card_for(status)
         self.outcome.setText(card.outcome)
         self.verdict.setText(card.headline)
