@@ -117,3 +117,6 @@ def test_palms_that_are_copied_into_the_folder_are_left_out(thermogui, simulated
     assert not hands_in(simulated)
     [problem] = open_study(simulated).problems
     assert OF_PALMS in problem
+    checked = thermogui("check", simulated, "--accept")
+    assert checked.status == 1
+    assert "holds palms" in checked.out + checked.err

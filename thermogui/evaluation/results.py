@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from thermogui.core.arrays import Vector
-from thermogui.core.frames import Trait
+from thermogui.core.frames import Surface, Trait
 from thermogui.evaluation.cross_spectral import Embedded
 from thermogui.evaluation.metrics import Tradeoff, Trial
 from thermogui.evaluation.scenarios import AnyScenario, Item, PhotoScenario, Scenario
@@ -81,6 +81,7 @@ class Evaluation:
     origin: str
     is_single_frame: bool
     trait: Trait
+    surface: Surface = Surface.PALM
     takes_photos: bool = False
     embeddings: dict[str, Embedded] = field(default_factory=dict)
     results: list[Result] = field(default_factory=list)

@@ -24,7 +24,7 @@ def use_protocol(study: Study, protocol: Protocol) -> None:
         if any(stored.header.trait.has_sides for person in people for stored in person.bursts()):
             raise ThermoguiError(
                 f"{study.root} holds {study.surface.plural}, and this protocol is for "
-                f"{protocol.surface.plural}. Use it in a new study."
+                f'{protocol.surface.plural}. Add surface = "{study.surface}" to it, or use it in a new study.'
             )
     with study.changing_manifest() as manifest:
         manifest.protocol = protocol

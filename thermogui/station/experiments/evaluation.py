@@ -65,7 +65,9 @@ def evaluate_study(study: Study, plan: EvaluationPlan, job: Job) -> Iterator[Eva
     cache = TemplateCache(study, list(matchers.values()), single_frame=plan.single_frame)
     templates = list(cache.each([one for one, _ in stored], job))
     items = [_item(one, session, bool(made)) for (one, session), made in zip(stored, templates, strict=True)]
-    evaluation = Evaluation(items, study.origin, plan.single_frame, plan.trait, pipeline.takes_photos)
+    evaluation = Evaluation(
+        items, study.origin, plan.single_frame, plan.trait, study.surface, pipeline.takes_photos
+    )
     evaluation.notes += [f"Could not be used: {problem}" for problem in catalogue.problems + cache.problems]
     if expired := sum(person.subject.has_expired for person in catalogue.people.values()):
         evaluation.notes.append(f"{expired} person(s) whose consent has ended are left out.")
@@ -81,7 +83,7 @@ def evaluate_study(study: Study, plan: EvaluationPlan, job: Job) -> Iterator[Eva
     if not (scenarios or splitter.is_possible):
         people = len({item.subject for item in bursts if item.is_acquired})
         need = f"It needs the same {pipeline.advice.noun} of two people, one with two bursts or two sessions."
-        fact = f"The study is too small: it has accepted {plan.trait} bursts of {people} person(s)."
+        fact = f"The study is too small: it has accepted {plan.trait.in_words(study.surface)} bursts of {people} person(s)."
         raise ThermoguiError(" ".join([fact, need, *about_photos]))
 
     checkpoints = checkpoint_folder(study.root)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.errors import ThermoguiError, errors_naming, explain
 from thermogui.files import session_file
 from thermogui.files.disk.litter import entries_of
 from thermogui.study import inventory, models, subjects
@@ -111,7 +111,9 @@ def _verify_session(study: Study, session: Session, report: IntegrityReport) -> 
                 raise ThermoguiError(f"{path}: has changed since it was saved.")
             if path.parent != session.folder:
                 require_unchanged(path)
-            for number in session_file.read_headers(path):
+            for number, header in session_file.read_headers(path).items():
+                with errors_naming(path):
+                    header.require_surface(study.surface)
                 origin = session_file.read_burst(path, number).source.origin
                 if origin is not study.origin:
                     raise ThermoguiError(f"{path}: holds {origin} frames in a {study.origin} study.")

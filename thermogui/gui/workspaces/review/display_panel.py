@@ -47,6 +47,7 @@ class DisplayPanel(QWidget):
             self.is_fixed.setChecked(False)
             self.has_isotherm.setChecked(False)
         low, high = self.colouring.shown(scale_of(values), is_calibrated).tolist()
+        self.unit.setVisible(is_calibrated)
         if not self.is_fixed.isChecked():
             _set(self.scale, (low, high))
         if not self.has_isotherm.isChecked():

@@ -25,7 +25,7 @@ def sequence_metadata(reviewed: ReviewSequence, person: Person | None) -> dict[s
         shows = header.side, header.trait.in_words(header.surface), range_m, header.expression
         facts = _about(person) | {
             "Session": f"{stored.session.name}, burst {stored.number}",
-            "Shows": ", ".join(part for part in shows if part),
+            "Shows" if header.accepted else "Asked for": ", ".join(part for part in shows if part),
             "Quality": quality_text(stored),
             "Saved": _time(header.saved_at),
             "Operator": header.operator,
