@@ -8,7 +8,7 @@ from tests.support import altered, celsius, hand, still
 from thermogui.core.frames import Side
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import blur
-from thermogui.palm.locating.locate import locate_palm
+from thermogui.palm.locating.locate import heat_k, locate_palm
 from thermogui.palm.sample import sample_palm
 from thermogui.simulator.scene import Trouble
 
@@ -118,3 +118,10 @@ def test_averaging_a_burst_lowers_its_noise_and_keeps_its_edges():
 
     assert fine_detail(averaged) < 0.5 * fine_detail(single)
     assert edge_steepness(averaged) > 0.85 * edge_steepness(single)
+
+
+@pytest.mark.parametrize("line", [np.s_[0], np.s_[-1], np.s_[:, 0]])
+def test_a_line_of_data_at_the_border_does_not_set_the_contrast(line):
+    counts = hand().counts[0, ::2, ::2].copy()
+    counts[line] = 65535
+    assert locate_palm(heat_k(counts, None)).rejection is None

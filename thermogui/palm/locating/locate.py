@@ -23,7 +23,8 @@ def heat_k(counts: Counts, calibration: Radiometry | None) -> Image:
     """Temperatures; without a calibration, contrast stretched to a nominal wall and skin, never shown."""
     if calibration:
         return calibration.kelvin(counts)
-    wall, skin = np.percentile(counts[..., ::4, ::4], [10, 99]).tolist()
+    start = 4 if min(counts.shape[-2:]) > 8 else 0  # some cameras write data into the outermost rows
+    wall, skin = np.percentile(counts[..., start::4, start::4], [10, 99]).tolist()
     gain = (_NOMINAL_SKIN_K - _NOMINAL_WALL_K) / max(skin - wall, 1e-6)
     return LinearRadiometry(gain, _NOMINAL_WALL_K - gain * wall).kelvin(counts)
 
