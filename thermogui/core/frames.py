@@ -170,7 +170,7 @@ class Burst:
 
     @cached_property
     def frame_digests(self) -> list[str]:
-        """The `digest` that each frame would have alone. Blank frames, which any burst may hold, have none."""
+        """The `digest` that each frame would have alone. A blank frame, which is nobody's, has none."""
         return [self.cut(n, n + 1).digest for n, counts in enumerate(self.counts) if np.ptp(counts)]
 
 

@@ -93,7 +93,7 @@ class Gate:
     def other_owner(self, burst: Burst, code: str) -> str | None:
         """Return somebody else who has a burst that starts with one of these frames."""
         for checksum in burst.frame_digests:
-            for holder in (*self._by_first_frame.get(checksum, ()), *self._holders.get(checksum, ())):
+            for holder in self._by_first_frame.get(checksum, []) + self._holders.get(checksum, []):
                 if holder.code != code and holder.bars_others:
                     return holder.code
         return None

@@ -12,7 +12,7 @@ from thermogui.study.sessions import UNDONE
 
 
 def possible_mentions(study: Study, code: str, subject: Subject, checksums: set[str]) -> list[str]:
-    """Return a line for each place with part of the name, the code or the same frames, or that is in doubt."""
+    """Return a line for each place with part of the name, the code or the same frames, or in doubt."""
     spellings = redaction.parts_of(*subject.names) | redaction.spellings_of(*subject.names)
     spellings |= redaction.code_spellings([code, *(alias.code for alias in subject.aliases)])
     people = read_catalogue(study).people.values()

@@ -82,8 +82,9 @@ def evaluate_study(study: Study, plan: EvaluationPlan, job: Job) -> Iterator[Eva
     evaluation.notes += about_photos
     if not (scenarios or splitter.is_possible):
         people = len({item.subject for item in bursts if item.is_acquired})
+        shown = plan.trait.in_words(study.surface)
         need = f"It needs the same {pipeline.advice.noun} of two people, one with two bursts or two sessions."
-        fact = f"The study is too small: it has accepted {plan.trait.in_words(study.surface)} bursts of {people} person(s)."
+        fact = f"The study is too small: it has accepted {shown} bursts of {people} person(s)."
         raise ThermoguiError(" ".join([fact, need, *about_photos]))
 
     checkpoints = checkpoint_folder(study.root)
