@@ -11,16 +11,17 @@ from PySide6.QtWidgets import QApplication
 
 from tests.benchmarks.window import application
 from tests.support import hand
-from thermogui.core.frames import Origin, Trait
+from thermogui.core.frames import Origin, Trait, now
 from thermogui.files.session_file import CaptureConditions
 from thermogui.gui.shell.main_window import MainWindow
 from thermogui.station.app.host import StationHost
 from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
-from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.enrolment.simulated import Population, populate
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
+from thermogui.study.records import Consent
 
 
 def timed(work):
@@ -34,10 +35,15 @@ def crowded_study(root, people):
     study, each = Study.create(root, Origin.SIMULATED), Population(Trait.PALM, 1, 1, Acquisition(frames=1))
     list(populate(study, Recogniser(study), {"P0": ""}, each))
     Recogniser(study).load()
-    for folder in [root / "subjects/P0", *root.glob("cache/*/P0")]:
-        for number in range(1, people):
+    for code in (f"P{number}" for number in range(1, people)):
+        study.record_consent(code, "", Consent(note="y", recorded_at=now()))
+        for folder in [root / "subjects/P0", *root.glob("cache/*/P0")]:
             shutil.copytree(
-                folder, folder.with_name(f"P{number}"), copy_function=lambda a, b: Path(b).hardlink_to(a)
+                folder,
+                folder.with_name(code),
+                copy_function=lambda source, copy: Path(copy).hardlink_to(source),
+                ignore=shutil.ignore_patterns("subject.json"),
+                dirs_exist_ok=True,
             )
     return study
 
@@ -49,11 +55,10 @@ def measure(root, people):
     with closing(StationHost(resolve_setup(root, None, Acquisition()))) as host:
         station, window = host.station, MainWindow(host)
         station.loading.result()
+        assert len(station.open_study.recogniser.subjects(Trait.PALM)) == people
 
         def enrol(code):
-            with closing(
-                Enrolment(station.study, station.open_study.recogniser, Intake(code, "y"))
-            ) as enrolment:
+            with closing(station.open_study.enrolment(Intake(code, "y"))) as enrolment:
                 enrolment.save(hand(code), CaptureConditions())
 
         codes = [f"new{number}" for number in range(7) if hand(f"new{number}")]

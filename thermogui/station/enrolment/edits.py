@@ -9,12 +9,12 @@ from thermogui.files.disk.contents import files_under
 from thermogui.station.enrolment.enrolment import require_consent_note
 from thermogui.station.enrolment.leftovers import possible_mentions
 from thermogui.station.enrolment.rescue import rescue_folder
-from thermogui.study.catalogue import read_catalogue, read_person
+from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
 from thermogui.study.protocol import Protocol
 from thermogui.study.records import Consent
 from thermogui.study.sessions import StoredBurst
-from thermogui.study.subjects import readable_subject
+from thermogui.study.subjects import content_checksums, readable_subject
 
 
 def use_protocol(study: Study, protocol: Protocol) -> None:
@@ -67,7 +67,7 @@ def erase(study: Study, code: str) -> list[str]:
     subject = readable_subject(folder)
     files = files_under(folder) if folder.is_dir() else ()
     linked = [f"{path.resolve()}: a link in their folder led to it" for path in files if path.is_symlink()]
-    checksums = {stored.header.sha256 for stored in read_person(study, code, keep_index=False).bursts()}
+    checksums = set(content_checksums(folder))
     # First, since the study's own journal cannot finish this after a kill.
     if (rescued := rescue_folder(study, code)).exists():
         shutil.rmtree(rescued)
