@@ -108,13 +108,13 @@ class Enrolment:
         """Keep the frames on record, and stop them counting."""
         self.session.exclude(stored.number, reason)
         self._recogniser.forget(stored.subject, stored.key)
-        self._gate.release(stored.subject, stored.header.sha256)
+        self._gate.release(stored.subject, stored.header)
 
     def delete(self, stored: StoredBurst) -> None:
         """Remove frames that may be somebody else's, and so must not stay under this code."""
         self._study.delete_burst(stored)
         self._recogniser.forget(stored.subject, stored.key)
-        self._gate.release(stored.subject, stored.header.sha256)
+        self._gate.release(stored.subject, stored.header)
 
     def include(self, stored: StoredBurst) -> None:
         self.session.exclude(stored.number, None)

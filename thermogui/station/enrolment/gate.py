@@ -93,7 +93,7 @@ class Gate:
     def other_owner(self, burst: Burst, code: str) -> str | None:
         """Return somebody else who has a burst that starts with one of these frames."""
         for checksum in burst.frame_digests:
-            for holder in self._by_first_frame.get(checksum, []) + self._holders.get(checksum, []):
+            for holder in self._by_first_frame.get(checksum, []):
                 if holder.code != code and holder.bars_others:
                     return holder.code
         return None
@@ -101,13 +101,18 @@ class Gate:
     def record(self, code: str, header: BurstHeader) -> None:
         self._add(Holder(code, header))
 
-    def release(self, code: str, checksum: str) -> None:
+    def release(self, code: str, header: BurstHeader) -> None:
         """Let a person offer frames again that were retaken or deleted."""
-        self._holders[checksum] = [holder for holder in self._holders[checksum] if holder.code != code]
+        for holders in self._lists_for(header):
+            holders[:] = [one for one in holders if (one.code, one.header.sha256) != (code, header.sha256)]
 
     def _add(self, holder: Holder) -> None:
-        self._holders[holder.header.sha256].insert(0, holder)
-        self._by_first_frame[holder.header.first_frame_sha256].append(holder)
+        for holders in self._lists_for(holder.header):
+            holders.insert(0, holder)
+
+    def _lists_for(self, header: BurstHeader) -> tuple[list[Holder], list[Holder]]:
+        # Format 1 has no checksum of the first frame, but that of a still is its only frame's.
+        return self._holders[header.sha256], self._by_first_frame[header.first_frame_sha256 or header.sha256]
 
 
 def check_quality(burst: Burst, asked: CaptureConditions, *, is_continuation: bool = False) -> CheckedBurst:
