@@ -15,6 +15,7 @@ _BLOCKS, _BLOCK_CELLS = 3, 10
 _SHIFT_CELLS, _BEND_CELLS = 6, 1
 """The whole palm may shift by the first, and each block by the second more or less than the others."""
 _SHIFTS = 2 * _SHIFT_CELLS + 1
+UNSHIFTED = slice(_SHIFT_CELLS, _SHIFT_CELLS + 1)
 _WINDOW_CELLS = _BLOCKS * _BLOCK_CELLS
 _MARGIN_CELLS = (SIDE_PX // CELL_PX - _WINDOW_CELLS) // 2
 _SEARCHED = slice(_MARGIN_CELLS - _SHIFT_CELLS, _SHIFT_CELLS - _MARGIN_CELLS)

@@ -30,10 +30,9 @@ class CoarseToFine:
         self._hands: dict[Hashable, int] = {}
 
     def put(self, row: int, owner: Hashable, template: Template) -> None:
-        sketches = _sketches(template["codes"])
         parts = {
             "blocks": block_search.known_blocks(template["codes"]),
-            "sketch": sketches[:, sketches.shape[1] // 2],  # unshifted
+            "sketch": _sketches(template["codes"], block_search.UNSHIFTED)[:, 0],
             "freedom": template["freedom"],
             "measures": template["measures"],
             "hand": np.array(self._hands.setdefault(owner, len(self._hands))),
@@ -66,7 +65,8 @@ class CoarseToFine:
 
         if len(rows) <= EXHAUSTIVE_UP_TO:
             return rows, true_scores(rows)
-        cosines = (_sketches(probe["codes"]) @ parts["sketch"].transpose(1, 2, 0)).max(axis=1).T
+        sketches = _sketches(probe["codes"], slice(None, None, _ROUGH_STEP_CELLS))
+        cosines = (sketches @ parts["sketch"].transpose(1, 2, 0)).max(axis=1).T
         rough = line_cues(cosines, probe["freedom"][-1:], freedom[:, -1:])[:, 0] + outline_term(outline)
         ranked = rows[np.argsort(-rough[rows])[: max(EXHAUSTIVE_UP_TO, round(_SECOND_SHARE * len(rows)))]]
         first = whole_hands(np.union1d(ranked[:_FIRST_ROUND], required_rows))
@@ -78,10 +78,10 @@ class CoarseToFine:
         return np.concatenate([first, second]), np.concatenate([scores, true_scores(second)])
 
 
-def _sketches(codes: Image) -> Image:
+def _sketches(codes: Image, shifts: slice) -> Image:
     """Return regions x shifts x values, of unit length: the coarse lines as one stiff, thinned block."""
     step = _ROUGH_STEP_CELLS
-    thinned = block_search.windows_of(codes[_COARSE_LAYERS])[:, ::step, ::step, ::step, ::step]
+    thinned = block_search.windows_of(codes[_COARSE_LAYERS])[:, shifts, shifts, ::step, ::step]
     values: Image = thinned.copy().view(np.float32).reshape(len(thinned), thinned.shape[1] ** 2, -1)
     values /= np.sqrt(np.vecdot(values, values))[..., None] + 1e-6
     return values
