@@ -17,7 +17,7 @@ def search_first_side(search: Search, query: SearchQuery, side: Side) -> tuple[D
     """Search with half the FPIR. Also return the other side, if that could settle it."""
     decision = search(replace(query, fpir=query.fpir / 2))
     if decision.outcome is Outcome.UNSURE and decision.threshold is not None:
-        return decision, next(other for other in Side if other is not side)
+        return decision, side.other
     return decision, None
 
 
