@@ -13,12 +13,15 @@ import cv2
 import numpy as np
 
 from thermogui.cli.main import run
-from thermogui.core.frames import Burst, Frame, Origin, Side, Source
+from thermogui.core.frames import Burst, Frame, Origin, Side, Source, Trait
 from thermogui.core.radiometry import LinearRadiometry, Unit
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.rendering import render_burst
 from thermogui.simulator.scene import Presentation, Trouble
 from thermogui.station.devices import simulator_control
+from thermogui.station.enrolment.simulated import Population, populate
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.study.folder import Study
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -64,6 +67,13 @@ def fix_the_simulator(patch, first_visit=0):
     visits, strangers = count(first_visit), count(1)
     numbers = SimpleNamespace(randbits=lambda _: next(visits), token_hex=lambda _: str(next(strangers)))
     patch.setattr(simulator_control, "secrets", numbers)
+
+
+def study_of_two(root, bursts, acquisition):
+    """A1 and B2, each with one visit of both palms."""
+    study, each = Study.create(root, Origin.SIMULATED), Population(Trait.PALM, 1, bursts, acquisition)
+    list(populate(study, Recogniser(study), {"A1": "", "B2": ""}, each))
+    return study
 
 
 def celsius(burst):

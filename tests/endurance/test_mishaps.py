@@ -7,32 +7,23 @@ import pytest
 
 from tests.endurance.kills import survive
 from tests.station.desk.attempts import step_up
-from tests.support import hand
+from tests.support import hand, study_of_two
 from thermogui.core import frames
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Origin, Trait
 from thermogui.files import session_file
 from thermogui.files.session_file import CaptureConditions, describe
 from thermogui.station.app.startup import resolve_setup
 from thermogui.station.app.station import Station
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.enrolment import Intake
-from thermogui.station.enrolment.simulated import Population, populate
 from thermogui.station.enrolment.visit_status import Phase
-from thermogui.station.matching.recogniser import Recogniser
-from thermogui.study.folder import Study
 
 BRISK = Acquisition(frames=2, fps=15)
 
 
 @pytest.fixture
 def study(tmp_path):
-    study, each = (
-        Study.create(tmp_path / "study", Origin.SIMULATED),
-        Population(Trait.PALM, 1, 2, Acquisition(1)),
-    )
-    list(populate(study, Recogniser(study), {"A1": "", "B2": ""}, each))
-    return study
+    return study_of_two(tmp_path / "study", bursts=2, acquisition=Acquisition(1))
 
 
 def test_nothing_acknowledged_is_lost_to_a_kill(tmp_path):

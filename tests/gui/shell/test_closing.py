@@ -4,24 +4,17 @@ import psutil
 import pytest
 
 from tests.gui.driver import running
-from tests.support import PROGRAM, wait_until
-from thermogui.core.frames import Origin, Trait
+from tests.support import PROGRAM, study_of_two, wait_until
+from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.station.devices.factory import Acquisition
-from thermogui.station.enrolment.simulated import Population, populate
-from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
 
 
 @pytest.fixture
 def study(tmp_path):
-    study, each = (
-        Study.create(tmp_path / "study", Origin.SIMULATED),
-        Population(Trait.PALM, 1, 2, Acquisition(1)),
-    )
-    list(populate(study, Recogniser(study), {"A1": "", "B2": ""}, each))
-    return study
+    return study_of_two(tmp_path / "study", bursts=2, acquisition=Acquisition(1))
 
 
 def test_no_child_outlives_a_killed_window(study, display):
