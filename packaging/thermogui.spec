@@ -18,8 +18,9 @@ analysis = Analysis(
     + collect_data_files("chardet")
     + copy_metadata("thermogui", recursive=True),  # the versions that `doctor` reports
     binaries=collect_dynamic_libs("genicam", search_patterns=["*.dll", "*.so", "*.so.*"]),
-    # These are imported by name, when a file or a chart first needs them.
+    # These are imported by name, when a command, a file or a chart first needs them.
     hiddenimports=[
+        *collect_submodules("thermogui.cli"),
         *collect_submodules("imagecodecs"),
         "anyascii._data",
         *collect_submodules("chardet"),

@@ -14,7 +14,8 @@ import numpy as np
 
 from thermogui.cli.main import run
 from thermogui.core.frames import Burst, Frame, Origin, Side, Source, Trait
-from thermogui.core.radiometry import LinearRadiometry, Unit
+from thermogui.core.radiometry import LinearRadiometry
+from thermogui.core.unit import Unit
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.rendering import render_burst
 from thermogui.simulator.scene import Presentation, Trouble

@@ -7,7 +7,7 @@ import pytest
 
 from tests.files import fff_writer
 from tests.support import ROOT, celsius, hand
-from thermogui.cli.commands import app
+from thermogui.cli.commands import COMMANDS
 from thermogui.study.protocol import read_protocol
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
@@ -70,5 +70,4 @@ def test_every_link_leads_somewhere():
 
 
 def test_every_command_is_listed():
-    names = {one.name or one.callback.__name__.replace("_", "-") for one in app.registered_commands}
-    assert names <= set(re.findall(r"`([\w-]+)", (ROOT / "docs/commands.md").read_text("utf-8")))
+    assert COMMANDS.keys() <= set(re.findall(r"`([\w-]+)", (ROOT / "docs/commands.md").read_text("utf-8")))

@@ -17,7 +17,8 @@ from thermogui.cameras.genicam.gentl import GenTLDevice
 from thermogui.cameras.genicam.gige import GigEDevice
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, Frame, Origin, Side, Source
-from thermogui.core.radiometry import LinearRadiometry, Unit
+from thermogui.core.radiometry import LinearRadiometry
+from thermogui.core.unit import Unit
 from thermogui.station.doctor import first_day
 from thermogui.station.doctor.first_day import WITH_A_HAND, Verdict, check_camera
 

@@ -178,7 +178,7 @@ def test_a_remembered_camera_that_is_gone_gives_no_camera_and_not_the_simulator(
 
 def test_the_main_process_never_loads_a_vendors_binding():
     code = (
-        "import sys, thermogui.cli.main, thermogui.cli.commands; "
+        "import sys, thermogui.cli.starting, thermogui.cli.acquire, thermogui.cli.doctor; "
         "sys.exit(bool({'genicam', 'PySide6'} & set(sys.modules)))"
     )
     assert subprocess.call([sys.executable, "-c", code]) == 0

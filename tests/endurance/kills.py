@@ -13,7 +13,7 @@ import numpy as np
 from tests.support import celsius, hand, still
 from thermogui.core.frames import Origin
 from thermogui.core.jobs import Job
-from thermogui.core.radiometry import Unit
+from thermogui.core.unit import Unit
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.enrolment.enrolment import Enrolment, Intake

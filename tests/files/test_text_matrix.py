@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests.support import celsius
 from thermogui import api
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.radiometry import Unit
+from thermogui.core.unit import Unit
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.radiometry import Unit
+from thermogui.core.unit import Unit
 from thermogui.files.read_options import FrameAxis, ReadOptions
 from thermogui.station.matching import methods
 from thermogui.station.matching.own import code

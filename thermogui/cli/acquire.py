@@ -12,6 +12,7 @@ from thermogui.cli.attending import Attendant
 from thermogui.cli.measure import Follow, RegionsFile, regions_from
 from thermogui.cli.output import ask, emit, print_note, print_result
 from thermogui.cli.progress import load_weights_for
+from thermogui.cli.trait_options import SurfaceChoice, TraitChoice
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, DEFAULT_TRAIT, Side, Surface, Trait
 from thermogui.files.read_options import ReadOptions
@@ -48,8 +49,8 @@ def record(
     subject: Annotated[str | None, Option(metavar="CODE", help="Store it with this person.")] = None,
     consent: Annotated[str, Option(metavar="NOTE", help="How that person's consent was given.")] = "",
     consent_until: options.ConsentUntil = None,
-    trait: options.TraitChoice = DEFAULT_TRAIT,
-    surface: options.SurfaceChoice = None,
+    trait: TraitChoice = DEFAULT_TRAIT,
+    surface: SurfaceChoice = None,
     operator: options.Operator = None,
     room_temperature: options.RoomTemperature = None,
     producer: options.Producer = None,
@@ -88,7 +89,7 @@ def capture(
     subject: Annotated[str, Option(metavar="CODE", help="The person's code.")],
     consent: options.Consent,
     camera: options.Camera,
-    trait: options.TraitChoice = DEFAULT_TRAIT,
+    trait: TraitChoice = DEFAULT_TRAIT,
     session: Annotated[str | None, Option(metavar="NAME", help="[default: the next visit]")] = None,
     name: Annotated[str, Option(help="Shown at the desk. Stored in subject.json alone.")] = "",
     side: Annotated[Side | None, Option(help="Refuse the other hand. [default: take either]")] = None,

@@ -1,51 +1,59 @@
-"""The table of commands."""
+"""The table of commands. Only the one that runs is imported, so that it starts sooner."""
+
+from pkgutil import resolve_name
+from typing import Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
-from thermogui.cli import (
-    acquire,
-    doctor,
-    experiments,
-    faces,
-    files,
-    identify,
-    importing,
-    measure,
-    people,
-    polarimetry,
-    simulate,
-    study,
-)
+COMMANDS = {
+    "demo": ("simulate:demo", "Enrol and identify simulated people in the terminal."),
+    "simulate": ("simulate:simulate", "Fill a study with simulated people."),
+    "record": ("acquire:record", "Save a burst or a recording of whatever is in view."),
+    "capture": ("acquire:capture", "Take a person's bursts, and enrol them."),
+    "import": ("importing:import_", "Bring a folder of files into a study."),
+    "inspect": ("inspect:inspect", "Describe files, and the palm or the face in them."),
+    "identify": ("identify:identify", "Search a study for the person in some files."),
+    "convert": ("convert:convert", "Write a file's frames in degrees C."),
+    "measure": ("measure:measure", "Measure regions in every frame of some files."),
+    "evaluate": ("experiments:evaluate", "Measure error rates on a study."),
+    "train": ("experiments:train", "Fit a method on a study, and calibrate it there."),
+    "stokes": ("polarimetry:stokes", "Compute S0, S1, S2, DoLP and AoLP from files."),
+    "calibrate": ("polarimetry:calibrate", "Calibrate a polarimeter on two blackbodies."),
+    "protocol": ("study:protocol", "Set what a study asks of each person."),
+    "roster": ("people:roster", "List who is complete, and who is due back."),
+    "consent": ("people:consent", "Record that consent was renewed or withdrawn."),
+    "exclude": ("people:exclude", "Keep a burst on record, and stop it from counting."),
+    "move": ("people:move", "Give a session or a burst to the right person."),
+    "delete-burst": ("people:delete_burst", "Remove one burst for good."),
+    "merge": ("people:merge", "Join two codes that are one person."),
+    "erase": ("people:erase", "Remove a person for good."),
+    "export-person": ("people:export_person", "Write everything that a study holds on one person."),
+    "export": ("study:export", "Copy a study without names, photos or the desk's log."),
+    "export-crops": ("study:export_crops", "Write the aligned palms or faces, with a manifest."),
+    "log": ("study:log", "Show the desk's decisions."),
+    "backup": ("study:backup", "Copy a study into one file, with checksums."),
+    "restore": ("study:restore", "Make a study from a backup."),
+    "check": ("study:check", "Verify every file of a study."),
+    "weights": ("faces:weights", "Fetch the network that faces need, or say where it is."),
+    "fit-locator": ("faces:fit_locator", "Refit the face locator's heads."),
+    "doctor": ("doctor:doctor", "Say what is installed, what answers, and what to fix."),
+}
+"""By name: the module of `cli` with its function, and its line in `thermogui --help`."""
 
-app = typer.Typer(rich_markup_mode=None)
-app.command()(simulate.demo)
-app.command()(simulate.simulate)
-app.command()(acquire.record)
-app.command()(acquire.capture)
-app.command("import")(importing.import_)
-app.command()(files.inspect)
-app.command()(identify.identify)
-app.command()(files.convert)
-app.command()(measure.measure)
-app.command()(experiments.evaluate)
-app.command()(experiments.train)
-app.command()(polarimetry.stokes)
-app.command()(polarimetry.calibrate)
-app.command()(study.protocol)
-app.command()(people.roster)
-app.command()(people.consent)
-app.command()(people.exclude)
-app.command()(people.move)
-app.command()(people.delete_burst)
-app.command()(people.merge)
-app.command()(people.erase)
-app.command()(people.export_person)
-app.command()(study.export)
-app.command()(study.export_crops)
-app.command()(study.log)
-app.command()(study.backup)
-app.command()(study.restore)
-app.command()(study.check)
-app.command()(faces.weights)
-app.command()(faces.fit_locator)
-app.command()(doctor.doctor)
+
+class OnDemand(TyperGroup):
+    """A group that lists placeholders, and loads a command once it is called."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for name, (_, summary) in COMMANDS.items():
+            self.add_command(TyperCommand(name, short_help=summary))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if (name := args[0]) in COMMANDS:
+            function, _ = COMMANDS[name]
+            alone = typer.Typer(add_completion=False, rich_markup_mode=None)
+            alone.command(name)(resolve_name(f"thermogui.cli.{function}"))
+            self.add_command(typer.main.get_command(alone))
+        return super().resolve_command(ctx, args)

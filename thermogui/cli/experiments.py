@@ -9,6 +9,7 @@ from thermogui.cli import options, result_lines
 from thermogui.cli.output import emit, print_note, print_result
 from thermogui.cli.progress import job_with_progress
 from thermogui.cli.replacing import Overwrite, confirm_output
+from thermogui.cli.trait_options import TraitIfNotImplied
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.false_alarms import checked_fpir
 from thermogui.core.frames import Trait
@@ -34,7 +35,7 @@ Seed = Annotated[int, Option(min=0, max=MAX_SEED, help="The same seed gives the 
 
 def evaluate(
     study: options.StudyPath,
-    trait: options.TraitIfNotImplied = None,
+    trait: TraitIfNotImplied = None,
     method: Annotated[
         list[str] | None, Option(metavar="NAME", help=f"{_NAMES}. Or all. [default: all but the networks]")
     ] = None,
@@ -152,7 +153,7 @@ def evaluate(
 def train(
     study: options.StudyPath,
     method: Annotated[str, Option(metavar="NAME", help=f"{_NAMES}.")],
-    trait: options.TraitIfNotImplied = None,
+    trait: TraitIfNotImplied = None,
     seed: Seed = 0,
     use: Annotated[bool, Option("--use", help="Make it the desk's method.")] = False,
     visible_study: VisibleStudy = None,

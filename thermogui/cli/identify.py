@@ -7,6 +7,7 @@ from typer import Exit, Option
 from thermogui.cli import options
 from thermogui.cli.output import emit, print_error, print_note
 from thermogui.cli.progress import job_with_progress
+from thermogui.cli.trait_options import TraitIfNotImplied
 from thermogui.core.errors import ThermoguiError, errors_naming, explain
 from thermogui.core.false_alarms import checked_fpir
 from thermogui.core.frames import Trait
@@ -24,7 +25,7 @@ from thermogui.study.folder import open_study
 def identify(
     study: options.StudyPath,
     files: options.Files,
-    trait: options.TraitIfNotImplied = None,
+    trait: TraitIfNotImplied = None,
     together: Annotated[
         bool, Option("--together", help="Take all the files, hands and faces, as one person's turn.")
     ] = False,

@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 from thermogui.cli import options
 from thermogui.cli.output import choose, emit, print_error, print_note, print_result
 from thermogui.cli.progress import job_with_progress
+from thermogui.cli.trait_options import TraitChoice
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_TRAIT
 from thermogui.files.read_options import ReadOptions
@@ -25,7 +26,7 @@ def import_(
         str, Option(help=f"Such as '{{subject}}/{{session}}/*.csv'. Fields: {', '.join(FIELDS)}.")
     ],
     consent: options.Consent,
-    trait: options.TraitChoice = DEFAULT_TRAIT,
+    trait: TraitChoice = DEFAULT_TRAIT,
     photos: Annotated[bool, Option("--photos", help="The files are visible photos of faces.")] = False,
     metadata: Annotated[
         Path | None, Option(metavar="TABLE", help="Names, consent and answers, by subject: CSV or .xlsx.")

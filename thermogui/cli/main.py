@@ -4,35 +4,15 @@ import io
 import os
 import signal
 import sys
-from typing import Any
 
 import typer
-from typer.core import TyperGroup
 
+from thermogui.cli.commands import OnDemand
 from thermogui.cli.output import print_error
 from thermogui.cli.window import window
 from thermogui.core.errors import explain
-from thermogui.station.error_log import is_expected, log_error
 
-
-class _OnDemand(TyperGroup):
-    """A group that loads the commands only when one is asked for, so that the window starts sooner."""
-
-    def list_commands(self, ctx: Any) -> list[str]:
-        self._load()
-        return super().list_commands(ctx)
-
-    def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        self._load()
-        return super().get_command(ctx, cmd_name)
-
-    def _load(self) -> None:
-        from thermogui.cli import commands
-
-        self.commands = self.commands or typer.main.get_group(commands.app).commands
-
-
-app = typer.Typer(cls=_OnDemand, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(cls=OnDemand, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(window)
 
 
@@ -43,6 +23,8 @@ def run(arguments: list[str]) -> int:
         print_error(" ".join(error.format_message().split()))
         return 2
     except Exception as error:
+        from thermogui.station.error_log import is_expected, log_error  # loads numpy
+
         log = None if is_expected(error) else log_error(error)
         note = f" (This is a fault in thermogui. The details are in {log}.)" if log else ""
         print_error(explain(error) + note)

@@ -1,4 +1,4 @@
-"""Arguments and options that several commands share."""
+"""Arguments and options that several commands share. `--help` imports this, so it imports no numpy."""
 
 from datetime import datetime
 from pathlib import Path
@@ -6,10 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from thermogui.core.frames import Surface, Trait
-from thermogui.core.radiometry import Unit
+from thermogui.core.unit import Unit
 from thermogui.files.read_options import FrameAxis
-from thermogui.station.devices.factory import CAMERA_FORMS
+from thermogui.station.devices.forms import CAMERA_FORMS
 
 CAMERA_HELP = f"One of {CAMERA_FORMS}."
 
@@ -19,13 +18,6 @@ Files = Annotated[list[Path], Argument(metavar="FILE...", help="Sessions, FLIR f
 Camera = Annotated[str, Option(help=CAMERA_HELP)]
 Producer = Annotated[Path | None, Option(metavar="FILE.cti", help="The GenTL producer for genicam.")]
 Consent = Annotated[str, Option(metavar="NOTE", help="How consent was given. Stored with the person.")]
-TraitChoice = Annotated[Trait, Option(help="What is recognised.")]
-TraitIfNotImplied = Annotated[
-    Trait | None, Option(help="What is recognised. [default: the method's, or palm]")
-]
-SurfaceChoice = Annotated[
-    Surface | None, Option(help="What a hand shows. [default: as the file says, or palm]")
-]
 ConsentUntil = Annotated[
     datetime | None,
     Option(formats=["%Y-%m-%d"], help="The last day of consent. [default: as the protocol says]"),

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic import ValidationError
-
 
 class ThermoguiError(Exception):
     """A fault whose message is one line that names the cause and, where there is one, the remedy."""
@@ -18,7 +16,7 @@ def explain(error: BaseException) -> str:
             text = str(error)
         case OSError(strerror=str(cause), filename=filename):
             text = f"{filename}: {cause}" if filename else cause
-        case ValidationError():
+        case ValueError() if hasattr(error, "errors"):  # pydantic's, which is slow to import
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"]))
             cause = first["msg"].removeprefix("Value error, ")

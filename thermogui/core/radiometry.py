@@ -1,11 +1,11 @@
 """Counts, temperatures and radiance."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 import numpy as np
 
 from thermogui.core.arrays import Counts, Image
+from thermogui.core.unit import Unit
 
 ZERO_CELSIUS_K = 273.15
 LIVING_SKIN_K = (ZERO_CELSIUS_K + 24, ZERO_CELSIUS_K + 40)
@@ -14,14 +14,6 @@ _PLANCK_RADIANCE, PLANCK_K = 1191.04, 1438.78
 RADIANCE_UNITS = "W m-2 sr-1 um-1"
 _COLDEST_K = 50.0
 _DEAD_K, _SATURATED_COUNT = 0.1, 2**16 - 1
-
-
-class Unit(StrEnum):
-    """A unit of temperature."""
-
-    CELSIUS = "C"
-    KELVIN = "K"
-    FAHRENHEIT = "F"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from thermogui.core.frames import Origin
-from thermogui.core.radiometry import Unit
+from thermogui.core.unit import Unit
 from thermogui.files.units import NUMBER, Mention, mentions_in, plain_spelling, unit_alone
 
 SIMULATED_MARK = "Origin = simulated"

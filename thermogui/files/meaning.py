@@ -8,7 +8,8 @@ import numpy as np
 from thermogui.core.arrays import Counts, Vector, known_median
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.plausibility import USUAL_SCENE_C, thinned
-from thermogui.core.radiometry import ZERO_CELSIUS_K, LinearRadiometry, Unit
+from thermogui.core.radiometry import ZERO_CELSIUS_K, LinearRadiometry
+from thermogui.core.unit import Unit
 from thermogui.files.header_text import StatedScale
 from thermogui.files.read_options import AmbiguousError, ReadOptions, UnscaledError
 

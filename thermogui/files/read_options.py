@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.radiometry import Unit
+from thermogui.core.unit import Unit
 
 SCALE_OPTION = "--scale, in kelvin a count (often 0.01, 0.04 or 0.4)"
 

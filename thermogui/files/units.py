@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from thermogui.core.radiometry import Unit
+from thermogui.core.unit import Unit
 
 NUMBER = r"\d{0,9}[.,]?\d{1,18}(?:e[-+]?\d{1,2})?"
 _PARTS = {"deci": 0.1, "d": 0.1, "tenth": 0.1, "centi": 0.01, "c": 0.01, "hundredth": 0.01}

@@ -13,7 +13,8 @@ from thermogui.cameras.feed import Feed
 from thermogui.cameras.reel import Reel
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Clip, Frame, Origin, Source
-from thermogui.core.radiometry import LinearRadiometry, Unit
+from thermogui.core.radiometry import LinearRadiometry
+from thermogui.core.unit import Unit
 from thermogui.files.recording_file import open_recording_file
 from thermogui.files.regions import Region
 from thermogui.files.session_file import CaptureConditions

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.radiometry import Unit
+from thermogui.core.unit import Unit
 from thermogui.files.read_options import FrameAxis, ReadOptions
 from thermogui.study.protocol import as_number
 

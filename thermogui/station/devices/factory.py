@@ -24,7 +24,8 @@ from thermogui.core.frames import (
     Origin,
     Surface,
 )
-from thermogui.core.radiometry import LinearRadiometry, Unit
+from thermogui.core.radiometry import LinearRadiometry
+from thermogui.core.unit import Unit
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.session_file import CaptureConditions
 from thermogui.simulator.camera import SimulatedCamera
@@ -32,11 +33,11 @@ from thermogui.simulator.filters import MOSAIC_DEG, SWEEP_DEG
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.polarimeter import FilteredCamera
 from thermogui.simulator.scene import Presentation
+from thermogui.station.devices.forms import CAMERA_FORMS
 from thermogui.station.devices.polarimeters import assemble, make_stage
 
 SIMULATOR = "simulator"
 FIRST_DEMO_PERSON = "demo-1"
-CAMERA_FORMS = "simulator[:polarimetric], replay:PATH, genicam[:SERIAL], gige[:ADDRESS] or a rig file (.toml)"
 
 POLARIMETRIC_SIMULATOR = "simulator:polarimetric"
 _SIMULATED_RIGS = {

@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.radiometry import Unit
+from thermogui.core.unit import Unit
 from thermogui.files.tables.table import Table, is_blank, read_table
 from thermogui.files.units import unit_named
 

@@ -11,7 +11,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, Frame, Source
 from thermogui.core.jobs import Tell
 from thermogui.core.polarisation import Layout, Polarimetry
-from thermogui.core.radiometry import Unit
+from thermogui.core.unit import Unit
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording, require_new_hdf5
 from thermogui.files.stokes_file import write_stokes

@@ -8,7 +8,8 @@ from datetime import date, datetime
 from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.radiometry import LinearRadiometry, Unit
+from thermogui.core.radiometry import LinearRadiometry
+from thermogui.core.unit import Unit
 from thermogui.files.tables.dates import dates_in
 from thermogui.files.tables.numbers import decimal_marks, numbers_in, readings_of
 from thermogui.files.tables.table import is_blank

@@ -1,0 +1,34 @@
+"""What a command imports decides how soon it starts."""
+
+import subprocess
+import sys
+
+import pytest
+
+from thermogui.cli.commands import COMMANDS
+
+
+def loaded_by(*arguments):
+    program = (
+        "import sys; from thermogui.cli.main import run; "
+        "assert run(sys.argv[1:]) == 0; print(*sys.modules, file=sys.stderr)"
+    )
+    done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, check=True)
+    return set(done.stderr.decode().split())
+
+
+def test_help_loads_no_heavy_library():
+    loaded = loaded_by("--help")
+    assert "typer" in loaded
+    assert not {"numpy", "pydantic", "rich"} & loaded
+
+
+def test_help_lists_every_command_in_full(thermogui):
+    listed = " ".join(thermogui.ok("--help").out.split())
+    for name, (_, summary) in COMMANDS.items():
+        assert f"{name} {summary}" in listed
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_loads(thermogui, name):
+    assert f"Usage: thermogui {name} " in thermogui.ok(name, "--help").out
