@@ -20,7 +20,7 @@ analysis = Analysis(
     binaries=collect_dynamic_libs("genicam", search_patterns=["*.dll", "*.so", "*.so.*"]),
     # These are imported by name, when a command, a file or a chart first needs them.
     hiddenimports=[
-        *collect_submodules("thermogui.cli"),
+        *collect_submodules("thermogui"),
         *collect_submodules("imagecodecs"),
         "anyascii._data",
         *collect_submodules("chardet"),

@@ -1,6 +1,5 @@
 """The command that describes files."""
 
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +10,14 @@ from thermogui.cli.output import emit, print_error, print_note
 from thermogui.cli.progress import load_weights_for
 from thermogui.cli.trait_options import SurfaceChoice, TraitChoice
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import DEFAULT_TRAIT, Surface
+from thermogui.core.frames import DEFAULT_TRAIT, Burst
+from thermogui.core.plausibility import notes_on
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
 from thermogui.files.sequence import FrameSequence
 from thermogui.recognition.reduction import plain_frame
-from thermogui.station.review.inspection import Inspection, inspect_burst, range_c
-from thermogui.station.review.sequence import ReviewSequence, applied_to
-from thermogui.station.samples.runs import first_accepted
+from thermogui.station.review.applied import applied_to
+from thermogui.station.review.inspection import Inspection, inspect_sequence, range_c
 
 
 def inspect(
@@ -39,21 +38,29 @@ def inspect(
         unit, scale, takes_colour=false_colour, is_contrast=contrast, frame_axis=frame_axis
     )
 
-    def examine(_: Path, sequence: FrameSequence) -> Inspection:
-        shown = surface or (sequence.conditions.surface if sequence.conditions else Surface.PALM)
-        return first_accepted(
-            sequence, lambda part: inspect_burst(part, trait, shown), lambda one: one.rejection
-        )
-
-    for path, sequence, notes, inspection in _each(files, burst, read_options, examine):
-        emit(json, *_describe(path, sequence, notes, inspection))
+    has_failed = False
+    for path in files:
+        try:
+            recording = open_recording(path, read_options)
+            sequence = recording.sequence(burst)
+            inspection = inspect_sequence(sequence, trait, surface)
+            first = sequence.first_burst()
+            notes = recording.file_notes + notes_on(plain_frame(first.frame(0)))
+        except (ThermoguiError, OSError) as error:  # a bad file fails the command, but the rest go on
+            print_error(explain(error))
+            has_failed = True
+            continue
+        for note in notes:
+            print_note(f"{path}: {note}.")
+        emit(json, *_describe(path, sequence, first, notes, inspection))
+    if has_failed:
+        raise Exit(1)
 
 
 def _describe(
-    path: Path, sequence: FrameSequence, notes: tuple[str, ...], inspection: Inspection
+    path: Path, sequence: FrameSequence, first: Burst, notes: tuple[str, ...], inspection: Inspection
 ) -> tuple[dict[str, object], str]:
     """Return what `inspect` prints for a file: the JSON keys, and the line of text."""
-    first = sequence.first_burst()
     frame, objects = plain_frame(first.frame(0)), applied_to(first.source)
     height, width = first.counts.shape[-2:]
     found_c = range_c(first)
@@ -103,28 +110,3 @@ def _describe(
     outcome = f"Rejected: {rejection.advice}" if rejection else "Accepted."
     recorded = f" Recorded with {objects}." if objects else ""
     return keys, f"{path}: {', '.join(parts)}. {outcome}{recorded}"
-
-
-def _each(
-    paths: list[Path],
-    number: int | None,
-    read_options: ReadOptions,
-    examine: Callable[[Path, FrameSequence], Inspection],
-) -> Iterator[tuple[Path, FrameSequence, tuple[str, ...], Inspection]]:
-    """Examine each file. A bad one gets its error line and fails the command, but the rest go on."""
-    has_failed = False
-    for path in paths:
-        try:
-            recording = open_recording(path, read_options)
-            sequence = recording.sequence(number)
-            found = examine(path, sequence)
-            notes = ReviewSequence.of(str(path), sequence, recording.file_notes).notes
-        except (ThermoguiError, OSError) as error:
-            print_error(explain(error))
-            has_failed = True
-            continue
-        for note in notes:
-            print_note(f"{path}: {note}.")
-        yield path, sequence, notes, found
-    if has_failed:
-        raise Exit(1)

@@ -5,8 +5,6 @@ import zipfile
 from enum import Enum, auto
 from pathlib import Path
 
-import h5py
-
 _HEAD_BYTES = 256
 
 
@@ -102,6 +100,8 @@ def kind_of(path: Path) -> Kind:
     for start, (name, advice) in _NOT_READ.items():
         if re.match(start, head, re.DOTALL):
             raise _not_read(name, advice)
+    import h5py  # slow to load, and most files are known by now
+
     if b"\0" in head and h5py.is_hdf5(path):  # after a block of the user's own
         return Kind.HDF5
     # The oldest .mat files have no signature. Of a damaged file, its own reader says best what is wrong.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from thermogui.core.arrays import Vector
 from thermogui.core.errors import ThermoguiError
@@ -12,8 +13,10 @@ from thermogui.core.events import Event
 from thermogui.core.frames import MAX_FRAMES, Burst, Origin
 from thermogui.core.plausibility import notes_on
 from thermogui.files.limits import MAX_UNPACKED_BYTES
-from thermogui.files.regions import Region
-from thermogui.files.session_file import CaptureConditions
+
+if TYPE_CHECKING:  # these load pydantic and h5py, which only our own files need
+    from thermogui.files.regions import Region
+    from thermogui.files.session_file import CaptureConditions
 
 PART_FRAMES = 100
 _PART_PIXELS = PART_FRAMES * 1280 * 1024  # larger frames come in shorter parts
@@ -31,7 +34,7 @@ class FrameSequence:
     """The median, where it is known without reading the frames."""
     changes: tuple[int, ...] = ()
     """The frames at which the calibration or the size changes."""
-    conditions: CaptureConditions | None = None
+    conditions: "CaptureConditions | None" = None
     """Only our own files have them."""
     is_burst: bool = False
     """Whether it is one of a session file's bursts, which is never cut into parts."""
@@ -42,7 +45,7 @@ class FrameSequence:
     times_s: Vector | None = None
     """Of every frame, where they are known without reading the frames."""
     events: tuple[Event, ...] = ()
-    regions: tuple[Region, ...] = ()
+    regions: tuple["Region", ...] = ()
     """Those that were measured while it was recorded."""
 
     def load(self) -> Burst:

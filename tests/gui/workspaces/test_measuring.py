@@ -14,7 +14,7 @@ from thermogui.core.radiometry import LinearRadiometry
 from thermogui.gui.views.colour_maps import scale_of
 from thermogui.gui.widgets.dialogs import ListDialog
 from thermogui.imaging.measuring import Shape
-from thermogui.station.review.sequence import applied_to
+from thermogui.station.review.applied import applied_to
 
 RAMP_C = 20 + np.add.outer(np.arange(60), np.arange(80)).astype(np.float32) / 10
 

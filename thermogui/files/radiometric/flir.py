@@ -16,6 +16,7 @@ from thermogui.core.plausibility import is_usual_scene, median_c
 from thermogui.files.limits import MAX_RECORDING_FRAMES
 from thermogui.files.radiometric import fff
 from thermogui.files.radiometric.jpeg import APP1, Segments
+from thermogui.files.read_options import ReadOptions
 from thermogui.files.sequence import FrameSequence, Recording
 
 _FLIR_SEGMENT = b"FLIR\0"
@@ -23,7 +24,7 @@ _FLIR_SEGMENT = b"FLIR\0"
 _MAYBE_UNCALIBRATED = re.compile(r"\bVue\b(?!.*\bR\b)")
 
 
-def open_frames(path: Path) -> Recording:
+def open_frames(path: Path, _: ReadOptions) -> Recording:
     return _indexed(path, lambda: path.open("rb"), path.stat().st_size)
 
 

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 from thermogui.core.frames import Burst, Surface, Trait
 from thermogui.core.rejection import Rejection
+from thermogui.files.sequence import FrameSequence
 from thermogui.imaging.measuring import Statistics
 from thermogui.recognition.reduction import plain_frame
 from thermogui.recognition.trait import Description
+from thermogui.station.samples.runs import first_accepted
 from thermogui.station.samples.traits import TRAITS, sample_burst
 
 
@@ -23,6 +25,12 @@ def range_c(burst: Burst) -> tuple[float, float, float] | None:
     frame = plain_frame(burst.frame(0))
     found = Statistics.of(frame.values())
     return (found.lowest, found.mean, found.highest) if frame.source.calibration and found.pixels else None
+
+
+def inspect_sequence(sequence: FrameSequence, trait: Trait, surface: Surface | None) -> Inspection:
+    """Inspect a file's first accepted frames. A `surface` of None is as the file says, or else a palm."""
+    shown = surface or (sequence.conditions.surface if sequence.conditions else Surface.PALM)
+    return first_accepted(sequence, lambda part: inspect_burst(part, trait, shown), lambda one: one.rejection)
 
 
 def inspect_burst(burst: Burst, trait: Trait, surface: Surface = Surface.PALM) -> Inspection:

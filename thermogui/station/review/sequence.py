@@ -23,22 +23,13 @@ from thermogui.files.regions import Region, named
 from thermogui.files.sequence import FrameSequence, sequence_of
 from thermogui.files.stokes_file import write_stokes
 from thermogui.recognition.reduction import plain_frame, reduce_frame
+from thermogui.station.review.applied import applied_to
 from thermogui.study.recordings import StoredRecording
 from thermogui.study.records import Correction
 from thermogui.study.sessions import StoredBurst
 
 _FRAMES_PER_READ = 10
 _SAME_TIME_S = 1e-6
-_NODES = {
-    "emissivity": "ObjectEmissivity",
-    "distance_m": "ObjectDistance",
-    "reflected_k": "ReflectedTemperature",
-    "air_k": "AtmosphericTemperature",
-    "humidity": "RelativeHumidity",
-    "window_k": "ExtOpticsTemperature",
-    "window_transmission": "ExtOpticsTransmission",
-}
-_WINDOW_NODES = {"window_k": "WindowTemperature", "window_transmission": "WindowTransmission"}  # as on an A35
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,28 +186,6 @@ def open_first(path: Path, read_options: ReadOptions, burst: int | None = None) 
     if burst is None and len(recording.sequences) > 1:
         notes += (f"has {len(recording.sequences)} bursts, and only the first was read",)
     return ReviewSequence.of(str(path), recording.sequence(burst), notes, path)
-
-
-def applied_to(source: Source) -> ObjectParameters | None:
-    if isinstance(source.calibration, PlanckCalibration):
-        return source.calibration.objects
-    if _NODES["emissivity"] not in source.settings:
-        return None
-    values = {name: float(source.settings[node]) for name, node in _NODES.items() if node in source.settings}
-    window = {
-        name: float(source.settings[node]) for name, node in _WINDOW_NODES.items() if node in source.settings
-    }
-    if window.get("window_transmission", 1) != 1:
-        # Of two windows in a row, the temperature is that of the one which gives off more.
-        optics = values.get("window_transmission", 1)
-        values |= window if window["window_transmission"] < optics else {}
-        values["window_transmission"] = optics * window["window_transmission"]
-    if values.get("humidity", 0) > 1:  # some cameras take percent
-        values["humidity"] /= 100
-    try:
-        return ObjectParameters(**values)
-    except ThermoguiError:
-        return None
 
 
 def export_picture(png: bytes, out: Path, source: Path | None = None) -> None:
