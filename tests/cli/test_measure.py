@@ -75,7 +75,7 @@ def test_unknown_pixels_stay_out_and_a_reference_gives_the_change(measure, stack
         ("0", False),
     ]
     assert (rows[0]["file"], rows[0]["region"]) == (str(stack), "'=SUM(A1)")
-    assert "in 1 of 3 frame(s)" in result.err
+    assert "in 1 of 3 frames" in result.err
 
 
 def test_a_bad_file_does_not_stop_the_rest(measure, stack, tmp_path):

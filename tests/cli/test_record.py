@@ -17,7 +17,7 @@ def test_more_frames_than_a_burst_holds_go_to_a_person(thermogui, tmp_path, monk
     monkeypatch.setattr("thermogui.station.live.plan.MAX_FRAMES", 4)
     np.save(tmp_path / "a.npy", frames_c := np.random.default_rng(0).uniform(20, 30, (3, 16, 20)))
     record = "record", "--camera", f"replay:{tmp_path / 'a.npy'}", "--frames", 5, "--unit", "C"
-    assert "Saved 5 frame(s) over" in thermogui.ok(*record, tmp_path / "r.h5").out
+    assert "Saved 5 frames over" in thermogui.ok(*record, tmp_path / "r.h5").out
     for frame in api.open_file(tmp_path / "r.h5"):
         assert np.abs(frames_c - frame.celsius).max(axis=(1, 2)).min() < 1e-3
     assert thermogui(*record, tmp_path / "r.h5").failed_with("already exists")

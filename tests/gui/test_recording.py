@@ -129,7 +129,7 @@ def test_live_regions_start_a_recording_which_review_shows_and_makes_a_video_of(
         assert "Stop the recording" in str(operator.window.host.use_camera("simulator").exception())
         assert not recordings_folder().exists()
         operator.choose(operator.workspaces.simulator.person, "A blackbody at 30 °C")
-        operator.until(lambda: "Saved 6 frame(s)" in operator.window.notices.text.text())
+        operator.until(lambda: "Saved 6 frames" in operator.window.notices.text.text())
         assert api.open_file(recordings.last.item).celsius().mean(axis=(1, 2)) == pytest.approx(
             [30] * 6, abs=0.6
         )

@@ -255,7 +255,7 @@ def test_both_papers_protocols_ship():
     ("text", "cause"),
     [
         ("presentation = 5", "presentation: Extra inputs"),
-        ("visits = 3", "need 2 value(s) in spacing_days"),
+        ("visits = 3", "spacing_days must have 2 values for 3 visits"),
         ('traits = ["iris"]', "'palm' or 'face'"),
         ('[[questions]]\nkey = "a"\nlabel = "A"\nlimits = [1, 2]', 'need kind = "number"'),
         ("visits = ", "protocol.toml"),

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from thermogui.core.words import counted
+
 MAX_TEXT_BYTES = 200
 
 
@@ -34,5 +36,5 @@ class Event:
     def __str__(self) -> str:
         if self.kind is EventKind.MARKER:
             return self.text
-        what = f"{self.frames} frame(s) lost" if self.kind is EventKind.LOST else str(self.kind)
+        what = f"{counted(self.frames, 'frame')} lost" if self.kind is EventKind.LOST else str(self.kind)
         return f"{what}: {self.text}" if self.text else what

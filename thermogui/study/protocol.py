@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import NEUTRAL, Side, Surface, Trait
+from thermogui.core.words import counted
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("protocols").glob("*.toml"))}
 _MAX_BYTES = 2**20
@@ -111,7 +112,8 @@ class Protocol(BaseModel, extra="forbid"):
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         if len(self.spacing_days) != self.visits - 1:
-            raise ValueError(f"{self.visits} visit(s) need {self.visits - 1} value(s) in spacing_days")
+            values_needed = counted(self.visits - 1, "value")
+            raise ValueError(f"spacing_days must have {values_needed} for {counted(self.visits, 'visit')}")
         for name in ("traits", "sides", "ranges_m", "expressions", "questions"):
             values = [getattr(item, "key", item) for item in getattr(self, name)]
             if len(set(values)) < len(values):

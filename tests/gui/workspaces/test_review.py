@@ -129,7 +129,7 @@ def test_a_dropped_folder_is_imported_after_a_dry_run_and_plays(qtbot, qapp, fol
     with running(qtbot, qapp, study) as operator:
         operator.drop(folder)
         wizard = operator.dialog(ImportDialog)
-        operator.until(lambda: wizard.summary.text().startswith("3 presentation(s) of 2 people"))
+        operator.until(lambda: wizard.summary.text().startswith("3 presentations of 2 people"))
         operator.type_in(wizard.consent, "on file")
         operator.type_in(wizard.metadata, str(tmp_path / "people.csv"))
         operator.look("wizard")

@@ -136,7 +136,7 @@ def test_losses_shutters_and_markers_are_marked_and_time_never_goes_back(feed, r
         offer(feed, frame(7, timestamp_s=0.0), frame(8, timestamp_s=0.1))
     ids, times_s, events = saved(recorder)
     assert (ids, times_s) == ([0, 4, 5, 6, 7, 8], [0, 0.4, 0.5, 0.6, 3.6, 3.7])
-    assert events[:3] == [("3 frame(s) lost", 0.4), ("shutter", 0.4), ("unsound: settling", 0.5)]
+    assert events[:3] == [("3 frames lost", 0.4), ("shutter", 0.4), ("unsound: settling", 0.5)]
     assert events[3:] == [("hand in", 0.6), ("marker 2", 0.6), ("no signal: cable", 0.6)]
     assert recorder.done.result().lost == 3
 

@@ -134,7 +134,7 @@ def test_an_older_backup_brings_nobody_back_unasked(thermogui, imported, importi
     thermogui.ok("move", imported, "1", "imported", "--burst", 1, "--to", "12")
     thermogui.ok("erase", imported, "12", "--yes")
     shutil.rmtree(imported)
-    assert "Left out 1 person(s), and 1 burst(s)" in thermogui.ok("restore", backup, imported).out
+    assert "Left out 1 person, and 1 burst or photo of" in thermogui.ok("restore", backup, imported).out
     thermogui.ok(*importing)
     assert thermogui.ok("check", imported, "--json").records[0]["bursts"] == 3
     assert Study(imported).sessions("2")[0].notes().answers["notes"] == "brother of [erased]"

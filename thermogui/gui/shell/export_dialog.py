@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
+from thermogui.core.words import counted
 from thermogui.gui.widgets.builders import choice, ticked
 from thermogui.gui.widgets.dialogs import FormDialog, ListDialog
 from thermogui.gui.widgets.futures import FutureDispatcher
@@ -44,7 +45,7 @@ class ExportDialog(FormDialog):
 
 
 def _report(parent: QWidget, futures: FutureDispatcher, folder: Path, exported: Exported) -> None:
-    done = f"Exported {len(exported.codes)} people to {folder}."
+    done = f"Exported {counted(len(exported.codes), 'person')} to {folder}."
     futures.notices.show_info(done)
     futures.notices.list_damage(exported.problems)
     if changed := [

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_TRAIT, Surface, Trait
 from thermogui.core.jobs import Job
+from thermogui.core.words import counted
 from thermogui.gui.shell.column_roles import ColumnRoles
 from thermogui.gui.widgets.builders import STRETCH, button, choice, column, label, row, table
 from thermogui.gui.widgets.dialogs import file_to_open, folder_to_open
@@ -187,10 +188,11 @@ class ImportDialog(QDialog):
         groups, others = work.result()
         for group in groups[:_MAX_PREVIEWED]:
             rest = [f"{k} {v}" for k, v in group.fields.items() if k not in ("subject", "session")]
-            self._add(group.paths[0], *place_of(group), ", ".join([f"{len(group.paths)} file(s)", *rest]))
+            self._add(group.paths[0], *place_of(group), ", ".join([counted(len(group.paths), "file"), *rest]))
         people = len({group.fields["subject"] for group in groups})
-        summary = f"{len(groups)} presentation(s) of {people} people. {len(others)} file(s) do not match."
-        self.summary.setText(summary)
+        matched = f"{counted(len(groups), 'presentation')} of {counted(people, 'person')}."
+        left_out = f" The pattern leaves out {counted(len(others), 'file')}." if others else ""
+        self.summary.setText(matched + left_out)
 
     def _follow(self, work: Future[None]) -> None:
         is_done, now = work.done(), self._job.progress

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from thermogui.core.words import counted
 from thermogui.gui.shell.export_dialog import ExportDialog
 from thermogui.gui.widgets.builders import choice
 from thermogui.gui.widgets.dialogs import (
@@ -78,15 +79,16 @@ class StudyMenu:
         lines = list(found.damaged.values())
         if found.changed:
             text = (
-                f"{len(lines)} file(s) are not as thermogui left them. Accept only what was meant, and "
+                f"The check found {counted(len(lines), 'changed file')}. Accept only what was meant, and "
                 "otherwise restore a backup. Damaged frames cannot be accepted."
             )
             accept = self._station.editor.accept_changes
             self._ask("Accept the changes", text, {}, accept, lambda _: self.check(), line_list(lines))
         elif lines:
-            ListDialog(self._parent, "Check", f"{len(lines)} file(s) need your attention.", lines)
+            ListDialog(self._parent, "Check", f"Please look into {counted(len(lines), 'file')}.", lines)
         else:
-            counts = f"{found.subjects} people, {found.sessions} sessions, {found.bursts} bursts"
+            totals = {"person": found.subjects, "session": found.sessions, "burst": found.bursts}
+            counts = ", ".join(counted(total, noun) for noun, total in totals.items())
             self._notices.show_info(f"{counts}: no damage found.")
 
     def back_up(self) -> None:

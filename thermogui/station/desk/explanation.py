@@ -7,6 +7,7 @@ import numpy as np
 from thermogui.core.arrays import Image, Vector
 from thermogui.core.frames import now
 from thermogui.core.rejection import Rejection
+from thermogui.core.words import counted
 from thermogui.recognition.matcher import Explaining
 from thermogui.recognition.trait import Sample
 from thermogui.station.desk.status import Attempt
@@ -89,4 +90,4 @@ def _age(stored: Stored) -> str:
     if made is None:
         return "undated"
     days = (now() - made).days
-    return "under a day old" if days < 1 else f"{days} day(s) old"
+    return "under a day old" if days < 1 else f"{counted(days, 'day')} old"

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from thermogui.core.frames import Surface, Trait
+from thermogui.core.words import counted
 from thermogui.recognition.decision import Decision
 from thermogui.recognition.evidence import accumulated
 from thermogui.station.matching.galleries import MethodGallery
@@ -86,8 +87,8 @@ def _ratio_in_words(log_ratio: float) -> str:
 def _learnt(search: MethodGallery, trait: Trait, catalogue: Catalogue) -> str:
     pairs = {p.code for p in catalogue.consenting() if p.photos and len(p.enrolled(trait)) > len(p.photos)}
     if not search.trained:
-        return f"adapted to {len(pairs)} pair(s) of a photo and a thermal face"
-    learnt = f"trained on {len(search.trained.people)} people"
+        return f"adapted to {counted(len(pairs), 'pair')} of a photo and a thermal face"
+    learnt = f"trained on {counted(len(search.trained.people), 'person')}"
     if newer := pairs - {*search.trained.people, *(search.site.people if search.site else ())}:
-        learnt += f"; {len(newer)} pair(s) of a photo and a thermal face were added since"
+        learnt += f"; {counted(len(newer), 'pair')} of a photo and a thermal face came later"
     return learnt

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import FASTEST_FPS, MAX_FRAMES, SLOWEST_FPS, Frame
+from thermogui.core.words import counted
 from thermogui.files.limits import MAX_RECORDING_FRAMES
 from thermogui.files.regions import Region
 from thermogui.recognition.reduction import plain_frame
@@ -76,7 +77,7 @@ class RecordingPlan:
         length = ""
         if self.seconds:
             length = f"{self.seconds:g} s" if self.seconds < 60 else clock(self.seconds)
-        ends = [length, f"{self.frames:,} frames" if self.frames else ""]
+        ends = [length, counted(self.frames, "frame") if self.frames else ""]
         rate = ""
         if self.fps:
             rate = f"{self.fps:g} a second" if self.fps > 1 else f"every {1 / self.fps:.4g} s"

@@ -15,6 +15,7 @@ from thermogui.cameras.reel import Backlog, Item, time_of
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.events import MAX_TEXT_BYTES, Event, EventKind
 from thermogui.core.frames import Frame, now
+from thermogui.core.words import counted
 from thermogui.files.limits import MAX_RECORDING_FRAMES
 from thermogui.files.recording_file import RecordingWriter
 from thermogui.files.regions import Region
@@ -57,8 +58,8 @@ class Recorded:
     """Why it ended early."""
 
     def in_words(self, place: object = None) -> str:
-        lost = f" {self.lost:,} frame(s) were lost." if self.lost else ""
-        extent = f"{self.frames:,} frame(s) over {self.duration_s:.1f} s" if self.frames > 1 else "1 frame"
+        lost = f" It lost {counted(self.lost, 'frame')}." if self.lost else ""
+        extent = f"{self.frames:,} frames over {self.duration_s:.1f} s" if self.frames > 1 else "1 frame"
         saved = f"Saved {extent} to {place or self.path}.{lost}" if self.frames else "Nothing was recorded."
         return f"{self.fault.rstrip('.')}. {saved}" if self.fault else saved
 
@@ -103,7 +104,7 @@ class Recorder:
     def progress(self) -> str:
         status, seconds = self.status, self.plan.seconds
         parts = [clock(status.elapsed_s) + (f" of {clock(seconds)}" if seconds else "")]
-        parts.append(f"{status.frames:,} frames" + (f", {status.lost:,} lost" if status.lost else ""))
+        parts.append(counted(status.frames, "frame") + (f", {status.lost:,} lost" if status.lost else ""))
         if (left_s := status.disk_left_s) is not None:
             is_short = left_s < (seconds - status.elapsed_s if seconds else _LITTLE_LEFT_S)
             parts.append(f"DISK FULL in {roughly(left_s)}" if is_short else f"{roughly(left_s)} of disk left")

@@ -13,6 +13,7 @@ from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.events import EventKind
 from thermogui.core.frames import Origin
 from thermogui.core.jobs import CancelledError, Job
+from thermogui.core.words import counted
 from thermogui.files.disk.outputs import require_output
 from thermogui.files.regions import Region
 from thermogui.files.tables.table import write_table
@@ -169,10 +170,11 @@ def _notes_on(curves: Curves, regions: Sequence[Region]) -> list[str]:
         if count := int(np.sum(curves.figures(region)[:, _PIXELS] == 0)):
             missing[count].append(region.name)
     notes += [
-        f"has no value for {', '.join(names)} in {n:,} of {frames:,} frame(s)" for n, names in missing.items()
+        f"has no value for {', '.join(names)} in {n:,} of {counted(frames, 'frame')}"
+        for n, names in missing.items()
     ]
     if 0 < (uncalibrated := int(np.sum(~curves.is_calibrated))) < frames:
-        notes.append(f"has counts and no degrees in {uncalibrated:,} of {frames:,} frame(s)")
+        notes.append(f"has counts and no degrees in {uncalibrated:,} of {counted(frames, 'frame')}")
     if frames > 1 and not curves.times_s.any():
         notes.append("states no times, so time_s is 0 throughout")
     return notes

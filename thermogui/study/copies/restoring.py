@@ -5,6 +5,7 @@ from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError, errors_naming
 from thermogui.core.jobs import Job
+from thermogui.core.words import counted
 from thermogui.files.disk.atomic import known_as
 from thermogui.files.disk.staging import staged_folder
 from thermogui.study import subjects
@@ -30,9 +31,10 @@ class Restored:
     def left_out(self) -> str:
         if not (self.erased_people or self.erased_items):
             return ""
+        items = "1 burst or photo" if self.erased_items == 1 else f"{self.erased_items} bursts or photos"
         return (
-            f"Left out {self.erased_people} person(s), and {self.erased_items} burst(s) or photo(s) of "
-            "others, that were erased after this backup was made."
+            f"Left out {counted(self.erased_people, 'person')}, and {items} of others, "
+            "that were erased after this backup was made."
         )
 
 

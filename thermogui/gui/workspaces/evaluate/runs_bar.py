@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
+from thermogui.core.words import counted
 from thermogui.evaluation.paper import FIGURE_SUFFIXES
 from thermogui.evaluation.results import Evaluation
 from thermogui.gui.widgets.builders import button, choice, row
@@ -75,7 +76,7 @@ class RunsBar(QWidget):
             self.runs.addItems(
                 [f"{run.facts.made_at:%Y-%m-%d %H:%M}  {run.facts.summary[:200]}" for run in runs]
             )
-            self.runs.setPlaceholderText(f"{len(runs)} past run(s)" if runs else "No past runs")
+            self.runs.setPlaceholderText(counted(len(runs), "past run") if runs else "No past runs")
             self._choose(self._shown if self._shown in runs else None)
 
         self._futures.follow(self._station.experiments.past_runs(), show)

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from thermogui.core.polarisation import BlackbodyCalibration
+from thermogui.core.words import counted
 from thermogui.gui.widgets.builders import button, column, label
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.station import Station
@@ -49,4 +50,4 @@ class BlackbodyPanel(QWidget):
         self._show(0 if calibration else 1)
         if calibration:
             bad = calibration.bad.reshape(-1, *calibration.bad.shape[-2:]).any(axis=0).sum()
-            self._notices.show_info(f"Calibrated. {bad} bad pixel(s) are masked.")
+            self._notices.show_info(f"Calibrated, with {counted(int(bad), 'bad pixel')} masked.")

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Side, Trait
+from thermogui.core.words import counted
 from thermogui.gui.views.colour_maps import icon_of
 from thermogui.gui.widgets.builders import choice, column, label, row
 from thermogui.gui.widgets.dialogs import parse_date
@@ -168,7 +169,8 @@ class Browser(QWidget):
         self.tree.blockSignals(False)
         if self._wanted and self.leaf(self._wanted):
             chosen, self._wanted = self._wanted, ()
-        self.count.setText(f"{len(hits)} people, {sum(len(hit.sessions) for hit in hits)} sessions")
+        sessions = sum(len(hit.sessions) for hit in hits)
+        self.count.setText(f"{counted(len(hits), 'person')}, {counted(sessions, 'session')}")
         self.select(chosen)
         if self.tree.currentItem() is None:
             groups = OPEN_FILES, *self._hits, RECORDED_FILES
