@@ -89,11 +89,11 @@ def reading(path: Path, kind: str | None, *, is_checked: bool = False) -> Iterat
 
 
 def write_images(group: h5py.Group, name: str, images: NDArray[Any], units: str) -> h5py.Dataset:
-    """Write one image a chunk, and one at a time, as h5py holds the GIL meanwhile."""
+    """Write one image a chunk."""
     chunks = (1,) * (images.ndim - 2) + images.shape[-2:]
     dataset = group.create_dataset(name, images.shape, images.dtype, chunks=chunks, **_FILTERS)
     for index in np.ndindex(images.shape[:-2]):
-        dataset[index] = images[index]
+        _write_chunk(dataset, index, images[index])
     dataset.attrs["units"] = units
     return dataset
 
@@ -108,13 +108,18 @@ def growing_images(group: h5py.Group, name: str, first: NDArray[Any], units: str
 
 
 def append_images(dataset: h5py.Dataset, index: int, frame: NDArray[Any]) -> None:
-    """Add a frame at the end. It is compressed here, in half of h5py's time and without the GIL."""
-    from imagecodecs import deflate_encode  # slow to load
-
+    """Add a frame at the end."""
     dataset.id.set_extent((index + 1, *frame.shape))
     for plane in np.ndindex(frame.shape[:-2]):
-        shuffled = np.ascontiguousarray(frame[plane]).view(np.uint8).reshape(-1, frame.itemsize).T.tobytes()
-        dataset.id.write_direct_chunk((index, *plane, 0, 0), deflate_encode(shuffled, level=1))
+        _write_chunk(dataset, (index, *plane), frame[plane])
+
+
+def _write_chunk(dataset: h5py.Dataset, index: tuple[int, ...], image: NDArray[Any]) -> None:
+    """Compress an image here, in half of h5py's time and without the GIL."""
+    from imagecodecs import deflate_encode  # slow to load
+
+    shuffled = np.ascontiguousarray(image).view(np.uint8).reshape(-1, image.itemsize).T.tobytes()
+    dataset.id.write_direct_chunk((*index, 0, 0), deflate_encode(shuffled, level=1))
 
 
 def read_images(dataset: h5py.Dataset) -> NDArray[Any]:
