@@ -1,12 +1,14 @@
 """Studies full of simulated people."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
+from itertools import islice
 from typing import Literal
 
+from thermogui.core.ahead import map_ahead
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, Origin, Surface, Trait, now
 from thermogui.core.polarisation import BlackbodyCalibration, Layout, Polarimetry
@@ -23,7 +25,7 @@ from thermogui.simulator.rendering import Shown, render_burst
 from thermogui.simulator.traits import simulated
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
-from thermogui.station.enrolment.gate import Gate, NotAdmittedError
+from thermogui.station.enrolment.gate import CheckedBurst, Gate, NotAdmittedError
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import read_catalogue
@@ -57,6 +59,17 @@ class Population:
             raise ThermoguiError("--compact has no polarisers, so it cannot go with --polarimetric.")
 
 
+@dataclass(frozen=True)
+class _Turn:
+    """One presentation of a visit."""
+
+    code: str
+    population: Population
+    shown: Shown
+    conditions: CaptureConditions
+    moment: datetime
+
+
 def simulated_codes(seed: int, count: int) -> list[str]:
     """Return the codes of simulated people. The code alone seeds a person, so the seed is part of it."""
     return [f"sim{seed}-{number:03d}" for number in range(1, count + 1)]
@@ -78,22 +91,30 @@ def populate(
     photos = max(one.photos if TRAITS[one.trait].takes_photos else 0 for one in (each, *also))
     gate = Gate(read_catalogue(study).people.values())
     _record_simulation(study, visits[-1])
-    for code, name in people.items():
-        for visit in visits:
-            began_at = first_day + timedelta(days=visit.day, minutes=15 * visit.session)
-            intake = Intake(code, CONSENT, name, f"visit{visit.session + 1}")
-            turns = [
-                (one, *turn) for one in (each, *also) for turn in _turns(code, visit, one, study.surface)
-            ]
-            with closing(Enrolment(study, recogniser, intake, gate)) as enrolment:
-                for number in range(photos if visit is visits[0] else 0):
-                    with suppress(NotAdmittedError):
-                        enrolment.save_photo(simulated_photo(code, number))
-                for turn, (population, shown, conditions) in enumerate(turns):
-                    moment = began_at + timedelta(seconds=10 * turn)
-                    with suppress(NotAdmittedError):
-                        enrolment.save(replace(_rendered(shown, population), started_at=moment), conditions)
-        yield code
+    if any(one.is_polarimetric for one in (each, *also)):
+        _blackbodies()  # before the threads start, or each would make a calibration of its own
+
+    def turns_of(code: str, visit: Visit) -> list[_Turn]:
+        began_at = first_day + timedelta(days=visit.day, minutes=15 * visit.session)
+        return _turns(code, visit, (each, *also), study.surface, began_at)
+
+    def admitted(turn: _Turn) -> CheckedBurst | None:
+        with suppress(NotAdmittedError):
+            return gate.admit(turn.code, _rendered(turn), turn.conditions)
+        return None
+
+    every_turn = (turn for code in people for visit in visits for turn in turns_of(code, visit))
+    with closing(map_ahead(admitted, every_turn)) as bursts:
+        for code, name in people.items():
+            for visit in visits:
+                intake = Intake(code, CONSENT, name, f"visit{visit.session + 1}")
+                with closing(Enrolment(study, recogniser, intake, gate)) as enrolment:
+                    for number in range(photos if visit is visits[0] else 0):
+                        with suppress(NotAdmittedError):
+                            enrolment.save_photo(simulated_photo(code, number))
+                    for burst in filter(None, islice(bursts, len(turns_of(code, visit)))):
+                        enrolment.store(burst)
+            yield code
 
 
 def _record_simulation(study: Study, last: Visit) -> None:
@@ -106,21 +127,27 @@ def _record_simulation(study: Study, last: Visit) -> None:
 
 
 def _turns(
-    code: str, visit: Visit, each: Population, surface: Surface
-) -> Iterator[tuple[Shown, CaptureConditions]]:
+    code: str, visit: Visit, populations: Sequence[Population], surface: Surface, began_at: datetime
+) -> list[_Turn]:
     room_c = round(room_k(code, visit) - ZERO_CELSIUS_K, 1)
-    trait = simulated(each.trait)
-    for usual, number in trait.schedule(each.bursts):
-        step = replace(usual, surface=surface)
-        conditions = CaptureConditions(**vars(step), room_temperature_c=room_c)
-        yield trait.show(code, step, visit, number, ""), conditions
+    turns: list[_Turn] = []
+    for each in populations:
+        trait = simulated(each.trait)
+        for usual, number in trait.schedule(each.bursts):
+            step = replace(usual, surface=surface)
+            conditions = CaptureConditions(**vars(step), room_temperature_c=room_c)
+            moment = began_at + timedelta(seconds=10 * len(turns))
+            turns.append(_Turn(code, each, trait.show(code, step, visit, number, ""), conditions, moment))
+    return turns
 
 
-def _rendered(shown: Shown, each: Population) -> Burst:
+def _rendered(turn: _Turn) -> Burst:
+    each, frames = turn.population, turn.population.acquisition.frames
     if each.is_polarimetric:
-        return render_polarised(shown, replace(_SWEEP, blackbodies=_blackbodies()), each.acquisition.frames)
-    burst = render_burst(shown, each.acquisition.frames, each.acquisition.fps)
-    return through_compact_camera(burst) if each.is_compact else burst
+        burst = render_polarised(turn.shown, replace(_SWEEP, blackbodies=_blackbodies()), frames)
+    else:
+        burst = render_burst(turn.shown, frames, each.acquisition.fps)
+    return replace(through_compact_camera(burst) if each.is_compact else burst, started_at=turn.moment)
 
 
 @cache
