@@ -10,10 +10,11 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from thermogui.cli.output import print_note
 from thermogui.core.frames import Trait
-from thermogui.core.jobs import Job
+from thermogui.core.jobs import BUILDING_TEMPLATES, Job
 from thermogui.station.samples.traits import TRAITS
 
 _LINE_EVERY_S = 20.0
+_MANY_TEMPLATES = 100
 _BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -21,7 +22,7 @@ _BARS = "▁▂▃▄▅▆▇█"
 def job_with_progress() -> Iterator[Job]:
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     is_terminal = sys.stderr.isatty()
-    printed_s, outlook = time.monotonic(), ""
+    printed_s, outlook, stage = time.monotonic(), "", ""
     console = Console(stderr=True)
     with Progress(
         *columns,
@@ -33,14 +34,16 @@ def job_with_progress() -> Iterator[Job]:
         task = bar.add_task("")
 
         def show(job: Job) -> None:
-            nonlocal printed_s, outlook
+            nonlocal printed_s, outlook, stage
             if job.outlook != outlook:
                 outlook = job.outlook
                 print_note(outlook)
             now = job.progress
             text = now.stage + (_loss_curve(job.losses) if now.stage == "Training" else "")
             bar.update(task, description=text, completed=now.done, total=now.total)
-            if not is_terminal and time.monotonic() - printed_s > _LINE_EVERY_S:
+            is_new, stage = now.stage != stage, now.stage
+            is_long_wait = is_new and now.stage == BUILDING_TEMPLATES and now.total >= _MANY_TEMPLATES
+            if not is_terminal and (is_long_wait or time.monotonic() - printed_s > _LINE_EVERY_S):
                 printed_s = time.monotonic()
                 print_note(f"{text}: {now.done} of {now.total}")
 

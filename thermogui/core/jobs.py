@@ -10,6 +10,8 @@ from thermogui.core.errors import ThermoguiError
 _Item = TypeVar("_Item")
 Tell = Callable[[str], None]
 """Takes a line that the user should see, and that is no fault."""
+BUILDING_TEMPLATES = "Building templates"
+"""The stage that reads stored pixels anew, as after an upgrade. It counts only what it builds."""
 
 
 class CancelledError(ThermoguiError):

@@ -1,6 +1,8 @@
 """Opening HDF5 files safely, for each of our layouts."""
 
+import os
 import struct
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from math import prod
@@ -28,6 +30,8 @@ _SMALL_BYTES = 2**26
 _DAMAGE = OSError, KeyError, ValueError, TypeError, AttributeError, RuntimeError, OverflowError, SystemError
 _HEAP_MARK = b"GCOL\x01\0\0\0"
 _HEAP_ENTRY = struct.Struct("<H6xQ")  # index and size; a heap's own header is as long, and ends in its size
+_SELF_CONTAINED = deque[tuple[int, ...]](maxlen=16)
+"""The last files that were found to link to no other. Each burst of a session would ask again."""
 
 
 class _HeapCheckingFile(JournalledReader):
@@ -80,7 +84,7 @@ def reading(path: Path, kind: str | None, *, is_checked: bool = False) -> Iterat
                 if kind and (version := int(file.attrs["format_version"])) > FORMAT_VERSION:
                     raise ThermoguiError(f"{path}: format version {version} needs a newer thermogui.")
                 if not is_checked:
-                    _require_self_contained(file)
+                    _require_self_contained(file, os.fstat(stream.fileno()))
                 yield file
         except _DAMAGE as error:
             if isinstance(error, OSError) and error.errno and error.filename:
@@ -135,13 +139,46 @@ def read_images(dataset: h5py.Dataset) -> NDArray[Any]:
 
 
 def read_frames(dataset: h5py.Dataset, frames: slice) -> NDArray[Any]:
-    """Read some frames, one at a time, as h5py holds the GIL meanwhile."""
+    """Read some frames. Those that we wrote are inflated here, since h5py holds the GIL and its own lock."""
     indices = range(len(dataset))[frames]
     require_unpackable(len(indices) * prod(dataset.shape[1:]) * dataset.dtype.itemsize)
     images = np.empty((len(indices), *dataset.shape[1:]), dataset.dtype)
+    is_direct = _is_stored_our_way(dataset)
     for place, index in enumerate(indices):
-        images[place] = dataset[index]
+        if not (is_direct and _inflate_frame(dataset, index, images[place])):
+            images[place] = dataset[index]
     return images
+
+
+def _is_stored_our_way(dataset: h5py.Dataset) -> bool:
+    """Say whether each chunk is one image of plain numbers, shuffled and then deflated."""
+    layout = dataset.id.get_create_plist()
+    filters = [layout.get_filter(number) for number in range(layout.get_nfilters())]
+    return bool(
+        [code for code, *_ in filters] == [h5py.h5z.FILTER_SHUFFLE, h5py.h5z.FILTER_DEFLATE]
+        and filters[0][2] == (dataset.dtype.itemsize,)
+        and dataset.ndim > 2
+        and dataset.chunks == (1,) * (dataset.ndim - 2) + dataset.shape[-2:]
+        and dataset.id.get_type() == h5py.h5t.py_create(dataset.dtype)
+    )
+
+
+def _inflate_frame(dataset: h5py.Dataset, index: int, frame: NDArray[Any]) -> bool:
+    """Fill `frame` from its chunks. Return False where one is missing or odd, which HDF5 must then judge."""
+    from imagecodecs import deflate_decode  # slow to load
+
+    for plane in np.ndindex(frame.shape[:-2]):
+        pixels = frame[plane].view(np.uint8).reshape(-1, frame.itemsize)
+        try:
+            skipped_filters, chunk = dataset.id.read_direct_chunk((index, *plane, 0, 0))
+            shuffled = np.frombuffer(deflate_decode(chunk, out=pixels.size), np.uint8)
+        except _DAMAGE:
+            return False
+        if skipped_filters or shuffled.size != pixels.size:
+            return False
+        for place, run in enumerate(shuffled.reshape(frame.itemsize, -1)):  # many times faster than with .T
+            pixels[:, place] = run
+    return True
 
 
 def require_stored(dataset: h5py.Dataset) -> None:
@@ -162,10 +199,14 @@ def plain(attributes: Mapping[str, Any]) -> dict[str, Any]:
     return {key: item.item() if isinstance(item, np.generic) else item for key, item in attributes.items()}
 
 
-def _require_self_contained(file: h5py.File) -> None:
+def _require_self_contained(file: h5py.File, state: os.stat_result) -> None:
+    identity = state.st_dev, state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns
+    if _SELF_CONTAINED.count(identity):
+        return
     names: list[str] = []
     file.visit_links(names.append)  # h5py cannot pass an error out of its callback
     for name in names:
         item = file[name] if isinstance(file.get(name, getlink=True), h5py.HardLink) else None
         if item is None or (isinstance(item, h5py.Dataset) and (item.external or item.is_virtual)):
             raise ValueError(f"{name} links to data elsewhere")
+    _SELF_CONTAINED.append(identity)

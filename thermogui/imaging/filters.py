@@ -52,7 +52,8 @@ def repair_bad_pixels(temperature_k: Image) -> Image:
     """Replace unknown, dead and hot pixels, and single dead rows, from their neighbours."""
     temperature_k = fill_unknown(temperature_k)
     median = cv2.medianBlur(temperature_k, 3)
-    return np.where(cv2.absdiff(temperature_k, median) > _BAD_PIXEL_K, median, temperature_k)
+    is_sound = cv2.absdiff(temperature_k, median) <= _BAD_PIXEL_K
+    return cv2.copyTo(temperature_k, is_sound.view(np.uint8), median)  # several times faster than np.where
 
 
 def stripes(temperature_k: Image) -> Image:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import mode
 
+import cv2
 import numpy as np
 
 from thermogui.core.arrays import Image
@@ -30,8 +31,8 @@ class PalmSample:
     palm: Palm
     camera: str = ""
     is_calibrated: bool = True
-    deviations_k: Sequence[Image] = ()
-    """How each registered frame differs from that mean, within the hand's box. That keeps a sample small."""
+    boxes_k: Sequence[Image] = ()
+    """The hand's box in each registered frame. Without the rest, a sample stays small."""
     trait = Trait.PALM
 
     @property
@@ -44,9 +45,9 @@ class PalmSample:
 
     def frames_k(self) -> Iterator[Image]:
         """Yield the registered frames themselves, on which networks are trained."""
-        for deviation_k in self.deviations_k:
+        for box_k in self.boxes_k:
             frame_k = self.temperature_k.copy()
-            frame_k[_box_of(self.palm)] += deviation_k
+            frame_k[_box_of(self.palm)] = box_k
             yield frame_k
 
 
@@ -84,21 +85,21 @@ def sample_palm(
     stripes_k = stripes(frames_k.mean(axis=0))
     reference_k = repair_bad_pixels(frames_k[chosen]) - stripes_k
     total_k, count, box = reference_k.astype(np.float64), 1, _box_of(palm)
-    kept_k = [reference_k[box]]
+    boxes_k = [reference_k[box].copy()]
     for index, other in usable.items():
-        frame_k = repair_bad_pixels(frames_k[index]) - stripes_k
+        frame_k = repair_bad_pixels(frames_k[index])
+        frame_k -= stripes_k
         shift_px = other.circle.centre - palm.circle.centre
         aligned_k = register(frame_k, reference_k, palm.circle.centre, 1.5 * palm.circle.radius, shift_px)
         if aligned_k is not None:
-            total_k += aligned_k
+            cv2.accumulate(aligned_k, total_k)
             count += 1
-            if len(kept_k) < _MAX_KEPT_FRAMES:
-                kept_k.append(aligned_k[box])
+            if len(boxes_k) < _MAX_KEPT_FRAMES:
+                boxes_k.append(aligned_k[box].copy())
     if count < _MIN_USABLE_SHARE * len(burst):
         return Rejection.MOVING
     mean_k, source = (total_k / count).astype(np.float32), burst.source
-    deviations_k = [(frame_k - mean_k[box]).astype(np.float16) for frame_k in kept_k]
-    return PalmSample(mean_k, palm, source.camera, source.calibration is not None, deviations_k)
+    return PalmSample(mean_k, palm, source.camera, source.calibration is not None, boxes_k)
 
 
 def _box_of(palm: Palm) -> tuple[slice, slice]:

@@ -35,9 +35,14 @@ class ArrayCache:
         self._root = root
         self._folder = root / FOLDER / kind
 
+    def has(self, code: str, key: str) -> bool:
+        with suppress(OSError):
+            return self._path(code, key).is_file()
+        return False
+
     def get(self, code: str, key: str) -> dict[str, NDArray[Any]] | None:
         try:
-            with (self._folder / code / f"{key}.npz").open("rb") as stream, np.load(stream) as arrays:
+            with self._path(code, key).open("rb") as stream, np.load(stream) as arrays:
                 return dict(arrays)
         except Exception:  # missing or damaged in any way, and rebuilt either way
             return None
@@ -45,7 +50,10 @@ class ArrayCache:
     def put(self, code: str, key: str, arrays: Mapping[str, NDArray[Any]]) -> None:
         data = io.BytesIO()
         np.savez(data, allow_pickle=False, **arrays)
-        _write(self._root, self._folder / code / f"{key}.npz", data.getvalue())
+        _write(self._root, self._path(code, key), data.getvalue())
+
+    def _path(self, code: str, key: str) -> Path:
+        return self._folder.joinpath(code, f"{key}.npz")
 
 
 class HeaderIndex:

@@ -223,7 +223,7 @@ def test_a_network_says_its_time_first_and_gives_closed_set_scores_and_erasure_t
     stages = []
     job = Job(lambda job: stages.append((job.progress.stage, job.outlook)))
     [evaluation] = evaluate_study(Study(study), EvaluationPlan([method]), job)
-    assert all(outlook.startswith("Expect about") for stage, outlook in stages if stage == "Templates")
+    assert all(outlook.startswith("Expect about") for stage, outlook in stages if stage.endswith("templates"))
     same_session = evaluation.results[0]
     assert "trained conv5 and the dense layers" in same_session.run_notes
     assert same_session.figures["closed_set_rank1"].value > 0.4  # chance is 1 in 16

@@ -10,7 +10,7 @@ import numpy as np
 
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst
-from thermogui.core.jobs import Job
+from thermogui.core.jobs import BUILDING_TEMPLATES, Job
 from thermogui.core.rejection import Rejection
 from thermogui.recognition.matcher import Template
 from thermogui.recognition.trait import Hints, Sample
@@ -21,6 +21,8 @@ from thermogui.study.folder import Study
 from thermogui.study.photos import StoredPhoto
 
 THREADS = 2
+_LOADING = "Loading templates"
+_AHEAD = 8
 Templates = dict[str, Template]
 """By kind."""
 
@@ -75,15 +77,24 @@ class TemplateCache:
 
     def each(self, items: Sequence[Stored], job: Job) -> Iterator[Templates | None]:
         """Yield each item's templates in order, with only a few in memory at a time."""
+        lacking = [self._lacks(stored) for stored in items]
+        stage, counted = (BUILDING_TEMPLATES, lacking) if any(lacking) else (_LOADING, [True] * len(items))
+        done, total, waiting = 0, sum(counted), iter(items)
         pool = ThreadPoolExecutor(THREADS, "templates")
-        waiting = iter(items)
         try:
             ahead: deque[Future[Templates | None]] = deque()
-            for _ in job.each("Templates", items):
-                ahead.extend(pool.submit(self.of, stored) for stored in islice(waiting, 8 - len(ahead)))
+            for counts in counted:
+                job.report(stage, done, total)
+                done += counts
+                ahead.extend(pool.submit(self.of, stored) for stored in islice(waiting, _AHEAD - len(ahead)))
                 yield ahead.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+    def _lacks(self, stored: Stored) -> bool:
+        return stored.is_accepted and not all(
+            cache.has(stored.subject, stored.key) for cache in self._caches.values()
+        )
 
 
 def sample_stored(stored: Stored, *, single_frame: bool = False) -> Sample | Rejection:
