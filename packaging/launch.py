@@ -7,6 +7,7 @@ python packaging/launch.py --prepare            only make the environment, with 
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -18,6 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 OLDEST_PYTHON = (3, 11)
+NETWORKS = "requirements-networks.txt"
 
 
 def main(arguments: "list[str]") -> int:
@@ -26,6 +28,7 @@ def main(arguments: "list[str]") -> int:
     mode = arguments.pop(0) if arguments[:1] in (["--test"], ["--prepare"]) else None
     install("requirements.txt", "--editable", str(ROOT))
     if mode:
+        install(NETWORKS)
         install("requirements-dev.txt")
     has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     opens_window = has_display and not (arguments and not arguments[0].startswith("-"))
@@ -44,9 +47,8 @@ def main(arguments: "list[str]") -> int:
 def install(pins_name: str, *extra: str) -> None:
     """Does nothing, and needs no network, while the pins are as they were."""
     pins, stamp = ROOT / "packaging" / pins_name, ENVIRONMENT / f"{pins_name}.installed"
-    state = hashlib.sha256(
-        pins.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
-    ).hexdigest()
+    recipe = pins, ROOT / "packaging" / NETWORKS, ROOT / "pyproject.toml"
+    state = hashlib.sha256(b"".join(path.read_bytes() for path in recipe) + bytes(ROOT)).hexdigest()
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == state:
         return
     print(f"Installing packaging/{pins_name} into {ENVIRONMENT}. This happens once.", file=sys.stderr)
@@ -57,6 +59,8 @@ def install(pins_name: str, *extra: str) -> None:
         subprocess.run(pip, check=True, stdout=sys.stderr)
     except subprocess.CalledProcessError:
         sys.exit("Could not install the packages. It needs a network, and on Debian or Ubuntu python3-venv.")
+    # From there, thermogui installs PyTorch when a network is first asked for.
+    shutil.copy(ROOT / "packaging" / NETWORKS, ENVIRONMENT)
     stamp.write_text(state)
 
 

@@ -17,7 +17,7 @@ HOME = ROOT / "build/wine"
 PYTHON = HOME / "python"
 PACKAGES = PYTHON / "Lib/site-packages"
 PREFIX = HOME / "prefix"
-PINS = [ROOT / "packaging/requirements.txt", ROOT / "packaging/requirements-dev.txt"]
+PINS = sorted(ROOT.glob("packaging/requirements*.txt"))
 BINUTILS = "x86_64-w64-mingw32"
 PROGRAMS = {
     "wine": "the packages wine and wine64",

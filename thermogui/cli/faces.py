@@ -8,7 +8,7 @@ from typer import Argument, Option
 from thermogui.cli.output import print_result
 from thermogui.cli.progress import job_with_progress
 from thermogui.files.disk.outputs import require_output
-from thermogui.learning.availability import require_torch
+from thermogui.learning.availability import provide_torch
 from thermogui.station.samples.face_weights import face_locator, use_folder, weights_file
 
 
@@ -31,10 +31,10 @@ def fit_locator(
     examples: Annotated[int, Option(min=20, max=20_000)] = 1800,
 ) -> None:
     """Refit the face locator's heads. It takes about six minutes."""
-    require_torch("Refitting")
     require_output(out)
-    from thermogui.station.experiments.locator_fitting import refit_locator
-
     with job_with_progress() as job:
+        provide_torch("Refitting", job)
+        from thermogui.station.experiments.locator_fitting import refit_locator
+
         refit_locator(scenes, out, face_locator(job).backbone, examples, job)
     print_result(f"Saved {out}. To use it, put it in place of thermogui/face/heads.safetensors.")

@@ -137,7 +137,7 @@ def test_own_methods_show_as_they_finish_and_runs_are_kept_until_an_erasure(
 
 
 def test_without_pytorch_the_window_opens_and_a_network_says_what_it_needs(qtbot, qapp, monkeypatch):
-    monkeypatch.setattr(availability, "find_spec", lambda _: None)
+    monkeypatch.setattr(availability, "has_torch", lambda: False)
     with running(qtbot, qapp) as operator:
         operator.until(operator.station.loading.done)
         operator.go_to("Evaluate")

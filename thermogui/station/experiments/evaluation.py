@@ -41,7 +41,7 @@ from thermogui.station.experiments.plan import (
 )
 from thermogui.station.experiments.pretraining import earlier_stages
 from thermogui.station.experiments.visits import item_of, numbered_visits
-from thermogui.station.matching.methods import matcher_for, parameters_of
+from thermogui.station.matching.methods import matcher_for, parameters_of, provide_for
 from thermogui.station.matching.own.matcher import OwnMatcher
 from thermogui.station.matching.template_cache import TemplateCache
 from thermogui.station.samples.traits import TRAITS
@@ -57,6 +57,7 @@ _DIGEST_LENGTH = 16
 
 def evaluate_study(study: Study, plan: EvaluationPlan, job: Job) -> Iterator[Evaluation]:
     """Yield the evaluation so far, as each method is finished."""
+    provide_for(plan.trait, plan.methods, job)
     run = _Run(study, plan, job)
     imported, results = run.imported_results(), list[Result]()  # first, so that a bad file wastes no time
     for method, matcher in run.matchers.items():

@@ -33,6 +33,7 @@ from thermogui.station.matching.methods import (
     label_of,
     matcher_for,
     model_name,
+    provide_for,
     remembers_people,
     seeks_photos,
 )
@@ -85,6 +86,7 @@ def train_method(
         raise ThermoguiError(
             "The desk cannot reach an object. Put its class in a file, and name FILE.py:NAME."
         )
+    provide_for(trait, [method], job)
     pipeline, matcher = TRAITS[trait], matcher_for(trait, method)
     of_photos, remembers = seeks_photos(trait, method), remembers_people(matcher)
     name, trained = model_name(trait, method), TrainedMethod(trait, method, use_at_desk)

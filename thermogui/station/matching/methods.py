@@ -9,7 +9,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import DEFAULT_TRAIT, Trait
-from thermogui.learning.availability import NoTorchError
+from thermogui.core.jobs import Job
+from thermogui.learning.availability import NoTorchError, provide_torch
 from thermogui.recognition.matcher import Matcher
 from thermogui.recognition.trait import DEFAULT_METHOD
 from thermogui.station.matching.own import code, trust
@@ -135,6 +136,13 @@ def networks_of(trait: Trait) -> list[str]:
             return True
 
     return list(filter(is_network, TRAITS[trait].methods))
+
+
+def provide_for(trait: Trait, methods: Iterable[Method], job: Job) -> None:
+    """Install PyTorch, if one of these methods is the first to need it."""
+    names = [method.partition(":")[0] for method in methods if isinstance(method, str)]
+    if network := next((name for name in networks_of(trait) if name in names), None):
+        provide_torch(network, job)
 
 
 def takes_veins(trait: Trait) -> bool:
