@@ -1,152 +1,165 @@
-"""Killing a process at random moments while it captures, imports, relabels and erases."""
+"""Killing a process at random moments, and checking that all it acknowledged is there and the study whole."""
 
 import multiprocessing
 import random
 import sys
 import time
 from collections import Counter
-from contextlib import closing, suppress
-from itertools import count
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from tests.support import celsius, hand, still
+from tests.endurance import victim
+from tests.support import celsius, hand
 from thermogui.core.frames import Origin
-from thermogui.core.jobs import Job
-from thermogui.core.unit import Unit
-from thermogui.files.read_options import ReadOptions
-from thermogui.files.session_file import CaptureConditions
-from thermogui.station.enrolment.enrolment import Enrolment, Intake
-from thermogui.station.importing.importer import ImportPlan, import_folder
-from thermogui.station.matching.recogniser import Recogniser
+from thermogui.files.recording_file import open_recording_file
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.checking.integrity import verify
+from thermogui.study.desk_log import DeskLog
 from thermogui.study.folder import Study, open_study
 
-_KINDS = ("capture", "import", "move", "merge", "erase")
-_MARKS = np.s_[0, :24]
+KINDS = (*victim.ADDING, *victim.LIVE, *victim.CHANGING)
+_PATIENCE_S = 120
 
 
-def _marked(image_c, serial):
-    """A burst is known by a serial number in its corner, in binary."""
-    marked = image_c.copy()
-    marked[_MARKS] = 22 + (serial >> np.arange(24) & 1) / 2
-    return marked
+@dataclass
+class _Ledger:
+    """What the killed processes have acknowledged."""
+
+    places: dict = field(default_factory=dict)
+    """The owner and the session of each burst, by serial, and of each recording, by name."""
+    turns: set = field(default_factory=set)
+    probes: set = field(default_factory=set)
+    frames: dict = field(default_factory=dict)
+    """Of each recording of the last process."""
+    doing: str = "between"
+    change: tuple | None = None
+    """The one that was begun, and not acknowledged."""
+
+    def note(self, word, detail):
+        if word in KINDS:
+            self.doing, self.change = word, detail
+            if word == "erase":  # which takes the probes that may have been theirs
+                self.probes.clear()
+        elif word == "stored":
+            self.places |= detail
+        elif word == "logged":
+            self.turns.add(detail)
+            self.probes.add(detail)
+        elif word == "recorded":
+            code, name, frames = detail
+            self.frames[name] = frames
+            if code:
+                self.places[name] = code, "a recording"
+        else:
+            self.places = _after(self.change, self.places, new_session=detail)
+            self.change, self.doing = None, "between"
+
+
+def survive(folder, kills, seed=0):
+    """Returns how many kills fell in each kind of work."""
+    root, image_c = folder / "study", celsius(hand())[::2, ::2].astype(np.float32)
+    (folder / "recordings").mkdir(parents=True)
+    with Study.create(root, Origin.REAL).changing_manifest() as manifest:
+        manifest.desk.keep_probes = True
+    rng, ledger, took_s, during = random.Random(seed), _Ledger(), {}, Counter()
+    for number in range(kills):
+        target = KINDS[number % len(KINDS)]
+        for word, detail, _ in _kill(root, image_c, 1 + seed * kills + number, target, took_s, rng):
+            ledger.note(word, detail)
+        during[ledger.doing] += 1
+        _check(root, ledger)
+    return during
+
+
+def _kill(root, image_c, round_number, target, took_s, rng):
+    """Kill a process at an evenly random moment of the target, and return all that it said.
+
+    The first of each kind is let finish, to learn in `took_s` how long that kind takes on this computer.
+    """
+    context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
+    context.set_forkserver_preload([victim.__name__, "scipy.special"])
+    reader, writer = context.Pipe(duplex=False)
+    worker = context.Process(target=victim.work, args=(root, image_c, round_number, target, writer))
+    worker.start()
+    writer.close()
+    said = []
+
+    def heard_at_s(word):
+        while reader.poll(_PATIENCE_S):
+            said.append(reader.recv())
+            if said[-1][0] == word:
+                return said[-1][2]
+        raise TimeoutError(f"the process never got to {word}")
+
+    with reader:
+        try:
+            if target not in took_s:
+                began_s = heard_at_s(target)
+                took_s[target] = heard_at_s("done") - began_s
+            heard_at_s(target)
+            time.sleep(rng.uniform(0, took_s[target]))
+            assert worker.is_alive()
+        finally:
+            worker.kill()
+            worker.join()
+        with suppress(EOFError, OSError):
+            while True:
+                said.append(reader.recv())
+    return said
+
+
+def _check(root, ledger):
+    """Check the study as a reader finds it, and again once a writer has finished what was left."""
+    study = open_study(root)
+    assert not verify(study).damaged
+    _check_recordings(root, ledger.frames)
+    with study.writing():
+        held = _held(study)
+    assert not verify(study).damaged
+    _check_recordings(root, ledger.frames)
+    assert not [*root.glob("subjects/**/*.partial"), *root.glob("subjects/**/*.unfinished")]
+
+    found = _owners({key: place for key, place in held.items() if key in ledger.places})
+    expected = _owners(ledger.places), _owners(_after(ledger.change, ledger.places))
+    assert found in expected, f"{ledger.doing} lost a burst or a recording"
+    log = DeskLog(root)
+    turns = Counter(entry.id for entry in log.entries())
+    assert ledger.turns <= turns.keys(), f"{ledger.doing} lost a turn"
+    assert set(turns.values()) <= {1}, "a turn is logged twice"
+    assert ledger.probes <= {path.stem for path in log.probes()} <= turns.keys()
+    ledger.places, ledger.frames, ledger.change = held, {}, None
+
+
+def _check_recordings(root, frames):
+    """Each holds at least the frames that were acknowledged, with none missing or wrong."""
+    for name, acknowledged in frames.items():
+        paths = [*root.glob(f"subjects/*/recordings/{name}.*"), *root.parent.glob(f"recordings/{name}.*")]
+        (path,) = (path for path in paths if path.suffix != ".json")
+        parts = list(open_recording_file(path).sequence().parts())
+        ids = [number for part in parts for number in part.frame_ids]
+        assert len(ids) >= acknowledged
+        assert ids == list(range(ids[0], ids[-1] + 1))
+        assert ids == [victim.serial_in(image_c) for part in parts for image_c in part.counts]
 
 
 def _held(study):
-    """Each burst's owner and session, by serial."""
-    found = [
-        (
-            int((celsius(stored.load())[_MARKS] > 22.25) @ (1 << np.arange(24))),
-            (stored.subject, stored.session.name),
-        )
-        for person in read_catalogue(study).people.values()
-        for stored in person.bursts()
-    ]
-    assert len(dict(found)) == len(found), "a burst is filed twice"
+    found = []
+    for code, person in read_catalogue(study).people.items():
+        found += [(victim.serial_in(celsius(b.load())), (code, b.session.name)) for b in person.bursts()]
+        found += [(recording.name, (code, "a recording")) for recording in person.recordings]
+    assert len(dict(found)) == len(found), "something is filed twice"
     return dict(found)
 
 
-def _work(root, image_c, round_number, target, pipe):
-    """Says what it is about to do, and acknowledges each burst and each change once it is made."""
-    rng, serials, study = random.Random(round_number), count(1000 * round_number), Study(root)
-    kind = None
-    with study.writing():
-        while True:
-            codes = [code for code in study.codes() if study.sessions(code)]
-            # Adding goes on once it is the target, so that the kill meets it on a machine of any speed.
-            if not (kind == target and kind in _KINDS[:2]):
-                kind = rng.choice(
-                    _KINDS[:2] if len(codes) < 3 else _KINDS[2:] * 2 + _KINDS[: 2 * (len(codes) < 6)]
-                )
-            if kind in _KINDS[:2]:
-                code, new = rng.choice([*codes, *[f"P{next(serials)}"] * 6]), [next(serials), next(serials)]
-                pipe.send((kind, None))
-                for serial, session in (_capture if kind == "capture" else _import)(
-                    study, code, image_c, new
-                ):
-                    pipe.send(("stored", {serial: (code, session)}))
-                continue
-            code, to = rng.sample(codes, 2)
-            session = study.sessions(code)[0].name
-            pipe.send((kind, (code, session if kind == "move" else None, None if kind == "erase" else to)))
-            if kind == "move":
-                study.move_session(code, session, to)
-            elif kind == "merge":
-                study.merge(code, to)
-            else:
-                study.erase(code)
-            pipe.send(("changed", _held(study)))
-
-
-def _capture(study, code, image_c, serials):
-    with closing(Enrolment(study, Recogniser(study), Intake(code, "signed"))) as enrolment:
-        for serial in serials:
-            enrolment.save(still(_marked(image_c, serial)), CaptureConditions())
-            yield serial, enrolment.session.name
-
-
-def _import(study, code, image_c, serials):
-    folder = study.root.with_name("inbox") / str(serials[0])
-    (folder / code / f"s{serials[0]}").mkdir(parents=True)
-    for serial in serials:
-        np.save(folder / code / f"s{serials[0]}" / f"{serial}.npy", _marked(image_c, serial))
-    plan = ImportPlan(folder, "{subject}/{session}/*.npy", "signed", ReadOptions(Unit.CELSIUS))
-    return ((int(one.path.stem), one.session) for one in import_folder(study, plan, Job(), print))
-
-
-def _owners(places, change=None):
-    """After that change, if there is one."""
+def _after(change, places, new_session=None):
+    """Return the places after a move, a merge or an erasure."""
     code, session, to = change or (None, None, None)
-    after = {
-        s: to if place[0] == code and session in (None, place[1]) else place[0] for s, place in places.items()
-    }
-    return {serial: owner for serial, owner in after.items() if owner}
+    moved = {key for key, place in places.items() if place[0] == code and session in (None, place[1])}
+    after = {key: (to, new_session or place[1]) if key in moved else place for key, place in places.items()}
+    return {key: place for key, place in after.items() if place[0]}
 
 
-def survive(folder, kills):
-    """Returns how many kills fell in each kind of work."""
-    root, image_c = folder / "study", celsius(hand())[::2, ::2]
-    context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
-    context.set_forkserver_preload([__name__])
-    rng, during = random.Random(0), Counter()
-    places = _held(Study.create(root, Origin.REAL))
-    for round_number in range(1, kills + 1):
-        target = _KINDS[round_number % len(_KINDS)]
-        reader, writer = context.Pipe(duplex=False)
-        (worker := context.Process(target=_work, args=(root, image_c, round_number, target, writer))).start()
-        writer.close()
-        # Changes take milliseconds, so a kill at an evenly random time would seldom meet one.
-        said = [reader.recv()]
-        while said[-1][0] != target:
-            said.append(reader.recv())
-        time.sleep(rng.uniform(0, 0.1 if target in _KINDS[:2] else 0.006))
-        worker.kill()
-        worker.join()
-        with reader, suppress(EOFError, OSError):
-            while True:
-                said.append(reader.recv())
-        change, doing = None, None
-        for kind, detail in said:
-            if kind == "stored":
-                places |= detail
-            elif kind == "changed":
-                assert _owners(detail) == _owners(places, change), "a change lost a burst"
-                places, change, doing = detail, None, "between"
-            else:
-                change, doing = detail, kind
-        during[doing] += 1
-
-        study = open_study(root)
-        assert not verify(study).damaged
-        with study.writing():
-            held = _held(study)
-        owners = {serial: owner for serial, owner in _owners(held).items() if serial in places}
-        assert owners in (_owners(places), _owners(places, change)), (
-            f"round {round_number}: {doing} lost a burst"
-        )
-        assert not verify(study).damaged
-        assert not list(root.glob("subjects/**/*.partial"))
-        places = held
-    return during
+def _owners(places):
+    return {key: owner for key, (owner, _) in places.items()}

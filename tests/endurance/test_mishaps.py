@@ -5,7 +5,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from tests.endurance.kills import survive
+from tests.endurance.kills import KINDS, survive
 from tests.station.desk.attempts import step_up
 from tests.support import hand, study_of_two
 from thermogui.core import frames
@@ -27,7 +27,7 @@ def study(tmp_path):
 
 
 def test_nothing_acknowledged_is_lost_to_a_kill(tmp_path):
-    assert {"capture", "import"} < survive(tmp_path, 10).keys()
+    assert survive(tmp_path, len(KINDS)).total() == len(KINDS)
 
 
 @pytest.mark.parametrize("days", [-400, 400])
