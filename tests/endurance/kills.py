@@ -100,10 +100,10 @@ def _kill(root, image_c, round_number, target, took_s, rng):
                 took_s[target] = heard_at_s("done") - began_s
             heard_at_s(target)
             time.sleep(rng.uniform(0, took_s[target]))
-            assert worker.is_alive()
         finally:
             worker.kill()
             worker.join()
+        assert worker.exitcode < 0, "the process failed before it was killed"
         with suppress(EOFError, OSError):
             while True:
                 said.append(reader.recv())

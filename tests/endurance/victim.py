@@ -1,7 +1,9 @@
 """The process that gets killed. It says what it is about to do, and acknowledges what is safe on disk."""
 
+import os
 import random
 import time
+import traceback
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cached_property
@@ -16,7 +18,7 @@ from thermogui.cameras.camera import CameraInfo
 from thermogui.cameras.pacing import Pacer
 from thermogui.core.frames import Frame
 from thermogui.core.jobs import Job
-from thermogui.core.radiometry import Unit
+from thermogui.core.unit import Unit
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.app.startup import Setup
@@ -50,13 +52,17 @@ def serial_in(image_c):
 
 def work(root, image_c, round_number, target, pipe):
     """Bring the study to a size that suits the target, and then do that kind of work until killed."""
-    victim = _Victim(Study(root), image_c, round_number, pipe)
-    while True:
-        codes = [code for code in victim.study.codes() if victim.study.sessions(code)]
-        if len(codes) < _MIN_PEOPLE:
-            victim.do("capture", [])
-        else:
-            victim.do("erase" if len(codes) > _MAX_PEOPLE and target in ADDING else target, codes)
+    try:
+        victim = _Victim(Study(root), image_c, round_number, pipe)
+        while True:
+            codes = [code for code in victim.study.codes() if victim.study.sessions(code)]
+            if len(codes) < _MIN_PEOPLE:
+                victim.do("capture", [])
+            else:
+                victim.do("erase" if len(codes) > _MAX_PEOPLE and target in ADDING else target, codes)
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)  # or the station's threads would keep it alive
 
 
 class _Victim:
