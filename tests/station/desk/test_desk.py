@@ -1,3 +1,4 @@
+import re
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
@@ -12,13 +13,12 @@ from thermogui.recognition.decision import Outcome
 from thermogui.recognition.evidence import Part
 from thermogui.station import error_log
 from thermogui.station.app.station import Station
-from thermogui.station.desk.claims import Claims
+from thermogui.station.desk.claims import Claims, as_logged
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.preferences import own_study
 from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.folder import Study
 from thermogui.study.protocol import Step
-from thermogui.study.records import DeskRules
 
 
 @pytest.fixture
@@ -55,7 +55,9 @@ def test_a_claim_is_verified_has_three_tries_and_betrays_no_codes(station, show)
         assert show("B2").decision.outcome is Outcome.NO_MATCH
     desk.claim("A1")
     assert (desk.claims.tries_left, desk.claims.allows_a_try) == (0, False)
-    assert [entry.claimed for entry in logged(station)] == ["A1"] * 4 + ["[unknown code]"]
+    *known, unknown = (entry.claimed for entry in logged(station))
+    assert known == ["A1"] * 4
+    assert re.fullmatch(r"\[unknown code [0-9a-f]{4}\]", unknown)
 
     station.close()
     with closing(Station(station.setup)) as restarted:
@@ -63,6 +65,8 @@ def test_a_claim_is_verified_has_three_tries_and_betrays_no_codes(station, show)
         restarted.desk.claims.are_required = True
         restarted.desk.claim("A1")
         assert not restarted.desk.claims.allows_a_try
+        restarted.desk.claim("some NAME")
+        assert restarted.desk.claims.tries_left == 2
 
 
 @pytest.mark.parametrize(
@@ -75,16 +79,24 @@ def test_a_claim_is_verified_has_three_tries_and_betrays_no_codes(station, show)
         ([(-60, False)] * 3, 3),  # logged while the clock was an hour fast
     ],
 )
-def test_tries_from_before_a_restart_count_as_they_would_have(tmp_path, tries, left):
-    log, claims = DeskLog(tmp_path), Claims(DeskRules, lambda: ["A1"])
+@pytest.mark.parametrize("typed", ["A1", "nobody's"])
+def test_tries_from_before_a_restart_count_as_they_would_have(tmp_path, tries, left, typed):
+    study = Study.create(tmp_path, Origin.REAL)
+    log, claims, claimed = (
+        DeskLog(tmp_path),
+        Claims(study, lambda: ["A1"]),
+        as_logged(typed, ["A1"], study.id),
+    )
     for minutes_ago, has_passed in tries:
         outcome = {"outcome": "match", "subject": "A1"} if has_passed else {"outcome": "no_match"}
         at = now() - timedelta(minutes=minutes_ago)
-        log.append(Entry(at=at, event="verification", trait="palm", claimed="A1", **outcome))
-    claims.recall(log)
+        log.append(Entry(at=at, event="verification", trait="palm", claimed=claimed, **outcome))
+    claims.recall()
     claims.are_required = True
-    claims.make("A1")
+    claims.make(typed)
     assert claims.tries_left == left
+    claims.make("B2")
+    assert claims.tries_left == 3
 
 
 def test_the_desk_asks_for_the_other_hand_and_logs_the_two_as_one_turn(station, show, faint):

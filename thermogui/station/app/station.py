@@ -30,7 +30,6 @@ from thermogui.station.preferences import load_preferences, remember
 from thermogui.station.samples.face_weights import use_folder
 from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import Catalogue
-from thermogui.study.desk_log import DeskLog
 from thermogui.study.folder import HeldError, Study, is_study
 from thermogui.study.opening import adding_to
 from thermogui.study.protocol import Step
@@ -75,9 +74,9 @@ class Station:
                 frames = setup.acquisition.frames
                 self.live = LiveCamera(feed, LiveAnalyser(feed), simulator, frames, is_replay)
                 self.live.use_surface(self.study.surface)
-                claims = Claims(lambda: self.study.manifest.desk, lambda: self.catalogue.people)
+                claims = Claims(self.study, lambda: self.catalogue.people)
                 # Queued before the gallery, and so done before the desk first decides.
-                open_study.storage.submit(claims.recall, DeskLog(self.study.root))
+                open_study.storage.submit(claims.recall)
                 self.desk = Desk(self.live, open_study.recogniser, claims, open_study.ready, self._record)
             self.visits = VisitController(open_study, self.live)
             self.recordings = RecordingController(open_study, self.live, self.visits) if self.live else None

@@ -5,6 +5,7 @@ from contextlib import closing
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import now
 from thermogui.files.session_file import CaptureConditions, describe
+from thermogui.station.desk.claims import as_logged
 from thermogui.station.desk.status import Attempt
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.enrolment.gate import Gate
@@ -14,8 +15,6 @@ from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.erasure.redaction import without_names
 from thermogui.study.folder import Study
 from thermogui.study.sessions import DESK_SESSION
-
-_UNKNOWN = "[unknown code]"
 
 
 def record(study: Study, catalogue: Catalogue, attempt: Attempt) -> None:
@@ -27,9 +26,8 @@ def record(study: Study, catalogue: Catalogue, attempt: Attempt) -> None:
     entry = entry.model_copy(
         update={"candidates": [pair for pair in entry.candidates if pair[0] not in erased]}
     )
-    # What was typed may be anything, such as a name.
-    if entry.claimed and entry.claimed not in catalogue.people:
-        entry = entry.model_copy(update={"claimed": _UNKNOWN})
+    if entry.claimed:
+        entry = entry.model_copy(update={"claimed": as_logged(entry.claimed, catalogue.people, study.id)})
     log.append(entry)
     if study.manifest.desk.keep_probes:
         conditions = CaptureConditions(trait=entry.trait, side=entry.side, surface=study.surface)
