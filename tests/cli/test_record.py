@@ -18,14 +18,13 @@ def test_more_frames_than_a_burst_holds_go_to_a_person(thermogui, tmp_path, monk
     np.save(tmp_path / "a.npy", frames_c := np.random.default_rng(0).uniform(20, 30, (3, 16, 20)))
     record = "record", "--camera", f"replay:{tmp_path / 'a.npy'}", "--frames", 5, "--unit", "C"
     assert "Saved 5 frames over" in thermogui.ok(*record, tmp_path / "r.h5").out
-    for frame in api.open_file(tmp_path / "r.h5"):
-        assert np.abs(frames_c - frame.celsius).max(axis=(1, 2)).min() < 1e-3
+    assert api.open_file(tmp_path / "r.h5").celsius() == pytest.approx(frames_c[[0, 1, 2, 0, 1]], abs=1e-3)
     assert thermogui(*record, tmp_path / "r.h5").failed_with("already exists")
     assert thermogui(*record, tmp_path / "study", "--subject", "A1").failed_with("consent")
     until = "--consent-until", "2999-01-01"
     thermogui.ok(*record, tmp_path / "study", "--subject", "A1", "--consent", "signed", *until)
     [path] = tmp_path.glob("study/subjects/A1/recordings/*.h5")
-    assert len(api.open_file(path)) == 5
+    assert api.open_file(path).celsius() == pytest.approx(frames_c[[0, 1, 2, 0, 1]], abs=1e-3)
     assert Study(tmp_path / "study").subject("A1").consent_until.year == 2999
     assert thermogui.ok("check", tmp_path / "study", "--json").records[0]["damaged"] == []
 

@@ -72,12 +72,17 @@ class _Adjustment:
 class Feed:
     """Keeps one camera streaming, and reconnects to that same camera whenever it is lost."""
 
-    def __init__(self, camera: Camera, ask: Ask | None = None) -> None:
-        """Start streaming. Without `ask`, whoever watches `status.prompt` must answer it."""
+    def __init__(self, camera: Camera, ask: Ask | None = None, *, is_recorded: bool = False) -> None:
+        """Start streaming. Without `ask`, whoever watches `status.prompt` must answer it.
+
+        If it `is_recorded`, its first recording starts with its very first frame.
+        """
         self._ask = ask
         self.status = FeedStatus()
         self.reel = Reel()
         """Every frame, for recording."""
+        if is_recorded:
+            self.reel.begin()
         self._is_in_use = False
         self._camera = camera
         self._shuttered_s = 0.0

@@ -71,8 +71,10 @@ class Reel:
         return len(self._waiting.items)
 
     def begin(self) -> list[Item]:
-        """Start to keep everything for `take`, and return what was kept of the time before."""
+        """Start to keep everything for `take`, unless it has, and return what was kept of the time before."""
         with self._changed:
+            if self._is_recording:
+                return []
             before, self._waiting, self._is_recording = self._waiting, Backlog(), True
             self._lost = {}
             return list(before.items)

@@ -104,7 +104,7 @@ def record_person(
 @contextmanager
 def _streaming(request: RecordingRequest, tell: Tell, person: str = FIRST_DEMO_PERSON) -> Iterator[Feed]:
     conditions = request.conditions
-    with Feed(request.choice.camera) as feed:
+    with Feed(request.choice.camera, is_recorded=request.choice.replays is not None) as feed:
         feed.reel.keep_s = request.plan.before_s
         await_picture(feed, tell)
         step = Step(conditions.trait, surface=conditions.surface)
