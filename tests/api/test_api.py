@@ -1,6 +1,7 @@
 """The Python API, against the commands that do the same."""
 
 import pickle
+from datetime import date
 
 import h5py
 import numpy as np
@@ -9,6 +10,9 @@ import pytest
 from tests.own_matchers import Lines
 from tests.study.people import palm_c, records_of
 from thermogui import api
+from thermogui.core.frames import now
+from thermogui.study.folder import Study
+from thermogui.study.records import Consent
 
 
 def array_of(person, number=0):
@@ -110,6 +114,23 @@ def test_a_script_may_change_its_folder_and_notes_do_not_give_away_the_studys(an
     monkeypatch.chdir(answered)
     notes = study.evaluate(splits=1).notes
     assert notes[0].startswith("Could not be used: subjects")
+
+
+@pytest.mark.parametrize("is_erased", [False, True])
+def test_whoever_withdraws_or_is_erased_is_gone_from_an_open_study(answered, is_erased):
+    study, code = api.open_study(answered), "sim99-001"
+    dataset, burst, (_, last_label) = study.dataset(), next(study.bursts(subject=code)), study[-1]
+    with (other := Study(answered)).writing():
+        if is_erased:
+            other.erase(code)
+        else:
+            other.record_consent(code, "", Consent(note="ended", recorded_at=now(), until=date(2020, 1, 1)))
+    assert (len(study.subjects), list(study.bursts(subject=code))) == (7, [])
+    assert code not in {row["subject"] for row in study.rows()}
+    assert (study[0][1], len(study), len(study.dataset()), study[-1][1]) == (2, 84, 84, last_label)
+    for attempt in (burst.open, burst.align, lambda: dataset[0]):
+        with pytest.raises(api.ThermoguiError, match=f"{code} has since left"):
+            attempt()
 
 
 def test_a_study_is_a_torch_dataset(answered):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from thermogui.api.consent import require_consent, still_consents
 from thermogui.api.recordings import Recording
 from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
@@ -49,9 +50,10 @@ class StudyBurst:
     id: str
     """What crops, splits and scores call it."""
     _stored: StoredBurst = field(repr=False)
+    _study: folder.Study = field(repr=False, compare=False)
 
     @classmethod
-    def of(cls, stored: StoredBurst, person: Person) -> "StudyBurst":
+    def of(cls, study: folder.Study, stored: StoredBurst, person: Person) -> "StudyBurst":
         header, session = stored.header, stored.session.name
         return cls(
             person.code,
@@ -68,6 +70,7 @@ class StudyBurst:
             person.notes[session].answers,
             short_id(stored),
             stored,
+            study,
         )
 
     @property
@@ -80,6 +83,7 @@ class StudyBurst:
 
     def open(self, *, corrected: bool = False) -> Recording:
         """Read it as recorded, or `corrected` with the object parameters that were set in Review."""
+        require_consent(self._study, self.subject)
         reviewed = ReviewSequence.of_stored(self._stored)
         return Recording(reviewed if corrected else replace(reviewed, correction=None))
 
@@ -88,6 +92,7 @@ class StudyBurst:
         return AlignedSample(Aligner(keeps_picture=True).template(self._sample()))
 
     def _sample(self) -> Sample:
+        require_consent(self._study, self.subject)
         if isinstance(sample := sample_stored(self._stored), Rejection):
             raise RejectedError.of(f"{self.subject} / {self.session} / {self.number}", sample)
         return sample
@@ -113,11 +118,18 @@ class Dataset:
         return len(self.bursts)
 
     def __getitem__(self, index: int) -> tuple[Any, int]:
+        require_consent(self._study, self.bursts[index].subject, "Make the dataset again.")
         aligner = Aligner(keeps_picture=bool(getattr(self._transform, "needs_picture", False)))
         cache = TemplateCache(self._study, [aligner])
         if (made := cache.of(self.bursts[index]._stored)) is None:
             raise ThermoguiError(" ".join(cache.problems))
         return self._transform(AlignedSample(made[aligner.template_kind])), self.labels[index]
+
+    def drop_withdrawn(self) -> None:
+        """Drop the bursts of whoever no longer consents. Everyone else keeps their label."""
+        consenting = {code for code, _ in self.classes if still_consents(self._study, code)}
+        kept = [index for index, burst in enumerate(self.bursts) if burst.subject in consenting]
+        self.bursts, self.labels = [self.bursts[i] for i in kept], [self.labels[i] for i in kept]
 
 
 def _for_a_network(sample: AlignedSample) -> Image:

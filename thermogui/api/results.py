@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from thermogui.api.arguments import AnyPath
+from thermogui.api.consent import require_consent
 from thermogui.core.arrays import Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
@@ -19,11 +20,6 @@ from thermogui.evaluation.score_files import SCORE_COLUMNS, score_lines
 from thermogui.station.experiments.covariates import with_covariate
 from thermogui.station.experiments.outputs import Output, save_chart, save_output
 from thermogui.study import folder
-
-
-def still_consents(study: folder.Study, code: str) -> bool:
-    """Look again, since someone may have been erased or have withdrawn while a script runs."""
-    return study.subject_folder(code).is_dir() and not study.subject(code).has_expired
 
 
 @dataclass(frozen=True)
@@ -157,8 +153,7 @@ class Results:
 
     def _require_consent(self) -> None:
         for code in people_of(self._evaluation.items):
-            if not still_consents(self._study, code):
-                raise ThermoguiError(f"{code} has since left the study, or withdrawn. Evaluate again.")
+            require_consent(self._study, code, "Evaluate again.")
 
     def _results_of(self, method: str) -> list[Result]:
         if method not in self.methods:

@@ -20,8 +20,9 @@ from thermogui.api.arguments import (
     tell,
 )
 from thermogui.api.bursts import Dataset, StudyBurst
+from thermogui.api.consent import still_consents
 from thermogui.api.recordings import Recording
-from thermogui.api.results import Identification, Results, still_consents
+from thermogui.api.results import Identification, Results
 from thermogui.api.samples import Shown, sequences_of
 from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
@@ -32,6 +33,7 @@ from thermogui.evaluation import rows
 from thermogui.evaluation.rows import Row
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.session_file import CaptureConditions
+from thermogui.recognition.decision import Decision
 from thermogui.recognition.query import SearchQuery
 from thermogui.recognition.trait import DEFAULT_METHOD
 from thermogui.station.devices.factory import Acquisition, choose_camera
@@ -51,7 +53,7 @@ from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.matching.together import FileTurn, load_for_turns
 from thermogui.station.review.sequence import ReviewSequence
 from thermogui.study import folder
-from thermogui.study.catalogue import read_catalogue
+from thermogui.study.catalogue import Person, read_catalogue
 from thermogui.study.protocol import Answer, Protocol, read_protocol
 from thermogui.study.sessions import StoredBurst
 
@@ -61,8 +63,8 @@ _Methods = AnyMethod | Mapping[str, AnyMethod]
 class Study:
     """A study as it stood when opened or last changed from here.
 
-    It has codes and never names, and leaves out those whose consent has ended. As a sequence it is its
-    `dataset()`.
+    It has codes and never names, and leaves out those whose consent has ended, even since. As a sequence it
+    is its `dataset()`.
     """
 
     def __init__(self, root: Path) -> None:
@@ -71,9 +73,12 @@ class Study:
         self._read()
 
     def __len__(self) -> int:
+        self._whole.drop_withdrawn()
         return len(self._whole)
 
     def __getitem__(self, index: int) -> tuple[Any, int]:
+        if not still_consents(self._study, self._whole.bursts[index].subject):
+            self._whole.drop_withdrawn()
         return self._whole[index]
 
     def __bool__(self) -> bool:
@@ -82,14 +87,18 @@ class Study:
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_recogniser": None}  # which has locks, and a DataLoader's workers do not need
 
+    @property
+    def subjects(self) -> list[str]:
+        return [person.code for person in self._people()]
+
     def bursts(
         self, *, subject: str | None = None, trait: str | None = None, only_enrolled: bool = True
     ) -> Iterator[StudyBurst]:
         wanted = None if trait is None else choice_of(Trait, trait)
-        for person in self._people:
-            for stored in person.bursts() if subject in (None, person.code) else ():
+        for person in self._people(subject):
+            for stored in person.bursts():
                 if wanted in (None, stored.trait) and (stored.is_enrolled or not only_enrolled):
-                    yield StudyBurst.of(stored, person)
+                    yield StudyBurst.of(self._study, stored, person)
 
     def rows(self) -> list[Row]:
         """Return a row for each burst, enrolled or not, with its session's answers."""
@@ -97,13 +106,12 @@ class Study:
 
     def photos(self, subject: str) -> Iterator[Image]:
         """Yield a person's photos, each as rows x columns x RGB."""
-        for person in self._people:
-            if person.code == subject:
-                yield from (photo.load().pixels for photo in person.photos)
+        for person in self._people(subject):
+            yield from (photo.load().pixels for photo in person.photos)
 
     def recordings(self, subject: str, *, corrected: bool = False) -> Iterator[Recording]:
         """Yield a person's recordings and snapshots, oldest first. `corrected` is as for a burst."""
-        kept = (one for person in self._people if person.code == subject for one in person.recordings)
+        kept = (one for person in self._people(subject) for one in person.recordings)
         for reviewed in map(ReviewSequence.of_recording, kept):
             yield Recording(reviewed if corrected else replace(reviewed, correction=None))
 
@@ -227,9 +235,7 @@ class Study:
         for one in shown:
             turn.add(sequences_of(one, ReadOptions()))
         decision = turn.decide()
-        while gone := [
-            one.subject for one in decision.candidates if not still_consents(self._study, one.subject)
-        ]:
+        while gone := self._withdrawn_in(decision):
             for code in gone:
                 recogniser.forget(code)
             decision = turn.decide()
@@ -323,12 +329,20 @@ class Study:
     def _read(self) -> None:
         self._study.reload_manifest()
         self._catalogue = read_catalogue(self._study)
-        self._people = self._catalogue.consenting()
         self._recogniser: Recogniser | None = None
         self._dataset: Dataset | None = None
-        self.subjects = [person.code for person in self._people]
         self.problems = self._catalogue.problems
         """One line for each file that could not be read."""
+
+    def _people(self, code: str | None = None) -> Iterator[Person]:
+        """Yield everyone who consents now, or of those only the one with this code."""
+        for person in self._catalogue.consenting():
+            if code in (None, person.code) and still_consents(self._study, person.code):
+                yield person
+
+    def _withdrawn_in(self, decision: Decision) -> list[str]:
+        codes = {decision.subject, *(candidate.subject for candidate in decision.candidates)}
+        return [code for code in codes if code and not still_consents(self._study, code)]
 
     @property
     def _whole(self) -> Dataset:
