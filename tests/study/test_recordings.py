@@ -47,6 +47,23 @@ def test_one_that_is_unfinished_is_listed_is_no_damage_and_keeps_its_person(ther
     assert (finished.is_finished, len(finished.notes().sha256), damaged(thermogui, root)) == (True, 64, [])
 
 
+@pytest.mark.parametrize("is_person_erased", [True, False])
+def test_a_copy_of_an_erased_one_is_not_imported_under_a_new_code(thermogui, root, is_person_erased):
+    study, copy = Study(root), root.parent / "in" / "C3.h5"
+    [stored] = of(study, "A1")
+    copy.parent.mkdir()
+    copy.write_bytes(stored.path.read_bytes())
+    with study.writing():
+        study.erase("A1") if is_person_erased else study.delete_recording(stored)
+    importing = "import", root, copy.parent, "--pattern", "{subject}.h5", "--consent", "y", "--json"
+    assert "Erased from the study" in thermogui(*importing).records[0]["detail"]
+    with pytest.raises(ThermoguiError, match="were erased"):
+        api.open_study(root).enrol("C3", copy, consent="y")
+    assert "C3" not in study.codes()
+    thermogui(*importing, "--bring-back")
+    assert "C3" in study.codes()
+
+
 def test_check_notices_one_that_is_changed_missing_copied_or_simulated(thermogui, root):
     study = Study(root)
     [stored] = of(study, "A1")

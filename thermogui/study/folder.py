@@ -186,7 +186,7 @@ class Study:
 
     def delete_recording(self, stored: StoredRecording, repeating: Erasure | None = None) -> None:
         self._require_recording(stored)
-        erasure = repeating or journal.erasure_in(self.root, [stored.key])
+        erasure = repeating or journal.erasure_in(self.root, [stored.key], frames=stored.frame_checksums())
         self._carry_out(Change(kind="recording", code=stored.subject, recording=stored.name, erasure=erasure))
 
     def move_recording(self, stored: StoredRecording, to: str) -> None:

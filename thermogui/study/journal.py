@@ -6,7 +6,7 @@ finishes one that was interrupted.
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -97,13 +97,19 @@ def finish(root: Path) -> None:
 
 def erasure_of_person(root: Path, code: str) -> Erasure:
     folder = _folder(root, code)
-    contents = subjects.content_checksums(folder)
-    return erasure_in(root, contents, code, subjects.readable_subject(folder))
+    contents, frames = subjects.content_checksums(folder), subjects.frame_checksums(folder)
+    return erasure_in(root, contents, code, subjects.readable_subject(folder), frames)
 
 
-def erasure_in(root: Path, contents: list[str], code: str = "", subject: Subject | None = None) -> Erasure:
+def erasure_in(
+    root: Path,
+    contents: list[str],
+    code: str = "",
+    subject: Subject | None = None,
+    frames: Iterable[str] = (),
+) -> Erasure:
     members = [subjects.readable_subject(_folder(root, c)) for c in subjects.codes_in(root)[:_MAX_MEMBERS]]
-    return erasures.erasure_of(read_study_id(root), contents, code, subject, members)
+    return erasures.erasure_of(read_study_id(root), contents, code, subject, members, frames)
 
 
 def remove_folder(root: Path, code: str) -> None:

@@ -28,6 +28,7 @@ from thermogui.study.records import Correction, read_json, write_json
 
 FOLDER = "recordings"
 UNFINISHED = ".unfinished"
+_FRAMES_REMEMBERED = 64
 _FILE = re.compile(r"(\d{4}-\d\d-\d\d)_(\d\d)(\d\d)(\d\d)_[0-9a-f]{6}\.(h5|json|unfinished)")
 
 
@@ -86,6 +87,14 @@ class StoredRecording:
         with passing_over_damage():
             texts += read_texts(self.path)
         return texts
+
+    def frame_checksums(self) -> list[str]:
+        """Return those of the first frame and of others up to the end, as far as they can be read."""
+        checksums = []
+        with passing_over_damage():
+            for still in open_recording_file(self.path).sequence().sample_runs(_FRAMES_REMEMBERED, 1):
+                checksums += still.frame_digests
+        return checksums
 
     def annotate(self, regions: list[Region], correction: Correction | None) -> None:
         if not self.path.exists():

@@ -76,6 +76,15 @@ def content_checksums(folder: Path) -> list[str]:
     return checksums
 
 
+def frame_checksums(folder: Path) -> list[str]:
+    """Return the checksums of some frames of each recording, and of each burst's first."""
+    checksums = [one for stored in recordings.recordings_in(folder) for one in stored.frame_checksums()]
+    for session in sessions_in(folder):
+        with passing_over_damage():
+            checksums += filter(None, (stored.header.first_frame_sha256 for stored in session.bursts()))
+    return checksums
+
+
 def _folder_names(root: Path) -> set[str]:
     return {entry.name for entry in entries_of(root / FOLDER) if entry.is_dir() and not entry.is_symlink()}
 

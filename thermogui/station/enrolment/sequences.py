@@ -30,7 +30,7 @@ def enrol_sequences(
         for sequence in sequences:
             burst = sequence.load()
             study.require_origin(burst.source.origin)
-            if any(map(erasures.of_content, (burst.digest, *burst.frame_digests))):
+            if erasures.of_burst(burst):
                 raise ThermoguiError(
                     "These frames were erased from the study. `import --bring-back` takes them."
                 )

@@ -17,17 +17,14 @@ class ImportHistory:
         people = [read_person(study, code, keep_index=False) for code in study.codes()] if study else []
         self.subjects = {person.code: person.subject for person in people}
         self.gate = Gate(people)
-        self._erasures = study.erasures() if study else Erasures([])
+        self.erasures = study.erasures() if study else Erasures([])
 
     def erasure_of_person(self, code: str) -> Erasure | None:
-        return None if code in self.subjects else self._erasures.of_code(code)
-
-    def erasure_of_content(self, checksum: str) -> Erasure | None:
-        return self._erasures.of_content(checksum)
+        return None if code in self.subjects else self.erasures.of_code(code)
 
     def redact(self, text: str, returning: list[str]) -> str:
         """Take erased people's names out of a table's text, as their erasure did out of the study."""
-        return self._erasures.redact(text, chain(returning, *(one.names for one in self.subjects.values())))
+        return self.erasures.redact(text, chain(returning, *(one.names for one in self.subjects.values())))
 
     def consent_end(self, code: str, stated: date | None) -> date | None:
         """Return the end that an import may set. An old table never overrules what the person said since."""

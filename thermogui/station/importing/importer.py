@@ -180,7 +180,7 @@ class _Importer:
         self._require_origin(photo.origin)
         if owner := self._gate.photo_owners.get(photos.name_of(photo)):
             return _already_there(item, owner)
-        if skipped := self._skip_if_erased(item, self.history.erasure_of_content(photo.digest)):
+        if skipped := self._skip_if_erased(item, self.history.erasures.of_content(photo.digest)):
             return skipped
         intake = self._intake_for(group, row)
         if isinstance(sample := sample_photo(photo), Rejection):
@@ -280,10 +280,7 @@ class _Importer:
         """Skip a burst with frames that are somebody else's, or that were erased, whole or one by one."""
         if owner := self._gate.other_owner(burst, item.subject):
             return _already_there(item, owner)
-        for checksum in (burst.digest, *burst.frame_digests):
-            if skipped := self._skip_if_erased(item, self.history.erasure_of_content(checksum)):
-                return skipped
-        return None
+        return self._skip_if_erased(item, self.history.erasures.of_burst(burst))
 
     def _skip_if_erased(self, item: Imported, erasure: Erasure | None) -> Imported | None:
         if erasure is None or Permission.BRING_BACK in self._plan.allowed:

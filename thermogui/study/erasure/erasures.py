@@ -12,7 +12,7 @@ from pathlib import Path
 from pydantic import AwareDatetime, BaseModel, Field
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import now
+from thermogui.core.frames import Burst, now
 from thermogui.files.disk.atomic import make_private_folder
 from thermogui.files.disk.sharing import remove_file
 from thermogui.files.disk.user_folder import make_user_folder, user_folder
@@ -42,15 +42,18 @@ def erasure_of(
     code: str = "",
     subject: Subject | None = None,
     members: Iterable[Subject] = (),
+    frames: Iterable[str] = (),
 ) -> Erasure:
     """Describe an erasure of bursts and photos, by their checksums, and perhaps of their owner.
 
     `members` are some of the study's people, by whom a backup without an id is known to be of this study.
+    `frames` are the checksums of some single frames, by which a copy is known in any other file.
     """
     subject = subject or Subject()
     names = redaction.spellings_of(*subject.names)
     facts = [
         *map(_content_fact, contents),
+        *map(_frame_fact, frames),
         *map(_code_fact, filter(None, [code, *(alias.code for alias in subject.aliases)])),
         *map(_name_fact, names),
         *(_consent_facts("consent", subject) or [_NO_RECORD]),
@@ -74,6 +77,12 @@ class Erasures:
 
     def of_content(self, checksum: str) -> Erasure | None:
         return self._find(_content_fact(checksum))
+
+    def of_burst(self, burst: Burst) -> Erasure | None:
+        """Find the erasure of these frames as a whole, or of any one of them."""
+        frames = burst.frame_digests if self.all else []
+        facts = (*map(_content_fact, (burst.digest, *frames)), *map(_frame_fact, frames))
+        return next(filter(None, map(self._find, facts)), None)
 
     def of_person(self, code: str, subject: Subject) -> Erasure | None:
         """Find a person's erasure by the time of their consent, since a code can be used again."""
@@ -142,6 +151,10 @@ def _hashed(salt: str, fact: str) -> str:
 
 def _content_fact(checksum: str) -> str:
     return f"content {checksum[:32]}"  # a photo's file name holds no more of it
+
+
+def _frame_fact(checksum: str) -> str:
+    return f"frame {checksum}"
 
 
 def _code_fact(code: str) -> str:
