@@ -12,6 +12,7 @@ SPEED = [
     "stokes",
     "files",
     "startup",
+    "commands",
     "window",
     "growth",
     "scale",
