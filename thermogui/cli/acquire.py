@@ -11,8 +11,8 @@ from thermogui.cli import options
 from thermogui.cli.attending import Attendant
 from thermogui.cli.measure import Follow, RegionsFile, regions_from
 from thermogui.cli.output import ask, emit, print_note, print_result
-from thermogui.cli.progress import load_weights_for
 from thermogui.cli.trait_options import SurfaceChoice, TraitChoice
+from thermogui.cli.weights import load_weights_for
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, DEFAULT_TRAIT, Side, Surface, Trait
 from thermogui.files.read_options import ReadOptions

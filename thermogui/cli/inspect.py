@@ -7,8 +7,8 @@ from typer import Exit
 
 from thermogui.cli import options
 from thermogui.cli.output import emit, print_error, print_note
-from thermogui.cli.progress import load_weights_for
 from thermogui.cli.trait_options import SurfaceChoice, TraitChoice
+from thermogui.cli.weights import load_weights_for
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import DEFAULT_TRAIT, Burst
 from thermogui.core.plausibility import notes_on

@@ -3,15 +3,14 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 from thermogui.cli.output import print_note
-from thermogui.core.frames import Trait
 from thermogui.core.jobs import BUILDING_TEMPLATES, Job
-from thermogui.station.samples.traits import TRAITS
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _LINE_EVERY_S = 20.0
 _MANY_TEMPLATES = 100
@@ -20,40 +19,39 @@ _BARS = "▁▂▃▄▅▆▇█"
 
 @contextmanager
 def job_with_progress() -> Iterator[Job]:
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    is_terminal = sys.stderr.isatty()
     printed_s, outlook, stage = time.monotonic(), "", ""
-    console = Console(stderr=True)
-    with Progress(
-        *columns,
-        console=console,
-        transient=True,
-        disable=not is_terminal,
-        redirect_stdout=sys.stdout.isatty(),
-    ) as bar:
-        task = bar.add_task("")
+    bar: Progress | None = None
 
-        def show(job: Job) -> None:
-            nonlocal printed_s, outlook, stage
-            if job.outlook != outlook:
-                outlook = job.outlook
-                print_note(outlook)
-            now = job.progress
-            text = now.stage + (_loss_curve(job.losses) if now.stage == "Training" else "")
-            bar.update(task, description=text, completed=now.done, total=now.total)
-            is_new, stage = now.stage != stage, now.stage
-            is_long_wait = is_new and now.stage == BUILDING_TEMPLATES and now.total >= _MANY_TEMPLATES
-            if not is_terminal and (is_long_wait or time.monotonic() - printed_s > _LINE_EVERY_S):
-                printed_s = time.monotonic()
-                print_note(f"{text}: {now.done} of {now.total}")
+    def show(job: Job) -> None:
+        nonlocal printed_s, outlook, stage, bar
+        if job.outlook != outlook and (outlook := job.outlook):
+            print_note(outlook)
+        now = job.progress
+        text = now.stage + (_loss_curve(job.losses) if now.stage == "Training" else "")
+        is_new, stage = now.stage != stage, now.stage
+        is_long_wait = is_new and now.stage == BUILDING_TEMPLATES and now.total >= _MANY_TEMPLATES
+        if sys.stderr.isatty():
+            if bar is None:
+                bar = stack.enter_context(_new_bar())
+            bar.update(bar.task_ids[0], description=text, completed=now.done, total=now.total)
+        elif is_long_wait or time.monotonic() - printed_s > _LINE_EVERY_S:
+            printed_s = time.monotonic()
+            print_note(f"{text}: {now.done} of {now.total}")
 
+    with ExitStack() as stack:
         yield Job(show)
 
 
-def load_weights_for(trait: Trait) -> None:
-    """Load a trait's weights before the work starts, so that a first download shows its progress."""
-    with job_with_progress() as job:
-        TRAITS[trait].prepare(job)
+def _new_bar() -> "Progress":
+    from rich.console import Console  # slow to load, and many jobs have nothing to report
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    bar = Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
+    )
+    bar.add_task("")
+    return bar
 
 
 def _loss_curve(losses: tuple[float, ...]) -> str:

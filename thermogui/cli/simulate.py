@@ -8,7 +8,7 @@ from typer import Option
 from thermogui.cli import options
 from thermogui.cli.identify import in_words
 from thermogui.cli.output import print_note, print_result
-from thermogui.cli.progress import load_weights_for
+from thermogui.cli.weights import load_weights_for
 from thermogui.core.frames import DEFAULT_FPS, Origin, Trait
 from thermogui.simulator.presets import Drift
 from thermogui.simulator.traits import simulated
