@@ -1,4 +1,4 @@
-"""Whole commands, from start to exit, beside release 0.2.0 and beside the least that their work could take."""
+"""Whole commands, beside release 0.2.0 and beside the least that their work could take."""
 
 import hashlib
 import os
@@ -26,7 +26,9 @@ def seconds(work, *arguments):
 
 
 def show(title, ours_s, before_s):
-    print(f"{title}: {ours_s:.3f} s against {before_s:.3f} s, {before_s / ours_s:.1f} times faster", flush=True)
+    print(
+        f"{title}: {ours_s:.3f} s against {before_s:.3f} s, {before_s / ours_s:.1f} times faster", flush=True
+    )
 
 
 def quick(title, *arguments):
@@ -84,7 +86,7 @@ def against_the_least(study):
     }
     for title, (ours, least) in pairs.items():
         ours_s, least_s = race(ours, least, [None], repeats=5)
-        print(f"{title} {size_mb:.0f} MB: {ours_s:.2f} and {least_s:.2f} s, {ours_s / least_s:.1f} times as long")
+        print(f"{title} {size_mb:.0f} MB: {ours_s:.2f} and {least_s:.2f} s, {ours_s / least_s:.1f} times")
 
 
 def main():
@@ -94,7 +96,9 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         studies = {ROOT: Path(name, "ours"), release(): Path(name, "before")}
         print(f"Simulated, {_BURSTS} bursts of 10 people:")
-        slow("simulate, a burst", lambda tree, at: thermogui(tree, "simulate", at, *_PEOPLE), studies, _BURSTS)
+        slow(
+            "simulate, a burst", lambda tree, at: thermogui(tree, "simulate", at, *_PEOPLE), studies, _BURSTS
+        )
         slow("evaluate --report", evaluate, studies)
         slow("evaluate --report, again", evaluate, studies)
         slow("Rebuilding templates, a burst", rebuild, studies, _BURSTS)

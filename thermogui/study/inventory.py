@@ -8,13 +8,13 @@ Files that are about to change are first named in <same name>.changing, so a kil
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import RootModel
 
+from thermogui.core.ahead import map_ahead
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
 from thermogui.files.disk.atomic import make_private_folder
@@ -22,7 +22,6 @@ from thermogui.files.disk.sharing import open_to_read, remove_file
 from thermogui.study.records import read_json, write_json
 
 FOLDER = "inventory"
-_THREADS = 2
 _Checksums = RootModel[dict[str, str]]
 _Names = RootModel[list[str]]
 
@@ -153,12 +152,9 @@ def checksums_of(paths: Sequence[Path], job: Job) -> dict[Path, str]:
             return file_sha256(path)
         return None
 
-    pool = ThreadPoolExecutor(_THREADS, "checksums")
-    try:
-        found = zip(job.each("Checksums", paths), pool.map(if_readable, paths), strict=True)
+    with closing(map_ahead(if_readable, paths)) as checksums:
+        found = zip(job.each("Checksums", paths), checksums, strict=True)
         return {path: checksum for path, checksum in found if checksum}
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _checksum(path: Path) -> str | None:

@@ -114,8 +114,10 @@ class StoredRecording:
             sync_folder(self.path.parent)
         return finished
 
-    def verify(self, origin: Origin) -> None:
-        self._require_unchanged()
+    def verify(self, origin: Origin, sha256: str | None) -> None:
+        """Raise where it is damaged. `sha256` is the file's, where that has just been read."""
+        if sha256 is None or sha256 != self.notes().sha256:
+            self._require_unchanged()
         if (held := open_recording_file(self.path).origin) is not origin:
             raise ThermoguiError(f"{self.path}: holds {held} frames in a {origin} study.")
 

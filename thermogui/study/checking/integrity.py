@@ -53,16 +53,18 @@ class IntegrityReport:
         self.changed.add(path)
 
 
-def verify(study: Study, *, deep: bool = False, known: Mapping[Path, str] | None = None) -> IntegrityReport:
+def verify(
+    study: Study, job: Job | None = None, *, deep: bool = False, known: Mapping[Path, str] | None = None
+) -> IntegrityReport:
     """Compare every file with its checksum. Frames are also unpacked where it has none, or if `deep`.
 
     `known` has the checksums of files that have just been read.
     """
-    report, log = IntegrityReport(), DeskLog(study.root)
+    report, log, job = IntegrityReport(), DeskLog(study.root), job or Job()
     if known is None:
         folders = (study.root / subjects.FOLDER / code for code in study.codes())
-        known = checksums_of([path for folder in folders for path in folder.glob("*.h5")], Job())
-    for code in study.codes():
+        known = checksums_of([path for folder in folders for path in folder.rglob("*.h5")], job)
+    for code in job.each("Checking", study.codes()):
         folder = study.root / subjects.FOLDER / code
         if entries_of(folder):  # else a kill came between making the folder and writing into it
             with report.errors_naming(folder):
@@ -111,7 +113,7 @@ def _verify_subject(
     for stored in recordings_in(folder):
         if stored.is_finished:  # or else it may be growing
             with report.errors_naming(stored.path):
-                stored.verify(study.origin)
+                stored.verify(study.origin, known.get(stored.path))
     for record in photo_records(folder):
         with report.errors_naming(record):
             photo = stored_photo(record)

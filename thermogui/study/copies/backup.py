@@ -3,9 +3,11 @@
 import hashlib
 import shutil
 import zipfile
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from thermogui.core.ahead import map_ahead
 from thermogui.core.jobs import Job
 from thermogui.files.disk.atomic import make_private_folder, replacing
 from thermogui.files.disk.contents import files_under, require_no_link
@@ -15,7 +17,7 @@ from thermogui.files.limits import unpacked_bytes
 from thermogui.study import cache
 from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
-from thermogui.study.inventory import checksums_of, file_sha256
+from thermogui.study.inventory import file_sha256
 
 CHECKSUMS = "SHA256SUMS"
 _BLOCK_BYTES = 2**20
@@ -38,22 +40,30 @@ def back_up(study: Study, out: Path, job: Job) -> Backup:
     files = {name: path for name, path in files.items() if name.partition("/")[0] != cache.FOLDER}
     for path in files.values():
         require_no_link(path)
-    known = checksums_of(list(files.values()), job)
+    known: dict[Path, str] = {}
     with staged_file(out) as partial:
         # Sessions are compressed already.
-        with zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
+        with (
+            zipfile.ZipFile(partial, "w") as archive,
+            closing(map_ahead(file_sha256, files.values())) as sums,
+        ):
             for name in job.each("Copying", list(files)):
                 add_file(archive, files[name], name)
-            lines = (f"{known.get(path) or file_sha256(path)}  {name}\n" for name, path in files.items())
-            archive.writestr(CHECKSUMS, "".join(lines))
+                known[files[name]] = next(sums)
+            archive.writestr(CHECKSUMS, "".join(f"{known[path]}  {name}\n" for name, path in files.items()))
         unpack(partial, None, job)
-    damaged = [f"Copied as it is, damaged: {cause}" for cause in verify(study, known=known).damaged.values()]
+    found = verify(study, job, known=known)
+    damaged = [f"Copied as it is, damaged: {cause}" for cause in found.damaged.values()]
     return Backup(f"Saved and verified {len(files)} files in {out}.", damaged)
 
 
 def add_file(archive: zipfile.ZipFile, path: Path, name: str | Path) -> None:
-    with open_to_read(path):
-        archive.write(path, name)
+    """Add a file in large blocks. `archive.write` takes 8 kB at a time."""
+    with open_to_read(path) as file:
+        entry = zipfile.ZipInfo.from_file(path, name, strict_timestamps=False)
+        entry.compress_type = archive.compression
+        with archive.open(entry, "w") as copy:
+            shutil.copyfileobj(file, copy, _BLOCK_BYTES)
 
 
 def unpack(backup: Path, folder: Path | None, job: Job) -> None:

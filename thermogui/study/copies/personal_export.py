@@ -55,7 +55,7 @@ def export_person(study: Study, code: str, out: Path) -> None:
     for consent in subject.consents:
         consent.note, consent.given_by = scrub(consent.note), scrub(consent.given_by)
     own_files = {path for path in files_under(folder) if not subjects.is_our_kind(path, folder)}
-    with staged_file(out) as partial, zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
+    with staged_file(out) as partial, zipfile.ZipFile(partial, "w") as archive:
         archive.writestr(SUBJECT_FILE, subject.model_dump_json(indent=2) + "\n")
         for number, session in enumerate(study.sessions(code), 1):
             name = session.name if scrub(session.name) == session.name else f"session {number}"
