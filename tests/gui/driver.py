@@ -66,9 +66,9 @@ class Operator:
         self.until(widget.isEnabled)
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
 
-    def press(self, key):
+    def press(self, key, held=Qt.KeyboardModifier.NoModifier):
         self.until(self.window.isActiveWindow)
-        self.qtbot.keyClick(self.window.focusWidget() or self.window, key)
+        self.qtbot.keyClick(self.window.focusWidget() or self.window, key, held)
 
     def go_to(self, title):
         tabs = self.workspaces.tabs
@@ -109,6 +109,9 @@ class Operator:
 
     def finish_visit(self):
         self.click(self.workspaces.enrol.panel.finish)
+        if (question := self.workspaces.enrol.end_question).isVisible():
+            self.click(question.end)
+            self.window.activateWindow()
         self.until(lambda: self.workspaces.enrol.visit is None)
 
     def dialog(self, kind=FormDialog):

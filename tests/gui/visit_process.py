@@ -33,7 +33,7 @@ if __name__ == "__main__":
     enrol.form.code.setText(sys.argv[2])
     enrol.form.start.click()
     until(lambda: enrol.visit)
-    enrol.visit.go_on()
+    enrol.visit.skip_rest()
     until(lambda: enrol.visit.status.is_busy or enrol.visit.status.captures)
     enrol.visit.set_hands_free(False)
     until(lambda: enrol.visit.status.captures)

@@ -20,6 +20,7 @@ from thermogui.station.review.sequence import ReviewSequence
 from thermogui.study import folder
 from thermogui.study.catalogue import Person, short_id
 from thermogui.study.protocol import Answer
+from thermogui.study.records import rest_facts
 from thermogui.study.sessions import StoredBurst
 
 
@@ -74,11 +75,17 @@ class StudyBurst:
         )
 
     @property
+    def rest(self) -> Mapping[str, Answer]:
+        """Return `acclimatisation`, `rest_asked_min` and `rested_min`, or nothing if no rest is on record."""
+        return rest_facts(self._stored.rest)
+
+    @property
     def row(self) -> Row:
-        """Return all of that as one row, with a key for each answer."""
+        """Return all of that as one row, with a key for each answer, and those of `rest`."""
         own = {
             one.name: getattr(self, one.name) for one in fields(self) if one.repr and one.name != "answers"
         }
+        own |= self.rest
         return own | {f"answer_{key}" if key in own else key: answer for key, answer in self.answers.items()}
 
     def open(self, *, corrected: bool = False) -> Recording:

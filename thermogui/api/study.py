@@ -37,9 +37,9 @@ from thermogui.recognition.decision import Decision
 from thermogui.recognition.query import SearchQuery
 from thermogui.recognition.trait import DEFAULT_METHOD
 from thermogui.station.devices.factory import Acquisition, choose_camera
-from thermogui.station.enrolment import edits, headless
+from thermogui.station.enrolment import corrections, edits, headless
 from thermogui.station.enrolment.enrolment import Intake
-from thermogui.station.enrolment.sequences import enrol_sequences
+from thermogui.station.enrolment.sequences import enrol_sequences, is_no_answer
 from thermogui.station.experiments import crops
 from thermogui.station.experiments.desk_evaluation import evaluate_desk
 from thermogui.station.experiments.evaluation import evaluate_study
@@ -189,6 +189,7 @@ class Study:
         side: str | None = None,
         bursts: int = 3,
         wait_s: float = 15.0,
+        rested_min: float | None = None,
         frames: int = DEFAULT_FRAMES,
         fps: float = DEFAULT_FPS,
         producer: AnyPath | None = None,
@@ -200,11 +201,27 @@ class Study:
             *(self._study.root, intake, _conditions(trait, side), choice, acquisition),
             bursts=bursts,
             wait_s=wait_s,
+            rested_min=rested_min,
             tell=tell,
             ask=ask,
         )
         with self._changing(), closing(saved):
             return list(map(_row_of, saved))
+
+    def correct(
+        self,
+        subject: str,
+        *,
+        name: str | None = None,
+        answers: Mapping[str, Answer | None] | None = None,
+        session: str | None = None,
+    ) -> None:
+        """Put a person's name or answers right, as `correct` does. An answer of None or NaN is removed."""
+        typed = {key: "" if is_no_answer(one) else str(one) for key, one in (answers or {}).items()}
+        with self._changing(), self._study.writing():
+            corrected = corrections.correct(self._study, str(subject), name, typed, session)
+        for line in corrected.mentions:
+            tell(f"This may still mention the old name. {line}")
 
     def train(
         self, method: AnyMethod, *, trait: str | None = None, seed: int = 0, use: bool = False

@@ -96,6 +96,9 @@ def capture(
     bursts: Annotated[int, Option(min=1, max=1000, help="Presentations to take.")] = 3,
     consent_until: options.ConsentUntil = None,
     wait: options.Wait = 15.0,
+    rested: Annotated[
+        float | None, Option(metavar="MINUTES", help="How long they have acclimatised. [default: not at all]")
+    ] = None,
     frames: options.Frames = DEFAULT_FRAMES,
     fps: options.Fps = DEFAULT_FPS,
     operator: options.Operator = None,
@@ -117,7 +120,16 @@ def capture(
     )
     choice = _camera(camera, acquisition)
     saved = headless.capture(
-        study, intake, conditions, choice, acquisition, bursts=bursts, wait_s=wait, tell=print_note, ask=ask
+        study,
+        intake,
+        conditions,
+        choice,
+        acquisition,
+        bursts=bursts,
+        wait_s=wait,
+        rested_min=rested,
+        tell=print_note,
+        ask=ask,
     )
     with closing(saved):
         for stored in saved:

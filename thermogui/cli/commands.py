@@ -23,6 +23,7 @@ COMMANDS = {
     "protocol": ("study:protocol", "Set what a study asks of each person."),
     "roster": ("people:roster", "List who is complete, and who is due back."),
     "consent": ("people:consent", "Record that consent was renewed or withdrawn."),
+    "correct": ("people:correct", "Put a person's name or answers right."),
     "exclude": ("people:exclude", "Keep a burst on record, and stop it from counting."),
     "move": ("people:move", "Give a session or a burst to the right person."),
     "delete-burst": ("people:delete_burst", "Remove one burst for good."),

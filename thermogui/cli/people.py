@@ -10,7 +10,8 @@ from typer import Argument, Option
 
 from thermogui.cli import options
 from thermogui.cli.output import confirm, emit, print_result
-from thermogui.station.enrolment import edits
+from thermogui.core.errors import ThermoguiError
+from thermogui.station.enrolment import corrections, edits
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.copies import personal_export
 from thermogui.study.folder import Study, open_study
@@ -56,6 +57,27 @@ def consent(
     with _changing(study) as opened:
         edits.set_consent_end(opened, code, consent, until.date())
     print_result(f"{code} has consented until {until:%Y-%m-%d}.")
+
+
+def correct(
+    study: options.StudyPath,
+    code: Code,
+    name: Annotated[str | None, Option(help="The right name. An empty one removes it.")] = None,
+    answer: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="The right answer. KEY= removes it.")
+    ] = None,
+    session: Annotated[
+        str | None, Option(metavar="NAME", help="Whose answers, where the person has several visits.")
+    ] = None,
+) -> None:
+    """Put a person's name or answers right."""
+    if name is None and not answer:
+        raise ThermoguiError("Say what is right, with --name or --answer.")
+    answers = dict(map(_key_and_value, answer or ()))
+    with _changing(study) as opened:
+        corrected = corrections.correct(opened, code, name, answers, session)
+    print_result(corrected.summary)
+    _list_mentions("the old name", corrected.mentions)
 
 
 def exclude(
@@ -124,10 +146,7 @@ def erase(study: options.StudyPath, code: Code, yes: Yes = False) -> None:
         confirm(f"Erase {code} for good?", yes)
         mentions = edits.erase(opened, code)
         print_result(f"Erased {code}. Backups and exports that were made earlier still hold them.")
-        if mentions:
-            print_result("These were left as they are, and may still mention them:")
-        for line in mentions:
-            print_result(f"  {line}")
+        _list_mentions("them", mentions)
 
 
 def export_person(
@@ -136,6 +155,20 @@ def export_person(
     """Write everything that a study holds on one person."""
     personal_export.export_person(open_study(study), code, out)
     print_result(f"Saved {out}.")
+
+
+def _key_and_value(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ThermoguiError(f"{text[:40]!r} is not a key and an answer, such as age=41.")
+    return key.strip(), value
+
+
+def _list_mentions(whom: str, mentions: list[str]) -> None:
+    if mentions:
+        print_result(f"These were left as they are, and may still mention {whom}:")
+    for line in mentions:
+        print_result(f"  {line}")
 
 
 @contextmanager

@@ -39,6 +39,8 @@ class Settings:
     stages: dict[str, str] = field(default_factory=dict)
     subset: str = ""
     by: list[str] = field(default_factory=list)
+    answers: str = ""
+    """A checksum of the answers at the visits that were evaluated. An earlier release's report has none."""
 
     @property
     def as_json(self) -> str:

@@ -135,8 +135,7 @@ class Study:
 
     def record_consent(self, code: str, name: str, consent: Consent) -> None:
         """Add a consent. A stated end replaces the one before; consent without one never lifts an end."""
-        if (change := journal.unfinished(self.root)) and code in (change.code, change.to):
-            self.finish_change()  # or it would later take along what is stored from now on
+        self.finish_change_of(code)
         subject = self.known_subject(code, name)
         before = subject.model_copy(deep=True)
         subject.name = subject.name or name
@@ -236,6 +235,11 @@ class Study:
             journal.finish(self.root)
             self.reload_manifest()
         return change
+
+    def finish_change_of(self, code: str) -> None:
+        """Finish a change to this person, which would later take along what is stored from now on."""
+        if (change := journal.unfinished(self.root)) and code in (change.code, change.to):
+            self.finish_change()
 
     @contextmanager
     def writing(self) -> Iterator[None]:

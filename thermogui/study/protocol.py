@@ -155,6 +155,13 @@ def read_protocol(name: str) -> Protocol:
         raise ThermoguiError(f"{path}: {explain(error)}.") from error
 
 
+def answer_text(answer: Answer | None) -> str:
+    """Return an answer as it would be typed, with all its digits."""
+    if answer is None:
+        return ""
+    return answer if isinstance(answer, str) else f"{answer:.15g}"
+
+
 def as_number(text: str) -> float | None:
     """Parse a finite number with a decimal point or a decimal comma, or return None."""
     try:

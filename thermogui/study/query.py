@@ -13,6 +13,7 @@ from thermogui.study.catalogue import Catalogue, Person
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.protocol import Answer, as_number
 from thermogui.study.recordings import StoredRecording
+from thermogui.study.records import rest_facts
 from thermogui.study.sessions import StoredBurst
 
 _TERM = re.compile(r"(\w+)\s*(<=|>=|!=|=|<|>)\s*(\"[^\"]*\"|\S+)|(\S+)")
@@ -95,8 +96,7 @@ def find(catalogue: Catalogue, wanted: BurstFilter) -> Iterator[SubjectMatch]:
         sessions = {
             name: kept
             for name, bursts in person.sessions.items()
-            if _matches(terms, f"{person.code} {person.label} {name}", person.notes[name].answers)
-            if (kept := [stored for stored in bursts if _passes(stored, wanted)])
+            if (kept := [one for one in _found_by(terms, person, name, bursts) if _passes(one, wanted)])
         }
         words = f"{person.code} {person.label} photos"
         photos = person.photos if allows_photos and _matches(terms, words, {}) else []
@@ -108,6 +108,15 @@ def find(catalogue: Catalogue, wanted: BurstFilter) -> Iterator[SubjectMatch]:
         ]
         if sessions or photos or recordings:
             yield SubjectMatch(person, sessions, photos, recordings)
+
+
+def _found_by(
+    terms: list[Term], person: Person, session: str, bursts: list[StoredBurst]
+) -> list[StoredBurst]:
+    about, answers = f"{person.code} {person.label} {session}", person.notes[session].answers
+    rests = {stored.rest for stored in bursts}
+    matching = {rest for rest in rests if _matches(terms, about, rest_facts(rest) | answers)}
+    return [stored for stored in bursts if stored.rest in matching]
 
 
 def _is_recording_wanted(stored: StoredRecording, wanted: BurstFilter) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import tomllib
 import zlib
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -143,6 +143,39 @@ class Correction(BaseModel):
     """What its temperatures already include, where the record does not say."""
 
 
+class Rest(BaseModel, frozen=True):
+    """One acclimatisation: how long was asked for, and how long it was until the next burst."""
+
+    began_at: AwareDatetime
+    asked_min: FiniteFloat = Field(ge=0)
+    rested_min: FiniteFloat | None = Field(default=None, ge=0)
+    """None while the person is still resting."""
+
+    @property
+    def elapsed_min(self) -> float:
+        return max(0.0, (now() - self.began_at).total_seconds() / 60)
+
+    @property
+    def remaining_s(self) -> float:
+        return 60 * max(0.0, self.asked_min - self.elapsed_min)
+
+    @property
+    def is_skipped(self) -> bool:
+        return self.rested_min is not None and self.rested_min < self.asked_min
+
+    def ended(self) -> "Rest":
+        rested_min = round(self.elapsed_min, 2) if self.rested_min is None else self.rested_min
+        return Rest(began_at=self.began_at, asked_min=self.asked_min, rested_min=rested_min)
+
+
+def rest_facts(rest: Rest | None) -> dict[str, Answer]:
+    """Return a finished rest under the keys that searches, evaluations and exports know it by."""
+    if rest is None or rest.rested_min is None:
+        return {}
+    outcome = "skipped" if rest.is_skipped else "full"
+    return {"acclimatisation": outcome, "rest_asked_min": rest.asked_min, "rested_min": rest.rested_min}
+
+
 class SessionNotes(BaseModel):
     """<session>.json: what is said about a session, beside its frames. Whole numbers are those of bursts."""
 
@@ -153,6 +186,8 @@ class SessionNotes(BaseModel):
     began_at: AwareDatetime | None = None
     is_unfinished: bool = False
     """A guided visit that was begun, and that the operator has not ended."""
+    rests: list[Rest] = []
+    """Oldest first. Only the last can be under way."""
     answers: dict[str, Answer] = {}
     points: dict[int, FiveLandmarks] = {}
     """Of a face, as an operator placed them."""
@@ -164,6 +199,21 @@ class SessionNotes(BaseModel):
     @property
     def by_burst(self) -> list[dict[int, Any]]:
         return [self.excluded, self.points, self.measurements, self.corrections, self.superseded]
+
+    @property
+    def finished_rests(self) -> list[Rest]:
+        return [rest for rest in self.rests if rest.rested_min is not None]
+
+    @property
+    def running_rest(self) -> Rest | None:
+        return next((rest for rest in self.rests if rest.rested_min is None), None)
+
+    def rest_before(self, moment: datetime) -> Rest | None:
+        return next((rest for rest in reversed(self.finished_rests) if rest.began_at <= moment), None)
+
+    def record_rest(self, rest: Rest) -> None:
+        """Add a rest, in the place of one that is under way or that began at the same moment."""
+        self.rests = [*(other for other in self.finished_rests if other.began_at != rest.began_at), rest]
 
 
 def five_landmarks(points: Points) -> FiveLandmarks:

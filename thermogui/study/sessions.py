@@ -23,7 +23,7 @@ from thermogui.files.disk.sharing import InUseError, remove_file, remove_tree, r
 from thermogui.files.session_file import BurstHeader
 from thermogui.study.conflicts import conflict_copies
 from thermogui.study.inventory import Inventory, file_sha256
-from thermogui.study.records import FiveLandmarks, SessionNotes, landmarks_tag, read_json, write_json
+from thermogui.study.records import FiveLandmarks, Rest, SessionNotes, landmarks_tag, read_json, write_json
 
 DESK_SESSION = "desk {:%Y-%m-%d}"
 """Names the session of the probes that were added as templates on one day."""
@@ -45,6 +45,8 @@ class StoredBurst:
     exclusion: str | None = None
     landmarks: FiveLandmarks | None = None
     """Of a face, where an operator has placed them."""
+    rest: Rest | None = None
+    """The acclimatisation that came before it."""
 
     @property
     def subject(self) -> str:
@@ -135,7 +137,8 @@ class Session:
         for path in (*self.loose_files(), *self.packed_files()):
             for number, header in read_headers(path).items():
                 exclusion, landmarks = notes.excluded.get(number), notes.points.get(number)
-                found[number] = StoredBurst(self, number, header, path, exclusion, landmarks)
+                rest = notes.rest_before(header.saved_at)
+                found[number] = StoredBurst(self, number, header, path, exclusion, landmarks, rest)
         return [found[number] for number in sorted(found)]
 
     def add(self, burst: Burst, header: BurstHeader) -> StoredBurst:

@@ -21,6 +21,7 @@ from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.gui.widgets.saved_layout import load_state, save_state
 from thermogui.gui.widgets.theme import apply_theme
+from thermogui.gui.widgets.typing_guard import TypingGuard
 from thermogui.station.app.host import StationHost
 from thermogui.station.app.station import Station
 from thermogui.station.app.stream_health import stream_health
@@ -59,6 +60,7 @@ class MainWindow(QMainWindow):
         self._add_menus()
         self._show_station(host.station)
         self.setAcceptDrops(True)
+        self.typing_guard = TypingGuard(self)
         self.resize(self.screen().availableSize().boundedTo(QSize(1320, 800)))
         self.restoreGeometry(load_state("window"))
         self._timer = QTimer(self, interval=_TICK_MS)

@@ -229,9 +229,9 @@ class WorkspaceTabs(QWidget):
         if self.title == "Enrol" and self.enrol.panel:
             self.enrol.panel.next.click()
 
-    def _expect(self, code: str, session: str) -> None:
+    def _expect(self, code: str) -> None:
         self._go_to("Enrol")
-        self.enrol.expect(code, session)
+        self.enrol.expect(code)
 
     def _open_pair(self, pair: Pair) -> None:
         self._go_to("Review")

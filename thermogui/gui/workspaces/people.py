@@ -18,6 +18,7 @@ from thermogui.gui.widgets.dialogs import (
     people_choice,
 )
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.workspaces.enrol.correction_dialog import ask_for_corrections
 from thermogui.station.app.station import Station
 from thermogui.study.catalogue import Catalogue
 from thermogui.study.roster import SubjectProgress, roster
@@ -27,11 +28,9 @@ _STATUSES = ("due", "waiting", "interrupted", "complete", "photo missing", "cons
 
 
 class PeopleWorkspace(QWidget):
-    """The roster, with buttons to enrol, export, merge or erase the chosen person."""
+    """The roster, with buttons to enrol, correct, export, merge or erase the chosen person."""
 
-    def __init__(
-        self, station: Station, futures: FutureDispatcher, enrol: Callable[[str, str], None]
-    ) -> None:
+    def __init__(self, station: Station, futures: FutureDispatcher, enrol: Callable[[str], None]) -> None:
         super().__init__()
         self._station = station
         self._futures, self._notices = futures, futures.notices
@@ -47,11 +46,13 @@ class PeopleWorkspace(QWidget):
         self.table = table(*headings, widths=(130, 240, 130, 80, 80, 160))
         self.table.itemActivated.connect(self._visit)
         self.visit = button("&Visit…", self._visit, "primary")
+        self.correct = button("&Correct…", self._correct)
+        self.correct.setToolTip("Their name or answers")
         self.renew = button("&Renew consent…", self._renew)
         self.export = button("E&xport their data…", self._export)
         self.merge = button("&Merge into…", self._merge)
         self.erase = button("&Erase…", self._erase)
-        actions = row(self.visit, self.renew, self.export, self.merge, STRETCH, self.erase)
+        actions = row(self.visit, self.correct, self.renew, self.export, self.merge, STRETCH, self.erase)
         filters = row(self.search, self.status, self.summary, grow=self.search)
         self.setLayout(column(panel(filters, self.table, actions, grow=self.table), margin=12))
         self.setFocusProxy(self.table)
@@ -70,7 +71,7 @@ class PeopleWorkspace(QWidget):
             protocol = self._station.study.manifest.protocol
             self._progress = {one.person.code: one for one in roster(self._catalogue, protocol)}
             self._fill()
-        for action in (self.visit, self.renew, self.export, self.merge, self.erase):
+        for action in (self.visit, self.correct, self.renew, self.export, self.merge, self.erase):
             action.setEnabled(bool(self.chosen))
 
     def _fill(self) -> None:
@@ -94,7 +95,10 @@ class PeopleWorkspace(QWidget):
         self.summary.setText("  ·  ".join([protocol.name, *counted]))
 
     def _visit(self) -> None:
-        self._enrol(self.chosen, self._progress[self.chosen].unfinished or "")
+        self._enrol(self.chosen)
+
+    def _correct(self) -> None:
+        ask_for_corrections(self, self._station, self._futures, self.chosen)
 
     def _renew(self) -> None:
         code = self.chosen

@@ -1,6 +1,6 @@
 """Corrections, photos and people's rights, in the window. Each takes effect at the desk at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import date
@@ -23,6 +23,7 @@ from thermogui.station.desk import audit
 from thermogui.station.desk.desk import Desk
 from thermogui.station.desk.status import Attempt
 from thermogui.station.enrolment import edits
+from thermogui.station.enrolment.corrections import Corrected, correct
 from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.enrolment.simulated import simulated_photo
 from thermogui.station.experiments.crops import export_crops
@@ -35,7 +36,7 @@ from thermogui.station.samples.traits import (
     sample_burst,
     sample_photo,
 )
-from thermogui.study.catalogue import Stored
+from thermogui.study.catalogue import Stored, read_catalogue
 from thermogui.study.checking.accepting import accept_changes
 from thermogui.study.checking.integrity import IntegrityReport, verify
 from thermogui.study.copies import backup, exports
@@ -125,6 +126,20 @@ class StudyEditor:
         if until is None:
             raise ThermoguiError("Give the last day that the consent covers.")
         return self._edit_person(code, lambda: edits.set_consent_end(self._study, code, note, until))
+
+    def correct(
+        self, code: str, name: str | None, answers: Mapping[str, str], session: str | None
+    ) -> Future[Corrected]:
+        """Put a name or answers right, also during the person's visit."""
+
+        def put_right() -> Corrected:
+            try:
+                return correct(self._study, code, name, answers, session)
+            finally:
+                if name is not None:  # the old one may have stood in anyone's notes
+                    self._open_study.catalogue = read_catalogue(self._study)
+
+        return self._open_study.changing(code, put_right)
 
     def move_session(self, code: str, session: str, to: str) -> Future[str]:
         """Move a session to another person. The result is its new name."""
@@ -234,13 +249,13 @@ class StudyEditor:
         return self._open_study.storage.submit(verify, self._study)
 
     def _edit_person(self, code: str, work: Callable[[], object]) -> Future[None]:
-        def correct() -> None:
+        def edit() -> None:
             self._require_no_visit(code)
             work()
             self._open_study.reread(code)
             self._open_study.recogniser.reload_person(self._open_study.catalogue.people[code])
 
-        return self._open_study.changing(None, correct)
+        return self._open_study.changing(None, edit)
 
     def _edit_and_reload(self, codes: list[str], work: Callable[[], _Result]) -> Future[_Result]:
         """Run an edit that may remove models. The desk waits while everything is loaded again."""

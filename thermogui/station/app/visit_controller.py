@@ -1,31 +1,36 @@
-"""Beginning, resuming and ending visits."""
+"""Checking people in, and beginning, resuming and ending their visits."""
 
 import shutil
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from datetime import timedelta
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import now
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.app.open_study import OpenStudy
-from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.enrolment.enrolment import Enrolment, Intake, intake_on_record
 from thermogui.station.enrolment.guided_visit import GuidedVisit, VisitContext
 from thermogui.station.enrolment.rescue import rescue, rescue_folder
 from thermogui.station.enrolment.visit_status import Capture
+from thermogui.station.enrolment.waiting_room import (
+    OpenVisit,
+    current_visit,
+    minutes_until_due,
+    rest_due,
+    waiting_room,
+)
 from thermogui.station.live.analyser import LiveCamera
 from thermogui.station.preferences import remember
 from thermogui.station.samples.thumbnails import stored_thumbnail
 from thermogui.study.catalogue import Person, read_person
-from thermogui.study.roster import progress_of
+from thermogui.study.protocol import Protocol
 from thermogui.study.sessions import Session
 
-_RESUMED_WITHIN = timedelta(hours=12)
 _SPARE_BYTES = 100 * 2**20
 
 
 class VisitController:
-    """Holds the one visit that is under way."""
+    """Holds the one visit that is at the camera. Those that wait for it are in the study alone."""
 
     def __init__(self, open_study: OpenStudy, live: LiveCamera | None) -> None:
         self.visit: GuidedVisit | None = None
@@ -34,9 +39,70 @@ class VisitController:
         self._open_study, self._live = open_study, live
         self._worker = ThreadPoolExecutor(1, "visits")
 
-    def begin(self, intake: Intake, conditions: CaptureConditions) -> Future[GuidedVisit]:
-        """Begin a visit. Without a session's name, one that was interrupted today is resumed."""
-        return self._worker.submit(self._begin, intake, conditions)
+    @property
+    def waiting(self) -> list[OpenVisit]:
+        at_camera = visit.code if (visit := self.visit) else None
+        room = waiting_room(self._open_study.catalogue, self._protocol)
+        return [one for one in room if one.person.code != at_camera]
+
+    @property
+    def if_ended(self) -> str:
+        """Say what ending the visit at the camera would mean."""
+        if (visit := self.visit) is None:
+            return ""
+        person, session = self._open_study.catalogue.people.get(visit.code), visit.enrolment.session.name
+        is_listed = person and session in person.notes  # unless the study's disk has gone
+        text = OpenVisit(person, session, self._protocol).if_ended if person and is_listed else ""
+        if visit.status.unsaved:
+            return f"The last burst is not saved yet, and will be put outside the study. {text}"
+        if visit.status.warning:
+            return f"{text} The last burst may show somebody else, and will not count."
+        return text
+
+    @property
+    def is_next_visit_soon(self) -> bool:
+        """Say whether the person at the camera is done, and could wait for their next visit."""
+        visit = self.visit
+        person = self._open_study.catalogue.people.get(visit.code) if visit else None
+        if visit is None or person is None or visit.status.step:
+            return False
+        return minutes_until_due(person, self._protocol) is not None
+
+    def begin(
+        self, intake: Intake, conditions: CaptureConditions, *, is_new: bool = False
+    ) -> Future[GuidedVisit]:
+        """Begin a visit. Without a session's name or `is_new`, today's incomplete one goes on."""
+        return self._worker.submit(self._begin, intake, conditions, is_new=is_new, is_called=False)
+
+    def check_in(self, intake: Intake, *, is_new: bool = False) -> Future[str]:
+        """Put a person in the waiting room, and start their rest. The result is a line for the operator."""
+        return self._worker.submit(self._check_in, intake, is_new=is_new)
+
+    def call(self, code: str, conditions: CaptureConditions) -> Future[GuidedVisit]:
+        """Bring someone from the waiting room to the camera."""
+
+        def call() -> GuidedVisit:
+            if self.visit:
+                raise ThermoguiError(f"Finish the visit of {self.visit.code} first.")
+            waiting = self._find_waiting(code)
+            intake = intake_on_record(waiting.person, waiting.session)
+            return self._begin(intake, conditions, is_new=False, is_called=True)
+
+        return self._worker.submit(call)
+
+    def send_to_rest(self) -> Future[str]:
+        """Free the camera. Its person waits for the rest of this visit, or once that is done for the next."""
+        return self._worker.submit(self._send_to_rest)
+
+    def send_home(self, code: str) -> Future[str]:
+        """End the visit of someone in the waiting room."""
+
+        def send_home() -> str:
+            session = self._open_study.study.session(code, self._find_waiting(code).session)
+            self._open_study.changing(code, lambda: self._mark_finished(session)).result()
+            return f"{code} has left the waiting room."
+
+        return self._worker.submit(send_home)
 
     def finish(self) -> Future[str]:
         """End the visit. The result is a line for the operator."""
@@ -47,44 +113,97 @@ class VisitController:
         self._worker.shutdown()
         self._end(is_finished=False)
 
-    def _begin(self, intake: Intake, conditions: CaptureConditions) -> GuidedVisit:
+    @property
+    def _protocol(self) -> Protocol:
+        return self._open_study.study.manifest.protocol
+
+    def _find_waiting(self, code: str) -> OpenVisit:
+        for waiting in self.waiting:
+            if waiting.person.code == code:
+                return waiting
+        raise ThermoguiError(f"{code} is not in the waiting room.")
+
+    def _begin(
+        self, intake: Intake, conditions: CaptureConditions, *, is_new: bool, is_called: bool
+    ) -> GuidedVisit:
         if self._live is None:
             raise ThermoguiError("There is no camera. Choose one in the Camera menu.")
         self._end(is_finished=False)
-        open_study = self._open_study
-        protocol = open_study.study.manifest.protocol
+        open_study, protocol = self._open_study, self._protocol
         self._require_room(self._live, protocol.presentations * len(protocol.steps(conditions.trait)))
         for trait in protocol.traits or [conditions.trait]:
             open_study.loaded(trait).result()
-        enrolment, person, resumed = open_study.changing(intake.code, lambda: self._open(intake)).result()
+
+        def open_with_captures() -> tuple[Enrolment, Person, list[Capture]]:
+            if is_called:  # again, since they may have been erased while the galleries loaded
+                self._find_waiting(intake.code)
+            enrolment, person = self._open(intake, is_new=is_new, rests_anew=False)
+            counting = (one for one in person.sessions.get(enrolment.session.name, ()) if not one.exclusion)
+            return (
+                enrolment,
+                person,
+                [Capture(one, stored_thumbnail(open_study.study, one)) for one in counting],
+            )
+
+        enrolment, person, resumed = open_study.changing(intake.code, open_with_captures).result()
         remember(operator=conditions.operator)
         context = VisitContext(self._live, open_study.recogniser, open_study.changing, open_study.label)
-        self.visit = GuidedVisit(enrolment, conditions, protocol, person, resumed, context)
+        is_shared = is_called or any(other.person.code != person.code for other in self.waiting)
+        self.visit = GuidedVisit(
+            enrolment, conditions, protocol, person, resumed, context, is_called=is_shared
+        )
         return self.visit
 
-    def _open(self, intake: Intake) -> tuple[Enrolment, Person, list[Capture]]:
-        study = self._open_study.study
-        known = self._open_study.catalogue.people.get(intake.code)
-        if known and not intake.session and (name := progress_of(known, study.manifest.protocol).unfinished):
-            is_recent = abs(now() - (known.notes[name].began_at or now())) < _RESUMED_WITHIN
-            intake = replace(intake, session=name if is_recent else None)
+    def _check_in(self, intake: Intake, *, is_new: bool) -> str:
+        if self.visit and self.visit.code == intake.code:
+            raise ThermoguiError(f"{intake.code} is at the camera.")
+        opening = self._open_study.changing(
+            intake.code, lambda: self._open(intake, is_new=is_new, rests_anew=True)
+        )
+        session = opening.result()[0].session
+        return f"{session.subject} is in the waiting room, for {session.name}."
+
+    def _send_to_rest(self) -> str:
+        if (visit := self.visit) is None:
+            return ""
+        if not visit.status.may_step_aside:
+            raise ThermoguiError("First deal with the last burst.")
+        code, session = visit.code, visit.enrolment.session.name
+        is_for_next = self.is_next_visit_soon
+        ended = self._end(is_finished=is_for_next)
+        if visit.status.unsaved:
+            raise ThermoguiError(ended)
+        person = self._open_study.catalogue.people[code]
+        if not is_for_next:
+            return self._check_in(intake_on_record(person, session), is_new=False)
+        intake = replace(intake_on_record(person), answers=person.notes[session].answers)
+        return f"{ended} {self._check_in(intake, is_new=True)} Their answers are carried over."
+
+    def _open(self, intake: Intake, *, is_new: bool, rests_anew: bool) -> tuple[Enrolment, Person]:
+        study, protocol = self._open_study.study, self._protocol
+        current = current_visit(self._open_study.catalogue.people.get(intake.code), protocol)
+        if current and not intake.session and not (is_new and current.has_bursts):
+            intake = replace(intake, session=current.session)
         began_at = now()  # before the consent, so that `_discard` can tell a newcomer
         enrolment = self._open_study.enrolment(intake)
         enrolment.begin()
-        with enrolment.session.changing_notes() as notes:
+        session = enrolment.session
+        person = read_person(study, session.subject)
+        enrolment.rest = rest_due(person, session.name, protocol, anew=rests_anew)
+        with session.changing_notes() as notes:
             notes.began_at = notes.began_at or began_at
             notes.is_unfinished = True
-        person = read_person(study, enrolment.session.subject)
-        bursts = person.sessions.get(enrolment.session.name, ())
-        resumed = [Capture(one, stored_thumbnail(study, one)) for one in bursts if not one.exclusion]
-        return enrolment, person, resumed
+            notes.rests = [*notes.finished_rests, *filter(None, [enrolment.rest])]
+        for name, notes in person.notes.items():  # a person has one visit under way
+            if notes.is_unfinished and name != session.name:
+                self._mark_finished(Session(session.folder, name))
+        return enrolment, person
 
     def _end(self, *, is_finished: bool) -> str:
         if (visit := self.visit) is None:
             return ""
         visit.close()
         self.visit = None
-        session = visit.enrolment.session
         study = self._open_study.study
         if self._live:
             self._live.analyser.seek(self._open_study.trait)
@@ -97,21 +216,28 @@ class VisitController:
                 raise ThermoguiError(self.rescued)  # a fault stays on screen, where a notice would fade
             return self.rescued
 
-        def close() -> None:
+        def close() -> int:
             visit.enrolment.close()
-            if is_finished and not session.bursts():  # a visit in which nothing was taken did not happen
-                self._discard(session)
-            elif is_finished:
-                with session.changing_notes() as notes:
-                    notes.is_unfinished = False
+            enrolled = sum(stored.is_enrolled for stored in visit.enrolment.session.bursts())
+            if is_finished:
+                self._mark_finished(visit.enrolment.session)
+            return enrolled
 
         try:
-            self._open_study.changing(visit.code, close).result()
+            enrolled = self._open_study.changing(visit.code, close).result()
         except (OSError, ThermoguiError):
-            if is_finished:  # otherwise nobody is waiting, and the bursts are safe as they are
+            if is_finished:
                 raise
-        enrolled = sum(capture.stored.is_enrolled for capture in visit.status.captures)
+            return ""  # nobody is waiting, and the bursts are safe as they are
         return f"{visit.code}: {enrolled} presentation(s) enrolled."
+
+    def _mark_finished(self, session: Session) -> None:
+        if not session.bursts():  # a visit in which nothing was taken did not happen
+            self._discard(session)
+            return
+        with session.changing_notes() as notes:
+            notes.is_unfinished = False
+            notes.rests = notes.finished_rests
 
     def _discard(self, session: Session) -> None:
         """Remove an empty visit, and with it a person whom only this visit brought into the study."""

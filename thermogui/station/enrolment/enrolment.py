@@ -16,11 +16,11 @@ from thermogui.station.enrolment.gate import AlreadyStoredError, CheckedBurst, G
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.traits import sample_photo
 from thermogui.study import names, photos
-from thermogui.study.catalogue import read_catalogue, read_person
+from thermogui.study.catalogue import Person, read_catalogue, read_person
 from thermogui.study.folder import Study
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.protocol import Answer
-from thermogui.study.records import Consent
+from thermogui.study.records import Consent, Rest
 from thermogui.study.sessions import StoredBurst
 
 
@@ -57,14 +57,16 @@ class Enrolment:
         self._recogniser = recogniser
         self.intake = intake
         self.session = study.session(intake.code, intake.session)
+        self.rest: Rest | None = None
+        """The acclimatisation that the next burst ends."""
+        self._has_begun = False
         self._consent = consent_for(study, intake)
         self._gate = gate or Gate(read_catalogue(study).people.values())
 
     def begin(self) -> None:
-        """Record the consent and the answers."""
-        self._record_consent()
-        with self.session.changing_notes() as notes:
-            notes.answers |= self.intake.answers
+        """Record the consent, name and answers once and for all, so that no burst undoes a correction."""
+        self._record_intake()
+        self._has_begun = True
 
     def save(self, burst: Burst, conditions: CaptureConditions) -> StoredBurst:
         """Store a burst with the result of its quality check, if the gate admits it."""
@@ -78,8 +80,12 @@ class Enrolment:
     def store(self, admitted: CheckedBurst) -> StoredBurst:
         self._study.require_origin(admitted.burst.source.origin)
         with self._all_or_nothing():
-            self.begin()
+            self._record_intake()
+            if self.rest:  # first, so that no kill leaves a burst without it
+                with self.session.changing_notes() as notes:
+                    notes.record_rest(self.rest.ended())
             stored = self.session.add(admitted.burst, admitted.header)
+        self.rest = None
         self._gate.record(stored.subject, stored.header)
         if admitted.sample:
             self._recogniser.enrol(stored, admitted.sample)
@@ -115,6 +121,7 @@ class Enrolment:
         self._study.delete_burst(stored)
         self._recogniser.forget(stored.subject, stored.key)
         self._gate.release(stored.subject, stored.header)
+        self._reopen_unused_rest()
 
     def include(self, stored: StoredBurst) -> None:
         self.session.exclude(stored.number, None)
@@ -138,11 +145,34 @@ class Enrolment:
                     self.session.discard_if_empty()
             raise
 
+    def _reopen_unused_rest(self) -> None:
+        """Let the last rest run on if no burst is left that ended it."""
+        with self.session.changing_notes() as notes:
+            if notes.rests and all(stored.rest != notes.rests[-1] for stored in self.session.bursts()):
+                self.rest = notes.rests[-1].model_copy(update={"rested_min": None})
+                notes.record_rest(self.rest)
+
+    def _record_intake(self) -> None:
+        self._record_consent()
+        if not self._has_begun:
+            with self.session.changing_notes() as notes:
+                notes.answers |= self.intake.answers
+
     def _record_consent(self) -> None:
         self._study.require_present()
+        if self._has_begun:
+            self._study.finish_change_of(self.intake.code)
+            return
         self._study.record_consent(self.intake.code, self.intake.name.strip(), self._consent)
         if self._consent.until:
             self._recogniser.set_consent_end(self.intake.code, self._consent.until)
+
+
+def intake_on_record(person: Person, session: str | None = None) -> Intake:
+    """Return an intake that adds nothing to what is known of a person."""
+    if not person.subject.consents:
+        raise ThermoguiError(f"No consent of {person.code} is on record. Fill in the form.")
+    return Intake(person.code, person.subject.consents[-1].note, session=session)
 
 
 def require_consent_note(note: str) -> None:

@@ -8,13 +8,13 @@ from threading import Event, RLock, Thread
 from typing import Any
 
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import Burst, now
+from thermogui.core.frames import Burst
 from thermogui.core.rejection import Rejection
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.enrolment.enrolment import Enrolment
 from thermogui.station.enrolment.gate import NotAdmittedError
 from thermogui.station.enrolment.identity_check import IdentityCheck
-from thermogui.station.enrolment.visit_status import Capture, Undoable, VisitStatus
+from thermogui.station.enrolment.visit_status import STEP_OUT, Capture, Undoable, VisitStatus
 from thermogui.station.error_log import reported
 from thermogui.station.live.analyser import LiveCamera
 from thermogui.station.matching.probes import Probe
@@ -24,6 +24,7 @@ from thermogui.study.catalogue import Person
 from thermogui.study.protocol import Protocol, Step
 
 _STEADY_S = 0.5
+_IN_DOUBT = "may show somebody else"
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,21 @@ class GuidedVisit:
         person: Person,
         resumed: list[Capture],
         context: VisitContext,
+        *,
+        is_called: bool,
     ) -> None:
-        """Start the visit. `resumed` are the captures of an interrupted one that it continues."""
+        """Start the visit. `resumed` are the captures of an interrupted one that it continues.
+
+        With `is_called`, nothing is taken until the operator says that the person is at the camera.
+        """
         self.enrolment = enrolment
         self.code = enrolment.session.subject
         self._conditions, self._context, self._live = conditions, context, context.live
-        self._identity = IdentityCheck(context.recogniser, person, enrolment.session.name, context.label)
-        began_at = enrolment.session.notes().began_at or now()
-        wait_s = 60 * protocol.acclimatisation_min - max(0.0, (now() - began_at).total_seconds())
+        self._identity = IdentityCheck(context.recogniser, person, context.label)
+        self._resumed = resumed
+        self._in_doubt: Capture | None = None
+        view = context.live.analyser.view
+        may_be_another = is_called and not context.live.is_replay  # where nobody could leave
         steps = protocol.steps(conditions.trait)
         self.status = VisitStatus(
             steps=tuple(steps),
@@ -63,7 +71,9 @@ class GuidedVisit:
             preferred=steps[0],
             captures=tuple(resumed),
             undoable=tuple(Undoable(capture) for capture in resumed),
-            acclimatised_s=0.0 if resumed else time.monotonic() + wait_s,
+            acclimatised_s=time.monotonic() + enrolment.rest.remaining_s if enrolment.rest else 0.0,
+            is_called=is_called,
+            earlier_presentation=view.presentation if view and may_be_another else None,
             is_hands_free=not context.live.is_replay,
         )
         self._lock = RLock()  # over replacing `status`
@@ -89,12 +99,16 @@ class GuidedVisit:
             steps = status.open_steps
             self.prefer(steps[(steps.index(step) + 1) % len(steps)])
 
-    def go_on(self) -> None:
-        """Take note of the warning, or else skip the rest of the wait."""
-        if self.status.warning:
-            self._update(warning=None)
-        else:
-            self._update(acclimatised_s=0.0)
+    def skip_rest(self) -> None:
+        self._update(acclimatised_s=0.0)
+
+    def confirm_person(self) -> None:
+        """Take the operator's word that the person who was called is at the camera."""
+        self._update(is_called=False)
+
+    def overrule_warning(self) -> Future[None]:
+        """Take the operator's word that the code is right, and let the burst in doubt count."""
+        return self._act(lambda: self._on_storage_thread(self._overrule))
 
     def capture(self) -> Future[None]:
         """Take a burst and save it, or try again to save the one that is held."""
@@ -164,8 +178,12 @@ class GuidedVisit:
         step, view = self.status.step, self._live.analyser.view
         if step is None:
             raise ThermoguiError("The visit is complete.")
+        if self.status.is_called:
+            raise ThermoguiError(f"First confirm that {self._context.label(self.code)} is at the camera.")
         if view is None:
             raise ThermoguiError("The camera has no signal.")
+        if self.status.is_from_before(view):
+            raise ThermoguiError(f"This was in view before the call, and may be somebody else. {STEP_OUT}")
         # With nobody in view, a burst would only file a picture of the room, or of someone else.
         if (rejection := view.detection.rejection) and rejection.is_absence:
             raise ThermoguiError(rejection.advice)
@@ -188,8 +206,19 @@ class GuidedVisit:
         self._update(captures=captures, undoable=(*self.status.undoable, Undoable(capture)), unsaved=None)
         if admitted.sample:
             probe = Probe.of(admitted.sample, self._context.recogniser.surface)
-            if warning := self._identity.check(probe, {other.stored.key for other in captures}):
+            just_taken = {other.stored.key for other in captures if other not in self._resumed}
+            if warning := self._identity.check(probe, just_taken):
                 self._update(warning=warning)
+                self._in_doubt = capture
+                # On disk, so that it does not count if the visit ends before the operator has decided.
+                self.enrolment.exclude(capture.stored, _IN_DOUBT)
+
+    def _overrule(self) -> None:
+        if self._in_doubt and self._in_doubt in self.status.captures:
+            self.enrolment.include(self._in_doubt.stored)
+            self._identity.overrule()
+        self._in_doubt = None
+        self._update(warning=None)
 
     def _retake(self, capture: Capture) -> None:
         if capture not in self.status.captures:  # the key was pressed twice

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Generator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from thermogui.cameras.feed import Ask, Feed
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import Burst, Surface, Trait
+from thermogui.core.frames import Burst, Surface, Trait, now
 from thermogui.core.jobs import Tell
 from thermogui.files import session_file
 from thermogui.files.recording import require_new_hdf5
@@ -17,14 +18,19 @@ from thermogui.station.devices.simulator_control import SimulatorControl
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.enrolment.gate import NotAdmittedError, check_quality
 from thermogui.station.enrolment.rescue import rescue
+from thermogui.station.enrolment.waiting_room import current_visit, rest_due
 from thermogui.station.live.analyser import LiveAnalyser
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.traits import TRAITS
+from thermogui.study.catalogue import Person, read_person
+from thermogui.study.folder import Study
 from thermogui.study.opening import adding_to, existing_study, surface_of
 from thermogui.study.protocol import Step
+from thermogui.study.records import Rest
 from thermogui.study.sessions import StoredBurst
 
 _TURNING_S = 15.0
+_MAX_REST_MIN = 1440
 
 
 def record(
@@ -55,10 +61,16 @@ def capture(
     *,
     bursts: int,
     wait_s: float,
+    rested_min: float | None = None,
     tell: Tell,
     ask: Ask,
 ) -> Generator[StoredBurst, None, None]:
-    """Add presentations to a person's session, and yield each once it is safe on disk."""
+    """Add presentations to a person's session, and yield each once it is safe on disk.
+
+    This waits for no acclimatisation. `rested_min` says how long the person has rested.
+    """
+    if rested_min is not None and not 0 <= rested_min <= _MAX_REST_MIN:
+        raise ThermoguiError(f"A rest is 0 to {_MAX_REST_MIN} minutes, not {rested_min:g}.")
     if conditions.side and not conditions.trait.has_sides:
         raise ThermoguiError(f"A {conditions.trait} has no side to ask for.")
     surface = surface_of(existing_study(root, choice.origin))
@@ -73,8 +85,10 @@ def capture(
         await_picture(feed, tell)
         with (
             adding_to(root, choice.origin, tell) as study,
-            closing(Enrolment(study, Recogniser(study), intake)) as enrolment,
+            closing(Enrolment(study, Recogniser(study), _going_on(study, intake, tell))) as enrolment,
         ):
+            if choice.replays is None or rested_min is not None:  # nobody rests for a replay
+                enrolment.rest = _rest_of(study, enrolment, rested_min, tell)
             simulation = study.manifest.simulation
             simulator = SimulatorControl(feed, surface, simulation) if choice.is_simulator else None
             last: int | None = None
@@ -98,6 +112,9 @@ def capture(
                     raise ThermoguiError(f"{explain(error)} {rescued}") from error
                 else:
                     yield stored
+            if not enrolment.rest:  # or else nothing was stored
+                with enrolment.session.changing_notes() as notes:
+                    notes.is_unfinished = False
 
 
 def await_picture(feed: Feed, tell: Tell) -> None:
@@ -112,6 +129,36 @@ def present_simulated(feed: Feed, person: str, step: Step) -> None:
         SimulatorControl(feed, step.surface).present(person, step).result()
         analyser.wait_for(lambda view: view.presentation is None, _TURNING_S)
         analyser.wait_for(lambda view: view.is_ready, _TURNING_S)
+
+
+def _on_record(study: Study, code: str) -> Person:
+    return read_person(study, code) if code in study.codes() else Person(code)
+
+
+def _going_on(study: Study, intake: Intake, tell: Tell) -> Intake:
+    """Join a visit that the window began today. As two, its bursts would be compared across visits."""
+    visit = current_visit(_on_record(study, intake.code), study.manifest.protocol)
+    if intake.session or visit is None:
+        return intake
+    tell(f"Going on with {visit.session}, which is incomplete. For a new visit, name a session.")
+    return replace(intake, session=visit.session)
+
+
+def _rest_of(study: Study, enrolment: Enrolment, rested_min: float | None, tell: Tell) -> Rest | None:
+    """Return the rest to record: as stated, by the waiting room's clock, or else as skipped."""
+    person, session = _on_record(study, enrolment.intake.code), enrolment.session
+    due = rest_due(person, session.name, study.manifest.protocol, anew=rested_min is not None)
+    if rested_min is not None:
+        rest = Rest(began_at=now(), asked_min=due.asked_min if due else 0.0, rested_min=rested_min)
+    elif due is None:
+        return None
+    else:
+        is_timed = due == session.notes().running_rest
+        rest = due if is_timed else due.model_copy(update={"rested_min": 0.0})
+    if rest.ended().is_skipped:
+        hint = " If they have rested, say for how many minutes with --rested." if rested_min is None else ""
+        tell(f"The rest of {rest.asked_min:g} min is recorded as skipped.{hint}")
+    return rest
 
 
 def _next_presentation(analyser: LiveAnalyser, last: int | None, wait_s: float) -> int | None:

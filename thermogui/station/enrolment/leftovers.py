@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from thermogui.study.catalogue import Person, read_catalogue
+from thermogui.study.catalogue import Catalogue, Person, read_catalogue
 from thermogui.study.checking.integrity import conflict_copies
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.erasure import redaction
@@ -15,9 +15,8 @@ def possible_mentions(study: Study, code: str, subject: Subject, checksums: set[
     """Return a line for each place with part of the name, the code or the same frames, or in doubt."""
     spellings = redaction.parts_of(*subject.names) | redaction.spellings_of(*subject.names)
     spellings |= redaction.code_spellings([code, *(alias.code for alias in subject.aliases)])
-    people = read_catalogue(study).people.values()
-    texts = [*(text for person in people for text in _texts_about(person)), *_texts_of_the_study(study)]
-    lines = [f"{place}: {text[:60]!r}" for place, text in texts if redaction.find_any(text, spellings)]
+    catalogue = read_catalogue(study)
+    people, lines = catalogue.people.values(), texts_with(study, catalogue, spellings)
     for stored in (stored for person in people for stored in person.bursts()):
         place = f"{stored.subject}, {stored.session.name}, burst {stored.number}"
         if stored.header.sha256 in checksums:
@@ -29,6 +28,14 @@ def possible_mentions(study: Study, code: str, subject: Subject, checksums: set[
     if not subject.consents:
         lines.append("Any free text: their record was missing or damaged, so their name could not be sought")
     return list(dict.fromkeys(lines))
+
+
+def texts_with(study: Study, catalogue: Catalogue, spellings: set[str]) -> list[str]:
+    """Return a line for each free text in the study that holds one of these."""
+    people = catalogue.people.values()
+    texts = [*(text for person in people for text in _texts_about(person)), *_texts_of_the_study(study)]
+    found = (f"{place}: {text[:60]!r}" for place, text in texts if redaction.find_any(text, spellings))
+    return list(dict.fromkeys(found))
 
 
 def _texts_about(person: Person) -> Iterator[tuple[str, str]]:

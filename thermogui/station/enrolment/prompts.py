@@ -1,6 +1,6 @@
 """What a visit tells the person."""
 
-from thermogui.station.enrolment.visit_status import Phase, VisitStatus
+from thermogui.station.enrolment.visit_status import STEP_OUT, Phase, VisitStatus
 from thermogui.station.live.prompts import Cue, Tone, advice_for
 from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.samples.traits import TRAITS
@@ -14,6 +14,8 @@ def visit_cue(visit: VisitStatus, view: AnalysedFrame | None) -> Cue:
         return Cue(headline, "", Tone.GOOD if phase is Phase.COMPLETE else Tone.NEUTRAL)
     if visit.is_busy:
         return Cue(headline, "Hold still…", Tone.GOOD)
+    if view and visit.is_from_before(view):
+        return Cue(headline, STEP_OUT, Tone.CAUTION)
     if view and visit.must_withdraw(view):
         return Cue(headline, TRAITS[view.trait].advice.withdraw, Tone.CAUTION)
     good = "Good. Hold still…" if visit.is_hands_free else "Good. Press Space to capture."

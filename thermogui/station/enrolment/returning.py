@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 
+from thermogui.station.enrolment.waiting_room import OpenVisit, open_visit
 from thermogui.study.catalogue import Person
-from thermogui.study.protocol import Answer, Protocol
+from thermogui.study.protocol import Answer, Protocol, answer_text
 from thermogui.study.roster import progress_of
 
 
@@ -16,22 +17,29 @@ class Returning:
     consent_note: str
     consent_until: date | None
     answers: dict[str, str]
+    incomplete: OpenVisit | None
+    """A visit with some bursts, which the operator may go on with."""
 
 
 def returning(person: Person, protocol: Protocol) -> Returning:
-    """Carry over consent that has not ended, the answers asked only once, and all of an interrupted visit."""
+    """Carry over consent that has not ended, the answers asked only once, and all of a visit that goes on."""
     subject, progress = person.subject, progress_of(person, protocol)
     summary = f"{person.label}: {progress.visits} complete visit(s)."
-    if progress.unfinished:
-        summary += f" {progress.unfinished} was interrupted."
-    if progress.due_at:
+    visit = open_visit(person, protocol)
+    if visit and visit.is_current and visit.notes.is_unfinished:
+        summary += " In the waiting room."
+    elif progress.due_at:
         summary += f" Due from {progress.due_at:%Y-%m-%d %H:%M}."
     if subject.has_expired:
         summary += " Their consent has ended: give a new date."
     once = {question.key for question in protocol.questions if question.once}
     answers: dict[str, Answer] = {}
     for notes in person.notes.values():
-        answers |= {key: one for key, one in notes.answers.items() if key in once or notes.is_unfinished}
-    texts = {key: one if isinstance(one, str) else f"{one:g}" for key, one in answers.items()}
+        answers |= {key: one for key, one in notes.answers.items() if key in once}
+    if visit and visit.is_current:
+        answers |= visit.notes.answers
+    texts = {key: answer_text(one) for key, one in answers.items()}
     note = subject.consents[-1].note if subject.consents and not subject.has_expired else ""
-    return Returning(summary, note, subject.consent_until, texts)
+    return Returning(
+        summary, note, subject.consent_until, texts, visit if visit and visit.has_bursts else None
+    )

@@ -42,12 +42,16 @@ def enrol_sequences(
         return [enrolment.store(one) for one in admitted]
 
 
+def is_no_answer(answer: object) -> bool:
+    return answer is None or (isinstance(answer, Real) and not math.isfinite(answer))
+
+
 def _checked(study: Study, given: Mapping[str, object]) -> dict[str, Answer]:
     """Hold answers to the protocol's questions. Any other is a number or a text, and None or NaN is none."""
     questions = {question.key: question for question in study.manifest.protocol.questions}
     answers: dict[str, Answer | None] = {}
     for key, answer in given.items():
-        if answer is None or (isinstance(answer, Real) and not math.isfinite(answer)):
+        if is_no_answer(answer):
             continue
         if question := questions.get(key):
             answers[key] = question.parse(str(answer))

@@ -8,16 +8,20 @@ from typing import NamedTuple
 from thermogui.core.arrays import Image
 from thermogui.core.frames import Burst
 from thermogui.core.rejection import Rejection
+from thermogui.station.enrolment.waiting_room import countdown
 from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.study.protocol import Step
 from thermogui.study.roster import counts_for
 from thermogui.study.sessions import StoredBurst
+
+STEP_OUT = "Leave the picture, and come back."
 
 
 class Phase(StrEnum):
     """The states of a visit. Bursts are taken only while it is PRESENTING."""
 
     ACCLIMATISING = "acclimatising"
+    CALLED = "called"
     PRESENTING = "presenting"
     WARNED = "warned"
     UNSAVED = "unsaved"
@@ -53,6 +57,10 @@ class VisitStatus:
     acclimatised_s: float
     """On the monotonic clock."""
     is_hands_free: bool
+    is_called: bool = False
+    """Several people are about, and the operator has yet to say that this one is at the camera."""
+    earlier_presentation: int | None = None
+    """The hand or face that was in view when they were called, which is likely the last person's."""
     is_attended: bool = False
     """Nothing is captured by itself while the operator is looking at something else."""
     pending_actions: int = 0
@@ -85,7 +93,13 @@ class VisitStatus:
             return Phase.UNSAVED if self.unsaved else Phase.WARNED
         if self.step is None:
             return Phase.COMPLETE
-        return Phase.ACCLIMATISING if self.waiting_s else Phase.PRESENTING
+        if self.waiting_s:
+            return Phase.ACCLIMATISING
+        return Phase.CALLED if self.is_called else Phase.PRESENTING
+
+    @property
+    def may_step_aside(self) -> bool:
+        return not (self.is_busy or self.warning or self.unsaved)
 
     @property
     def instruction(self) -> str:
@@ -93,15 +107,20 @@ class VisitStatus:
         if (step := self.step) is None:
             return "All done. Thank you."
         if self.waiting_s:
-            minutes, seconds = divmod(round(self.waiting_s), 60)
-            return f"Rest, and touch nothing: {minutes}:{seconds:02d}"
+            return f"Rest, and touch nothing: {countdown(self.waiting_s)}"
+        if self.is_called:
+            return "Please wait for the operator."
         return f"{step}, {self.accepted(step) + 1} of {self.wanted}"
 
     def accepted(self, step: Step) -> int:
         return sum(counts_for(capture.stored, step) for capture in self.captures)
 
     def must_withdraw(self, view: AnalysedFrame) -> bool:
-        return view.presentation is not None and view.presentation == self.captured_presentation
+        is_captured = view.presentation is not None and view.presentation == self.captured_presentation
+        return is_captured or self.is_from_before(view)
+
+    def is_from_before(self, view: AnalysedFrame) -> bool:
+        return view.presentation is not None and view.presentation == self.earlier_presentation
 
     def rejection(self, view: AnalysedFrame) -> Rejection | None:
         step = self.step

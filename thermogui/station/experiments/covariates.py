@@ -16,6 +16,7 @@ from thermogui.study.erasure import redaction
 from thermogui.study.folder import Study
 from thermogui.study.protocol import as_number
 from thermogui.study.query import Term, terms_in
+from thermogui.study.records import rest_facts
 from thermogui.study.sessions import StoredBurst
 
 _TEMPERATURE = "temperature"
@@ -25,6 +26,9 @@ _OF_A_BURST: dict[str, tuple[str, Callable[[StoredBurst], Value]]] = {
     "camera": ("camera", lambda stored: stored.camera or None),
     "range": ("range (m)", lambda stored: stored.header.range_m),
     "expression": ("expression", lambda stored: stored.header.expression or None),
+    "acclimatisation": ("acclimatisation", lambda stored: rest_facts(stored.rest).get("acclimatisation")),
+    "rested_min": ("rest (min)", lambda stored: rest_facts(stored.rest).get("rested_min")),
+    "rest_asked_min": ("rest asked for (min)", lambda stored: rest_facts(stored.rest).get("rest_asked_min")),
     "session": ("session", lambda stored: stored.session.name),
     "subject": ("person", lambda stored: stored.subject),
 }
@@ -35,6 +39,8 @@ _ALIASES = {
     **dict.fromkeys(("time_elapsed", "elapsed_days", "days"), ELAPSED),
     "room_temperature_c": "room_temperature",
     "range_m": "range",
+    "rested": "rested_min",
+    "acclimatization": "acclimatisation",
 }
 
 

@@ -24,6 +24,7 @@ from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import read_catalogue, short_id
 from thermogui.study.copies.exports import Anonymiser, Exported
 from thermogui.study.folder import Study
+from thermogui.study.records import rest_facts
 from thermogui.study.sessions import StoredBurst
 
 MANIFEST = "manifest.csv"
@@ -96,6 +97,7 @@ def _about(stored: StoredBurst) -> Row:
         "room_temperature_c": header.room_temperature_c,
         "range_m": header.range_m,
         "expression": header.expression,
+        **rest_facts(stored.rest),
     }
 
 

@@ -46,9 +46,10 @@ from thermogui.station.matching.own.matcher import OwnMatcher
 from thermogui.station.matching.template_cache import TemplateCache
 from thermogui.station.samples.traits import TRAITS
 from thermogui.study.cache import checkpoint_folder
-from thermogui.study.catalogue import Stored, read_catalogue
+from thermogui.study.catalogue import Catalogue, Stored, read_catalogue
 from thermogui.study.folder import Study
 from thermogui.study.inventory import file_sha256
+from thermogui.study.sessions import StoredBurst
 
 _Matchers = Mapping[str, Matcher[Any]]
 _Visits = Sequence[tuple[Stored, int]]
@@ -82,7 +83,7 @@ class _Run:
         if plan.subset.strip():
             listed = BurstFacts(study, catalogue, [one for one, _ in visits], job)
             visits = list(compress(visits, listed.subset(plan.subset)))
-        stored, settings = [one for one, _ in visits], _settings(plan, self.matchers, visits)
+        stored, settings = [one for one, _ in visits], _settings(plan, self.matchers, visits, catalogue)
         known = BurstFacts(study, catalogue, stored, job)
         covariates = {key: known.covariate(key) for key in plan.by}
 
@@ -205,8 +206,12 @@ def _among_bursts(plan: EvaluationPlan, matchers: _Matchers) -> _Matchers:
     }
 
 
-def _settings(plan: EvaluationPlan, matchers: _Matchers, visits: _Visits) -> Settings:
+def _settings(plan: EvaluationPlan, matchers: _Matchers, visits: _Visits, catalogue: Catalogue) -> Settings:
     data = repr([(one.subject, one.key, one.is_accepted, session) for one, session in visits])
+    sessions = dict.fromkeys(one.session for one, _ in visits if isinstance(one, StoredBurst))
+    answers = repr(
+        [sorted(catalogue.people[one.subject].notes[one.name].answers.items()) for one in sessions]
+    )
     own = {label: one.code.digest for label, one in matchers.items() if isinstance(one, OwnMatcher)}
     return Settings(
         version=__version__,
@@ -224,6 +229,7 @@ def _settings(plan: EvaluationPlan, matchers: _Matchers, visits: _Visits) -> Set
         stages={stage: str(root) for stage, root in plan.stages.items()},
         subset=plan.subset,
         by=list(dict.fromkeys(plan.by)),
+        answers=hashlib.sha256(answers.encode()).hexdigest()[:_DIGEST_LENGTH],
     )
 
 

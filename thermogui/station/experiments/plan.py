@@ -117,5 +117,7 @@ def changes_since(before: Settings, now: Settings) -> list[str]:
     files = before.code | before.imported
     changed = [name for name, digest in (now.code | now.imported).items() if files.get(name) != digest]
     changed += ["The study's data"] if before.data != now.data else []
+    is_comparable = before.answers and before.data == now.data  # other people have other answers
+    changed += ["An answer"] if is_comparable and before.answers != now.answers else []
     changed += [f"thermogui, then {before.version},"] if before.version != now.version else []
     return [f"{what} has changed since that evaluation, so the numbers may differ." for what in changed]

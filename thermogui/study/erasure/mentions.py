@@ -1,6 +1,6 @@
-"""Taking an erased person out of the desk's log and out of other people's notes, and nothing else."""
+"""Taking an erased person, or a name that was wrong, out of the desk's log and out of people's notes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 from thermogui.core.errors import ThermoguiError
 from thermogui.study import subjects
 from thermogui.study.desk_log import DeskLog, Entry
+from thermogui.study.erasure import redaction
 from thermogui.study.erasure.erasures import Erasure, Erasures
 from thermogui.study.erasure.redaction import ERASED
 from thermogui.study.records import MANIFEST, read_manifest
@@ -34,11 +35,30 @@ def erase_mentions(root: Path, code: str, erasure: Erasure) -> None:
         return entry.model_copy(update={"reason": ERASED if is_about_them else redact(entry.reason)})
 
     DeskLog(root).rewrite(without_them)
+    if erasure.name_lengths:
+        _redact_everyones_notes(root, redact)
+
+
+def replace_name(root: Path, code: str, old: str, in_use: Iterable[str]) -> None:
+    """Turn a person's former full name into their code in free text, unless it is or begins one `in_use`."""
+    kept = redaction.spellings_of(*in_use)
+    if not (dropped := redaction.spellings_of(old) - kept):
+        return
+    sought = dropped | kept
+
+    def redact(text: str) -> str:
+        spans = [span for span in redaction.find_any(text, sought) if span.spelling in dropped]
+        return redaction.replaced(text, spans, lambda _: redaction.marked(code))
+
+    DeskLog(root).rewrite(lambda entry: entry.model_copy(update={"reason": redact(entry.reason)}))
+    _redact_everyones_notes(root, redact)
+
+
+def _redact_everyones_notes(root: Path, redact: Callable[[str], str]) -> None:
     questions = read_manifest(root / MANIFEST).protocol.questions
     choices = {(question.key, choice) for question in questions for choice in question.choices}
-    if erasure.name_lengths:
-        for folder in folders:
-            _redact_notes(folder, redact, choices)
+    for code in subjects.codes_in(root):
+        _redact_notes(root / subjects.FOLDER / code, redact, choices)
 
 
 def _redact_notes(folder: Path, redact: Callable[[str], str], choices: set[tuple[str, str]]) -> None:

@@ -4,14 +4,16 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QWidget
 
 from thermogui.files.session_file import CaptureConditions
-from thermogui.gui.widgets.builders import STRETCH, button, choice, column, form, frame, label, row, scrolling
+from thermogui.gui.widgets.builders import STRETCH, button, column, form, frame, label, row, scrolling
 from thermogui.gui.widgets.dialogs import parse_date
+from thermogui.gui.workspaces.enrol.answer_fields import AnswerField, field_for, set_text, text_of, title_for
 from thermogui.station.app.station import Station
 from thermogui.station.enrolment.enrolment import Intake, usual_consent_end
 from thermogui.station.enrolment.returning import returning
+from thermogui.station.enrolment.waiting_room import OpenVisit
 from thermogui.station.preferences import last_operator
 from thermogui.study.protocol import Protocol
 
@@ -20,7 +22,11 @@ class SubjectForm(QWidget):
     """The form that is filled in before a visit."""
 
     def __init__(
-        self, station: Station, start: Callable[[], None], add_photo: Callable[[bool], None]
+        self,
+        station: Station,
+        start: Callable[[], None],
+        check_in: Callable[[], None],
+        add_photo: Callable[[bool], None],
     ) -> None:
         super().__init__()
         self._station, self._filled_for = station, ""
@@ -36,8 +42,13 @@ class SubjectForm(QWidget):
         self.room.setSpecialValueText("Not measured")
         self.known = label(style="muted", wrap=True)
         self.purpose = label(style="muted", wrap=True)
-        self.answers: dict[str, QLineEdit | QComboBox] = {}
+        self.answers: dict[str, AnswerField] = {}
+        self._incomplete: OpenVisit | None = None
+        self.goes_on = QCheckBox()
+        self.goes_on.hide()
         self.start = button("Start visit   (Enter)", start, "primary")
+        self.check_in = button("Check in  (Ctrl+Enter)", check_in)
+        self.check_in.setToolTip("To rest in the waiting room, while others are captured.")
         self.photo = button("Add a p&hoto…", lambda: add_photo(False))
         self.simulated_photo = button("Simulated photo", lambda: add_photo(True))
         person = {"&Code": self.code, "&Name": self.name}
@@ -51,12 +62,22 @@ class SubjectForm(QWidget):
         sheet = scrolling(frame(column(self._form, STRETCH), "sheet"))
         photos = row(self.photo, self.simulated_photo)
         heading = label("PERSON AND CONSENT", "heading")
-        self.setLayout(column(heading, sheet, self.known, self.start, photos, spacing=6, grow=sheet))
+        actions = row(self.start, self.check_in, spacing=6, grow=self.start)
+        parts = heading, sheet, self.known, self.goes_on, actions, photos
+        self.setLayout(column(*parts, spacing=6, grow=sheet))
+
+    @property
+    def is_new_visit(self) -> bool:
+        return self._incomplete is not None and not self.goes_on.isChecked()
 
     def refresh(self) -> None:
         study = self._station.study
         if (protocol := study.manifest.protocol) != self._protocol:
             self._show_questions(protocol)
+        if self._filled_for and self._filled_for not in self._station.catalogue.people:
+            self.clear_person()  # who has been erased or merged since
+        self.goes_on.setVisible(self._incomplete is not None and not self.session.text().strip())
+        self.start.setText("Go on   (Enter)" if self._session_gone_on_with else "Start visit   (Enter)")
         takes_photos = self._station.takes_photos
         self.photo.setVisible(takes_photos)
         is_simulated = bool(self._station.live and self._station.live.simulator)
@@ -64,12 +85,12 @@ class SubjectForm(QWidget):
 
     def intake(self, *, with_answers: bool = True) -> Intake:
         questions = self._station.study.manifest.protocol.questions if with_answers else []
-        parsed = {question.key: question.parse(_text(self.answers[question.key])) for question in questions}
+        parsed = {question.key: question.parse(text_of(self.answers[question.key])) for question in questions}
         return Intake(
             self.code.text().strip(),
             self.consent.text(),
             self.name.text(),
-            self.session.text().strip() or None,
+            self.session.text().strip() or self._session_gone_on_with,
             parse_date(self.until.text()),
             self.given_by.text(),
             {key: answer for key, answer in parsed.items() if answer is not None},
@@ -86,11 +107,16 @@ class SubjectForm(QWidget):
         self._clear_details()
         self.code.setFocus()
 
+    @property
+    def _session_gone_on_with(self) -> str | None:
+        is_chosen = self.goes_on.isChecked() and not self.session.text().strip()
+        return self._incomplete.session if self._incomplete and is_chosen else None
+
     def _clear_details(self) -> None:
         for field in (self.name, self.consent, self.given_by, self.until, self.session):
             field.setText("")
         for answer in self.answers.values():
-            _set_text(answer, "")
+            set_text(answer, "")
 
     def _fill_in_known(self) -> None:
         study = self._station.study
@@ -100,14 +126,20 @@ class SubjectForm(QWidget):
         self._filled_for = person.code if person else ""
         end = usual_consent_end(study)
         self.known.setText("")
+        self._incomplete = None
         if person:
             known = returning(person, study.manifest.protocol)
             end = known.consent_until or end
             self.known.setText(known.summary)
+            self._incomplete = known.incomplete
             self.consent.setText(known.consent_note or self.consent.text())
             for key, answer in known.answers.items():
                 if key in self.answers:
-                    _set_text(self.answers[key], answer)
+                    set_text(self.answers[key], answer)
+        if visit := self._incomplete:
+            day = "" if visit.is_current else f", on {visit.active_at:%Y-%m-%d}"
+            self.goes_on.setText(f"Go on &with {visit.summary}{day}")
+            self.goes_on.setChecked(visit.is_current)
         self.known.setVisible(person is not None)
         self.until.setPlaceholderText(str(end) if end else "No end; or such as 2028-12-31")
 
@@ -118,34 +150,20 @@ class SubjectForm(QWidget):
             self._form.removeRow(self._fixed_rows)
         before: QWidget = self.room
         for question in protocol.questions:
-            field: QLineEdit | QComboBox
-            if question.choices:
-                field = choice(question.label, ["", *question.choices])
-                field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            else:
-                field = QLineEdit(placeholderText=question.unit)
-            self.answers[question.key] = field
-            title = f"{question.label} *" if question.required else question.label
-            self._form.addRow(label(title, wrap=len(question.label) > 16), field)
+            field = self.answers[question.key] = field_for(question)
+            self._form.addRow(title_for(question), field)
             QWidget.setTabOrder(before, field)
             before = field
-        QWidget.setTabOrder(before, self.start)
+        for control in (self.goes_on, self.start, self.check_in):
+            QWidget.setTabOrder(before, control)
+            before = control
         self._fill_in_known()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Start the visit when Enter is pressed in any field."""
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.start.click()
-        else:
+        """Start the visit when Enter is pressed in any field, or with Ctrl check the person in."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
-
-
-def _text(field: QLineEdit | QComboBox) -> str:
-    return field.currentText() if isinstance(field, QComboBox) else field.text()
-
-
-def _set_text(field: QLineEdit | QComboBox, text: str) -> None:
-    if isinstance(field, QComboBox):
-        field.setCurrentText(text)
-    else:
-        field.setText(text)
+        elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.check_in.click()
+        else:
+            self.start.click()

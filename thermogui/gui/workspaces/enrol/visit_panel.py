@@ -12,31 +12,42 @@ from thermogui.gui.views.colour_maps import icon_of
 from thermogui.gui.widgets import beeps
 from thermogui.gui.widgets.builders import button, column, label, row, set_tone
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.workspaces.enrol.correction_dialog import ask_for_corrections
+from thermogui.station.app.station import Station
 from thermogui.station.enrolment.guided_visit import GuidedVisit
 from thermogui.station.enrolment.visit_status import Capture, Phase
 from thermogui.station.live.prompts import Tone
 
 _NEXT_TEXTS = {
     Phase.ACCLIMATISING: "Skip the wait",
+    Phase.CALLED: "They are at the camera",
     Phase.PRESENTING: "Capture now",
-    Phase.WARNED: "Go on anyway",
+    Phase.WARNED: "The code is right",
     Phase.UNSAVED: "Try saving again",
     Phase.COMPLETE: "Finish visit",
 }
+_BEEPS = {Phase.COMPLETE: beeps.DONE, Phase.CALLED: beeps.GOOD, Phase.PRESENTING: beeps.GOOD}
 
 
 class VisitPanel(QWidget):
     """Shows a visit's status, and passes the operator's keys on to it."""
 
     def __init__(
-        self, visit: GuidedVisit, who: str, futures: FutureDispatcher, finish: Callable[[], None]
+        self,
+        station: Station,
+        visit: GuidedVisit,
+        futures: FutureDispatcher,
+        finish: Callable[[], None],
+        send_to_rest: Callable[[], None],
     ) -> None:
         super().__init__()
-        self._visit = visit
+        self._station, self._visit = station, visit
         self._futures, self._notices = futures, futures.notices
         self._finish = finish
         status = self._shown = visit.status
         self._phase = status.phase  # kept apart, since a snapshot's phase follows the clock
+        self._is_resumed = bool(status.captures)
+        self.who = label(style="muted", wrap=True)
         self.instruction = label(style="instruction", wrap=True)
         self.warning = label(style="notice", wrap=True)
         set_tone(self.warning, Tone.CAUTION)
@@ -47,10 +58,14 @@ class VisitPanel(QWidget):
             step.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             grid.addWidget(step, *divmod(index, 2))
         self.next = button("", self._go_on, "primary")
-        self.undo = button("Undo  (U)", lambda: self._follow(visit.undo()))
-        self.retake = button("Retake  (R)", self._retake)
-        self.finish = button("End  (E)", finish)
-        self.hands_free = QCheckBox("Capture by itself  (H)")
+        self.undo = button("Undo  Ctrl+Z", lambda: self._follow(visit.undo()), "small")
+        self.retake = button("Retake  Ctrl+R", self._retake, "small")
+        self.finish = button("End  Ctrl+E", finish, "small")
+        self.correct = button("Correct…  F4", self._correct, "small")
+        self.correct.setToolTip("Their name or answers")
+        self.rest = button("", send_to_rest, "small")
+        self.rest.setToolTip("Frees the camera for somebody else.")
+        self.hands_free = QCheckBox("Capture by itself  (Ctrl+B)")
         self.hands_free.setChecked(status.is_hands_free)
         self.hands_free.toggled.connect(visit.set_hands_free)
         self.thumbnails = QListWidget()
@@ -59,20 +74,34 @@ class VisitPanel(QWidget):
         self.thumbnails.setGridSize(QSize(102, 100))
         self.thumbnails.setMovement(QListWidget.Movement.Static)
         self.thumbnails.setResizeMode(QListWidget.ResizeMode.Adjust)
-        top = label(who, "muted", wrap=True), self.instruction, self.warning, grid, self.next, self.hands_free
-        buttons = row(self.undo, self.retake, self.finish)
-        self.setLayout(column(*top, self.thumbnails, buttons, spacing=8, grow=self.thumbnails))
-        pedal_keys = {"Space": self.next, "PgDown": self.next}  # a foot pedal types one of these
-        keys = {"U": self.undo, "Ctrl+Z": self.undo, "R": self.retake, "E": self.finish, "H": self.hands_free}
-        for key, target in (pedal_keys | keys).items():
+        top = self.who, self.instruction, self.warning, grid, self.next, self.hands_free
+        bottom = row(self.undo, self.retake, self.finish, spacing=6), row(self.correct, self.rest, spacing=6)
+        self.setLayout(column(*top, self.thumbnails, *bottom, spacing=6, grow=self.thumbnails))
+        self.thumbnails.setMinimumHeight(40)
+        # No letter is a key by itself, since a name that is typed too early would press it.
+        keys = {
+            "Space": self.next,
+            "PgDown": self.next,  # a foot pedal types one of these two
+            "Ctrl+Z": self.undo,
+            "Ctrl+R": self.retake,
+            "Ctrl+E": self.finish,
+            "Ctrl+B": self.hands_free,
+            "Ctrl+W": self.rest,
+            "F4": self.correct,
+        }
+        for key, target in keys.items():
             QShortcut(QKeySequence(key), self, target.click, autoRepeat=False)
-        QShortcut(QKeySequence("N"), self, visit.prefer_next, autoRepeat=False)
+        QShortcut(QKeySequence("Ctrl+N"), self, visit.prefer_next, autoRepeat=False)
         self._show_captures(status.captures)
 
     def refresh(self) -> None:
         status, before = self._visit.status, self._shown
         phase = status.phase
-        self.instruction.setText(status.instruction)
+        code = self._visit.code
+        person = dict.fromkeys([self._station.label(code), code])
+        resumed = ["resumed"] if self._is_resumed else []
+        self.who.setText("  ·  ".join([*person, self._visit.enrolment.session.name, *resumed]))
+        self.instruction.setText(f"Call {', '.join(person)}" if phase is Phase.CALLED else status.instruction)
         self.warning.setText(f"! {status.warning} If the code is wrong, Undo deletes the burst.")
         self.warning.setVisible(status.warning is not None)
         for step, widget in self.steps.items():
@@ -84,6 +113,10 @@ class VisitPanel(QWidget):
         self.next.setEnabled(not status.is_busy)
         self.undo.setEnabled(bool(status.undoable) and not status.is_busy)
         self.retake.setEnabled(bool(status.captures))
+        is_complete = status.step is None
+        self.rest.setText("Rest for the next visit  Ctrl+W" if is_complete else "To the waiting room  Ctrl+W")
+        has_more = not is_complete or self._station.visits.is_next_visit_soon
+        self.rest.setEnabled(has_more and status.may_step_aside)
         times = 0
         if status.captures != before.captures:
             self._show_captures(status.captures)
@@ -94,19 +127,28 @@ class VisitPanel(QWidget):
                 self._notices.hide()
             times = beeps.PROBLEM if rejection else beeps.GOOD
         if phase is not self._phase:
-            times = {Phase.COMPLETE: beeps.DONE, Phase.PRESENTING: beeps.GOOD}.get(phase, beeps.PROBLEM)
+            times = _BEEPS.get(phase, beeps.PROBLEM)
         if status.problem and status.problem != before.problem:
             self._notices.show_error(status.problem)
         self._shown, self._phase = status, phase
         beeps.beep(self, times)
 
     def _go_on(self) -> None:
-        if (phase := self._visit.status.phase) is Phase.COMPLETE:
-            self._finish()
-        elif phase in (Phase.PRESENTING, Phase.UNSAVED):
-            self._follow(self._visit.capture())
-        else:
-            self._visit.go_on()
+        match self._visit.status.phase:
+            case Phase.ACCLIMATISING:
+                self._visit.skip_rest()
+            case Phase.CALLED:
+                self._visit.confirm_person()
+            case Phase.PRESENTING | Phase.UNSAVED:
+                self._follow(self._visit.capture())
+            case Phase.WARNED:
+                self._follow(self._visit.overrule_warning())
+            case Phase.COMPLETE:
+                self._finish()
+
+    def _correct(self) -> None:
+        visit = self._visit
+        ask_for_corrections(self, self._station, self._futures, visit.code, visit.enrolment.session.name)
 
     def _retake(self) -> None:
         if captures := self._shown.captures:

@@ -15,6 +15,7 @@ from thermogui.gui.views.landmark_editor import INSTRUCTIONS, LandmarkEditor
 from thermogui.gui.widgets.builders import choice, number
 from thermogui.gui.widgets.dialogs import FormDialog, chosen_code, file_to_open, people_choice
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.workspaces.enrol.correction_dialog import ask_for_corrections
 from thermogui.gui.workspaces.review.exports import Exports
 from thermogui.gui.workspaces.review.player import PICTURE, Player
 from thermogui.station.app.station import Station
@@ -73,6 +74,7 @@ class Actions(QMenu):
             entries["Move the &burst…"] = partial(self._move_burst, stored)
             entries["&Delete the burst…"] = partial(self._delete, stored)
             entries["&Move the session…"] = partial(self._move, stored)
+            entries["Correct the &name or answers…"] = partial(self._correct, stored)
         if reviewed and (kept := reviewed.kept):
             entries["&Move the recording…"] = partial(self._move_recording, kept)
             entries["&Delete the recording…"] = partial(self._delete_recording, kept)
@@ -99,6 +101,9 @@ class Actions(QMenu):
         reason = QLineEdit()
         text = "The burst stays on record, and no longer counts at the desk or in evaluations."
         self._ask("Exclude", text, {"&Reason": reason}, lambda: self._editor.exclude(stored, reason.text()))
+
+    def _correct(self, stored: StoredBurst) -> None:
+        ask_for_corrections(self._parent, self._station, self._futures, stored.subject, stored.session.name)
 
     def _move(self, stored: StoredBurst) -> None:
         to = people_choice(self._station.catalogue, but=stored.subject)

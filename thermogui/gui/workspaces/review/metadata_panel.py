@@ -11,6 +11,7 @@ from thermogui.station.review.sequence import ReviewSequence
 from thermogui.station.samples.stokes import calibration_in_words
 from thermogui.study.catalogue import Person
 from thermogui.study.photos import StoredPhoto
+from thermogui.study.records import Rest
 from thermogui.study.sessions import StoredBurst
 
 _MOST_EVENTS = 30
@@ -32,6 +33,7 @@ def sequence_metadata(reviewed: ReviewSequence, person: Person | None) -> dict[s
             "Saved": _time(header.saved_at),
             "Operator": header.operator,
             "Room": "" if room_c is None else f"{room_c:.1f} °C",
+            **({"Rest": _rest_text(stored.rest)} if stored.rest else {}),
             "Answers": _listing(answers),
         }
     elif person:
@@ -92,6 +94,11 @@ def _about(person: Person) -> dict[str, str]:
         "Name": subject.name,
         "Consent": "; ".join(c.note for c in subject.consents) + until,
     }
+
+
+def _rest_text(rest: Rest) -> str:
+    outcome = "✗ skipped" if rest.is_skipped else "✓ full"
+    return f"{outcome}: {rest.rested_min:g} of {round(rest.asked_min, 1):g} min"
 
 
 def _time(moment: datetime | None) -> str:

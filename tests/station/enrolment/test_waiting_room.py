@@ -1,0 +1,184 @@
+import csv
+import shutil
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+
+from tests.station.desk.attempts import step_up
+from tests.study.test_released_formats import RELEASED
+from tests.study.traces import Traces
+from tests.support import hand, wait_until
+from thermogui import api
+from thermogui.core.frames import Side, Trait, now
+from thermogui.core.jobs import Job
+from thermogui.files.session_file import CaptureConditions
+from thermogui.station.app.open_study import OpenStudy
+from thermogui.station.app.visit_controller import VisitController
+from thermogui.station.enrolment import edits
+from thermogui.station.enrolment.enrolment import Intake
+from thermogui.station.enrolment.visit_status import Phase
+from thermogui.station.experiments.covariates import BurstFacts
+from thermogui.station.experiments.visits import numbered_visits
+from thermogui.study.catalogue import read_catalogue
+from thermogui.study.checking.integrity import verify
+from thermogui.study.folder import Study
+from thermogui.study.protocol import Protocol, Question, Step
+from thermogui.study.query import BurstFilter, find
+
+AGE = Question(key="age", label="Age", kind="number")
+PROTOCOL = Protocol(presentations=1, visits=2, spacing_days=[1 / 48], acclimatisation_min=10, questions=[AGE])
+
+
+@pytest.fixture
+def room(tmp_path):
+    """A station without a camera, which is all that checking in needs."""
+    study = Study(shutil.copytree(RELEASED / "format-2", tmp_path / "study"))
+    edits.use_protocol(study, PROTOCOL)
+    with closing(OpenStudy(study, None, None)) as opened, closing(VisitController(opened, None)) as visits:
+        yield opened, visits
+
+
+@pytest.fixture
+def later(monkeypatch):
+    def let_pass(**duration):
+        moment = now() + timedelta(**duration)
+        for module in ("study.records", "station.enrolment.waiting_room"):
+            monkeypatch.setattr(f"thermogui.{module}.now", lambda: moment)
+
+    return let_pass
+
+
+def states(visits):
+    return [(one.person.code, one.session, one.state.partition(":")[0]) for one in visits.waiting]
+
+
+def test_each_has_a_clock_that_a_restart_and_a_second_check_in_leave_alone(room, later):
+    opened, visits = room
+    visits.check_in(Intake("P2", "signed")).result()
+    later(minutes=4.5)
+    for code in ("P1", "P2"):
+        visits.check_in(Intake(code, "signed")).result()
+    later(minutes=11)
+    opened.storage.submit(opened.reload).result()  # from the disk alone
+    assert states(visits) == [("P2", "visit1", "✓ ready"), ("P1", "visit1", "3")]
+    later(days=1)
+    assert states(visits) == [("P2", "visit1", "rest again"), ("P1", "visit1", "rest again")]
+
+
+def test_who_waits_can_withdraw_be_erased_or_go_home(room):
+    opened, visits = room
+    for code in ("P-one", "P-two", "P-three"):
+        visits.check_in(Intake(code, "signed", f"{code} Quillon", answers={"age": 30.0})).result()
+    study, yesterday = opened.study, now().date() - timedelta(days=1)
+    traces = [Traces(study.root, code) for code in ("P-one", "P-two")]
+    opened.changing("P-one", lambda: edits.erase(study, "P-one")).result()
+    visits.send_home("P-two").result()
+    opened.changing("P-three", lambda: edits.set_consent_end(study, "P-three", "said so", yesterday)).result()
+    assert states(visits) == [("P-three", "visit1", "no consent")]
+    assert [one.found() for one in traces] == [set(), set()]
+    assert "not in the waiting room" in str(visits.call("P-one", CaptureConditions()).exception())
+    assert not verify(study).damaged
+
+
+def test_a_visit_that_ended_early_goes_on_today_unless_a_new_one_is_asked_for(room, later):
+    opened, visits = room
+
+    def check_in(**how):
+        visits.check_in(Intake("P1", "signed"), **how).result()
+        return visits.waiting[0].session
+
+    def take_one_and_leave(number):
+        enrolment = opened.enrolment(Intake("P1", "signed", session=visits.waiting[0].session))
+        opened.changing(
+            "P1", lambda: enrolment.save(hand(number=number, frames=1), CaptureConditions())
+        ).result()
+        visits.send_home("P1").result()
+
+    assert check_in(is_new=True) == check_in(is_new=True) == "visit1"  # of which nothing is taken yet
+    take_one_and_leave(0)
+    assert (check_in(), check_in(is_new=True)) == ("visit1", "visit2")
+    take_one_and_leave(1)
+    later(hours=13)
+    assert check_in() == "visit3"
+    assert len(visits.waiting) == 1
+
+
+def test_two_people_take_turns_and_nothing_is_filed_under_the_other(station, monkeypatch):
+    station.open_study.changing(None, lambda: edits.use_protocol(station.study, PROTOCOL)).result()
+    visits, simulator, present = station.visits, station.live.simulator, station.live.simulator.present
+
+    def call(code):
+        visit = visits.call(code, CaptureConditions()).result()
+        visit.skip_rest()
+        assert visit.status.phase is Phase.CALLED
+        assert "First confirm" in str(visit.capture().exception())
+        visit.confirm_person()
+        return visit
+
+    def take(visit, person):
+        step_up(station, person, visit.status.step)
+        visit.capture().result()
+
+    visits.check_in(Intake("C3", "signed", "Cora Flinch", answers={"age": 3.0})).result()
+    visits.check_in(Intake("D4", "signed")).result()
+    visit = call("C3")
+    assert simulator.shown.person == "C3"
+    station.editor.correct("C3", "Cora Finch", {"age": "30"}, "visit1").result()
+    take(visit, "C3")
+    visits.send_to_rest().result()
+    assert [one.summary for one in visits.waiting] == ["visit1, 0 of 2 taken", "visit1, 1 of 2 taken"]
+
+    step_up(station, "C3", Step(Trait.PALM, Side.LEFT))
+    with monkeypatch.context() as patch:  # she stays at the camera, and then even comes back
+        patch.setattr(simulator, "present", lambda who, *rest: None if who == "D4" else present(who, *rest))
+        visit = call("D4")
+        assert "may be somebody else" in str(visit.capture().exception())
+        for _ in range(2):  # undoing it does not silence the warning
+            visit.undo().result()
+            assert visit.enrolment.session.notes().running_rest
+            take(visit, "C3")
+            assert "looks like Cora Finch" in visit.status.warning
+        visits.finish().result()
+    assert not station.catalogue.people["D4"].enrolled(Trait.PALM)
+
+    visit = call("C3")
+    take(visit, "C3")
+    wait_until(lambda: visits.is_next_visit_soon)
+    visits.send_to_rest().result()
+    [waiting] = visits.waiting
+    assert (waiting.session, waiting.notes.answers) == ("visit2", {"age": 30})
+    assert 25 < waiting.rest.asked_min <= 30  # the protocol's spacing, which is longer than its rest
+    own = [
+        (one, number) for one, number in numbered_visits(station.catalogue, Trait.PALM) if one.subject == "C3"
+    ]
+    assert [(number, one.rest.asked_min, one.rest.is_skipped) for one, number in own] == [(1, 10, True)] * 2
+    assert len({one.rest for one, _ in own}) == 2
+    assert not verify(station.study).damaged
+
+
+def test_capture_records_the_rest_and_it_can_be_split_by_sought_and_exported(thermogui, room, tmp_path):
+    opened, visits = room
+    root, how = opened.study.root, ("--consent", "y", "--camera", "simulator", "--bursts", 1, "--frames", 1)
+    visits.check_in(Intake("P1", "signed")).result()
+    assert "recorded as skipped" in thermogui.ok("capture", root, "--subject", "P1", *how, "--fps", 15).err
+    api.open_study(root).capture("P2", "simulator", consent="y", bursts=1, frames=1, fps=15, rested_min=12)
+    assert thermogui("capture", root, "--subject", "P3", *how, "--rested", "nan").failed_with(
+        "A rest is 0 to"
+    )
+
+    catalogue = read_catalogue(opened.study)
+    bursts = [burst for code in ("B2", "P1", "P2") for burst in catalogue.people[code].bursts()]
+    assert [burst.session.name for burst in bursts] == ["visit1"] * 3
+    facts = BurstFacts(opened.study, catalogue, bursts, Job())
+    assert facts.covariate("acclimatisation").values == [None, "skipped", "full"]
+    assert facts.subset("rested_min>=10") == [False, False, True]
+    assert [hit.person.code for hit in find(catalogue, BurstFilter("acclimatisation=skipped"))] == ["P1"]
+    thermogui.ok("export", root, tmp_path / "export")
+    api.open_study(tmp_path / "export").export_crops(tmp_path / "crops")
+    last = list(csv.DictReader((tmp_path / "crops/manifest.csv").read_text("utf-8-sig").splitlines()))[-1]
+    assert [last[key] for key in ("acclimatisation", "rest_asked_min", "rested_min")] == [
+        "full",
+        "10.0",
+        "12.0",
+    ]

@@ -1,0 +1,27 @@
+"""The question before a visit is ended early."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from thermogui.gui.widgets.builders import STRETCH, button, column, label, row
+
+
+class EndQuestion(QDialog):
+    """Enter, Space and Escape all keep the visit going, so that no slip ends it."""
+
+    def __init__(self, parent: QWidget, end: Callable[[], None]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("End the visit?")
+        self.setMinimumWidth(460)
+        self.text = label(wrap=True)
+        self.end = button("&End the visit", self.accept)
+        self.keep_going = button("Keep going", self.reject, "primary")
+        self.keep_going.setDefault(True)
+        self.accepted.connect(end)
+        self.setLayout(column(self.text, row(STRETCH, self.end, self.keep_going), margin=16))
+
+    def ask(self, text: str) -> None:
+        self.text.setText(text)
+        self.keep_going.setFocus()
+        self.open()

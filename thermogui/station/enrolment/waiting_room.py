@@ -1,0 +1,158 @@
+"""Visits that can go on, the rests that they need, and who is waiting for the camera.
+
+The waiting room has no file of its own. It is read from each person's notes, so it survives a restart, and
+whoever is erased has left it.
+"""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from thermogui.core.frames import Trait, now
+from thermogui.study.catalogue import Catalogue, Person
+from thermogui.study.protocol import Protocol
+from thermogui.study.records import Rest, SessionNotes
+from thermogui.study.roster import counts_for, progress_of
+
+_SAME_DAY = timedelta(hours=12)
+_STILL_SETTLED = timedelta(minutes=15)  # after a burst, a visit goes on without another rest for so long
+_LONGEST_WAIT_MIN = 240  # whoever is due later than this goes home in between
+_LAPSES_AFTER_MIN = 120  # whoever was ready for so long has hardly sat still
+
+
+@dataclass(frozen=True)
+class OpenVisit:
+    """A guided visit that was checked in for, interrupted, or ended early."""
+
+    person: Person
+    session: str
+    protocol: Protocol
+
+    @property
+    def notes(self) -> SessionNotes:
+        return self.person.notes[self.session]
+
+    @property
+    def active_at(self) -> datetime:
+        """Return when it was last checked in for, or a burst was last taken."""
+        moments = [self.notes.began_at, _last_burst_at(self.person, self.session)]
+        moments += [rest.began_at for rest in self.notes.rests]
+        return max(filter(None, moments), default=now())
+
+    @property
+    def has_bursts(self) -> bool:
+        return bool(self.person.sessions[self.session])
+
+    @property
+    def is_current(self) -> bool:
+        """Say whether it goes on by default. A burst on another day belongs to another visit."""
+        return not self.has_bursts or abs(now() - self.active_at) < _SAME_DAY
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """Return how many good bursts it has, and how many it needs."""
+        bursts, each = self.person.sessions[self.session], self.protocol.presentations
+
+        def progress_for(trait: Trait) -> tuple[int, int]:
+            steps = self.protocol.steps(trait)
+            counts = (sum(counts_for(stored, step) for stored in bursts) for step in steps)
+            return sum(min(each, count) for count in counts), each * len(steps)
+
+        return max(map(progress_for, Trait), key=lambda counts: counts[0] / counts[1])
+
+    @property
+    def summary(self) -> str:
+        taken, wanted = self.progress
+        return f"{self.session}, {taken} of {wanted} taken"
+
+    @property
+    def if_ended(self) -> str:
+        """Say what ending it now would mean."""
+        who, (taken, wanted) = self.person.label, self.progress
+        if not self.has_bursts:
+            return (
+                f"Nothing of {who} has been taken at this visit, so nothing of it is kept, nor its answers."
+            )
+        going_on = " Enter their code again to go on with it." if taken < wanted else ""
+        return f"This visit of {who} has {taken} of its {wanted} bursts, which are kept.{going_on}"
+
+    @property
+    def rest(self) -> Rest | None:
+        return rest_due(self.person, self.session, self.protocol)
+
+    @property
+    def is_ready(self) -> bool:
+        rest = self.rest
+        return self.person.may_be_used and not (rest and rest.remaining_s)
+
+    @property
+    def state(self) -> str:
+        if not self.person.may_be_used:
+            return "no consent"
+        if (rest := self.rest) is None or not rest.remaining_s:
+            return "✓ ready"
+        return countdown(rest.remaining_s) if rest == self.notes.running_rest else "rest again"
+
+
+def open_visit(person: Person, protocol: Protocol) -> OpenVisit | None:
+    """Return the visit that a person could go on with: an unfinished one, or their last if incomplete."""
+    if unfinished := [name for name, notes in person.notes.items() if notes.is_unfinished]:
+        return OpenVisit(person, unfinished[-1], protocol)
+    visits = [one for one in person.bursts() if one.session.is_visit]
+    last = max(visits, key=lambda stored: stored.header.saved_at, default=None)
+    if last is None or person.notes[last.session.name].began_at is None:  # imported, say
+        return None
+    visit = OpenVisit(person, last.session.name, protocol)
+    taken, wanted = visit.progress
+    return visit if taken < wanted else None
+
+
+def current_visit(person: Person | None, protocol: Protocol) -> OpenVisit | None:
+    """Return the visit that a person's next burst belongs to, unless the operator says otherwise."""
+    visit = open_visit(person, protocol) if person else None
+    return visit if visit and visit.is_current else None
+
+
+def waiting_room(catalogue: Catalogue, protocol: Protocol) -> list[OpenVisit]:
+    """Return everyone who is checked in, in the order in which they are ready."""
+    people = catalogue.people.values()
+    checked_in = (one for one in people if any(notes.is_unfinished for notes in one.notes.values()))
+    return sorted(filter(None, (current_visit(one, protocol) for one in checked_in)), key=_ready_at)
+
+
+def rest_due(person: Person, session: str, protocol: Protocol, *, anew: bool = False) -> Rest | None:
+    """Return the rest before a session's next burst: the one under way, or else one that begins now.
+
+    `anew` asks for one even just after a burst.
+    """
+    running = person.notes[session].running_rest if session in person.notes else None
+    if running and running.elapsed_min < running.asked_min + _LAPSES_AFTER_MIN:
+        return running
+    asked_min = protocol.acclimatisation_min
+    if (last_burst_at := _last_burst_at(person, session)) is None:
+        asked_min = max(asked_min, minutes_until_due(person, protocol) or 0.0)
+    elif not anew and now() - last_burst_at < _STILL_SETTLED:
+        return None
+    return Rest(began_at=now(), asked_min=round(asked_min, 2)) if asked_min else None
+
+
+def minutes_until_due(person: Person, protocol: Protocol) -> float | None:
+    """Return the time until a person's next visit, if that is soon enough to wait for."""
+    if (due_at := progress_of(person, protocol).due_at) is None:
+        return None
+    minutes = max(0.0, (due_at - now()).total_seconds() / 60)
+    return minutes if minutes <= _LONGEST_WAIT_MIN else None
+
+
+def countdown(remaining_s: float) -> str:
+    minutes, seconds = divmod(math.ceil(remaining_s), 60)
+    return f"{minutes}:{seconds:02d}"
+
+
+def _last_burst_at(person: Person, session: str) -> datetime | None:
+    return max((stored.header.saved_at for stored in person.sessions.get(session, ())), default=None)
+
+
+def _ready_at(visit: OpenVisit) -> datetime:
+    rest = visit.notes.running_rest
+    return rest.began_at + timedelta(minutes=rest.asked_min) if rest else visit.active_at
