@@ -99,7 +99,9 @@ def read_page(lines: Sequence[str], split: Split, place: str = "line") -> Page:
             keys = [*keys[-2:], cells[:2]]
             height = 0 if label or _may_start_a_frame(keys) else height + 1
             if max(height, len(cells)) > MAX_SIDE_PX + _MARGIN:
-                raise ValueError(f"a frame may be up to {MAX_SIDE_PX} pixels a side")
+                raise ValueError(
+                    f"a frame may be up to {MAX_SIDE_PX} pixels a side. Part several frames by empty lines"
+                )
             text_lines = 0
         else:
             _require_no_lost_row(page, number, cells)
