@@ -8,7 +8,8 @@ import pytest
 from tests.support import ROOT, celsius, hand
 from thermogui import __version__
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Side, now
+from thermogui.core.frames import Burst, Side, now
+from thermogui.core.polarisation import BlackbodyCalibration, Layout, Polarimetry
 from thermogui.core.rejection import Rejection
 from thermogui.files import session_file
 from thermogui.files.session_file import CaptureConditions
@@ -99,3 +100,26 @@ def test_a_cut_off_file_is_refused(path, kept):
     path.write_bytes(path.read_bytes()[:kept])
     with pytest.raises(ThermoguiError, match="damaged"):
         session_file.read_burst(path, 1)
+
+
+def test_a_copy_without_the_operator_keeps_the_frames_and_their_calibration(tmp_path):
+    gain = np.full((4, 8, 8), 2, np.float32)
+    calibration = BlackbodyCalibration(gain, gain + 1, gain < 0, 20, 40, now(), "rig")
+    source = replace(
+        hand().source, polarimetry=Polarimetry(Layout.SWEEP, (0, 45, 90, 135), None, calibration)
+    )
+    burst = Burst(np.arange(256, dtype=np.uint16).reshape(1, 4, 8, 8), source, np.zeros(1), np.ones(1, int))
+    parts = {number: tmp_path / f"{number}.h5" for number in (1, 3)}
+    header = session_file.describe(burst, CaptureConditions(operator="Ossory"), None)
+    for number, part in parts.items():
+        session_file.write_burst(part, number, burst, header)
+    with h5py.File(parts[3], "r+") as file:
+        file["bursts/0003/remark"] = "Ossory took this"
+
+    session_file.write_without_operator(copy := tmp_path / "copy.h5", parts)
+
+    assert b"Ossory" not in copy.read_bytes()
+    assert session_file.read_headers(copy) == dict.fromkeys(parts, header.model_copy(update={"operator": ""}))
+    read = session_file.read_burst(copy, 3)
+    assert np.array_equal(read.counts, burst.counts)
+    assert np.array_equal(read.source.polarimetry.blackbodies.offset, gain + 1)

@@ -188,6 +188,15 @@ def test_an_export_without_names_is_a_working_study_without_them(thermogui, stud
     assert named(tmp_path / "out", "K-one1") == "K-one1"
 
 
+def test_a_damaged_session_is_not_exported(thermogui, study, tmp_path):
+    path = min(study.glob("subjects/K-one1/*.h5"))
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+    assert thermogui("export", study, tmp_path / "out").failed_with("has changed since it was saved")
+    assert not (tmp_path / "out").exists()
+
+
 def test_a_backup_restores_byte_for_byte_or_not_at_all(thermogui, study, tmp_path):
     def contents(root):
         return {

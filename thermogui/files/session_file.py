@@ -16,6 +16,7 @@ from thermogui.core.rejection import Rejection
 from thermogui.files import blackbody_file, hdf5
 
 _FORMAT = "thermogui"
+_MEMBERS = {"counts", "timestamps_s", "frame_ids", "camera_settings", "polarimetry"}
 _USUAL_CLIP_K = (ZERO_CELSIUS_K - 40, UNCLIPPED_K[1])  # for bursts that were stored without their own
 
 
@@ -79,12 +80,23 @@ def write_burst(path: Path, number: int, burst: Burst, header: BurstHeader) -> N
 
 
 def write_without_operator(path: Path, bursts: Mapping[int, Path]) -> None:
-    """Copy bursts, each from its file. Afresh, since HDF5 keeps the bytes of an attribute that is changed."""
-    headers = {part: read_headers(part) for part in set(bursts.values())}
+    """Copy bursts, each from its file, without decoding them.
+
+    Their attributes are written afresh, since HDF5 keeps the bytes of one that is changed.
+    """
     with hdf5.creating(path, _FORMAT) as file:
         for number, part in bursts.items():
-            header = headers[part][number].model_copy(update={"operator": ""})
-            _write_group(file, number, read_burst(part, number), header)
+            with hdf5.reading(part, _FORMAT) as source:
+                group = source[f"bursts/{number:04d}"]
+                copy = file.create_group(group.name)
+                write_facts(copy, _header(group).model_copy(update={"operator": ""}))
+                for member in _MEMBERS & group.keys():  # and nothing that was added by hand
+                    group.copy(member, copy)
+                calibration = (
+                    group["polarimetry"].attrs.get("blackbodies") if "polarimetry" in group else None
+                )
+                if calibration and calibration not in file:
+                    source.copy(calibration, file, calibration)
 
 
 def _write_group(file: h5py.File, number: int, burst: Burst, header: BurstHeader) -> None:

@@ -136,6 +136,7 @@ def _copy(session: Session, copy: Session, anonymiser: Anonymiser) -> None:
     bursts = {stored.number: stored.path for stored in session.bursts() if stored.exclusion != UNDONE}
     if not bursts:
         return
+    session.require_undamaged()
     session_file.write_without_operator(copy.packed_path(1), bursts)
     notes = session.notes()
     notes.sha256 = [file_sha256(copy.packed_path(1))]
