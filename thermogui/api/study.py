@@ -147,8 +147,15 @@ class Study:
         """Add files as `import` does, and return what became of each."""
         read_options = replace(read_options_of(unit, scale, contrast, frame_axis), camera=taken_with)
         plan = ImportPlan(
-            *(Path(source), pattern, consent, read_options, choice_of(Trait, trait), photos),
-            *(Path(metadata) if metadata else None, day_of(consent_until), dry_run),
+            Path(source),
+            pattern,
+            consent,
+            read_options,
+            trait=choice_of(Trait, trait),
+            is_photos=photos,
+            metadata=Path(metadata) if metadata else None,
+            consent_until=day_of(consent_until),
+            is_dry_run=dry_run,
             columns={heading: choice_of(Role, role) for heading, role in (columns or {}).items()},
         )
         with self._changing():
@@ -198,7 +205,11 @@ class Study:
         acquisition = Acquisition(frames, fps, producer=Path(producer) if producer else None)
         intake, choice = Intake(str(subject), consent, name, session), choose_camera(camera, acquisition)
         saved = headless.capture(
-            *(self._study.root, intake, _conditions(trait, side), choice, acquisition),
+            self._study.root,
+            intake,
+            _conditions(trait, side),
+            choice,
+            acquisition,
             bursts=bursts,
             wait_s=wait_s,
             rested_min=rested_min,
@@ -424,13 +435,13 @@ def create_study(
         study = folder.Study.create(path, origin)
         with study.writing():
             edits.use_protocol(study, chosen)
-    elif not exist_ok:
+        return Study(path)
+    if not exist_ok:
         raise ThermoguiError(f"{path}: is a study already. Use open_study, or give exist_ok=True.")
-    elif (study := folder.Study(path)).origin is not origin or (
-        surface and study.surface is not chosen.surface
-    ):
+    study = folder.Study(path)
+    if study.origin is not origin or (surface and study.surface is not chosen.surface):
         raise ThermoguiError(f"{path}: is already a {study.origin} study of {study.surface.plural}.")
-    elif protocol and study.manifest.protocol != chosen.model_copy(update={"surface": study.surface}):
+    if protocol and study.manifest.protocol != chosen.model_copy(update={"surface": study.surface}):
         tell(f"{path}: is a study already, and keeps its own protocol.")
     return Study(path)
 

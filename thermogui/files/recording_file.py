@@ -30,6 +30,7 @@ _EVENT = np.dtype(
         ("text", h5py.string_dtype("utf-8", MAX_TEXT_BYTES)),
     ]
 )
+_EXPOSURES = "polarimetry/exposures_s"
 _CUT_SHORT = "was not stopped in good order, and may lack its last second"
 
 
@@ -62,9 +63,9 @@ class RecordingWriter:
         if frame.source != self._source or (counts.shape, counts.dtype) != self._form:
             self._begin_part(frame)
         hdf5.append_images(self._counts, self._part_frames, counts)
-        values = {"timestamps_s": frame.timestamp_s, "frame_ids": frame.frame_id}
+        values = {"timestamps_s": frame.timestamp_s, "frame_ids": frame.frame_id, _EXPOSURES: frame.exposures_s}
         for name, rows in self._rows.items():
-            rows.append(values.get(name, frame.exposures_s))
+            rows.append(values[name])
         self._part_frames += 1
         self.frames += 1
 
@@ -91,16 +92,13 @@ class RecordingWriter:
         parts = self._file["bursts"]
         part = parts.create_group(f"{len(parts) + 1:04d}")
         part.attrs.update(camera=frame.source.camera, origin=str(frame.source.origin))
-        self._source, self._form, self._part_frames = (
-            frame.source,
-            (frame.counts.shape, frame.counts.dtype),
-            0,
-        )
+        self._source, self._part_frames = frame.source, 0
+        self._form = frame.counts.shape, frame.counts.dtype
         self._counts = hdf5.growing_images(part, "counts", frame.counts, "counts")
         session_file.write_source(part, frame.source)
         kinds: dict[str, Any] = {"timestamps_s": "f8", "frame_ids": "i8"}
         if frame.exposures_s:
-            kinds["polarimetry/exposures_s"] = ("f8", (len(frame.exposures_s),))
+            kinds[_EXPOSURES] = ("f8", (len(frame.exposures_s),))
         self._columns = {name: _growing(part, name, np.dtype(kind)) for name, kind in kinds.items()}
         self._columns["timestamps_s"].attrs["units"] = "s"
         self._rows = {name: [] for name in kinds}
@@ -138,7 +136,7 @@ def open_recording_file(path: Path) -> Recording:
         rows = slice(start - starts[index], stop - starts[index])
         with errors_naming(path), hdf5.reading(path, FORMAT, is_checked=True) as file:
             part = file[names[index]]
-            counts, exposures = hdf5.read_frames(part["counts"], rows), part.get("polarimetry/exposures_s")
+            counts, exposures = hdf5.read_frames(part["counts"], rows), part.get(_EXPOSURES)
             exposures_s = None if exposures is None else exposures[rows]
             taken_at = started_at + timedelta(seconds=times_s[start])
             ids = part["frame_ids"][rows]

@@ -15,8 +15,8 @@ _SLOWEST_FPS, _FASTEST_FPS, _TIME_LAPSE_FPS = 1.0, 120.0, 10.0
 
 def playing_fps(interval_s: float | None) -> float:
     """Return the recorded rate. A time-lapse is sped up, and so are frames without times."""
-    is_real_time = interval_s and 1 / interval_s >= _SLOWEST_FPS
-    return round(min(1 / interval_s, _FASTEST_FPS), 2) if interval_s and is_real_time else _TIME_LAPSE_FPS
+    fps = 1 / interval_s if interval_s else 0.0
+    return round(min(fps, _FASTEST_FPS), 2) if fps >= _SLOWEST_FPS else _TIME_LAPSE_FPS
 
 
 def write_video(out: Path, pictures: Iterable[Image], fps: float) -> None:

@@ -34,7 +34,7 @@ def most_helpful(
     """Return the part that is likeliest to lift one of the `sought` from their score to what is needed."""
     shown = Counter(evidence.part for evidence in turn)
     has = {part: np.array([code in by.people for code in sought]) for part, by in enrolled.items()}
-    compared = np.sum([has[part] for part in has if shown[part]], axis=0) + np.zeros(len(sought))
+    compared = sum((has[part] for part in has if shown[part]), start=np.zeros(len(sought)))
     so_far = np.array([scores.get(code, UNREMARKABLE * n) for code, n in zip(sought, compared, strict=True)])
     prospects = {
         part: _REPEAT_PROSPECT if shown[part] else by.prospect

@@ -27,18 +27,13 @@ def search_log(study: Study, catalogue: Catalogue, words: str) -> Iterator[Entry
 
 def log_row(entry: Entry) -> dict[str, object]:
     best, score = entry.candidates[0] if entry.candidates else (None, None)
-    event = [entry.at.isoformat(" ", "seconds"), entry.event, entry.trait, entry.side]
-    decision = [entry.outcome, entry.subject, entry.claimed, best, score, entry.threshold, entry.reason]
-    cells = [
-        *event,
-        *decision,
-        entry.operator,
-        entry.id,
-        entry.about,
-        " ".join(entry.shown),
-        entry.claimed_score,
-    ]
-    return {name: "" if cell is None else cell for name, cell in zip(_COLUMNS, cells, strict=True)}
+    cells = vars(entry) | {
+        "time": entry.at.isoformat(" ", "seconds"),
+        "best": best,
+        "best_score": score,
+        "shown": " ".join(entry.shown),
+    }
+    return {name: "" if cells[name] is None else cells[name] for name in _COLUMNS}
 
 
 def readable_cells(entry: Entry) -> list[str]:

@@ -107,7 +107,7 @@ class Study:
         return self.subject_folder(code)
 
     def subject_folder(self, code: str) -> Path:
-        folder = self.root / "subjects" / names.subject_code(code)
+        folder = self.root / subjects.FOLDER / names.subject_code(code)
         if folder.is_symlink() or folder.parent.is_symlink():
             raise ThermoguiError(f"{folder}: is a link, and could lead out of the study.")
         return folder

@@ -53,6 +53,9 @@ class BurstFilter:
     first_day: date | None = None
     last_day: date | None = None
 
+    def includes(self, day: date) -> bool:
+        return (self.first_day or date.min) <= day <= (self.last_day or date.max)
+
 
 @dataclass(frozen=True)
 class SubjectMatch:
@@ -120,16 +123,14 @@ def _found_by(
 
 
 def _is_recording_wanted(stored: StoredRecording, wanted: BurstFilter) -> bool:
-    is_in_time = (wanted.first_day or stored.day) <= stored.day <= (wanted.last_day or stored.day)
-    return is_in_time and not (wanted.trait or wanted.side or wanted.quality)
+    return wanted.includes(stored.day) and not (wanted.trait or wanted.side or wanted.quality)
 
 
 def _passes(stored: StoredBurst, wanted: BurstFilter) -> bool:
     header = stored.header
-    if wanted.first_day or wanted.last_day:
-        day = header.started_at.date() if header.started_at else None
-        if day is None or not (wanted.first_day or day) <= day <= (wanted.last_day or day):
-            return False
+    is_in_time = header.started_at and wanted.includes(header.started_at.date())
+    if (wanted.first_day or wanted.last_day) and not is_in_time:
+        return False
     is_kind = wanted.trait in (None, header.trait) and wanted.side in (None, header.side)
     return is_kind and wanted.quality in (None, Quality.of(stored))
 

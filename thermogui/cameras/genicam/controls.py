@@ -1,6 +1,7 @@
 """The operator's controls, and the nodes behind them. A camera gets those whose nodes work."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from thermogui.cameras.camera import SHUTTER, Control
 from thermogui.cameras.genicam.device import Node
@@ -34,6 +35,7 @@ class Knob:
         return 0.01 if self.unit == "%" and not is_percent else 1.0
 
 
+_in_celsius = partial(Knob, decimals=1, unit="°C", offset=ZERO_CELSIUS_K)
 KNOBS = {
     "autofocus": Knob("Autofocus", "AutoFocus", settle_s=3.0, is_command=True),
     "focus": Knob("Focus", "FocusPos", settle_s=1.5),
@@ -41,10 +43,8 @@ KNOBS = {
     "range": Knob("Range", CASE, settle_s=SLOW_CHANGE_S, interrupts=True),
     "emissivity": Knob("Emissivity", "ObjectEmissivity", limits=(0.1, 1), decimals=2),
     "distance_m": Knob("Distance", "ObjectDistance", limits=(0, 100), decimals=2, unit="m"),
-    "reflected_c": Knob(
-        "Reflected temperature", "ReflectedTemperature", 0.4, (-40, 200), 1, "°C", ZERO_CELSIUS_K
-    ),
-    "air_c": Knob("Air temperature", "AtmosphericTemperature", 0.4, (-40, 80), 1, "°C", ZERO_CELSIUS_K),
+    "reflected_c": _in_celsius("Reflected temperature", "ReflectedTemperature", limits=(-40, 200)),
+    "air_c": _in_celsius("Air temperature", "AtmosphericTemperature", limits=(-40, 80)),
     "humidity_percent": Knob("Humidity", "RelativeHumidity", limits=(0, 100), unit="%"),
 }
 

@@ -16,15 +16,15 @@ class Parameter:
     usual: float
     sound: tuple[float, float]
     """Anything else moves skin by more than about half a degree, unless the user knows better."""
-    is_reset: bool = False
-    """Whether it becomes `usual` even where it is sound."""
+    is_kept: bool = False
+    """Whether a sound value stays, and does not become `usual`."""
     off: float | None = None
     """The value with which it corrects nothing, so that its inputs do not matter."""
     inputs: tuple[str, ...] = ()
 
 
-_ROOM = Parameter(293.15, (278.0, 313.5))
-_ANY = Parameter(0.0, (-math.inf, math.inf))
+_ROOM = Parameter(293.15, (278.0, 313.5), is_kept=True)
+_ANY = Parameter(0.0, (-math.inf, math.inf), is_kept=True)
 _AIR = "AtmosphericTemperature"
 
 PARAMETERS = {
@@ -33,13 +33,13 @@ PARAMETERS = {
     "RelativeHumidity": _ANY,
     "ExtOpticsTemperature": _ANY,
     "WindowTemperature": _ANY,
-    "ObjectEmissivity": Parameter(SKIN_EMISSIVITY, (0.945, 1.001), True, 1.0, ("ReflectedTemperature",)),
-    "ObjectDistance": Parameter(1.0, (0.0, 5.0), False, 0.0, (_AIR, "RelativeHumidity")),
+    "ObjectEmissivity": Parameter(SKIN_EMISSIVITY, (0.945, 1.001), off=1.0, inputs=("ReflectedTemperature",)),
+    "ObjectDistance": Parameter(1.0, (0.0, 5.0), is_kept=True, off=0.0, inputs=(_AIR, "RelativeHumidity")),
     # At 0 the camera works the transmission out from the distance.
-    "EstimatedTransmission": Parameter(0.0, (0.97, 1.001), True, 0.0, (_AIR,)),
-    "AtmosphericTransmission": Parameter(1.0, (0.97, 1.001), True, 1.0, (_AIR,)),
-    "ExtOpticsTransmission": Parameter(1.0, (0.99, 1.001), True, 1.0, ("ExtOpticsTemperature",)),
-    "WindowTransmission": Parameter(1.0, (0.99, 1.001), True, 1.0, ("WindowTemperature",)),
+    "EstimatedTransmission": Parameter(0.0, (0.97, 1.001), off=0.0, inputs=(_AIR,)),
+    "AtmosphericTransmission": Parameter(1.0, (0.97, 1.001), off=1.0, inputs=(_AIR,)),
+    "ExtOpticsTransmission": Parameter(1.0, (0.99, 1.001), off=1.0, inputs=("ExtOpticsTemperature",)),
+    "WindowTransmission": Parameter(1.0, (0.99, 1.001), off=1.0, inputs=("WindowTemperature",)),
 }
 """Inputs come before what needs them."""
 
@@ -49,7 +49,7 @@ def set_for_skin(settings: Settings) -> None:
     for name, parameter in PARAMETERS.items():
         if parameter.off is not None and _untrusted(settings, parameter.inputs, ()):
             settings.offer(name, parameter.off)
-        elif parameter.is_reset or (settings.number(name) is not None and _untrusted(settings, [name], ())):
+        elif not parameter.is_kept or (settings.number(name) is not None and _untrusted(settings, [name], ())):
             settings.offer(name, parameter.usual)
 
 

@@ -213,7 +213,6 @@ def _translated(doing: str) -> Iterator[None]:
     except ThermoguiError:
         raise
     except Exception as error:  # besides GenICam's own, the bindings raise nearly every built-in kind
-        cause = as_text(
-            str(error).partition(" : ")[0].strip()
-        )  # the rest is GenICam's own source file and line
+        # The rest is GenICam's own source file and line.
+        cause = as_text(str(error).partition(" : ")[0].strip())
         raise ThermoguiError(f"Could not {doing}: {cause}") from None

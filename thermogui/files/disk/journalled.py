@@ -37,7 +37,8 @@ class JournalledWriter(io.RawIOBase):
         self.size = 0
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, self.size)[whence]
+        origins = {os.SEEK_SET: 0, os.SEEK_CUR: self._position, os.SEEK_END: self.size}
+        self._position = origins[whence] + offset
         return self._position
 
     def truncate(self, size: int | None = None) -> int:

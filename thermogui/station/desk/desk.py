@@ -290,7 +290,7 @@ class Desk:
                 if not (self.claims.allows_a_try and (share := self._share_for(view))):
                     return
                 query = SearchQuery(self.claims.fpir * share, self.claims.code)
-            continued = Turn.begun(query, probe, self._recogniser)
+            continued = Turn(query).with_probe(probe, self._recogniser)
         elif not self._since_arrival(view) and (
             newcomer := continued.as_newcomer(self._recogniser, TURN_SHARES[1])
         ):

@@ -52,12 +52,12 @@ def explain_attempt(
     decision, candidates = attempt.decision, []
     in_question = [decision.in_question] if decision.in_question else []
     for candidate in list(dict.fromkeys([*in_question, *decision.candidates]))[:_MAX_CANDIDATES]:
-        person, finding = (
-            catalogue.people.get(candidate.subject),
-            decision.turn[-1].findings.get(candidate.subject),
-        )
-        enrolled = person.enrolled(probe.part.trait) if person and finding else []
-        stored = next((one for one in enrolled if finding and one.key == finding.reference.key), None)
+        person = catalogue.people.get(candidate.subject)
+        finding = decision.turn[-1].findings.get(candidate.subject)
+        if person is None or finding is None:
+            continue
+        enrolled = person.enrolled(probe.part.trait)
+        stored = next((one for one in enrolled if one.key == finding.reference.key), None)
         if stored is None or (preview := _roi_preview(study, stored)) is None:
             continue
         matcher = recogniser.matcher_of(stored)

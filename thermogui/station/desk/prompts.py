@@ -44,10 +44,13 @@ def desk_cue(desk: DeskStatus, surface: Surface = Surface.PALM) -> Cue:
         return Cue("Please step away", "")
     if desk.needs_claim:
         return Cue("Enter your code", "")
-    # The last trait says most, and needs least of the person.
-    view = desk.view
-    trait = view.trait if view and not view.is_empty else (desk.traits or (None,))[-1]
-    return Cue(TRAITS[trait].showing(surface).advice.show if trait else "One moment", _posing(desk))
+    if desk.view and not desk.view.is_empty:
+        trait = desk.view.trait
+    elif desk.traits:
+        trait = desk.traits[-1]  # which says most, and needs least of the person
+    else:
+        return Cue("One moment", _posing(desk))
+    return Cue(TRAITS[trait].showing(surface).advice.show, _posing(desk))
 
 
 def under_the_picture(cue: Cue) -> tuple[str, Tone]:
@@ -99,11 +102,8 @@ def _open_card(cue: Cue) -> Card:
 def _request(part: Part, surface: Surface, *, is_repeat: bool) -> str:
     show = TRAITS[part.trait].showing(surface).advice.show
     if part.side:
-        show = (
-            f"Show the back of your {part.side} hand"
-            if surface is Surface.BACK
-            else f"Show your {part.side} hand"
-        )
+        hand = f"your {part.side} hand"
+        show = f"Show the back of {hand}" if surface is Surface.BACK else f"Show {hand}"
     return f"{show} again" if is_repeat else f"Now {show[0].lower()}{show[1:]}"
 
 

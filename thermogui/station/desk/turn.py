@@ -24,10 +24,6 @@ class Turn:
     id: str = field(default_factory=new_entry_id)
     is_second_chance: bool = False
 
-    @classmethod
-    def begun(cls, query: SearchQuery, probe: Probe, recogniser: Recogniser) -> "Turn":
-        return cls(query, (probe,), recogniser.decide([recogniser.weigh(probe, query)], query))
-
     @property
     def is_open(self) -> bool:
         return self.decision.next is not None
@@ -35,15 +31,16 @@ class Turn:
     def probes_of(self, part: Part) -> list[Probe]:
         return [probe for probe in self.probes if probe.part == part]
 
+    def with_probe(self, probe: Probe, recogniser: Recogniser) -> "Turn":
+        evidence = *self.decision.turn, recogniser.weigh(probe, self.query)
+        return replace(self, probes=(*self.probes, probe), decision=recogniser.decide(evidence, self.query))
+
     def continued(self, probe: Probe, recogniser: Recogniser) -> "Turn | None":
         """Add a presentation, or return None if it is someone else's."""
         if any(not is_same_person(own, probe, is_named=False) for own in self.probes_of(probe.part)):
             return None
-        evidence = *self.decision.turn, recogniser.weigh(probe, self.query)
-        decision = recogniser.decide(evidence, self.query)
-        if decision.is_contradictory:
-            return None
-        return replace(self, probes=(*self.probes, probe), decision=decision)
+        longer = self.with_probe(probe, recogniser)
+        return None if longer.decision.is_contradictory else longer
 
     def as_newcomer(self, recogniser: Recogniser, share: float) -> "Turn | None":
         """Return the last presentation as a turn of its own, if it may be a newcomer's.

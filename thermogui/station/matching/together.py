@@ -84,9 +84,12 @@ def load_for_turns(
     study: Study, catalogue: Catalogue, job: Job, trait: Trait | None = None, method: Method | None = None
 ) -> tuple[Recogniser, list[str]]:
     """Load one trait, or else all that anyone is enrolled by. Also return a line for each damaged file."""
-    recogniser, its_own = Recogniser(study), trait or trait_implied([method or ""])
-    enrolled = [] if trait else catalogue.enrolled_traits
-    problems = []
-    for one in sorted({*enrolled, its_own} if method or not enrolled else enrolled, key=list(Trait).index):
-        problems += recogniser.load(one, method if one is its_own else None, job, catalogue)
+    methods_trait = trait or trait_implied([method] if method else [])
+    wanted = set() if trait else set(catalogue.enrolled_traits)
+    if method or not wanted:
+        wanted.add(methods_trait)
+    recogniser, problems = Recogniser(study), []
+    for one in Trait:
+        if one in wanted:
+            problems += recogniser.load(one, method if one is methods_trait else None, job, catalogue)
     return recogniser, list(dict.fromkeys(problems))

@@ -85,6 +85,23 @@ def export_curves(
     write_measurements(out, [Measured.of(curves, regions)], regions, reference)
 
 
+def measure_each(
+    paths: Sequence[Path],
+    open_file: Callable[[Path], ReviewSequence],
+    regions: Sequence[Region],
+    job: Job,
+    reference: int | None = None,
+) -> Iterator[Measured | str]:
+    """Yield each file's measurements, or why it has none."""
+    for path in paths:
+        try:
+            yield measured(open_file(path), regions, job, reference)
+        except CancelledError:
+            raise
+        except (ThermoguiError, OSError) as error:
+            yield explain(error)
+
+
 def measure_files(
     paths: Sequence[Path],
     open_file: Callable[[Path], ReviewSequence],
@@ -96,15 +113,12 @@ def measure_files(
     for path in paths:
         require_output(out, may_replace=True, source=path)
     results, lines = [], []
-    for path in paths:
-        try:
-            results.append(measured(open_file(path), regions, job))
-        except CancelledError:
-            raise
-        except (ThermoguiError, OSError) as error:
-            lines.append(f"Left out: {explain(error)}")
+    for result in measure_each(paths, open_file, regions, job):
+        if isinstance(result, Measured):
+            results.append(result)
+            lines += result.notes
         else:
-            lines += results[-1].notes
+            lines.append(f"Left out: {result}")
     if not results:
         raise ThermoguiError(f"No file could be measured. {lines[0]}")
     write_measurements(out, results, regions)
