@@ -144,6 +144,11 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def require_sha256(path: Path, expected: str) -> None:
+    if file_sha256(path) != expected:
+        raise ThermoguiError(f"{path}: has changed since it was saved.")
+
+
 def checksums_of(paths: Sequence[Path], job: Job) -> dict[Path, str]:
     """Hash files side by side. One that cannot be read is left out, for its own reader to explain."""
 

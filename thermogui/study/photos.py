@@ -8,12 +8,11 @@ from pathlib import Path
 from pydantic import AwareDatetime, BaseModel
 
 from thermogui.core.arrays import Points
-from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, Trait, now
 from thermogui.files.disk.atomic import make_private_folder, replacing
 from thermogui.files.disk.sharing import open_to_read, remove_file, rename, require_movable
 from thermogui.files.photos import Photo, as_png, read_photo
-from thermogui.study.inventory import Inventory
+from thermogui.study.inventory import Inventory, require_sha256
 from thermogui.study.records import FiveLandmarks, five_landmarks, landmarks_tag, read_json, write_json
 
 FOLDER = "photos"
@@ -48,9 +47,8 @@ class StoredPhoto:
         return self.path.stem + landmarks_tag(self.facts.points)
 
     def load(self) -> Photo:
-        with open_to_read(self.path) as file:
-            if hashlib.sha256(file.read()).hexdigest() != self.facts.sha256:
-                raise ThermoguiError(f"{self.path}: has changed since it was saved.")
+        with open_to_read(self.path):  # so that nobody locks readers out between the two
+            require_sha256(self.path, self.facts.sha256)
             return read_photo(self.path)
 
     def with_landmarks(self, landmarks: Points) -> "StoredPhoto":

@@ -23,7 +23,7 @@ from thermogui.files.disk.journalled import finish_commit
 from thermogui.files.disk.sharing import passing_over_damage, remove_file, rename
 from thermogui.files.recording_file import copy_scrubbed, open_recording_file, read_texts
 from thermogui.files.regions import Region, scrubbed_regions
-from thermogui.study.inventory import Inventory, file_sha256
+from thermogui.study.inventory import Inventory, file_sha256, require_sha256
 from thermogui.study.records import Correction, read_json, write_json
 
 FOLDER = "recordings"
@@ -143,8 +143,8 @@ class StoredRecording:
         write_json(copy.notes_path, self.copy_scrubbed(copy.path, scrub, keeps_operator=False))
 
     def _require_unchanged(self) -> None:
-        if (sha256 := self.notes().sha256) and file_sha256(self.path) != sha256:
-            raise ThermoguiError(f"{self.path}: has changed since it was saved.")
+        if sha256 := self.notes().sha256:
+            require_sha256(self.path, sha256)
 
     @property
     def _inventory(self) -> Inventory:

@@ -22,7 +22,7 @@ from thermogui.files.disk.atomic import PARTIAL_SUFFIX, known_as, make_private_f
 from thermogui.files.disk.sharing import InUseError, remove_file, remove_tree, rename
 from thermogui.files.session_file import BurstHeader
 from thermogui.study.conflicts import conflict_copies
-from thermogui.study.inventory import Inventory, file_sha256
+from thermogui.study.inventory import Inventory, file_sha256, require_sha256
 from thermogui.study.records import FiveLandmarks, Rest, SessionNotes, landmarks_tag, read_json, write_json
 
 DESK_SESSION = "desk {:%Y-%m-%d}"
@@ -167,8 +167,7 @@ class Session:
         for path in self.loose_files():
             require_unchanged(path)
         for part, sha256 in enumerate(self.notes().sha256, 1):
-            if file_sha256(self.packed_path(part)) != sha256:
-                raise ThermoguiError(f"{self.packed_path(part)}: has changed since it was saved.")
+            require_sha256(self.packed_path(part), sha256)
 
     def stage_replacement(self, number: int, burst: Burst, header: BurstHeader) -> None:
         with known_as(self._replacement_path, self.packed_path(1)):

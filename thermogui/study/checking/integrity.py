@@ -16,7 +16,7 @@ from thermogui.study.conflicts import originals_of
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.erasure import erasures
 from thermogui.study.folder import Study
-from thermogui.study.inventory import Inventory, checksums_of, file_sha256
+from thermogui.study.inventory import Inventory, checksums_of, require_sha256
 from thermogui.study.journal import unfinished
 from thermogui.study.photos import photo_records, stored_photo
 from thermogui.study.recordings import recordings_in
@@ -132,9 +132,8 @@ def _verify_session(
     paths = dict.fromkeys([*checksums, *session.packed_files(), *session.loose_files()])
     for path in paths:
         with report.errors_naming(path):
-            is_suspect = path in checksums and known.get(path) != checksums[path]
-            if is_suspect and file_sha256(path) != checksums[path]:  # again, as a station may be writing
-                raise ThermoguiError(f"{path}: has changed since it was saved.")
+            if path in checksums and known.get(path) != checksums[path]:
+                require_sha256(path, checksums[path])  # again, as a station may be writing
             if path.parent != session.folder:
                 require_unchanged(path)
             for number, header in session_file.read_headers(path).items():
