@@ -9,13 +9,13 @@ from thermogui.cli import options
 from thermogui.cli.output import print_error, print_note, print_result
 from thermogui.cli.progress import job_with_progress
 from thermogui.cli.replacing import Overwrite, confirm_output
-from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.errors import ThermoguiError
 from thermogui.files.disk.outputs import require_output
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.regions import Region
 from thermogui.station.live.measurer import PART_GROUPS, load_regions, with_parts
-from thermogui.station.review.measurements import measured, write_measurements
-from thermogui.station.review.sequence import open_first
+from thermogui.station.review.measurements import Measured, measure_each, write_measurements
+from thermogui.station.review.sequence import ReviewSequence, open_first
 
 RegionsFile = Annotated[
     Path | None, Option(metavar="REGIONS.json", help="Regions, as the window saves them.")
@@ -50,21 +50,24 @@ def measure(
     confirm_output(out, overwrite)
     read_options = ReadOptions(unit, scale, is_contrast=contrast, frame_axis=frame_axis)
     index = reference - 1 if reference else None
+
+    def open_file(path: Path) -> ReviewSequence:
+        reviewed = open_first(path, read_options, burst)
+        if reviewed.source.calibration is None and not contrast:
+            raise ThermoguiError(
+                f"{path}: is uncalibrated, and has no degrees. --contrast measures its counts."
+            )
+        return reviewed
+
     results = []
-    for path in files:  # a bad one gets its error line and fails the command, but the rest go on
-        try:
-            reviewed = open_first(path, read_options, burst)
-            if reviewed.source.calibration is None and not contrast:
-                raise ThermoguiError(
-                    f"{path}: is uncalibrated, and has no degrees. --contrast measures its counts."
-                )
-            with job_with_progress() as job:
-                results.append(measured(reviewed, wanted, job, index))
-        except (ThermoguiError, OSError) as error:
-            print_error(explain(error))
-            continue
-        for note in results[-1].notes:
-            print_note(note)
+    with job_with_progress() as job:
+        for result in measure_each(files, open_file, wanted, job, index):
+            if isinstance(result, Measured):
+                results.append(result)
+                for note in result.notes:
+                    print_note(note)
+            else:  # it fails the command, but the rest go on
+                print_error(result)
     if results:
         write_measurements(out, results, wanted, index)
         frames = sum(len(result.times_s) for result in results)
