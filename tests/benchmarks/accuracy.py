@@ -2,8 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.benchmarks.rates import upper_bound
 from tests.benchmarks.stand import Stand, presented
+from thermogui.core.false_alarms import upper_bound
 from thermogui.core.frames import Side, Trait
 from thermogui.simulator.perfusion import Visit
 from thermogui.simulator.rendering import render_burst

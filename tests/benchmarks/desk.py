@@ -8,11 +8,11 @@ import pickle
 from dataclasses import replace
 from pathlib import Path
 
-from tests.benchmarks.rates import upper_bound
 from tests.benchmarks.stand import Stand, presented
 from tests.face.real_faces import as_strangers, later_shots, shots_in, stand_of, visit
 from tests.support import ROOT, SHARED
 from thermogui.cli.main import run
+from thermogui.core.false_alarms import upper_bound
 from thermogui.core.frames import Side, Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.turns import DeskResult

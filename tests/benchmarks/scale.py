@@ -9,9 +9,9 @@ import numpy as np
 import psutil
 
 from tests.benchmarks.crowd import crowd, presentation
-from tests.benchmarks.rates import upper_bound
 from tests.benchmarks.stand import Stand
 from tests.benchmarks.timing import race
+from thermogui.core.false_alarms import upper_bound
 from thermogui.core.frames import Burst, Trait
 from thermogui.core.rejection import Rejection
 from thermogui.palm import index

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.benchmarks.accuracy import Experiment
-from tests.benchmarks.rates import upper_bound
+from thermogui.core.false_alarms import upper_bound
 
 
 @pytest.fixture(scope="module")

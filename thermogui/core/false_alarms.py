@@ -11,3 +11,10 @@ def checked_fpir(fpir: float) -> float:
         limits = f"from {LOWEST_FPIR:f} to {HIGHEST_FPIR:g}"
         raise ThermoguiError(f"The FPIR is a fraction {limits}, such as 0.01 for 1 in 100, and not {fpir:g}.")
     return fpir
+
+
+def upper_bound(errors: int, trials: int) -> float:
+    """Return the one-sided 95 % upper bound on their rate, by Clopper and Pearson."""
+    from scipy.special import betaincinv  # slow to load
+
+    return float(betaincinv(errors + 1, trials - errors, 0.95))

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from thermogui.core.false_alarms import upper_bound
 from thermogui.recognition.asking import TIMES_ASKED
 from thermogui.recognition.decision import Decision, Outcome
 from thermogui.recognition.evidence import Evidence, Part
@@ -74,11 +75,8 @@ class DeskResult:
 
     @property
     def fpir_bound(self) -> float | None:
-        """Return the one-sided 95 % upper bound, by Clopper and Pearson."""
-        from scipy.special import betaincinv  # slow to load
-
-        errors, others = self.strangers_named, len(self.strangers) - self.strangers_named
-        return float(betaincinv(errors + 1, others, 0.95)) if others else None
+        errors, trials = self.strangers_named, len(self.strangers)
+        return upper_bound(errors, trials) if errors < trials else None
 
     @property
     def presentations(self) -> float:

@@ -63,7 +63,11 @@ class RecordingWriter:
         if frame.source != self._source or (counts.shape, counts.dtype) != self._form:
             self._begin_part(frame)
         hdf5.append_images(self._counts, self._part_frames, counts)
-        values = {"timestamps_s": frame.timestamp_s, "frame_ids": frame.frame_id, _EXPOSURES: frame.exposures_s}
+        values = {
+            "timestamps_s": frame.timestamp_s,
+            "frame_ids": frame.frame_id,
+            _EXPOSURES: frame.exposures_s,
+        }
         for name, rows in self._rows.items():
             rows.append(values[name])
         self._part_frames += 1

@@ -49,7 +49,9 @@ def set_for_skin(settings: Settings) -> None:
     for name, parameter in PARAMETERS.items():
         if parameter.off is not None and _untrusted(settings, parameter.inputs, ()):
             settings.offer(name, parameter.off)
-        elif not parameter.is_kept or (settings.number(name) is not None and _untrusted(settings, [name], ())):
+        elif not parameter.is_kept or (
+            settings.number(name) is not None and _untrusted(settings, [name], ())
+        ):
             settings.offer(name, parameter.usual)
 
 
