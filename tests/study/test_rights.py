@@ -263,7 +263,13 @@ def test_both_papers_protocols_ship():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("presentation = 5", "presentation: Extra inputs"),
+        ("presentation = 5", "presentation: no such key. Did you mean presentations?"),
+        ("[consent]\nvisits = 1", "consent, visits: belongs at the top"),
+        (
+            '[[questions]]\nkey = "a"\nlable = "A"',
+            "number 1, label: is missing. questions, number 1, lable: no",
+        ),
+        ('[[questions]]\nkey = "a b"\nlabel = "A"', "questions, number 1, key: must be one word"),
         ("visits = 3", "spacing_days must have 2 values for 3 visits"),
         ('traits = ["iris"]', "'palm' or 'face'"),
         ('[[questions]]\nkey = "a"\nlabel = "A"\nlimits = [1, 2]', 'need kind = "number"'),

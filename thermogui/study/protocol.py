@@ -3,10 +3,11 @@
 import math
 import tomllib
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, FiniteFloat, model_validator
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_validator
 
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import NEUTRAL, Side, Surface, Trait
@@ -14,6 +15,7 @@ from thermogui.core.words import counted
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("protocols").glob("*.toml"))}
 _MAX_BYTES = 2**20
+_MAX_FAULTS = 5
 
 Answer = str | float
 
@@ -121,8 +123,12 @@ class Protocol(BaseModel, extra="forbid"):
         return self
 
     @property
+    def is_chosen(self) -> bool:
+        return self != _NO_PROTOCOL
+
+    @property
     def name(self) -> str:
-        return self.title or ("No protocol chosen" if self == Protocol() else "An untitled protocol")
+        return self.title or ("An untitled protocol" if self.is_chosen else "No protocol chosen")
 
     @property
     def shared_keys(self) -> list[str]:
@@ -139,6 +145,9 @@ class Protocol(BaseModel, extra="forbid"):
         return [Step(trait, None, m, expression) for m in ranges_m for expression in self.expressions or [""]]
 
 
+_NO_PROTOCOL = Protocol()
+
+
 def read_protocol(name: str) -> Protocol:
     """Read a protocol, given its name in `SHIPPED` or its path."""
     path = SHIPPED.get(name, Path(name).expanduser())
@@ -151,8 +160,36 @@ def read_protocol(name: str) -> Protocol:
         if not table:  # which would otherwise replace a protocol with the defaults
             raise ValueError("is empty")
         return Protocol.model_validate(table.get("protocol", table))  # another study's study.toml will do
+    except ValidationError as error:
+        faults = [_fault_in_words(one["loc"], one["type"], one["msg"]) for one in error.errors()]
+        more = f" And {len(faults) - _MAX_FAULTS} more." if len(faults) > _MAX_FAULTS else ""
+        raise ThermoguiError(f"{path}: {' '.join(faults[:_MAX_FAULTS])}{more}") from error
+    except UnicodeDecodeError as error:
+        raise ThermoguiError(f"{path}: is not text in UTF-8. Save it as that.") from error
     except ValueError as error:
         raise ThermoguiError(f"{path}: {explain(error)}.") from error
+
+
+def _fault_in_words(location: tuple[int | str, ...], kind: str, message: str) -> str:
+    """Say where a fault is as its author would count, from 1, and which key a misspelt one is near."""
+    parts = [
+        f"number {part + 1}" if isinstance(part, int) else " ".join(part[:40].split()) for part in location
+    ]
+    cause = message.removeprefix("Value error, ") + "."
+    if kind == "missing":
+        cause = "is missing."
+    elif kind == "string_pattern_mismatch":
+        cause = "must be one word of up to 40 letters, digits or _, that starts with no digit."
+    elif kind == "extra_forbidden":
+        inner: dict[str, type[BaseModel]] = {"questions": Question, "consent": ConsentTerms}
+        keys = inner.get(parts[0], Protocol).model_fields
+        if parts[-1] in Protocol.model_fields:  # TOML gives a key to the last heading above it
+            cause = "belongs at the top, above the first heading in brackets."
+        elif near := get_close_matches(parts[-1], keys, 1):
+            cause = f"no such key. Did you mean {near[0]}?"
+        else:
+            cause = f"no such key. There are {', '.join(keys)}."
+    return f"{', '.join(parts)}: {cause}" if parts else cause
 
 
 def answer_text(answer: Answer | None) -> str:

@@ -8,6 +8,9 @@ from thermogui.study.catalogue import Catalogue, Person
 from thermogui.study.protocol import Protocol, Step
 from thermogui.study.sessions import StoredBurst
 
+SIMULATED_CONSENT = "simulated person"
+"""The consent of those whose visits were simulated whole, with nobody to lead them."""
+
 
 @dataclass(frozen=True)
 class SubjectProgress:
@@ -27,7 +30,8 @@ def roster(catalogue: Catalogue, protocol: Protocol) -> list[SubjectProgress]:
 
 
 def progress_of(person: Person, protocol: Protocol) -> SubjectProgress:
-    complete = [name for name, bursts in person.sessions.items() if _is_complete(bursts, protocol)]
+    wanted = _wanted_bursts(person, protocol)
+    complete = [name for name, bursts in person.sessions.items() if _is_complete(bursts, protocol, wanted)]
     unfinished = next((name for name, notes in reversed(person.notes.items()) if notes.is_unfinished), None)
     dates = [stored.header.started_at for name in complete for stored in person.sessions[name]]
     last, due_at = max(filter(None, dates), default=None), None
@@ -53,9 +57,15 @@ def counts_for(stored: StoredBurst, step: Step) -> bool:
     return stored.is_enrolled and is_kind and is_pose
 
 
-def _is_complete(bursts: list[StoredBurst], protocol: Protocol) -> bool:
+def _wanted_bursts(person: Person, protocol: Protocol) -> int:
+    """Return how many bursts complete a step. Until a protocol asks for more, simulated people owe none."""
+    is_simulated = any(consent.note == SIMULATED_CONSENT for consent in person.subject.consents)
+    return 1 if is_simulated and not protocol.is_chosen else protocol.presentations
+
+
+def _is_complete(bursts: list[StoredBurst], protocol: Protocol, wanted: int) -> bool:
     def is_done(step: Step) -> bool:
-        return sum(counts_for(stored, step) for stored in bursts) >= protocol.presentations
+        return sum(counts_for(stored, step) for stored in bursts) >= wanted
 
     is_visit = all(stored.session.is_visit for stored in bursts)
     return is_visit and any(all(map(is_done, protocol.steps(trait))) for trait in Trait)

@@ -1,6 +1,6 @@
 """Studies full of simulated people."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -31,8 +31,8 @@ from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
 from thermogui.study.records import Simulation
+from thermogui.study.roster import SIMULATED_CONSENT
 
-CONSENT = "simulated person"
 DEMO_PEOPLE = {f"demo-{number}": f"Simulated person {number}" for number in range(1, 5)}
 _SWEEP = Polarimetry(Layout.SWEEP, SWEEP_DEG)
 
@@ -81,7 +81,7 @@ def simulated_photo(person: str, number: int = 0) -> Photo:
 
 def populate(
     study: Study, recogniser: Recogniser, people: Mapping[str, str], each: Population, *also: Population
-) -> Iterator[str]:
+) -> Generator[str, None, None]:
     """Enrol `people` (name by code), and yield each code as it is done. `also` adds traits to each visit.
 
     As in the hand paper, the second session is minutes after the first, and later ones two weeks apart.
@@ -107,7 +107,7 @@ def populate(
     with closing(map_ahead(admitted, every_turn)) as bursts:
         for code, name in people.items():
             for visit in visits:
-                intake = Intake(code, CONSENT, name, f"visit{visit.session + 1}")
+                intake = Intake(code, SIMULATED_CONSENT, name, f"visit{visit.session + 1}")
                 with closing(Enrolment(study, recogniser, intake, gate)) as enrolment:
                     for number in range(photos if visit is visits[0] else 0):
                         with suppress(NotAdmittedError):
