@@ -1,9 +1,12 @@
 # PyInstaller's recipe. Run it through bundle.py, which draws the icon first.
+import tomllib
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
 
 ROOT = Path(SPECPATH).parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+MANUAL = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
 
 analysis = Analysis(
     [str(ROOT / "thermogui" / "__main__.py")],
@@ -12,6 +15,10 @@ analysis = Analysis(
         (str(path), str(path.parent.relative_to(ROOT)))
         for pattern in ("*.safetensors", "*.toml", "*.j2")
         for path in (ROOT / "thermogui").rglob(pattern)
+    ]
+    + [
+        (str(ROOT / name), place if (ROOT / name).is_dir() else str(Path(place).parent))
+        for name, place in MANUAL.items()
     ]
     + collect_data_files("skimage.data")
     + collect_data_files("anyascii")

@@ -96,7 +96,7 @@ def in_the_window(folder):
     with closing(StationHost(setup)) as host:
         window, recordings = MainWindow(host), host.station.recordings
         window.show()
-        window.workspaces._go_to("Record")
+        window.workspaces.go_to("Record")
         window.workspaces.record.tools.followers["fingertips"].click()
         recordings.use_plan(RecordingPlan(SECONDS))
         while not recordings.meter.measured:

@@ -16,17 +16,20 @@ from thermogui.gui.widgets.theme import apply_theme
 from thermogui.station.app.host import StationHost
 from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
+from thermogui.station.preferences import load_preferences, remember_layout
 from thermogui.study.protocol import Step
 
 QUICK = Acquisition(frames=3, fps=12)
 
 
-def running(qtbot, qapp, study=None, camera=None, acquisition=QUICK):
-    return running_with(qtbot, qapp, resolve_setup(study, camera, acquisition))
+def running(qtbot, qapp, study=None, camera=None, acquisition=QUICK, *, is_new_user=False):
+    return running_with(qtbot, qapp, resolve_setup(study, camera, acquisition), is_new_user=is_new_user)
 
 
 @contextmanager
-def running_with(qtbot, qapp, setup):
+def running_with(qtbot, qapp, setup, *, is_new_user=False):
+    if not (is_new_user or load_preferences().layout):  # so that the desk is shut until a test opens it
+        remember_layout("workspace", "Enrol")
     apply_theme(qapp)
     with recorded_attempts() as attempts, closing(StationHost(setup)) as host:
         window = MainWindow(host)

@@ -3,7 +3,7 @@ from thermogui.core.frames import Origin, Side, Surface, Trait
 from thermogui.core.rejection import Rejection
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.folder import Study
-from thermogui.study.protocol import Step
+from thermogui.study.protocol import Step, read_protocol
 
 
 def test_a_study_of_backs_has_true_sides_from_the_visit_to_the_desk(qtbot, qapp, tmp_path):
@@ -12,7 +12,7 @@ def test_a_study_of_backs_has_true_sides_from_the_visit_to_the_desk(qtbot, qapp,
     with running(qtbot, qapp, study.root) as operator:
         workspaces, station, enrol = operator.workspaces, operator.station, operator.workspaces.enrol
         operator.until(lambda: enrol.live.picture.readout.text().startswith("Left palm"))
-        station.editor.use_protocol(str(tmp_path / "backs.toml")).result()
+        station.editor.use_protocol(read_protocol(str(tmp_path / "backs.toml"))).result()
         operator.until(lambda: enrol.live.picture.readout.text().startswith("Back of left hand"))
         assert workspaces.trait.currentText() == "Back of hand"
 

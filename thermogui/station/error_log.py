@@ -37,6 +37,10 @@ def reported(error: BaseException, unless: str | None = None) -> str:
     return cause
 
 
+def log_path() -> Path:
+    return user_folder() / "errors.log"
+
+
 def log_error(error: BaseException) -> Path | None:
     """Log only the error's type and where in the code it arose: a message or a path could hold a name."""
     versions = f"thermogui {__version__}, Python {platform.python_version()}, {platform.system()}"
@@ -47,7 +51,7 @@ def log_error(error: BaseException) -> Path | None:
             lines.append(f"  {'/'.join(Path(place.filename).parts[-2:])}:{place.lineno} in {place.name}")
         lines.append(type(cause).__qualname__)
         cause = cause.__cause__
-    path = user_folder() / "errors.log"
+    path = log_path()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with open_to_append(path) as file:

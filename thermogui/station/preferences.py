@@ -29,9 +29,13 @@ class Preferences(BaseModel):
     """One user's settings. None of them is about a person in a study."""
 
     camera: str | None = None
+    real_camera: str | None = None
+    """The last real one, which a real study gets back after a simulated one."""
     producer: Path | None = None
     study: Path | None = None
     """The last real study."""
+    simulated_study: Path | None = None
+    """The last simulated study."""
     operator: str | None = None
     weights: Path | None = None
     """The folder of the face network's weights, where they do not come from the hub."""
@@ -39,6 +43,7 @@ class Preferences(BaseModel):
     """The folder for recordings that go to a file."""
     trait: Trait = DEFAULT_TRAIT
     is_light: bool = False
+    shows_next_steps: bool = True
     layout: dict[str, str] = {}
     """What Qt saved of each part of the window."""
     frames: int = Field(default=DEFAULT_FRAMES, ge=1, le=MAX_FRAMES)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from tests.gui.driver import running
 from tests.study.people import TABLE, import_command, write_palms
+from thermogui.core.jobs import Job
 from thermogui.gui.shell.export_dialog import ExportDialog
 from thermogui.gui.widgets.dialogs import ListDialog
 from thermogui.study.checking.integrity import verify
@@ -55,7 +56,7 @@ def test_an_erasure_lists_what_is_left_and_a_restore_repeats_it(qtbot, qapp, the
         assert "operator: 'Otto Grey'" in left.lines.toPlainText()
         operator.look("erased")
         left.accept()
-        window.switch(window.host.restore(tmp_path / "b.zip", tmp_path / "restored"))
+        window.switch(window.host.restore(tmp_path / "b.zip", tmp_path / "restored", Job()))
         operator.until(lambda: "Left out 1 person" in window.notices.text.text())
 
 

@@ -2,21 +2,22 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
 from thermogui.gui.widgets.builders import STRETCH, button, column, form, label, row
-from thermogui.gui.widgets.dialogs import file_to_open
+from thermogui.gui.widgets.dialogs import Dialog, file_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.host import StationHost
 from thermogui.station.devices.discovery import Discovery, Listing
 
+_NONE_FOUND = "No camera answered."
 
-class CameraDialog(QDialog):
+
+class CameraDialog(Dialog):
     """Finds and chooses a camera. It lasts as long as the window, so a search can finish after it closes."""
 
     def __init__(self, parent: QWidget, host: StationHost, futures: FutureDispatcher) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Connect a camera")
+        super().__init__(parent, "Connect a camera")
         self.setMinimumWidth(640)
         self._host = host
         self._futures = futures
@@ -53,7 +54,9 @@ class CameraDialog(QDialog):
         self.search.setEnabled(False)
         self.problems.setText("Looking…")
         search = self._host.find_cameras(self.producer_path)
-        self._futures.follow(search, self._list, lambda: self.search.setEnabled(True))
+        self._futures.follow(
+            search, self._list, lambda: self.search.setEnabled(True), doing="Looking for cameras"
+        )
 
     def _list(self, discovery: Discovery) -> None:
         self.found.clear()
@@ -62,7 +65,7 @@ class CameraDialog(QDialog):
             way = f"through {camera.producer.name}" if camera.producer else "no vendor software needed"
             self.found.addItem(f"{camera.name}  ·  {camera.spec}  ·  {way}")
         self.found.setCurrentRow(0)
-        self.problems.setText("\n".join(discovery.problems))
+        self.problems.setText("\n".join(discovery.problems) or ("" if discovery.cameras else _NONE_FOUND))
 
     def _choose(self, index: int) -> None:
         if index >= 0:

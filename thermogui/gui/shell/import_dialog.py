@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDialog,
     QFormLayout,
     QLineEdit,
     QProgressBar,
@@ -21,7 +20,8 @@ from thermogui.core.jobs import Job
 from thermogui.core.words import counted
 from thermogui.gui.shell.column_roles import ColumnRoles
 from thermogui.gui.widgets.builders import STRETCH, button, choice, column, label, row, table
-from thermogui.gui.widgets.dialogs import file_to_open, folder_to_open
+from thermogui.gui.widgets.dialogs import Dialog, file_to_open, folder_to_open
+from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.unit_fields import UnitFields
 from thermogui.station.app.station import Station
 from thermogui.station.error_log import reported
@@ -33,15 +33,16 @@ _PHOTOS = "Photos of faces"
 _MAX_PREVIEWED, _MAX_NOTES = 300, 6
 
 
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     """Previews an import, and runs it."""
 
-    def __init__(self, parent: QWidget, station: Station, folder: Path | None = None) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Import a folder")
+    def __init__(
+        self, parent: QWidget, station: Station, futures: FutureDispatcher, folder: Path | None = None
+    ) -> None:
+        super().__init__(parent, "Import a folder")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1240, 640)
-        self._station = station
+        self._station, self._futures = station, futures
         self._job = Job()
         self._previewed: tuple[str, str] | None = None
         self._previewing: Future[tuple[list[Group], list[Path]]] | None = None
@@ -143,6 +144,8 @@ class ImportDialog(QDialog):
         self._previewing, self._previewed = None, self._source  # or a late preview would wipe the outcome
         self.table.clear()
         self._running = self._station.editor.import_folder(plan, self._job, self._found, self._notes.append)
+        # The window goes on showing it if this dialog is closed, which alone tells the outcome.
+        self._futures.when_done(self._running, lambda _: None, doing="Importing", job=self._job)
 
     def _tick(self) -> None:
         self._follow_columns()
@@ -153,10 +156,24 @@ class ImportDialog(QDialog):
             self._preview(self._previewing)
         elif asked != self._previewed and folder and not self._previewing:
             self._previewed = asked
+            self.summary.setText("Looking through the folder…")
             self._previewing = self._station.loader.run(lambda _: find_groups(Path(folder), pattern))
+        self._show_progress()
         for action in (self.dry_run, self.start):
             action.setEnabled(bool(folder) and self._running is None)
         self.stop.setText("Stop" if self._running else "Close")
+
+    def _show_progress(self) -> None:
+        """Keep the bar moving wherever nothing is counted: before the first file, and after the last."""
+        now = self._job.progress
+        if self._running and now.done + 1 < now.total:
+            self.progress.setRange(0, now.total)
+            self.progress.setValue(now.done)
+        elif self._running or self._previewing or self._reading_columns:
+            self.progress.setRange(0, 0)
+        else:
+            self.progress.setRange(0, 1)
+            self.progress.reset()
 
     def _forget_columns(self) -> None:
         self._columns_read, self._reading_columns = ("", {}), None
@@ -195,15 +212,14 @@ class ImportDialog(QDialog):
         self.summary.setText(matched + left_out)
 
     def _follow(self, work: Future[None]) -> None:
-        is_done, now = work.done(), self._job.progress
+        is_done = work.done()
         for item in self._found[self.table.topLevelItemCount() :]:
             self._add(item.path, item.subject, item.session, f"{item.status}. {item.detail}")
         self.notes.setText("\n".join(self._notes[-_MAX_NOTES:]))
-        self.progress.setValue(100 if is_done else 100 * now.done // max(now.total, 1))
         statuses = Counter(item.status for item in self._found)
         counts = ", ".join(f"{count} {status}" for status, count in statuses.items())
         if not is_done:
-            self.summary.setText(f"Working: {counts}.")
+            self.summary.setText(f"Working: {counts}." if counts else "Working…")
             return
         self._running = None
         self.table.resizeColumnToContents(3)  # or a long reason would be cut off

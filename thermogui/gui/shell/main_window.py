@@ -1,27 +1,34 @@
 """The window: its menus, and the timer on which it pulls the station's state."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 
-from PySide6.QtCore import QSize, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
+from thermogui.core.jobs import Job, Progress
 from thermogui.files.kinds import SUFFIXES
 from thermogui.gui.shell import error_dialog
 from thermogui.gui.shell.burst_dialog import BurstDialog
 from thermogui.gui.shell.camera_dialog import CameraDialog
+from thermogui.gui.shell.help_menu import HelpMenu
 from thermogui.gui.shell.import_dialog import ImportDialog
+from thermogui.gui.shell.next_step_bar import NextStepBar
 from thermogui.gui.shell.study_menu import StudyMenu
-from thermogui.gui.shell.subject_window import TOGGLE
 from thermogui.gui.shell.workspace_tabs import WorkspaceTabs
 from thermogui.gui.widgets.builders import column, frame, label
 from thermogui.gui.widgets.dialogs import file_to_open, files_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.widgets.keys import Key
 from thermogui.gui.widgets.notice_bar import NoticeBar
+from thermogui.gui.widgets.progress_line import ProgressLine
 from thermogui.gui.widgets.saved_layout import load_state, save_state
+from thermogui.gui.widgets.screen import fit_to_screen
 from thermogui.gui.widgets.theme import apply_theme
 from thermogui.gui.widgets.typing_guard import TypingGuard
+from thermogui.station.app.guidance import Command, Workspace, next_step
 from thermogui.station.app.host import StationHost
 from thermogui.station.app.station import Station
 from thermogui.station.app.stream_health import stream_health
@@ -39,8 +46,10 @@ class MainWindow(QMainWindow):
         self.host = host
         self.notices = NoticeBar()
         self.futures = FutureDispatcher(self.notices)
+        self.help = HelpMenu(self, self.notices, lambda: self.workspaces.title)
+        self.next_step = NextStepBar(self._carry_out, self.help.next_steps.toggle)
         last_tab = load_preferences().layout.get("workspace")
-        self.workspaces = WorkspaceTabs(host.station, self.futures, last_tab)
+        self.workspaces = WorkspaceTabs(host.station, self.futures, last_tab, self.next_step)
         self.rescues = NoticeBar()
         """A strip of its own, so that no later message replaces the place of a rescued burst."""
         self.closed = label(style="instruction", wrap=True, centred=True)
@@ -53,7 +62,8 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(frame(self._layout))
         self.stream = label(style="muted")
         self.statusBar().addWidget(self.stream, 1)
-        self.working = label(style="muted")
+        self.working = ProgressLine()
+        self._old_progress: Progress | None = None
         self.statusBar().addPermanentWidget(self.working)
         self.camera_dialog = CameraDialog(self, host, self.futures)
         self.camera_dialog.accepted.connect(self._connect)
@@ -61,25 +71,26 @@ class MainWindow(QMainWindow):
         self._show_station(host.station)
         self.setAcceptDrops(True)
         self.typing_guard = TypingGuard(self)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1320, 800)))
+        self.resize(1320, 800)
         self.restoreGeometry(load_state("window"))
+        fit_to_screen(self)
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
 
-    def switch(self, change: Future[None]) -> None:
+    def switch(self, change: Future[None], doing: str = "One moment", job: Job | None = None) -> None:
         """Put the workspaces away until `change` is done, since their station may close at any moment."""
         self._change = change
-        self.futures.follow(change)
+        self.futures.follow(change, doing=doing, job=job)
         self.menuBar().setEnabled(False)
         self.workspaces.suspend()
-        self._show_closed("One moment…")
+        self._show_closed(f"{doing}…")
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
         self.workspaces.hide_subject_window()
         save_state("window", self.saveGeometry())
-        remember(layout=load_preferences().layout | {"workspace": self.workspaces.title})
+        remember(layout=load_preferences().layout | {"workspace": str(self.workspaces.title)})
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         has_files = any(url.isLocalFile() for url in event.mimeData().urls())
@@ -93,11 +104,13 @@ class MainWindow(QMainWindow):
         study = self.menuBar().addMenu("S&tudy")
         camera = self.menuBar().addMenu("C&amera")
         commands = self._study_menu = StudyMenu(self, self.host, self.futures, self.switch)
-        opening = study.addAction("&Open or create…", QKeySequence.StandardKey.Open, commands.open)
+        opening = Key.OPEN_STUDY.add_to(study, "&Open or create…", commands.open)
+        practice = study.addAction("&Make a practice study…", commands.practise)
+        demo = study.addAction("Open the &demo", commands.open_demo)
         study.addAction("&Protocol…", commands.choose_protocol)
         study.addSeparator()
-        study.addAction("Open &files…", QKeySequence("Ctrl+Shift+O"), self._open_files)
-        study.addAction("&Import a folder…", QKeySequence("Ctrl+I"), self._import_folder)
+        Key.OPEN_FILES.add_to(study, "Open &files…", self._open_files)
+        Key.IMPORT.add_to(study, "&Import a folder…", self._import_folder)
         study.addSeparator()
         study.addAction("&Check", commands.check)
         study.addAction("&Back up…", commands.back_up)
@@ -105,30 +118,47 @@ class MainWindow(QMainWindow):
         study.addAction("&Export without names…", commands.export)
         study.addSeparator()
         study.addAction("Face &weights…", commands.choose_weights)
-        quitting = study.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
-        self._station_actions = [one for one in study.actions() if one not in (opening, restoring, quitting)]
-        camera.addAction("&Connect…", QKeySequence("Ctrl+K"), self.camera_dialog.open)
+        quitting = Key.QUIT.add_to(study, "&Quit", self.close)
+        need_no_station = opening, practice, demo, restoring, quitting
+        self._station_actions = [one for one in study.actions() if one not in need_no_station]
+        Key.CONNECT.add_to(camera, "&Connect…", self.camera_dialog.open)
         camera.addAction("&Simulator", lambda: self._use_camera(SIMULATOR))
         camera.addAction("&Polarimetric simulator", lambda: self._use_camera(POLARIMETRIC_SIMULATOR))
         camera.addAction("&Replay a file…", self._replay)
         camera.addSeparator()
         camera.addAction("&Bursts…", self._set_bursts)
         view = self.menuBar().addMenu("&Window")
-        view.addAction("The &person's screen", QKeySequence(TOGGLE), self._toggle_subject_window)
+        Key.PERSONS_SCREEN.add_to(view, "The &person's screen", self._toggle_subject_window)
         light = view.addAction("&Light theme")
         light.setCheckable(True)
         light.setChecked(load_preferences().is_light)
         light.toggled.connect(self._set_light)
+        self.menuBar().addMenu(self.help)
+
+    def _carry_out(self, offer: Command | Workspace) -> None:
+        commands: dict[Command, Callable[[], object]] = {
+            Command.CONNECT: self.camera_dialog.open,
+            Command.IMPORT: self._import_folder,
+            Command.OPEN_FILES: self._open_files,
+            Command.OPEN_STUDY: self._study_menu.open,
+            Command.PROTOCOL: self._study_menu.choose_protocol,
+            Command.PRACTISE: self._study_menu.practise,
+            Command.DEMO: self._study_menu.open_demo,
+        }
+        if isinstance(offer, Workspace):
+            self.workspaces.go_to(offer)
+        else:
+            commands[offer]()
 
     def _open_files(self) -> None:
         if files := files_to_open(self, "Choose files", "Thermal files", SUFFIXES):
             self.workspaces.review_files(files)
 
     def _import_folder(self) -> None:
-        ImportDialog(self.workspaces, self.workspaces.station)
+        ImportDialog(self.workspaces, self.workspaces.station, self.futures)
 
-    def _use_camera(self, spec: str) -> None:
-        self.switch(self.host.use_camera(spec))
+    def _use_camera(self, spec: str, producer: Path | None = None) -> None:
+        self.switch(self.host.use_camera(spec, producer), "Changing the camera")
 
     def _toggle_subject_window(self) -> None:
         window = self.workspaces.subject_window
@@ -145,7 +175,7 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         dialog = self.camera_dialog
-        self.switch(self.host.use_camera(dialog.spec.text().strip(), dialog.producer_path))
+        self._use_camera(dialog.spec.text().strip(), dialog.producer_path)
 
     def _replay(self) -> None:
         if file := file_to_open(self, "Choose a file to replay"):
@@ -161,7 +191,6 @@ class MainWindow(QMainWindow):
         self.closed.setText(text)
         self.closed.show()
         self.stream.clear()
-        self.working.clear()
 
     def _switched(self) -> None:
         station, old = self.host.station, self.workspaces
@@ -181,7 +210,8 @@ class MainWindow(QMainWindow):
             old.resume()
             return
         self.futures.forget()
-        self.workspaces = WorkspaceTabs(station, self.futures, old.title)
+        title = old.title if station.setup.root.resolve() == old.station.setup.root.resolve() else None
+        self.workspaces = WorkspaceTabs(station, self.futures, title, self.next_step)
         self._layout.replaceWidget(old, self.workspaces)
         old.hide_subject_window()
         old.deleteLater()
@@ -193,10 +223,11 @@ class MainWindow(QMainWindow):
             self.workspaces.subject_window.present()
         if station.notices:
             self.notices.show_info("  ".join(station.notices))
-        self.futures.follow(station.loading, self.notices.list_damage)
+        self.futures.follow(station.loading, self.notices.list_damage, doing="Loading the study")
 
     def _tick(self) -> None:
         error_dialog.show_pending(self)
+        self._show_work()
         if self._change:
             if not self._change.done():
                 return  # callbacks wait too, since they may ask the station for more
@@ -204,7 +235,19 @@ class MainWindow(QMainWindow):
         self.futures.deliver()
         if self._change or not self.host.is_open:  # a callback may have begun a change
             return
-        now = self.workspaces.station.open_study.job.progress
-        self.working.setText(f"{now.stage}: {now.done} of {now.total} " if now.done + 1 < now.total else "")
+        station = self.workspaces.station
         self.workspaces.refresh()
-        self.stream.setText(stream_health(self.workspaces.station))
+        self.stream.setText(stream_health(station))
+        is_guided = self.help.next_steps.isChecked()
+        self.next_step.display(next_step(station, self.workspaces.title) if is_guided else None)
+
+    def _show_work(self) -> None:
+        """Show what is waited for. Work without a job of its own is on the storage thread, or behind it."""
+        stored = self.workspaces.station.open_study.job.progress
+        if (awaited := self.futures.awaited) is None:
+            self._old_progress = stored  # which stays standing when its work is done
+            self.working.display(None)
+        elif awaited.job:
+            self.working.display(awaited.doing, awaited.job.progress)
+        else:
+            self.working.display(awaited.doing, None if stored is self._old_progress else stored)

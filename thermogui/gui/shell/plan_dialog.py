@@ -1,10 +1,11 @@
 """How long to record, how fast, and from when."""
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.files.limits import MAX_RECORDING_FRAMES
 from thermogui.gui.widgets.builders import STRETCH, button, choice, column, form, label, number, row, set_tone
+from thermogui.gui.widgets.dialogs import Dialog
 from thermogui.station.app.recording_controller import RecordingController
 from thermogui.station.live.plan import LONGEST_INTERVAL_S, MAX_BEFORE_S, RecordingPlan, Trigger
 from thermogui.station.live.prompts import Tone
@@ -14,12 +15,11 @@ EVERY_FRAME, PER_SECOND, APART = "Every frame", "Frames a second", "Seconds betw
 AT_ONCE = "At once"
 
 
-class PlanDialog(QDialog):
+class PlanDialog(Dialog):
     """Edits the plan of the next recordings."""
 
     def __init__(self, parent: QWidget, recordings: RecordingController) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Recording")
+        super().__init__(parent, "Recording")
         self._recordings, self._regions = recordings, recordings.meter.regions
         self.length_unit = choice("Length", [UNTIL_STOPPED, SECONDS, MINUTES, FRAMES])
         self.length = number("Length", 1, MAX_RECORDING_FRAMES, 0)

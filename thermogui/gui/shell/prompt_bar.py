@@ -1,12 +1,12 @@
 """What a rig needs the operator to do, such as turning a polariser."""
 
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame
 
 from thermogui.cameras.camera import PROCEED
 from thermogui.cameras.feed import Feed
 from thermogui.gui.widgets.builders import button, label, row, set_tone
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.widgets.keys import Key
 from thermogui.station.live.prompts import Tone
 
 
@@ -17,8 +17,11 @@ class PromptBar(QFrame):
         super().__init__()
         self._feed = feed
         self.request = label(style="banner")
-        self.done = button("Done   (F2)", lambda: futures.follow(feed.adjust(PROCEED, self.request.text())))
-        QShortcut(QKeySequence("F2"), self, autoRepeat=False).activated.connect(self.done.click)
+        self.done = button(
+            f"Done   ({Key.POLARISER_TURNED})",
+            lambda: futures.follow(feed.adjust(PROCEED, self.request.text())),
+        )
+        Key.POLARISER_TURNED.bind(self, self.done.click)
         self.setLayout(row(self.request, self.done, margin=4, grow=self.request))
         set_tone(self, Tone.CAUTION)
 

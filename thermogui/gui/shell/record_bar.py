@@ -7,7 +7,6 @@ from functools import partial
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy
 
 from thermogui.core.errors import ThermoguiError, explain
@@ -17,6 +16,7 @@ from thermogui.gui.views.rendering import Sheet, png_of
 from thermogui.gui.widgets.builders import button, choice, label, row, set_tone
 from thermogui.gui.widgets.dialogs import FormDialog, file_to_save, folder_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.widgets.keys import Key
 from thermogui.station.app.recording_controller import Saved
 from thermogui.station.app.station import Station
 from thermogui.station.enrolment.enrolment import Intake
@@ -39,7 +39,7 @@ class RecordBar(QFrame):
         self._listed: tuple[object, ...] = (None,)
         self.record = button("", partial(self._trying, self._toggle), "small")
         self.record.setMinimumWidth(110)
-        self.snapshot = button("Snapshot  F8", partial(self._trying, self._snapshot), "small")
+        self.snapshot = button(f"Snapshot  {Key.SNAPSHOT}", partial(self._trying, self._snapshot), "small")
         self.snapshot.setToolTip("Saves this frame's data, to open in Review.")
         self.picture = button("Picture…", self._save_picture, "small")
         self.picture.setToolTip("Saves this frame as a coloured picture, with its scale.")
@@ -52,10 +52,14 @@ class RecordBar(QFrame):
         self.state.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.marker = QLineEdit(placeholderText="Marker's name", maxLength=50)
         self.marker.setFixedWidth(180)
-        self.mark = button("Mark  F7", partial(self._trying, self._mark), "small")
+        self.mark = button(f"Mark  {Key.MARK}", partial(self._trying, self._mark), "small")
         self.marker.returnPressed.connect(self.mark.click)
-        for key, target in {"F9": self.record, "F8": self.snapshot, "F7": self.mark}.items():
-            QShortcut(QKeySequence(key), self, target.click, autoRepeat=False)
+        for key, target in {
+            Key.RECORD: self.record,
+            Key.SNAPSHOT: self.snapshot,
+            Key.MARK: self.mark,
+        }.items():
+            key.bind(self, target.click)
         saving = self.record, self.snapshot, self.picture, self.destination, self.options
         for control in (*saving, self.mark):  # Space must stay the visit's key after a click here
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -67,7 +71,7 @@ class RecordBar(QFrame):
 
     def refresh(self) -> None:
         recordings, recorder = self._recordings, self._recordings.recorder
-        self.record.setText("■ Stop  F9" if recorder else "● Record  F9")
+        self.record.setText(f"■ Stop  {Key.RECORD}" if recorder else f"● Record  {Key.RECORD}")
         self.mark.setEnabled(bool(recorder and not recorder.status.is_waiting))
         self.options.setEnabled(not recorder)
         self.destination.setEnabled(recordings.can_choose)
@@ -103,10 +107,10 @@ class RecordBar(QFrame):
         if self._recordings.recorder:
             self._recordings.stop()
         else:
-            self._futures.follow(self._recordings.start(), self._saved)
+            self._futures.follow(self._recordings.start(), self._saved, doing=None)
 
     def _snapshot(self) -> None:
-        self._futures.follow(self._recordings.snapshot(), self._saved)
+        self._futures.follow(self._recordings.snapshot(), self._saved, doing="Saving")
 
     def _saved(self, saved: Saved) -> None:
         if saved.recorded.fault:

@@ -1,6 +1,6 @@
 """Choosing who stands at the simulated camera, and what goes wrong."""
 
-from PySide6.QtWidgets import QComboBox, QFrame
+from PySide6.QtWidgets import QFrame
 
 from thermogui.gui.widgets.builders import STRETCH, button, choice, label, row
 from thermogui.gui.widgets.futures import FutureDispatcher
@@ -25,9 +25,9 @@ class SimulatorBar(QFrame):
         self._futures = futures
         self._shown: tuple[Catalogue, Shown] | None = None
         self._stranger = new_stranger()
-        self.person = QComboBox()
-        self.step = QComboBox()
-        self.trouble = QComboBox()
+        self.person = choice("At the camera")
+        self.step = choice("What they show")
+        self.trouble = choice("What goes wrong")
         self.since = choice("Since enrolment", TIMES_SINCE)
         self.since.activated.connect(self._let_time_pass)
         self.person.setMinimumWidth(220)

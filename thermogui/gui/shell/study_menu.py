@@ -7,9 +7,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from thermogui.core.jobs import Job
 from thermogui.core.words import counted
 from thermogui.gui.shell.export_dialog import ExportDialog
-from thermogui.gui.widgets.builders import choice
+from thermogui.gui.shell.practice_dialog import PracticeDialog
+from thermogui.gui.shell.protocol_dialog import ProtocolDialog
 from thermogui.gui.widgets.dialogs import (
     FormDialog,
     ListDialog,
@@ -23,9 +25,6 @@ from thermogui.station.app.host import StationHost
 from thermogui.station.app.station import Station
 from thermogui.study.checking.integrity import IntegrityReport
 from thermogui.study.copies.backup import Backup
-from thermogui.study.protocol import SHIPPED
-
-_A_FILE = "A file…"
 
 
 class StudyMenu:
@@ -36,7 +35,7 @@ class StudyMenu:
         parent: QWidget,
         host: StationHost,
         futures: FutureDispatcher,
-        switch: Callable[[Future[None]], None],
+        switch: Callable[[Future[None], str, Job | None], None],
     ) -> None:
         self._parent = parent
         self._host = host
@@ -50,32 +49,22 @@ class StudyMenu:
 
     def open(self) -> None:
         if folder := self._folder("Choose a study, or an empty folder for a new one"):
-            self._switch(self._host.use_study(folder))
+            self._open(folder)
+
+    def open_demo(self) -> None:
+        self._switch(self._host.use_demo(), "Opening the demo", None)
+
+    def practise(self) -> None:
+        PracticeDialog(self._parent, self._host, self._futures, self._open)
 
     def choose_protocol(self) -> None:
-        protocols = choice("Protocol", [*SHIPPED, _A_FILE])
-
-        def browse() -> None:
-            if protocols.currentText() != _A_FILE:
-                return
-            if file := file_to_open(protocols, "Choose a protocol", "*.toml"):
-                protocols.insertItem(0, str(file))
-                protocols.setCurrentIndex(0)
-
-        def use() -> Future[None]:
-            return self._station.editor.use_protocol(protocols.currentText())
-
-        protocols.activated.connect(browse)
-        current = self._station.study.manifest.protocol.name
-        text = f"A protocol sets what this study asks of each person. Current protocol: {current}."
-        self._ask("Use protocol", text, {"&Protocol": protocols}, use)
+        ProtocolDialog(self._parent, self._station, self._futures)
 
     def check(self) -> None:
-        self._notices.show_info("Checking…")
-        self._futures.follow(self._station.editor.check(), self._show_report)
+        self._notices.hide()
+        self._futures.follow(self._station.editor.check(), self._show_report, doing="Checking the study")
 
     def _show_report(self, found: IntegrityReport) -> None:
-        self._notices.hide()
         lines = list(found.damaged.values())
         if found.changed:
             text = (
@@ -98,12 +87,13 @@ class StudyMenu:
 
         name = f"{self._station.study.root.resolve().name}.zip"
         if out := file_to_save(self._parent, name, "*.zip", may_replace=False):
-            self._futures.follow(self._station.editor.back_up(out), report)
+            self._futures.follow(self._station.editor.back_up(out), report, doing="Backing up")
 
     def restore(self) -> None:
         file = file_to_open(self._parent, "Choose a backup", "*.zip")
         if file and (folder := self._folder("Choose an empty folder to restore into")):
-            self._switch(self._host.restore(file, folder))
+            job = Job()
+            self._switch(self._host.restore(file, folder, job), "Restoring the backup", job)
 
     def export(self) -> None:
         if folder := self._folder("Choose an empty folder for the copy"):
@@ -111,7 +101,11 @@ class StudyMenu:
 
     def choose_weights(self) -> None:
         if folder := self._folder("Choose the folder that holds the face network's model.safetensors"):
-            self._futures.announce(self._station.use_weights(folder), f"Faces now use {folder}.")
+            loading = self._station.use_weights(folder)
+            self._futures.announce(loading, f"Faces now use {folder}.", doing="Loading the weights")
+
+    def _open(self, root: Path) -> None:
+        self._switch(self._host.use_study(root), "Opening the study", None)
 
     def _folder(self, title: str) -> Path | None:
         return folder_to_open(self._parent, title)

@@ -6,18 +6,16 @@ Never anyone's name.
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
 from thermogui.gui.views.live_view import DelayBadge
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets.builders import column, frame, label, set_tone
+from thermogui.gui.widgets.keys import Key
 from thermogui.station.app.station import Station
 from thermogui.station.live.prompts import Cue
 from thermogui.station.live.tracking import AnalysedFrame
-
-TOGGLE = "Ctrl+Shift+F"
-"""Not Escape, which anyone at an unattended desk would try."""
 
 
 class SubjectWindow(QWidget):
@@ -38,10 +36,8 @@ class SubjectWindow(QWidget):
         self.card = frame(column(self.headline, self.advice, margin=18), "card")
         parts = self.card, self.picture, self.progress, self.claim
         self.setLayout(column(*parts, margin=24, grow=self.picture))
-        self._pedals = [
-            QShortcut(QKeySequence(key), self, press_pedal, autoRepeat=False) for key in ("Space", "PgDown")
-        ]
-        QShortcut(QKeySequence(TOGGLE), self, self.hide)
+        self._pedal = Key.PEDAL.bind(self, press_pedal)
+        Key.PERSONS_SCREEN.bind(self, self.hide)
 
     def present(self) -> None:
         """Show full screen, on a second screen if there is one, leaving the keyboard with the operator."""
@@ -63,8 +59,7 @@ class SubjectWindow(QWidget):
         if takes_claims != was_shown:
             self.claim.setVisible(takes_claims)
             self.claim.setFocus()
-        for pedal in self._pedals:
-            pedal.setEnabled(not takes_claims)
+        self._pedal.setEnabled(not takes_claims)
 
     def blank(self) -> None:
         self.refresh(Cue("One moment, please", ""), None, takes_claims=False)

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QApplication, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from thermogui.core.frames import Origin, Trait
 from thermogui.evaluation.results import Pair
@@ -20,6 +20,7 @@ from thermogui.gui.views.colour_maps import Colouring, panel_of
 from thermogui.gui.views.rendering import Sheet
 from thermogui.gui.widgets.builders import STRETCH, choice, column, frame, label, row, set_tone
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.widgets.keys import Key
 from thermogui.gui.workspaces.camera import CameraWorkspace
 from thermogui.gui.workspaces.enrol.workspace import EnrolWorkspace
 from thermogui.gui.workspaces.evaluate.workspace import EvaluateWorkspace
@@ -29,42 +30,40 @@ from thermogui.gui.workspaces.people import PeopleWorkspace
 from thermogui.gui.workspaces.polarisation.workspace import PolarisationWorkspace
 from thermogui.gui.workspaces.record import RecordWorkspace
 from thermogui.gui.workspaces.review.workspace import ReviewWorkspace
+from thermogui.station.app.guidance import Workspace, first_workspace, workspaces_of
 from thermogui.station.app.station import Station
 from thermogui.station.live.prompts import Cue, Tone
 
-_Workspace = TypeVar("_Workspace", bound=QWidget)
-_LIVE = ("Enrol", "Identify", "Record", "Polarisation", "Camera")
-_TITLES = ("Enrol", "Identify", "Review", "Evaluate", "Record", "Polarisation", "Camera", "People", "Log")
+_Page = TypeVar("_Page", bound=QWidget)
 
 
 class WorkspaceTabs(QWidget):
     """The tabs and their workspaces. Each is a property named after its tab, built late to start sooner."""
 
-    def __init__(self, station: Station, futures: FutureDispatcher, title: str | None) -> None:
+    def __init__(
+        self, station: Station, futures: FutureDispatcher, title: str | None, next_step: QWidget
+    ) -> None:
         super().__init__()
         self.station, self._futures, self._notices = station, futures, futures.notices
-        has_controls = station.live and station.setup.camera and station.setup.camera.device
-        self._titles = [
-            name for name in _TITLES if {"Camera": has_controls, "Record": station.live}.get(name, True)
-        ]
+        self._titles = workspaces_of(station)
         self._pages = QStackedWidget()
         self._subject_window: SubjectWindow | None = None
         self.tabs = QTabBar(drawBase=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for index, name in enumerate(self._titles):
-            self.tabs.addTab(name)
-            self.tabs.setTabToolTip(index, f"Ctrl+{index + 1}")
-            QShortcut(QKeySequence(f"Ctrl+{index + 1}"), self, partial(self._go_to, name))
-        self._go_to(title if title in self._titles else "Enrol")
+        for name, key in zip(self._titles, Key.WORKSPACE.names, strict=False):
+            self.tabs.setTabToolTip(self.tabs.addTab(name), key)
+        Key.WORKSPACE.bind_each(self, [partial(self.go_to, name) for name in self._titles])
+        self.go_to(Workspace(title) if title and title in self._titles else first_workspace(station))
         self.tabs.currentChanged.connect(self._show_current)
         self.trait = choice("Trait", (trait.capitalize() for trait in Trait))
         self.trait.setSizeAdjustPolicy(self.trait.SizeAdjustPolicy.AdjustToContents)
-        self.trait.setToolTip("Ctrl+T")
+        self.trait.setToolTip(str(Key.TRAIT))
         self.trait.activated.connect(self._use_trait)
-        QShortcut(QKeySequence("Ctrl+T"), self, self._next_trait)
+        Key.TRAIT.bind(self, self._next_trait)
 
-        folder = station.setup.root.resolve().name[:22]
+        folder = station.setup.root.resolve().name
         study = label(f"{station.setup.origin.capitalize()} study:  {folder}", "muted")
+        study.setMaximumWidth(320)
         brand = label("thermogui", "brand")
         top = row(brand, self.tabs, STRETCH, study, self.trait, margin=(16, 0, 16, 0), spacing=16)
         text, tone = _banner(station)
@@ -74,8 +73,8 @@ class WorkspaceTabs(QWidget):
         self.simulator = SimulatorBar(station, simulator, futures) if simulator else None
         self.prompt = PromptBar(station.live.feed, futures) if station.live else None
         self.record_bar = RecordBar(station, futures, self._live_sheet) if station.recordings else None
-        parts = frame(top, "header"), self.banner, self.simulator, self.prompt, self._pages, self.record_bar
-        self.setLayout(column(*parts, spacing=0, grow=self._pages))
+        parts = frame(top, "header"), self.banner, self.simulator, next_step, self.prompt
+        self.setLayout(column(*parts, self._pages, self.record_bar, spacing=0, grow=self._pages))
         self.banner.setVisible(bool(text))
         if self.prompt:
             self.prompt.hide()
@@ -124,14 +123,14 @@ class WorkspaceTabs(QWidget):
         return self._subject_window
 
     @property
-    def title(self) -> str:
+    def title(self) -> Workspace:
         return self._titles[self.tabs.currentIndex()]
 
     def refresh(self) -> None:
         getattr(self, self.title.lower()).refresh()
         for index, trait in enumerate(Trait):
             self.trait.setItemText(index, trait.in_words(self.station.study.surface).capitalize())
-        self.trait.setVisible(self.title != "Identify")  # the desk takes whatever it is shown
+        self.trait.setVisible(self.title != Workspace.IDENTIFY)  # the desk takes whatever it is shown
         self.trait.setEnabled(self.station.loading.done() and self.station.visits.visit is None)
         if self.station.loading.done() and not self.trait.view().isVisible():
             self.trait.setCurrentIndex(list(Trait).index(self.station.trait))
@@ -161,38 +160,42 @@ class WorkspaceTabs(QWidget):
 
     def open(self, paths: list[Path]) -> None:
         """Take what is dropped: a folder to import, regions, photos while a face is enrolled, or files."""
-        takes_photos = self.title == "Enrol" and self.station.takes_photos
+        takes_photos = self.title == Workspace.ENROL and self.station.takes_photos
         if paths[0].is_dir():
-            ImportDialog(self, self.station, paths[0])
-        elif paths[0].suffix.lower() == ".json" and self.title in ("Record", "Review"):
-            (self.record.tools if self.title == "Record" else self.review.measure).load_file(paths[0])
+            ImportDialog(self, self.station, self._futures, paths[0])
+        elif paths[0].suffix.lower() == ".json" and self.title in (Workspace.RECORD, Workspace.REVIEW):
+            (self.record.tools if self.title == Workspace.RECORD else self.review.measure).load_file(paths[0])
         elif takes_photos and all(path.suffix.lower() in photos.SUFFIXES for path in paths):
             self.enrol.add_photos(paths)
         else:
             self.review_files(paths)
 
     def review_files(self, paths: list[Path]) -> None:
-        self._go_to("Review")
+        self.go_to(Workspace.REVIEW)
         for path in paths:
             self.review.open_file(path)
 
     def _live_sheet(self) -> Sheet | None:
-        if self.title == "Polarisation":
+        if self.title == Workspace.POLARISATION:
             return self.polarisation.picture.sheet()
-        if self.title == "Record":
+        if self.title == Workspace.RECORD:
             return self.record.sheet()
         view = self.station.view
         return Sheet([panel_of(view.frame, Colouring())]) if view else None
 
-    def _added(self, workspace: _Workspace) -> _Workspace:
+    def _added(self, workspace: _Page) -> _Page:
         self._pages.addWidget(workspace)
         return workspace
 
-    def _go_to(self, title: str) -> None:
+    def go_to(self, title: Workspace) -> None:
         self.tabs.setCurrentIndex(self._titles.index(title))
 
     def _show_current(self) -> None:
-        workspace = getattr(self, self.title.lower())
+        QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)  # the first time, it is built
+        try:
+            workspace = getattr(self, self.title.lower())
+        finally:
+            QApplication.restoreOverrideCursor()
         # Or the tallest workspace would also have to fit between the bars of the live ones.
         if before := self._pages.currentWidget():
             before.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -203,18 +206,18 @@ class WorkspaceTabs(QWidget):
 
     def _refresh_bars(self) -> None:
         if self.record_bar and (recordings := self.station.recordings):
-            self.record_bar.setVisible(self.title in _LIVE or recordings.recorder is not None)
+            self.record_bar.setVisible(self.title.is_live or recordings.recorder is not None)
             self.record_bar.refresh()
         if self.simulator:
-            self.simulator.setVisible(self.title in _LIVE)
+            self.simulator.setVisible(self.title.is_live)
             self.simulator.refresh()
 
     def _refresh_subject_window(self, window: SubjectWindow) -> None:
-        if self.title == "Identify":
+        if self.title == Workspace.IDENTIFY:
             desk = self.identify  # with the very picture that its cue is about
             window.refresh(desk.cue, desk.live.picture.view, takes_claims=desk.verifies.isChecked())
         else:
-            cue = self.enrol.cue if self.title == "Enrol" else Cue("One moment, please", "")
+            cue = self.enrol.cue if self.title == Workspace.ENROL else Cue("One moment, please", "")
             window.refresh(cue, self.station.view, takes_claims=False)
 
     def _next_trait(self) -> None:
@@ -223,18 +226,20 @@ class WorkspaceTabs(QWidget):
     def _use_trait(self, index: int) -> None:
         if self.trait.isEnabled() and not self.trait.isHidden():
             self.trait.setCurrentIndex(index)
-            self._futures.follow(self.station.use_trait(list(Trait)[index]), self._notices.list_damage)
+            trait = list(Trait)[index]
+            loading = self.station.use_trait(trait)
+            self._futures.follow(loading, self._notices.list_damage, doing=f"Loading {trait}s")
 
     def _press_pedal(self) -> None:
-        if self.title == "Enrol" and self.enrol.panel:
+        if self.title == Workspace.ENROL and self.enrol.panel:
             self.enrol.panel.next.click()
 
     def _expect(self, code: str) -> None:
-        self._go_to("Enrol")
+        self.go_to(Workspace.ENROL)
         self.enrol.expect(code)
 
     def _open_pair(self, pair: Pair) -> None:
-        self._go_to("Review")
+        self.go_to(Workspace.REVIEW)
         self.review.compare(pair)
 
 

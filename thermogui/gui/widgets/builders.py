@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Final, Literal
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -22,8 +22,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from thermogui.gui.widgets.labels import Label
 from thermogui.station.live.prompts import Tone
 
+_LARGEST_CHOICE = QSize(260, 100)
 STRETCH: Final = "stretch"
 Part = QWidget | QLayout | Literal["stretch"] | None
 """What a row or a column holds. None is left out."""
@@ -31,13 +33,19 @@ Margin = int | tuple[int, int, int, int]
 """In pixels: one for all sides, or left, top, right and bottom."""
 
 
+class _Choice(QComboBox):
+    """A combo box that a long name among its items does not widen without end."""
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint().boundedTo(_LARGEST_CHOICE)
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint().boundedTo(_LARGEST_CHOICE)
+
+
 def label(text: str = "", style: str = "", *, wrap: bool = False, centred: bool = False) -> QLabel:
-    """Return a plain-text label: Qt would otherwise render a name that looks like HTML."""
-    widget = QLabel()
-    widget.setTextFormat(Qt.TextFormat.PlainText)
-    widget.setText(text)
+    widget = Label(text, wrap=wrap)
     widget.setObjectName(style)
-    widget.setWordWrap(wrap)
     if centred:
         widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
     return widget
@@ -53,7 +61,7 @@ def button(text: str, action: Callable[[], object], style: str = "") -> QPushBut
 
 def choice(name: str, items: Iterable[str] = ()) -> QComboBox:
     """Return a combo box. `name` is for screen readers, where no label stands beside it."""
-    widget = QComboBox()
+    widget = _Choice()
     widget.setAccessibleName(name)
     widget.addItems(list(items))
     return widget

@@ -6,12 +6,16 @@ from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QPlainTextEdit, QWidget
+from PySide6.QtCore import QRect, Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QPlainTextEdit, QTextBrowser, QWidget
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.gui.widgets.builders import STRETCH, button, column, form, label, row, set_tone
-from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.core.jobs import CancelledError, Job
+from thermogui.gui.widgets.builders import STRETCH, button, choice, column, form, label, row, set_tone
+from thermogui.gui.widgets.futures import WORKING, FutureDispatcher
+from thermogui.gui.widgets.progress_line import ProgressLine
+from thermogui.gui.widgets.screen import fit_to_screen
 from thermogui.station.error_log import reported
 from thermogui.station.live.prompts import Tone
 from thermogui.study.catalogue import Catalogue
@@ -19,8 +23,30 @@ from thermogui.study.catalogue import Catalogue
 _Result = TypeVar("_Result")
 
 
-class FormDialog(QDialog):
+class Dialog(QDialog):
+    """A dialog that stays within the screen."""
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        fit_to_screen(self)
+
+    def grow_to(self, width_px: int, height_px: int) -> None:
+        """Resize a dialog that is shown already, about its centre."""
+        area = QRect(0, 0, width_px, height_px)
+        area.moveCenter(self.geometry().center())
+        self.setGeometry(area)
+        fit_to_screen(self)
+
+
+class FormDialog(Dialog):
     """A form whose button calls `act`. It shows an error, or else closes and passes the result to `then`."""
+
+    job: Job | None = None
+    """Set by an `act` whose progress is to be shown, and which closing the dialog cancels."""
 
     def __init__(
         self,
@@ -33,8 +59,7 @@ class FormDialog(QDialog):
         then: Callable[[_Result], object] | None = None,
         body: QWidget | None = None,
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
+        super().__init__(parent, title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(460)
         self.fields = fields
@@ -42,10 +67,15 @@ class FormDialog(QDialog):
         self._is_open = True
         self.fault = label(style="notice", wrap=True)
         set_tone(self.fault, Tone.BAD)
+        self.progress = ProgressLine()
+        self._timer = QTimer(self, interval=200)
+        self._timer.timeout.connect(self._show_progress)
 
         def finished(work: Future[_Result]) -> None:
             if (error := work.exception()) and self._is_open:
                 self._show_error(error)
+            elif isinstance(error, CancelledError):
+                futures.notices.show_info("Cancelled.")
             elif error:
                 futures.notices.show_error(reported(error))
             else:
@@ -56,39 +86,64 @@ class FormDialog(QDialog):
 
         def begin() -> None:
             try:
-                futures.when_done(act(), finished)
-                self.confirm.setEnabled(False)
+                work = act()
             except ThermoguiError as error:
                 self._show_error(error)
+                return
+            futures.when_done(work, finished, job=self.job)
+            self.confirm.setEnabled(False)
+            self.fault.hide()
+            self._timer.start()
 
         self.confirm = button(title, begin, "primary")
         self.confirm.setDefault(True)
         buttons = row(STRETCH, button("Cancel", self.reject), self.confirm)
-        parts = label(text, wrap=True), body, form(fields, spacing=10), self.fault, buttons
+        parts = label(text, wrap=True), body, form(fields, spacing=10), self.fault, self.progress, buttons
         self.setLayout(column(*parts, margin=16, grow=body))
         self.fault.hide()
         self.open()
 
     def done(self, result: int) -> None:
         self._is_open = False
+        self._timer.stop()
+        if self.job:
+            self.job.cancel()
         super().done(result)
 
+    def _show_progress(self) -> None:
+        self.progress.display(WORKING, self.job.progress if self.job else None)
+
     def _show_error(self, error: BaseException) -> None:
+        self._timer.stop()
+        self.progress.display(None)
         self.fault.setText(reported(error))
         self.fault.show()
         self.confirm.setEnabled(True)
 
 
-class ListDialog(QDialog):
+class ListDialog(Dialog):
     """Lines that the operator should read, too many or too important for the notice bar."""
 
     def __init__(self, parent: QWidget, title: str, text: str, lines: list[str]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
+        super().__init__(parent, title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.lines = line_list(lines)
         buttons = row(STRETCH, button("Close", self.accept, "primary"))
         self.setLayout(column(label(text, wrap=True), self.lines, buttons, margin=16, grow=self.lines))
+        self.open()
+
+
+class PageDialog(Dialog):
+    """A page of HTML to read."""
+
+    def __init__(self, parent: QWidget, title: str, html: str) -> None:
+        super().__init__(parent, title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.page = QTextBrowser()
+        self.page.setHtml(html)
+        buttons = row(STRETCH, button("Close", self.accept, "primary"))
+        self.setLayout(column(self.page, buttons, margin=16, grow=self.page))
+        self.resize(680, 720)
         self.open()
 
 
@@ -100,18 +155,18 @@ def line_list(lines: list[str]) -> QPlainTextEdit:
 
 def people_choice(catalogue: Catalogue, *, but: str | None = None, first: str | None = None) -> QComboBox:
     """Return a combo box of people, whose current data is the chosen code."""
-    choice = QComboBox()
+    people = choice("Person")
     for code, person in catalogue.people.items():
         if code != but:
-            choice.addItem(code if person.label == code else f"{code}  {person.label}", code)
-    choice.setCurrentIndex(choice.findData(first))
-    return choice
+            people.addItem(code if person.label == code else f"{code}  {person.label}", code)
+    people.setCurrentIndex(people.findData(first))
+    return people
 
 
-def chosen_code(choice: QComboBox) -> str:
-    if choice.currentIndex() < 0:
+def chosen_code(people: QComboBox) -> str:
+    if people.currentIndex() < 0:
         raise ThermoguiError("Choose a person.")
-    return str(choice.currentData())
+    return str(people.currentData())
 
 
 def parse_date(text: str) -> date | None:

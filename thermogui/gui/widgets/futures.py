@@ -1,28 +1,59 @@
 """Bringing the results of background work to the window's thread."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+from thermogui.core.jobs import Job
 from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.station.error_log import reported
 
 _Result = TypeVar("_Result")
+WORKING = "Working"
+NOTICEABLE_S = 0.3
+"""Work that is done sooner is not shown, which would only flicker."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pending:
+    """Work that the window waits for."""
+
+    work: Future[Any]
+    callback: Callable[[Future[Any]], object]
+    doing: str | None
+    """In words. None where nobody is kept waiting, as by a recording."""
+    job: Job | None
+    since_s: float = field(default_factory=time.monotonic)
 
 
 class FutureDispatcher:
-    """Calls back from `deliver`, which the window's timer runs, so that no worker ever touches a widget."""
+    """Calls back from `deliver`, which the window's timer runs, so that no worker ever touches a widget.
+
+    All waiting passes through here, so `awaited` lets the window show any that lasts.
+    """
 
     def __init__(self, notices: NoticeBar) -> None:
         self.notices = notices
         """Where faults are shown."""
-        self._pending: list[tuple[Future[Any], Callable[[Future[Any]], object]]] = []
+        self._pending: list[Pending] = []
+
+    @property
+    def awaited(self) -> Pending | None:
+        """Return the oldest work that has lasted long enough to show, but first any that is named."""
+        before_s = time.monotonic() - NOTICEABLE_S
+        lasting = [one for one in self._pending if one.doing and one.since_s < before_s]
+        return min(lasting, key=lambda one: one.doing == WORKING, default=None)
 
     def follow(
         self,
         work: Future[_Result],
         then: Callable[[_Result], object] | None = None,
         always: Callable[[], object] | None = None,
+        *,
+        doing: str | None = WORKING,
+        job: Job | None = None,
     ) -> None:
         """Call `then` with the result of `work`, or else show its fault."""
 
@@ -32,27 +63,33 @@ class FutureDispatcher:
             if not self._has_failed(work) and then:
                 then(work.result())
 
-        self.when_done(work, finished)
+        self.when_done(work, finished, doing=doing, job=job)
 
-    def announce(self, work: Future[Any], message: str) -> None:
+    def announce(self, work: Future[Any], message: str, *, doing: str = "Saving") -> None:
         """Show `message` once `work` has succeeded, or else show its fault."""
-        self.follow(work, lambda _: self.notices.show_info(message))
+        self.follow(work, lambda _: self.notices.show_info(message), doing=doing)
 
-    def when_done(self, work: Future[_Result], finished: Callable[[Future[_Result]], object]) -> None:
+    def when_done(
+        self,
+        work: Future[_Result],
+        finished: Callable[[Future[_Result]], object],
+        *,
+        doing: str | None = WORKING,
+        job: Job | None = None,
+    ) -> None:
         """Call back with the future, for a caller that shows faults itself."""
-        self._pending.append((work, finished))
+        self._pending.append(Pending(work, finished, doing, job))
 
     def deliver(self) -> None:
         # One at a time, since a callback may change the list.
-        while entry := next((entry for entry in self._pending if entry[0].done()), None):
+        while entry := next((entry for entry in self._pending if entry.work.done()), None):
             self._pending.remove(entry)
-            work, callback = entry
-            if not work.cancelled():
-                callback(work)
+            if not entry.work.cancelled():
+                entry.callback(entry.work)
 
     def forget(self) -> None:
         """Drop the callbacks, because their widgets are going. Faults are still shown."""
-        self._pending = [(work, self._has_failed) for work, _ in self._pending]
+        self._pending = [replace(entry, callback=self._has_failed) for entry in self._pending]
 
     def _has_failed(self, work: Future[Any]) -> bool:
         if error := work.exception():

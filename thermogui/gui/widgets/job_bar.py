@@ -38,7 +38,7 @@ class JobBar(QWidget):
                 then(work.result())
 
         self._jobs.append(job)
-        self._futures.when_done(work, finished)
+        self._futures.when_done(work, finished, doing="Saving", job=job)
 
     def _cancel(self) -> None:
         if self._jobs:

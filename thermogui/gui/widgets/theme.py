@@ -56,6 +56,9 @@ def _style(c: _Colours) -> str:
 * {{ font-size: 14px; }}
 QMenuBar, QStatusBar, #header, #sheet {{ background: {c.panel}; }}
 QStatusBar::item {{ border: none; }}
+#next {{ background: {c.raised}; border-left: 4px solid {c.accent}; }}
+#next #heading {{ color: {c.accent}; }}
+#next QPushButton {{ background: {c.panel}; }}
 #panel {{ background: {c.panel}; border-radius: 8px; }}
 #brand {{ color: {c.accent}; font-size: 19px; font-weight: 700; }}
 #heading {{ color: {c.muted}; font-size: 12px; font-weight: 700; }}
@@ -111,6 +114,7 @@ def apply_theme(application: QApplication, *, is_light: bool = False) -> None:
     for part in (role.WindowText, role.Text, role.ButtonText, role.HighlightedText):
         palette.setColor(part, QColor(colours.text))
         palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(colours.disabled))
+    palette.setColor(role.Link, QColor(colours.accent))
     palette.setColor(role.Base, QColor(colours.backdrop))
     palette.setColor(role.PlaceholderText, QColor(colours.disabled))
     palette.setColor(role.Highlight, QColor(colours.highlight))

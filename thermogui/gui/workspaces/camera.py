@@ -11,6 +11,7 @@ from thermogui.gui.views.live_view import LiveView
 from thermogui.gui.widgets.builders import (
     STRETCH,
     button,
+    choice,
     frame,
     label,
     number,
@@ -42,7 +43,7 @@ class CameraWorkspace(QWidget):
         self._form = QFormLayout(verticalSpacing=10)
         self._form.setContentsMargins(0, 0, 0, 0)
         self.controls = frame(self._form)
-        self.run_check = button("First-day check", lambda: futures.follow(self._check.start(), self._checked))
+        self.run_check = button("First-day check", self._run_check)
         self.run_check.setToolTip("It needs only a wall and your hand, and keeps no picture.")
         self.save_report = button("Save its report…", self._save_report)
         checking = row(self.run_check, self.save_report)
@@ -63,6 +64,9 @@ class CameraWorkspace(QWidget):
         self.save_report.setEnabled(not request and bool(self._check.report.lines))
         if status.info and status.info is not self._shown:
             self._show(status.info)
+
+    def _run_check(self) -> None:
+        self._futures.follow(self._check.start(), self._checked, doing="Checking the camera")
 
     def _checked(self, _: None) -> None:
         report = self._check.report
@@ -103,7 +107,7 @@ class CameraWorkspace(QWidget):
             self._form.addRow(command)
             return
         if control.choices:
-            self.editors[control.key] = choices = QComboBox()
+            self.editors[control.key] = choices = choice(control.label)
             for value, text in control.choices.items():
                 choices.addItem(text, value)
             choices.activated.connect(lambda: adjust(choices.currentData()))

@@ -56,7 +56,7 @@ class LogWorkspace(QWidget):
         if self.search.text() != self._asked and (self._reading is None or self._reading.done()):
             self._asked = self.search.text()
             self._reading = self._station.loader.log(self._asked)
-            self._futures.follow(self._reading, self._fill)
+            self._futures.follow(self._reading, self._fill, doing="Reading the log")
 
     def _fill(self, entries: list[Entry]) -> None:
         self.table.clear()

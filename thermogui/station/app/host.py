@@ -9,11 +9,12 @@ from pathlib import Path
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Origin
 from thermogui.core.jobs import Job
-from thermogui.station.app.startup import Setup, resolve_setup
+from thermogui.station.app.practice import PracticePlan, make_practice_study
+from thermogui.station.app.startup import Setup, remember_setup, resolve_setup
 from thermogui.station.app.station import Station
 from thermogui.station.devices.discovery import Discovery, find_cameras
-from thermogui.station.devices.factory import Acquisition, choose_camera
-from thermogui.station.preferences import remember
+from thermogui.station.devices.factory import SIMULATOR, Acquisition, choose_camera
+from thermogui.station.preferences import own_study, remember
 from thermogui.study.copies.restoring import restore
 from thermogui.study.opening import existing_study
 
@@ -25,6 +26,10 @@ class StationHost:
         self.station = Station(setup)
         self.is_open = True
         """False during a change, and after one that left no study open. `station` must not be used then."""
+        self.job = Job()
+        """The progress of the last restore or simulation."""
+        if not setup.is_stand_in:
+            remember_setup(setup)
         self._rescues: list[str] = []
         self._worker = ThreadPoolExecutor(1, "host")
 
@@ -36,8 +41,10 @@ class StationHost:
 
         def choose(current: Setup) -> Setup:
             acquisition = replace(current.acquisition, producer=producer)
-            fits = choose_camera(spec, acquisition).origin is current.origin
-            return resolve_setup(current.root if fits else None, spec, acquisition)
+            camera = choose_camera(spec, acquisition)
+            if camera.is_simulator:  # the real camera will want its producer again
+                acquisition = current.acquisition
+            return resolve_setup(current.root if camera.origin is current.origin else None, spec, acquisition)
 
         return self._worker.submit(self._switch, choose)
 
@@ -45,11 +52,23 @@ class StationHost:
         """Switch to a study, which is a real one if new. The camera stays if its frames may go into it."""
         return self._worker.submit(self._switch, partial(_with_study, root))
 
-    def restore(self, backup: Path, root: Path) -> Future[None]:
+    def use_demo(self) -> Future[None]:
+        def choose(current: Setup) -> Setup:
+            return resolve_setup(own_study(Origin.SIMULATED), SIMULATOR, current.acquisition)
+
+        return self._worker.submit(self._switch, choose)
+
+    def make_practice_study(self, plan: PracticePlan, job: Job) -> Future[None]:
+        """Simulate a study, while the open one stays in use. Closing cancels it."""
+        self.job = job
+        return self._worker.submit(make_practice_study, plan, job)
+
+    def restore(self, backup: Path, root: Path, job: Job) -> Future[None]:
         """Restore a backup, and open it."""
+        self.job = job
 
         def choose(current: Setup) -> Setup:
-            left_out = restore(backup, root, Job()).left_out
+            left_out = restore(backup, root, job).left_out
             setup = _with_study(root, current)
             return replace(setup, notes=(*setup.notes, left_out)) if left_out else setup
 
@@ -68,6 +87,7 @@ class StationHost:
 
     def close(self) -> str:
         """Close the station, and return anything that the user must still be told."""
+        self.job.cancel()
         self._worker.shutdown()
         self._close_station()
         return self.take_rescues()
@@ -103,10 +123,7 @@ class StationHost:
                 raise ThermoguiError(message) from error
             raise
         remember(frames=after.acquisition.frames, fps=after.acquisition.fps)
-        if after.origin is Origin.REAL:
-            remember(study=after.root.resolve())
-        if after.camera is None or after.camera.replays is None:  # a replay is for this once
-            remember(camera=after.camera.spec if after.camera else None, producer=after.acquisition.producer)
+        remember_setup(after)
 
 
 def _with_study(root: Path, current: Setup) -> Setup:

@@ -35,7 +35,7 @@ class OpenStudy:
         """Replaced, never changed, whenever the study does."""
         self.trait = DEFAULT_TRAIT
         self.job = Job()
-        """The progress of whatever is being loaded."""
+        """The progress of what the storage thread is doing, or last did."""
         self.ready = Event()
         """Set while the galleries are whole."""
         # One thread does all the writing, so saves keep their order and need no locks.
@@ -48,6 +48,11 @@ class OpenStudy:
     def label(self, code: str) -> str:
         person = self.catalogue.people.get(code)
         return person.label if person else code
+
+    @property
+    def is_listed(self) -> bool:
+        """Return whether the catalogue has been read. Until then it is empty."""
+        return self._listing.done()
 
     @property
     def state(self) -> str:

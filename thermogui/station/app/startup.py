@@ -6,7 +6,7 @@ from pathlib import Path
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Origin
 from thermogui.station.devices.factory import SIMULATOR, Acquisition, CameraChoice, choose_camera
-from thermogui.station.preferences import load_preferences, own_study
+from thermogui.station.preferences import load_preferences, own_study, remember
 from thermogui.study.folder import is_study
 from thermogui.study.opening import existing_study, surface_of
 
@@ -20,10 +20,12 @@ class Setup:
     camera: CameraChoice | None
     acquisition: Acquisition
     notes: tuple[str, ...]
+    is_stand_in: bool = False
+    """The last real study or camera could not be had. It may be back, so this is not remembered."""
 
     @property
     def is_demo(self) -> bool:
-        return self.root == own_study(Origin.SIMULATED)
+        return self.root.resolve() == own_study(Origin.SIMULATED).resolve()
 
 
 def resolve_setup(root: Path | None, camera_spec: str | None, acquisition: Acquisition) -> Setup:
@@ -33,7 +35,7 @@ def resolve_setup(root: Path | None, camera_spec: str | None, acquisition: Acqui
     if camera_spec is None and root is None:
         camera_spec = preferences.camera or (None if preferences.study else SIMULATOR)
     elif camera_spec is None and root is not None:
-        camera_spec = SIMULATOR if _is_simulated(root) else preferences.camera
+        camera_spec = SIMULATOR if _is_simulated(root) else preferences.real_camera or preferences.camera
 
     camera, notes = None, []
     try:
@@ -42,14 +44,15 @@ def resolve_setup(root: Path | None, camera_spec: str | None, acquisition: Acqui
         if not is_remembered:
             raise
         notes.append(explain(error))  # the window must still open, or nobody could choose another
-    if is_remembered and root and camera and camera.is_simulator and not _is_simulated(root):
+    if is_remembered and root and camera and camera.origin is Origin.SIMULATED and not _is_simulated(root):
         camera = None
     origin = camera.origin if camera else Origin.REAL
-    if root is None and origin is Origin.REAL and preferences.study:
-        if is_study(preferences.study):
-            root = preferences.study
-        else:  # an unplugged disk, perhaps, whose place must not be taken by an empty study
-            notes.append(f"The last study, {preferences.study}, is not there.")
+    last = preferences.study if origin is Origin.REAL else preferences.simulated_study
+    if root is None and last and last != own_study(origin).resolve():
+        if why_not := _why_not(last, origin):
+            notes.append(why_not)
+        else:
+            root = last
     root = root or own_study(origin)
     study = existing_study(root, origin)
     try:
@@ -60,7 +63,33 @@ def resolve_setup(root: Path | None, camera_spec: str | None, acquisition: Acqui
             raise
         camera = None
         notes.append(explain(error))
-    return Setup(root, origin, camera, acquisition, (*notes, *(camera.notes if camera else ())))
+    is_stand_in = bool(notes) and origin is Origin.REAL
+    return Setup(root, origin, camera, acquisition, (*notes, *(camera.notes if camera else ())), is_stand_in)
+
+
+def remember_setup(setup: Setup) -> None:
+    """Make the next start return to this study and camera."""
+    root, camera = setup.root.resolve(), setup.camera
+    if setup.origin is Origin.REAL:
+        remember(study=root)
+    else:
+        remember(simulated_study=root)
+    if camera and camera.replays is not None:  # a replay is for this once
+        return
+    remember(camera=camera.spec if camera else None)
+    if camera and setup.origin is Origin.REAL:
+        remember(real_camera=camera.spec, producer=setup.acquisition.producer)
+
+
+def _why_not(last: Path, origin: Origin) -> str | None:
+    """Say why the last study cannot be opened again, if it cannot."""
+    if not is_study(last):  # an unplugged disk, perhaps, whose place must not be taken by an empty study
+        return f"The last study, {last}, is not there."
+    try:
+        existing_study(last, origin)
+    except (ThermoguiError, OSError) as error:
+        return f"The last study was not opened. {explain(error)}"
+    return None
 
 
 def _is_simulated(root: Path) -> bool:

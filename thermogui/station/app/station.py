@@ -51,7 +51,7 @@ class Station:
         self._blackbodies: BlackbodyProcedure | None = None
         with ExitStack() as stack:
             try:
-                self.study = stack.enter_context(adding_to(setup.root, setup.origin, self.notices.append))
+                self.study = stack.enter_context(adding_to(setup.root, setup.origin, self._tell_of_study))
                 why_read_only = None
             except (HeldError, OSError) as error:
                 if not is_study(setup.root):
@@ -160,6 +160,10 @@ class Station:
         self.editor.job.cancel()
         self._stack.close()
         return self.visits.rescued
+
+    def _tell_of_study(self, line: str) -> None:
+        if not self.setup.is_demo:  # whose folder nobody chose, or needs to know
+            self.notices.append(line)
 
     def _simulator_for(self, feed: Feed) -> SimulatorControl:
         """Return the simulator's controls, with one of this study's own people at the camera."""

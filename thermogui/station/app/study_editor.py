@@ -43,7 +43,7 @@ from thermogui.study.copies import backup, exports
 from thermogui.study.copies.exports import Exported
 from thermogui.study.copies.personal_export import export_person
 from thermogui.study.photos import StoredPhoto
-from thermogui.study.protocol import read_protocol
+from thermogui.study.protocol import Protocol
 from thermogui.study.recordings import StoredRecording
 from thermogui.study.records import five_landmarks
 from thermogui.study.sessions import StoredBurst
@@ -186,10 +186,10 @@ class StudyEditor:
 
         return open_study.changing(None, run)
 
-    def use_protocol(self, name: str) -> Future[None]:
+    def use_protocol(self, protocol: Protocol) -> Future[None]:
         def use() -> None:
             self._require_no_visit(None)
-            edits.use_protocol(self._study, read_protocol(name))
+            edits.use_protocol(self._study, protocol)
             if self._live:
                 self._live.use_surface(self._study.surface)
 
@@ -246,7 +246,7 @@ class StudyEditor:
         return self._copy(None, back_up)
 
     def check(self) -> Future[IntegrityReport]:
-        return self._open_study.storage.submit(verify, self._study)
+        return self._open_study.storage.submit(verify, self._study, self._open_study.job)
 
     def _edit_person(self, code: str, work: Callable[[], object]) -> Future[None]:
         def edit() -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import now
+from thermogui.core.words import counted
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.app.open_study import OpenStudy
 from thermogui.station.enrolment.enrolment import Enrolment, Intake, intake_on_record
@@ -229,7 +230,7 @@ class VisitController:
             if is_finished:
                 raise
             return ""  # nobody is waiting, and the bursts are safe as they are
-        return f"{visit.code}: {enrolled} presentation(s) enrolled."
+        return f"{visit.code}: {counted(enrolled, 'presentation')} enrolled."
 
     def _mark_finished(self, session: Session) -> None:
         if not session.bursts():  # a visit in which nothing was taken did not happen

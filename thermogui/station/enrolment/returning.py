@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
+from thermogui.core.words import counted
 from thermogui.station.enrolment.waiting_room import OpenVisit, open_visit
 from thermogui.study.catalogue import Person
 from thermogui.study.protocol import Answer, Protocol, answer_text
@@ -24,7 +25,7 @@ class Returning:
 def returning(person: Person, protocol: Protocol) -> Returning:
     """Carry over consent that has not ended, the answers asked only once, and all of a visit that goes on."""
     subject, progress = person.subject, progress_of(person, protocol)
-    summary = f"{person.label}: {progress.visits} complete visit(s)."
+    summary = f"{person.label}: {counted(progress.visits, 'complete visit')}."
     visit = open_visit(person, protocol)
     if visit and visit.is_current and visit.notes.is_unfinished:
         summary += " In the waiting room."

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QColor, QIcon, QKeySequence, QPainter, QPixmap, QShortcut
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidgetItem, QWidget
 
 from thermogui.core.arrays import Image, Points, Vector
@@ -24,6 +24,7 @@ from thermogui.gui.widgets import theme
 from thermogui.gui.widgets.builders import STRETCH, button, choice, column, label, row, table
 from thermogui.gui.widgets.dialogs import file_to_open, file_to_save
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.widgets.keys import Key
 from thermogui.imaging.measuring import Outline, Shape, Statistics, values_in
 from thermogui.station.app.review_loader import ReviewLoader
 from thermogui.station.live.measurer import PART_GROUPS, Reading, with_parts
@@ -85,10 +86,10 @@ class MeasureTools(QWidget):
         bottom = self.hint, self.fields, row(self.has_marks, self.plot, spacing=4), self.buttons
         self.setLayout(column(*top, self.table, *bottom, margin=(0, 8, 0, 0), spacing=5, grow=self.table))
         self._drawing_keys = [
-            QShortcut(QKeySequence(key), self, action)
-            for key, action in (("Esc", partial(self._use_tool, None)), ("Return", self.layer.finish))
+            Key.CANCEL_REGION.bind(self, lambda: self._use_tool(None)),
+            Key.FINISH_REGION.bind(self, self.layer.finish),
         ]
-        deleting = QShortcut(QKeySequence("Del"), self.table, self.fields.delete.click)
+        deleting = Key.DELETE_REGION.bind(self.table, self.fields.delete.click)
         deleting.setContext(Qt.ShortcutContext.WidgetShortcut)
         self._use_tool(None)
         self.load(())

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QWidget
 from thermogui.files.session_file import CaptureConditions
 from thermogui.gui.widgets.builders import STRETCH, button, column, form, frame, label, row, scrolling
 from thermogui.gui.widgets.dialogs import parse_date
+from thermogui.gui.widgets.keys import Key
 from thermogui.gui.workspaces.enrol.answer_fields import AnswerField, field_for, set_text, text_of, title_for
 from thermogui.station.app.station import Station
 from thermogui.station.enrolment.enrolment import Intake, usual_consent_end
@@ -47,7 +48,8 @@ class SubjectForm(QWidget):
         self.goes_on = QCheckBox()
         self.goes_on.hide()
         self.start = button("Start visit   (Enter)", start, "primary")
-        self.check_in = button("Check in  (Ctrl+Enter)", check_in)
+        self.check_in = button(f"Check in  ({Key.CHECK_IN})", check_in)
+        Key.CHECK_IN.bind(self, self.check_in.click)
         self.check_in.setToolTip("To rest in the waiting room, while others are captured.")
         self.photo = button("Add a p&hoto…", lambda: add_photo(False))
         self.simulated_photo = button("Simulated photo", lambda: add_photo(True))
@@ -160,10 +162,8 @@ class SubjectForm(QWidget):
         self._fill_in_known()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Start the visit when Enter is pressed in any field, or with Ctrl check the person in."""
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            super().keyPressEvent(event)
-        elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.check_in.click()
-        else:
+        """Start the visit when Enter is pressed in any field."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.start.click()
+        else:
+            super().keyPressEvent(event)

@@ -5,13 +5,13 @@ from concurrent.futures import Future
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QListWidget, QListWidgetItem, QWidget
 
 from thermogui.gui.views.colour_maps import icon_of
 from thermogui.gui.widgets import beeps
 from thermogui.gui.widgets.builders import button, column, label, row, set_tone
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.widgets.keys import Key
 from thermogui.gui.workspaces.enrol.correction_dialog import ask_for_corrections
 from thermogui.station.app.station import Station
 from thermogui.station.enrolment.guided_visit import GuidedVisit
@@ -58,14 +58,14 @@ class VisitPanel(QWidget):
             step.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             grid.addWidget(step, *divmod(index, 2))
         self.next = button("", self._go_on, "primary")
-        self.undo = button("Undo  Ctrl+Z", lambda: self._follow(visit.undo()), "small")
-        self.retake = button("Retake  Ctrl+R", self._retake, "small")
-        self.finish = button("End  Ctrl+E", finish, "small")
-        self.correct = button("Correct…  F4", self._correct, "small")
+        self.undo = button(f"Undo  {Key.UNDO}", lambda: self._follow(visit.undo()), "small")
+        self.retake = button(f"Retake  {Key.RETAKE}", self._retake, "small")
+        self.finish = button(f"End  {Key.END_VISIT}", finish, "small")
+        self.correct = button(f"Correct…  {Key.CORRECT}", self._correct, "small")
         self.correct.setToolTip("Their name or answers")
         self.rest = button("", send_to_rest, "small")
         self.rest.setToolTip("Frees the camera for somebody else.")
-        self.hands_free = QCheckBox("Capture by itself  (Ctrl+B)")
+        self.hands_free = QCheckBox(f"Capture by itself  ({Key.HANDS_FREE})")
         self.hands_free.setChecked(status.is_hands_free)
         self.hands_free.toggled.connect(visit.set_hands_free)
         self.thumbnails = QListWidget()
@@ -78,20 +78,18 @@ class VisitPanel(QWidget):
         bottom = row(self.undo, self.retake, self.finish, spacing=6), row(self.correct, self.rest, spacing=6)
         self.setLayout(column(*top, self.thumbnails, *bottom, spacing=6, grow=self.thumbnails))
         self.thumbnails.setMinimumHeight(40)
-        # No letter is a key by itself, since a name that is typed too early would press it.
         keys = {
-            "Space": self.next,
-            "PgDown": self.next,  # a foot pedal types one of these two
-            "Ctrl+Z": self.undo,
-            "Ctrl+R": self.retake,
-            "Ctrl+E": self.finish,
-            "Ctrl+B": self.hands_free,
-            "Ctrl+W": self.rest,
-            "F4": self.correct,
+            Key.PEDAL: self.next,
+            Key.UNDO: self.undo,
+            Key.RETAKE: self.retake,
+            Key.END_VISIT: self.finish,
+            Key.HANDS_FREE: self.hands_free,
+            Key.REST: self.rest,
+            Key.CORRECT: self.correct,
         }
         for key, target in keys.items():
-            QShortcut(QKeySequence(key), self, target.click, autoRepeat=False)
-        QShortcut(QKeySequence("Ctrl+N"), self, visit.prefer_next, autoRepeat=False)
+            key.bind(self, target.click)
+        Key.NEXT_STEP.bind(self, visit.prefer_next)
         self._show_captures(status.captures)
 
     def refresh(self) -> None:
@@ -108,13 +106,14 @@ class VisitPanel(QWidget):
             title = str(step).removeprefix("Face at ")[:19].replace("&", "&&")
             widget.setText(f"{title}  {status.accepted(step)}/{status.wanted}")
             widget.setChecked(step == status.step)
-        self.next.setText(f"{_NEXT_TEXTS[phase]}   (Space)")
+        self.next.setText(f"{_NEXT_TEXTS[phase]}   ({Key.PEDAL})")
         # Ending and retaking wait for a burst that is under way. An undo would hit that burst instead.
         self.next.setEnabled(not status.is_busy)
         self.undo.setEnabled(bool(status.undoable) and not status.is_busy)
         self.retake.setEnabled(bool(status.captures))
         is_complete = status.step is None
-        self.rest.setText("Rest for the next visit  Ctrl+W" if is_complete else "To the waiting room  Ctrl+W")
+        where = "Rest for the next visit" if is_complete else "To the waiting room"
+        self.rest.setText(f"{where}  {Key.REST}")
         has_more = not is_complete or self._station.visits.is_next_visit_soon
         self.rest.setEnabled(has_more and status.may_step_aside)
         times = 0

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
 from thermogui.gui.widgets.builders import button, column, label, panel, row, table
 from thermogui.gui.widgets.dialogs import FormDialog
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.widgets.keys import Key
 from thermogui.gui.workspaces.enrol.correction_dialog import ask_for_corrections
 from thermogui.station.app.station import Station
 from thermogui.station.enrolment.waiting_room import OpenVisit
@@ -34,9 +34,9 @@ class WaitingPanel(QWidget):
         self.table.setColumnWidth(1, 84)
         self.table.currentItemChanged.connect(self._pick)
         self.about = label(style="muted", wrap=True)
-        self.call = button("Call   (F5)", self._call_chosen)
+        self.call = button(f"Call   ({Key.CALL})", self._call_chosen)
         self.table.itemActivated.connect(self.call.click)
-        QShortcut(QKeySequence("F5"), self, self.call.click, autoRepeat=False)
+        Key.CALL.bind(self, self.call.click)
         self.correct = button("Correct…", self._correct, "small")
         self.send_home = button("Send home…", self._send_home, "small")
         others = row(self.correct, self.send_home, spacing=6)

@@ -88,7 +88,7 @@ class RunsBar(QWidget):
     def _open(self, run: PastRun) -> None:
         self._shown = run
         self._results.clear()
-        self._futures.follow(self._station.experiments.reopen(run), self._on_open)
+        self._futures.follow(self._station.experiments.reopen(run), self._on_open, doing="Opening the run")
 
     def _confirm_deleting(self) -> None:
         def delete() -> Future[None]:
@@ -109,7 +109,6 @@ class RunsBar(QWidget):
         else:
             path = folder_to_open(self, "Choose a new or empty folder")
         if path and (evaluation := self._results.evaluation):
-            self._futures.notices.show_info(f"Saving {path}…")
             self._futures.announce(self._station.experiments.save(evaluation, output, path), f"Saved {path}.")
 
     def _save_figure(self) -> None:

@@ -9,7 +9,6 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -23,7 +22,7 @@ from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.results import Evaluation, Pair
 from thermogui.evaluation.settings import MAX_SEED, MAX_SPLITS
-from thermogui.gui.widgets.builders import button, column, label, panel, row, ticked
+from thermogui.gui.widgets.builders import button, choice, column, label, panel, row, ticked
 from thermogui.gui.widgets.dialogs import file_to_open, folder_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.evaluate.results_view import ResultsView
@@ -82,7 +81,8 @@ class EvaluateWorkspace(QWidget):
         self.progress = QProgressBar(textVisible=False)
         self.stage = label(style="muted")
         self.outlook = label(style="muted", wrap=True)
-        self.desk_method = QComboBox(editable=True)
+        self.desk_method = choice("Method at the desk")
+        self.desk_method.setEditable(True)
         self.train = button("Train, calibrate and use", self._train)
         self.desk_state = label(style="muted", wrap=True)
         stage_row = row(*self.stage_buttons.values())
@@ -191,7 +191,7 @@ class EvaluateWorkspace(QWidget):
             subset=self.subset.text().strip(),
             imported=[Path(one) for one in ticked(self.methods) if one in self._score_files],
         )
-        self._run(lambda job: self._station.experiments.evaluate(plan, job), self._evaluated)
+        self._run(lambda job: self._station.experiments.evaluate(plan, job), self._evaluated, "Evaluating")
 
     def _show_latest(self) -> None:
         """Show the running evaluation's methods as they finish."""
@@ -219,7 +219,9 @@ class EvaluateWorkspace(QWidget):
                 self.results.display(evaluation)
 
         if shown := self.results.evaluation:
-            self._futures.follow(self._station.experiments.split_by(shown, key), show)
+            self._futures.follow(
+                self._station.experiments.split_by(shown, key), show, doing="Splitting the results"
+            )
 
     def _evaluated(self, evaluation: Evaluation) -> None:
         self._show_latest()
@@ -230,12 +232,14 @@ class EvaluateWorkspace(QWidget):
     def _train(self) -> None:
         method = self.desk_method.currentText().strip()
         train = partial(self._station.experiments.train, self._station.trait, method, dict(self.stages))
-        self._run(train, lambda lines: self._notices.show_info("  ".join(lines)))
+        self._run(train, lambda lines: self._notices.show_info("  ".join(lines)), "Training")
 
-    def _run(self, begin: Callable[[Job], Future[_Result]], then: Callable[[_Result], None]) -> None:
+    def _run(
+        self, begin: Callable[[Job], Future[_Result]], then: Callable[[_Result], None], doing: str
+    ) -> None:
         self.job = Job()
         self.methods.setFocus()  # or the disabled button would pass it to the desk's method
-        self._futures.follow(begin(self.job), then, self._ended)
+        self._futures.follow(begin(self.job), then, self._ended, doing=doing, job=self.job)
         self.refresh()
 
     def _ended(self) -> None:

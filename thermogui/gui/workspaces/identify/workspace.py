@@ -21,6 +21,7 @@ from thermogui.gui.widgets.builders import (
 )
 from thermogui.gui.widgets.dialogs import FormDialog, chosen_code, people_choice
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.widgets.progress_line import progress_in_words
 from thermogui.gui.workspaces.identify.evidence_view import EvidenceView
 from thermogui.gui.workspaces.identify.explanation_view import ExplanationView
 from thermogui.station.app.station import Station
@@ -142,7 +143,8 @@ class IdentifyWorkspace(QWidget):
         if status.decision:
             return decision_card(status.decision, self.cue, station.label)
         if not station.loading.done():
-            return Card("", "One moment", "Loading the enrolled people…")
+            stage = progress_in_words(station.open_study.job.progress)
+            return Card("", "One moment", stage or "Loading the enrolled people…")
         if status.view is None:
             return Card("", "No signal" if station.live else "No camera", "")
         return waiting_card(status, self.cue, station.label, len(station.catalogue.people))

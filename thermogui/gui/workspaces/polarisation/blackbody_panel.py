@@ -44,7 +44,9 @@ class BlackbodyPanel(QWidget):
     def _measure(self) -> None:
         self.setEnabled(False)
         measuring = self._station.measure_blackbody(self.temperature.value(), is_first=self._step == 0)
-        self._futures.follow(measuring, self._measured, lambda: self.setEnabled(True))
+        self._futures.follow(
+            measuring, self._measured, lambda: self.setEnabled(True), doing="Measuring the blackbody"
+        )
 
     def _measured(self, calibration: BlackbodyCalibration | None) -> None:
         self._show(0 if calibration else 1)

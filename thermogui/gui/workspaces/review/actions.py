@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QWidget
 
 from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
@@ -139,7 +139,7 @@ class Actions(QMenu):
     def _compare(self, stored: StoredBurst) -> None:
         people = self._station.catalogue.people
         who = people_choice(self._station.catalogue, first=stored.subject)
-        which = QComboBox()
+        which = choice("Burst")
         offered: list[StoredBurst] = []
 
         def list_bursts() -> None:

@@ -59,7 +59,7 @@ class Measuring:
             self._job.cancel()
             self._job, self._places, self._fault = Job(), places, ""
             work = self._loader.run_on_curves(partial(self.curves.measure, regions), self._job)
-            self._futures.when_done(work, partial(self._finished, self._job))
+            self._futures.when_done(work, partial(self._finished, self._job), doing="Regions", job=self._job)
         self.redraw()
 
     def refresh(self) -> None:

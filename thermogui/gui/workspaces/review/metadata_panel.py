@@ -80,8 +80,9 @@ def metadata_sheet(facts: dict[str, str]) -> QWidget:
     form = QFormLayout(verticalSpacing=7, horizontalSpacing=12)
     form.setContentsMargins(0, 8, 0, 0)
     for title, text in facts.items():
-        value = label(text or "\N{EN DASH}", wrap=True)
+        value = label(wrap=True)
         value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        value.setText(text or "\N{EN DASH}")
         form.addRow(label(title, "muted"), value)
     return frame(form, "sheet")
 

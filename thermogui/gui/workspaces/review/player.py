@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QSlider, QSplitter, QStackedWidget, QWidget
 
 from thermogui.core.arrays import Image
@@ -18,6 +17,7 @@ from thermogui.gui.views.stokes_view import StokesView
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets.builders import STRETCH, button, choice, column, frame, label, row
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.widgets.keys import Key
 from thermogui.gui.workspaces.review.image_grid import ImageGrid
 from thermogui.gui.workspaces.review.video import position_of
 from thermogui.station.app.station import Station
@@ -89,9 +89,9 @@ class Player(QWidget):
         zoom_in = button("+", partial(self.picture.zoom, 1.5), "small")
         zoom_out = button("\N{MINUS SIGN}", partial(self.picture.zoom, 1 / 1.5), "small")
         fit = button("Fit", partial(self.picture.zoom, None), "small")
-        keys = {"Ctrl++": zoom_in, "Ctrl+-": zoom_out, "Ctrl+0": fit, "Ctrl+Space": self.play}
-        for key, target in keys.items():
-            QShortcut(QKeySequence(key), self, target.click)
+        for key, target in {Key.ZOOM_IN: zoom_in, Key.ZOOM_OUT: zoom_out, Key.ZOOM_TO_FIT: fit}.items():
+            key.bind(self, target.click, repeats=True)
+        Key.PLAY.bind(self, self.play.click)
         self.tools = row(self.mode, self.overlay, zoom_in, zoom_out, fit, STRETCH, spacing=6)
         transport = row(
             self.play, self.speed, self.slider, self.events, self.position, spacing=6, grow=self.slider
@@ -200,7 +200,7 @@ class Player(QWidget):
                 show(work.result())
             self.say(fault or _READING)
 
-        self._futures.when_done(work, show_if_current)
+        self._futures.when_done(work, show_if_current, doing="Reading")
 
     def _blank(self) -> None:
         self.picture.display(None)

@@ -131,7 +131,9 @@ class ReviewWorkspace(QWidget):
                 self._add_files(work.result())
 
         read_options = self._station.setup.acquisition.read_options
-        self._futures.when_done(self._station.loader.open_file(path, read_options), opened)
+        self._futures.when_done(
+            self._station.loader.open_file(path, read_options), opened, doing=f"Opening {path.name}"
+        )
 
     def _ask_unit(self, path: Path, doubt: str) -> None:
         fields = UnitFields()
@@ -161,7 +163,7 @@ class ReviewWorkspace(QWidget):
             else:
                 show(work.result())
 
-        self._futures.when_done(work, finished)
+        self._futures.when_done(work, finished, doing="Reading")
 
     def _opened_recorded(self, opened: list[ReviewSequence]) -> None:
         self.browser.update_sequence(opened[0])

@@ -1,0 +1,31 @@
+"""What is being done, and how far it is."""
+
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from thermogui.core.jobs import Progress
+from thermogui.gui.widgets.builders import label, row
+
+
+def progress_in_words(now: Progress) -> str:
+    return f"{now.stage}: {now.done:,} of {now.total:,}" if now.total > 1 else now.stage
+
+
+class ProgressLine(QWidget):
+    """Words beside a bar, which keeps moving where the total is not known. Hidden while nothing is done."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.words = label()
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setMinimumWidth(160)
+        self.setLayout(row(self.words, self.bar, grow=self.bar))
+        self.hide()
+
+    def display(self, doing: str | None, progress: Progress | None = None) -> None:
+        self.setVisible(doing is not None)
+        now = progress or Progress()
+        is_counted = now.total > 1
+        self.words.setText("" if doing is None else f"{doing}…  {progress_in_words(now)}".strip())
+        # A bar without a range is animated, so a hidden one gets a range.
+        self.bar.setRange(0, now.total if is_counted else int(doing is None))
+        self.bar.setValue(now.done)

@@ -1,0 +1,87 @@
+"""A study of simulated people, to practise in."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Origin, Trait
+from thermogui.core.jobs import Job
+from thermogui.files.disk.sharing import remove_tree
+from thermogui.files.disk.user_folder import user_folder
+from thermogui.simulator.presets import Drift
+from thermogui.simulator.traits import simulated
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.simulated import Population, populate, simulated_codes
+from thermogui.station.matching.recogniser import Recogniser
+from thermogui.station.samples.traits import TRAITS
+from thermogui.study.folder import Study, is_study
+from thermogui.study.protocol import Protocol
+
+BURSTS = 2
+"""Of each hand or face, at each visit."""
+_STAGE = "Simulating people"
+
+
+@dataclass(frozen=True)
+class PracticePlan:
+    """Where a practice study goes, and what it holds."""
+
+    root: Path
+    traits: tuple[Trait, ...] = (Trait.PALM,)
+    people: int = 8
+    visits: int = 3
+
+    @property
+    def protocol(self) -> Protocol:
+        """Return the protocol that its people have completed, so that a new person's visits are alike."""
+        return Protocol(
+            title="Practice",
+            traits=list(self.traits),
+            presentations=BURSTS,
+            visits=self.visits,
+            spacing_days=[14 if gap else 0 for gap in range(self.visits - 1)],
+        )
+
+    @property
+    def bursts(self) -> int:
+        return self.people * self.visits * BURSTS * len(self.protocol.steps(self.traits[0]))
+
+
+def unused_practice_folder() -> Path:
+    folders = (user_folder() / f"practice-{number}" for number in count(1))
+    return next(folder for folder in folders if not folder.exists())
+
+
+def make_practice_study(plan: PracticePlan, job: Job) -> None:
+    """Simulate a new study. If that fails or is cancelled, none of it is left."""
+    if is_study(plan.root):
+        raise ThermoguiError(f"{plan.root}: is a study already. Name a new or empty folder.")
+    for trait in plan.traits:
+        TRAITS[trait].prepare(job)
+    was_there = plan.root.exists()
+    study = Study.create(plan.root, Origin.SIMULATED)
+    try:
+        with study.writing():
+            _fill(study, plan, job)
+    except BaseException:
+        remove_tree(plan.root.resolve())
+        if was_there:
+            plan.root.resolve().mkdir()
+        raise
+
+
+def _fill(study: Study, plan: PracticePlan, job: Job) -> None:
+    with study.changing_manifest() as manifest:
+        manifest.protocol = plan.protocol
+    # Without polarisers, as the simulator is that the study opens with.
+    populations = [
+        Population(trait, plan.visits, BURSTS, Acquisition(simulated(trait).frames), Drift.PAPER, photos=1)
+        for trait in plan.traits
+    ]
+    people = dict.fromkeys(simulated_codes(0, plan.people), "")
+    job.report(_STAGE, 0, plan.people)
+    with closing(populate(study, Recogniser(study), people, *populations)) as enrolled:
+        for done, _ in enumerate(enrolled, 1):
+            job.report(_STAGE, done, plan.people)
