@@ -102,6 +102,14 @@ def test_a_correction_that_is_refused_changes_nothing(thermogui, study, argument
     assert records_of(study.root) == before
 
 
+def test_importing_the_old_table_again_undoes_no_correction(thermogui, importing, imported):
+    thermogui.ok("correct", imported, "1", "--name", "Inez More", "--answer", "notes=two cups")
+    thermogui.ok("correct", imported, "2", "--name", "", "--answer", "ethnicity=")
+    before = records_of(imported)
+    thermogui.ok(*importing)
+    assert records_of(imported) == before
+
+
 def test_a_rerun_notices_a_corrected_answer(thermogui, answered, tmp_path):
     study, settings = api.open_study(answered), tmp_path / "settings.json"
     subset = "subject=sim99-001,sim99-002 side=left"

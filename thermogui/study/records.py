@@ -125,6 +125,8 @@ class Subject(BaseModel):
     consent_until: date | None = None
     """The last day on which they may be searched for."""
     aliases: list[Alias] = []
+    is_name_corrected: bool = False
+    """So that importing an old table again does not undo that."""
 
     @property
     def names(self) -> list[str]:
@@ -189,6 +191,8 @@ class SessionNotes(BaseModel):
     rests: list[Rest] = []
     """Oldest first. Only the last can be under way."""
     answers: dict[str, Answer] = {}
+    corrected_answers: list[str] = []
+    """Their keys, so that importing an old table again does not undo that."""
     points: dict[int, FiveLandmarks] = {}
     """Of a face, as an operator placed them."""
     measurements: dict[int, list[Region]] = {}

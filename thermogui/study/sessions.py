@@ -29,6 +29,9 @@ DESK_SESSION = "desk {:%Y-%m-%d}"
 """Names the session of the probes that were added as templates on one day."""
 UNDONE = "undone"
 """The exclusion that format 1 gave a burst which may well be somebody else's."""
+IN_DOUBT = "may show somebody else"
+"""The exclusion of a burst that a visit warned of, until the operator says whose it is."""
+MAY_BE_ANOTHERS = (UNDONE, IN_DOUBT)
 _DESK_NAME = re.compile(r"desk \d{4}-\d\d-\d\d( \(\d+\))?")
 _SESSION_ENTRY = re.compile(r"(?P<name>[^.+][^+]*)(?:\+(?P<part>\d+))?\.(?:h5|open|json)")
 _LOOSE_FILE = re.compile(r"\d+(-[0-9a-f]{16})?\.h5")
@@ -96,7 +99,7 @@ class Session:
 
     @property
     def is_visit(self) -> bool:
-        return not _DESK_NAME.fullmatch(self.name)
+        return is_visit(self.name)
 
     @property
     def notes_path(self) -> Path:
@@ -212,7 +215,7 @@ class Session:
             copy = next(copies, None) or other.add(stored.load(), stored.header)
             with other.changing_notes() as notes:
                 for theirs, ours in zip(notes.by_burst, self.notes().by_burst, strict=True):
-                    if number in ours and ours[number] != UNDONE:
+                    if number in ours and ours[number] not in MAY_BE_ANOTHERS:
                         theirs[copy.number] = ours[number]
             other.close()
 
@@ -270,6 +273,10 @@ class Session:
     @property
     def _replacement_path(self) -> Path:
         return self.folder / f".replacement{PARTIAL_SUFFIX}"
+
+
+def is_visit(session: str) -> bool:
+    return not _DESK_NAME.fullmatch(session)
 
 
 def sessions_in(folder: Path) -> list[Session]:

@@ -25,11 +25,26 @@ def test_an_operator_who_slips_loses_nothing(qtbot, qapp, tmp_path):
         visit = enrol.visit
         assert (visit.code, enrol.waiting.chosen.person.code) == ("P1", "P2")
 
-        for target in (enrol.panel, enrol.panel.finish, operator.workspaces.simulator.trouble):
+        for target in (
+            enrol.panel,
+            enrol.panel.thumbnails,
+            enrol.panel.finish,
+            operator.workspaces.simulator.trouble,
+        ):
             target.setFocus()
             qtbot.keyClicks(target, "The quick brown fox jumps over a lazy dog")
         assert (visit.status.phase, visit.status.is_hands_free) == (Phase.ACCLIMATISING, True)
         assert (enrol.end_question.isVisible(), station.live.simulator.shown.trouble) == (False, "none")
+
+        screen = operator.workspaces.subject_window
+        screen.present()
+        screen.activateWindow()
+        operator.until(screen.isActiveWindow)
+        qtbot.keyClick(screen.focusWidget() or screen, Qt.Key.Key_Escape)
+        qtbot.keyClicks(screen.focusWidget() or screen, "Mary Greene")
+        assert visit.status.phase is Phase.ACCLIMATISING
+        screen.hide()
+        operator.window.activateWindow()
 
         enrol.panel.setFocus()
         operator.press(Qt.Key.Key_B, CTRL)

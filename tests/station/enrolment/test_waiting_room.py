@@ -1,8 +1,11 @@
 import csv
+import io
 import shutil
+import zipfile
 from contextlib import closing
 from datetime import timedelta
 
+import h5py
 import pytest
 
 from tests.station.desk.attempts import step_up
@@ -104,7 +107,7 @@ def test_a_visit_that_ended_early_goes_on_today_unless_a_new_one_is_asked_for(ro
     assert len(visits.waiting) == 1
 
 
-def test_two_people_take_turns_and_nothing_is_filed_under_the_other(station, monkeypatch):
+def test_two_people_take_turns_and_nothing_is_filed_under_the_other(station, monkeypatch, tmp_path):
     station.open_study.changing(None, lambda: edits.use_protocol(station.study, PROTOCOL)).result()
     visits, simulator, present = station.visits, station.live.simulator, station.live.simulator.present
 
@@ -141,6 +144,12 @@ def test_two_people_take_turns_and_nothing_is_filed_under_the_other(station, mon
             assert "looks like Cora Finch" in visit.status.warning
         visits.finish().result()
     assert not station.catalogue.people["D4"].enrolled(Trait.PALM)
+    station.editor.export_person("D4", tmp_path / "D4.zip").result()
+    with (
+        zipfile.ZipFile(tmp_path / "D4.zip") as archive,
+        h5py.File(io.BytesIO(archive.read("visit1.h5"))) as own,
+    ):
+        assert len(own["bursts"]) == 0
 
     visit = call("C3")
     take(visit, "C3")

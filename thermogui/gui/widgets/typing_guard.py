@@ -4,7 +4,16 @@ import time
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QLineEdit,
+    QPlainTextEdit,
+    QTextEdit,
+    QWidget,
+)
 
 _TYPING_S = 3.0
 _TAKES_TYPING = "takesTyping"
@@ -36,7 +45,7 @@ class TypingGuard(QObject):
         return False
 
     def _watch_focus(self) -> None:
-        if focused := QApplication.focusWidget():
+        if focused := QApplication.focusWidget() or QApplication.activeWindow():
             focused.installEventFilter(self)
 
     def _is_stray(self, key: QKeyEvent, target: QObject) -> bool:
@@ -66,5 +75,8 @@ def _is_command(key: QKeyEvent) -> bool:
 
 
 def _takes_typing(widget: QWidget) -> bool:
-    is_editor = widget.testAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)
-    return is_editor or bool(widget.property(_TAKES_TYPING))
+    if isinstance(widget, QComboBox) and widget.isEditable():
+        return True
+    return isinstance(widget, QLineEdit | QAbstractSpinBox | QPlainTextEdit | QTextEdit) or bool(
+        widget.property(_TAKES_TYPING)
+    )

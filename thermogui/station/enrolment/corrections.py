@@ -1,10 +1,10 @@
 """Putting a person's name or answers right. Call these inside `study.writing()`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 from thermogui.core.errors import ThermoguiError
+from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.enrolment.leftovers import texts_with
 from thermogui.study import subjects
 from thermogui.study.catalogue import Person, read_catalogue
@@ -12,7 +12,7 @@ from thermogui.study.erasure import redaction
 from thermogui.study.erasure.mentions import replace_name
 from thermogui.study.folder import Study
 from thermogui.study.protocol import Answer, Question, as_number
-from thermogui.study.sessions import Session
+from thermogui.study.sessions import Session, is_visit
 
 _Answers = dict[Session, dict[str, Answer]]
 
@@ -39,7 +39,8 @@ def correct(
     changes = _changed_answers(study, code, answers, session)
     for visit, corrected in changes.items():
         with visit.changing_notes() as notes:
-            notes.answers = corrected
+            changed = {key for key in answers if notes.answers.get(key) != corrected.get(key)}
+            notes.answers, notes.corrected_answers = corrected, sorted({*notes.corrected_answers, *changed})
     mentions = _rename(study, code, name.strip()) if name is not None and is_renamed else []
     done = ["the name"] if is_renamed else []
     done += [f"the answers of {', '.join(visit.name for visit in changes)}"] if changes else []
@@ -47,9 +48,26 @@ def correct(
     return Corrected(f"{code}: {summary}.", mentions)
 
 
+def keeping_corrections(study: Study, intake: Intake, *, is_same_person: bool) -> Intake:
+    """Leave out of an intake from a table what has been corrected since.
+
+    Unless it `is_same_person` for sure, another name stays, and is refused as somebody else's.
+    """
+    session = study.session(intake.code, intake.session)
+    corrected, subject = session.notes().corrected_answers, subjects.readable_subject(session.folder)
+    intake = replace(
+        intake, answers={key: one for key, one in intake.answers.items() if key not in corrected}
+    )
+    if not subject.is_name_corrected or (subject.name and not is_same_person):
+        return intake
+    # The table's note of consent may hold the old name too.
+    note = subject.consents[-1].note if is_same_person and subject.consents else intake.consent
+    return replace(intake, name="", consent=note)
+
+
 def visits_of(person: Person) -> list[str]:
     """Return the names of the sessions that can have answers."""
-    return [name for name in person.notes if Session(Path(person.code), name).is_visit]
+    return [name for name in person.notes if is_visit(name)]
 
 
 def _rename(study: Study, code: str, name: str) -> list[str]:
@@ -59,9 +77,10 @@ def _rename(study: Study, code: str, name: str) -> list[str]:
     # First, since afterwards neither an erasure nor an export would know the old name for a name.
     replace_name(study.root, code, old, in_use)
     subject = study.subject(code)
-    subject.name = name
+    subject.name, subject.is_name_corrected = name, True
     for alias in subject.aliases:
-        alias.name = name if alias.name.casefold() == old.casefold() and old else alias.name
+        if old and alias.name.casefold() == old.casefold():
+            alias.name = name
     subjects.write_subject(study.subject_folder(code), subject)
     dropped = _ways_to_write(old) - _ways_to_write(*in_use)
     return texts_with(study, read_catalogue(study), dropped) if dropped else []

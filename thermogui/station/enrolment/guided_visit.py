@@ -22,9 +22,9 @@ from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.thumbnails import thumbnail_of
 from thermogui.study.catalogue import Person
 from thermogui.study.protocol import Protocol, Step
+from thermogui.study.sessions import IN_DOUBT
 
 _STEADY_S = 0.5
-_IN_DOUBT = "may show somebody else"
 
 
 @dataclass(frozen=True)
@@ -211,7 +211,7 @@ class GuidedVisit:
                 self._update(warning=warning)
                 self._in_doubt = capture
                 # On disk, so that it does not count if the visit ends before the operator has decided.
-                self.enrolment.exclude(capture.stored, _IN_DOUBT)
+                self.enrolment.exclude(capture.stored, IN_DOUBT)
 
     def _overrule(self) -> None:
         if self._in_doubt and self._in_doubt in self.status.captures:

@@ -112,7 +112,7 @@ def capture(
                     raise ThermoguiError(f"{explain(error)} {rescued}") from error
                 else:
                     yield stored
-            if not enrolment.rest:  # or else nothing was stored
+            if enrolment.session.loose_files():  # they have left the waiting room
                 with enrolment.session.changing_notes() as notes:
                     notes.is_unfinished = False
 
@@ -156,7 +156,7 @@ def _rest_of(study: Study, enrolment: Enrolment, rested_min: float | None, tell:
         is_timed = due == session.notes().running_rest
         rest = due if is_timed else due.model_copy(update={"rested_min": 0.0})
     if rest.ended().is_skipped:
-        hint = " If they have rested, say for how many minutes with --rested." if rested_min is None else ""
+        hint = " If they have rested, say for how many minutes (--rested)." if rested_min is None else ""
         tell(f"The rest of {rest.asked_min:g} min is recorded as skipped.{hint}")
     return rest
 

@@ -8,7 +8,7 @@ from thermogui.study.desk_log import DeskLog
 from thermogui.study.erasure import redaction
 from thermogui.study.folder import Study
 from thermogui.study.records import Subject
-from thermogui.study.sessions import UNDONE
+from thermogui.study.sessions import IN_DOUBT, UNDONE
 
 
 def possible_mentions(study: Study, code: str, subject: Subject, checksums: set[str]) -> list[str]:
@@ -23,6 +23,8 @@ def possible_mentions(study: Study, code: str, subject: Subject, checksums: set[
             lines.append(f"{place}: has the same frames as one of theirs")
         elif stored.exclusion == UNDONE:
             lines.append(f"{place}: was undone, and may show them")
+        elif stored.exclusion == IN_DOUBT:
+            lines.append(f"{place}: was in doubt, and may show them")
     lines += [problem for person in people for problem in person.problems]
     lines += [f"{path}: a conflict copy" for path in conflict_copies(study)]
     if not subject.consents:

@@ -18,6 +18,7 @@ from thermogui.files.photos import read_photo
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.sequence import FrameSequence, Recording
 from thermogui.files.session_file import BurstHeader, CaptureConditions
+from thermogui.station.enrolment.corrections import keeping_corrections
 from thermogui.station.enrolment.enrolment import Enrolment, Intake, consent_for
 from thermogui.station.enrolment.gate import BystanderError, CheckedBurst, Holder, check_quality
 from thermogui.station.importing.columns import Role
@@ -271,7 +272,7 @@ class _Importer:
         """Let a table add a name and answers to a session that was imported without them."""
         is_in_place = holder.stored and holder.stored.session.name == place_of(group)[1]
         if self._plan.metadata and is_in_place and not self.history.subjects[holder.code].has_expired:
-            intake = self._intake_for(group, row)
+            intake = self._intake_for(group, row, is_stored=True)
             if not self._plan.is_dry_run:
                 with _storing():
                     self._enrolment_for(intake).begin()
@@ -288,7 +289,7 @@ class _Importer:
         detail = f"Erased from the study on {erasure.at:%Y-%m-%d}."
         return replace(item, detail=detail, needs=Permission.BRING_BACK)
 
-    def _intake_for(self, group: Group, row: SubjectRow) -> Intake:
+    def _intake_for(self, group: Group, row: SubjectRow, *, is_stored: bool = False) -> Intake:
         """Return who is to be enrolled, or raise why the study cannot take them."""
         code, session = place_of(group)
         redact = partial(self.history.redact, returning=[row.name])
@@ -303,7 +304,7 @@ class _Importer:
         consent = redact(row.consent or self._plan.consent)
         intake = Intake(code, consent, row.name, session, until, answers=answers)
         if self._study:
-            self._study.session(code, session)
+            intake = keeping_corrections(self._study, intake, is_same_person=is_stored)
             consent_for(self._study, intake)
         return intake
 

@@ -20,7 +20,7 @@ from thermogui.study.migration import migrate
 from thermogui.study.protocol import Answer
 from thermogui.study.recordings import recordings_in
 from thermogui.study.records import Consent, Recognition, Subject
-from thermogui.study.sessions import UNDONE, Session
+from thermogui.study.sessions import MAY_BE_ANOTHERS, Session
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ def _without_name(subject: Subject, scrub: Callable[[str], str]) -> Subject:
 
 
 def _copy(session: Session, copy: Session, anonymiser: Anonymiser) -> None:
-    bursts = {stored.number: stored.path for stored in session.bursts() if stored.exclusion != UNDONE}
+    bursts = {one.number: one.path for one in session.bursts() if one.exclusion not in MAY_BE_ANOTHERS}
     if not bursts:
         return
     session.require_undamaged()
@@ -142,6 +142,7 @@ def _copy(session: Session, copy: Session, anonymiser: Anonymiser) -> None:
     notes.sha256 = [file_sha256(copy.packed_path(1))]
     notes.excluded = {number: "excluded" for number in notes.excluded if number in bursts}
     notes.answers = anonymiser.answers(notes.answers)
+    notes.corrected_answers = []
     notes.measurements = {
         number: scrubbed_regions(each, anonymiser.scrub) for number, each in notes.measurements.items()
     }

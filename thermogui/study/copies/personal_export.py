@@ -18,7 +18,7 @@ from thermogui.study.inventory import file_sha256
 from thermogui.study.models import models_that_saw
 from thermogui.study.records import SUBJECT_FILE
 from thermogui.study.runs import past_runs
-from thermogui.study.sessions import UNDONE, Session
+from thermogui.study.sessions import MAY_BE_ANOTHERS, Session
 
 _SOMEONE_ELSE = "[someone else]"
 _READ_ME = f"""This is everything that one thermogui study holds on you.
@@ -92,7 +92,7 @@ def _scrubber(study: Study, code: str, others: list[str], codes: set[str]) -> _S
 
 def _add_session(archive: zipfile.ZipFile, session: Session, name: str, scrub: _Scrub, scratch: Path) -> None:
     notes = session.notes()
-    undone = [number for number, reason in notes.excluded.items() if reason == UNDONE]
+    undone = [number for number, reason in notes.excluded.items() if reason in MAY_BE_ANOTHERS]
     notes.excluded = {number: scrub(why) for number, why in notes.excluded.items() if number not in undone}
     notes.answers = {key: scrub(a) if isinstance(a, str) else a for key, a in notes.answers.items()}
     notes.measurements = {
