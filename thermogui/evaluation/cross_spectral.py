@@ -1,15 +1,13 @@
 """The face paper's protocol: train on some people, and seek the others' faces among their photos."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from thermogui.core.arrays import Vector
-from thermogui.core.jobs import Job
 from thermogui.evaluation.metrics import Trial
 from thermogui.evaluation.scenarios import PHOTO, Item, PhotoScenario, Split, people_of
 from thermogui.recognition.matcher import Matcher, Template, Training, chosen_by
@@ -90,16 +88,12 @@ class Trials:
         splitter: Splitter,
         templates: Sequence[Template],
         unpolarised: Sequence[Template],
-        earlier: Mapping[str, Sequence[Sequence[Template]]],
-        job: Job,
-        checkpoints: Path | None,
+        shared: Training,
     ) -> None:
         self._matcher = matcher
         self._splitter = splitter
         self._templates, self._unpolarised = templates, unpolarised
-        self._earlier = earlier
-        self._job = job
-        self._checkpoints = checkpoints
+        self._shared = shared
         self.embedding: Embedded | None = None
 
     def of(self, title: str, seeds: Sequence[int]) -> dict[PhotoScenario, list[Trial]]:
@@ -108,7 +102,7 @@ class Trials:
         ranges_m = sorted({item.range_m for item in items if item.range_m})
         trials: dict[PhotoScenario, list[Trial]] = defaultdict(list)
         rounds = [(polar, seed) for polar in ([True, False] if any(is_polar) else [False]) for seed in seeds]
-        for polar, seed in self._job.each(title, rounds):
+        for polar, seed in self._shared.job.each(title, rounds):
             templates = self._templates if polar else self._unpolarised
             training, testing = splitter.draw(seed)
             frames = splitter.frames
@@ -120,7 +114,7 @@ class Trials:
             galleries = [splitter.gallery_of(code) for code in testing]
             if not classes:  # with no pairs there are still the enrolled photos
                 classes = [[templates[index] for index in own] for own in galleries]
-            model = self._matcher.fit(Training(classes, seed, self._job, self._checkpoints, self._earlier))
+            model = self._matcher.fit(replace(self._shared, classes=classes, seed=seed))
             matcher = self._matcher.with_model(model)
             whole = self._trial(matcher, templates, galleries, probes)
             cases = [PhotoScenario(polar), PhotoScenario(polar, has_expression=True)]

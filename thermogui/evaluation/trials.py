@@ -1,29 +1,32 @@
 """Running one method over the splits. It is fitted on each split's gallery, and never sees a probe before."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from itertools import product
-from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from thermogui.core.ahead import map_ahead
 from thermogui.core.arrays import Vector
 from thermogui.core.frames import DEFAULT_TRAIT, Side
-from thermogui.core.jobs import Job
+from thermogui.core.jobs import CancelledError
 from thermogui.evaluation.metrics import Trial
 from thermogui.evaluation.scenarios import Hand, Item, Scenario, draw_gallery, people_of, probes_of
 from thermogui.recognition.asking import Enrolled
 from thermogui.recognition.calibration import Calibration
 from thermogui.recognition.decision import decide
-from thermogui.recognition.evidence import Evidence, Part, findings_in
+from thermogui.recognition.evidence import Evidence, Part, findings_of
 from thermogui.recognition.gallery import Gallery
 from thermogui.recognition.matcher import (
     Calibrated,
     ClosedSet,
     Matcher,
+    Pairwise,
     Reference,
     Template,
     Training,
@@ -31,7 +34,8 @@ from thermogui.recognition.matcher import (
 )
 from thermogui.recognition.query import SearchQuery
 
-PROBES_AT_ONCE = 128
+_PROBES_AT_ONCE = 128
+_Compare = Callable[[Sequence[Template], Sequence[Template]], Vector]
 
 
 class Trials:
@@ -42,15 +46,19 @@ class Trials:
         matcher: Matcher[Any],
         items: Sequence[Item],
         templates: Sequence[Template],
-        job: Job,
-        checkpoints: Path | None,
-        probes_at_once: int = PROBES_AT_ONCE,
+        training: Training,
+        *,
+        is_foreign: bool = False,
     ) -> None:
-        self._probes_at_once = probes_at_once
+        """`training` is what all fits share. A foreign matcher, the user's, may be slow or draw at random."""
+        self._probes_at_once = 1 if is_foreign else _PROBES_AT_ONCE  # Cancel is looked at between batches
+        self._is_threaded = not (is_foreign or matcher.is_network)  # a network has every core already
         self._matcher = matcher
         self._items = items
         self._templates = templates
-        self._job, self._checkpoints = job, checkpoints
+        self._training = training
+        self._has_ended = False
+        self._pairwise_lock = Lock()
         self._people = people_of(items)
         self._pairwise: dict[tuple[str, int, int], Vector] = {}
         self._groups: dict[tuple[str, int], list[int]] = defaultdict(list)
@@ -63,29 +71,47 @@ class Trials:
     ) -> dict[Scenario, list[Trial]]:
         trials: dict[Scenario, list[Trial]] = {scenario: [] for scenario in scenarios}
         rounds = list(product(seeds, dict.fromkeys(scenario.enrolled for scenario in scenarios)))
-        for done, (seed, sessions) in enumerate(rounds):
-            self._progress = title, done, len(rounds)
-            self._job.report(*self._progress)
-            gallery = draw_gallery(self._items, sessions, seed)
-            classes = [[self._templates[index] for index in indices] for indices in gallery.values()]
-            people = [subject for subject, _ in gallery]
-            model = self._matcher.fit(Training(classes, seed, self._job, self._checkpoints, people=people))
-            matcher = self._matcher.with_model(model)
-            made = [matcher.references(templates) for templates in classes]
-            is_pairwise = not model and all(ours is given for ours, given in zip(made, classes, strict=True))
-            references = None if is_pairwise else dict(zip(gallery, made, strict=True))
-            for scenario in scenarios:
-                if scenario.enrolled == sessions:
-                    probes = probes_of(self._items, scenario, gallery)
-                    trial = self._trial(matcher, gallery, references, probes)
-                    if seed == seeds[0] and isinstance(matcher, Calibrated):
-                        trial = replace(
-                            trial, named=self._named(matcher, matcher.calibration, gallery, probes)
-                        )
-                    if isinstance(matcher, ClosedSet):
-                        own = matcher.class_scores([self._templates[probe] for probe in probes])
-                        trial = replace(trial, closed_set=np.where(np.isnan(trial.scores), np.nan, own))
-                    trials[scenario].append(trial)
+
+        def play(which: tuple[int, tuple[int, ...]]) -> dict[Scenario, Trial]:
+            seed, sessions = which
+            return self._round([one for one in scenarios if one.enrolled == sessions], seed, seed == seeds[0])
+
+        with closing(map_ahead(play, rounds) if self._is_threaded else (play(one) for one in rounds)) as made:
+            try:
+                for done in range(len(rounds)):
+                    self._progress = title, done, len(rounds)
+                    self._report()
+                    for scenario, trial in next(made).items():
+                        trials[scenario].append(trial)
+            finally:
+                self._has_ended = True
+        return trials
+
+    def _report(self) -> None:
+        if self._has_ended:  # by Ctrl+C or a fault, which must not wait for the other thread's whole round
+            raise CancelledError
+        self._training.job.report(*self._progress)
+
+    def _round(self, scenarios: Sequence[Scenario], seed: int, is_first: bool) -> dict[Scenario, Trial]:
+        """Fit on one split's gallery, and try the scenarios that share it."""
+        gallery = draw_gallery(self._items, scenarios[0].enrolled, seed)
+        classes = [[self._templates[index] for index in indices] for indices in gallery.values()]
+        people = [subject for subject, _ in gallery]
+        model = self._matcher.fit(replace(self._training, classes=classes, seed=seed, people=people))
+        matcher = self._matcher.with_model(model)
+        made = [matcher.references(templates) for templates in classes]
+        is_pairwise = not model and all(ours is given for ours, given in zip(made, classes, strict=True))
+        references = None if is_pairwise else dict(zip(gallery, made, strict=True))
+        trials = {}
+        for scenario in scenarios:
+            probes = probes_of(self._items, scenario, gallery)
+            trial = self._trial(matcher, gallery, references, probes)
+            if is_first and isinstance(matcher, Calibrated):
+                trial = replace(trial, named=self._named(matcher, matcher.calibration, gallery, probes))
+            if isinstance(matcher, ClosedSet):
+                own = matcher.class_scores([self._templates[probe] for probe in probes])
+                trial = replace(trial, closed_set=np.where(np.isnan(trial.scores), np.nan, own))
+            trials[scenario] = trial
         return trials
 
     def _trial(
@@ -105,10 +131,14 @@ class Trials:
             enrolled = np.concatenate([gallery[hand] for hand in hands])
             side_probes = [probes[row] for row in rows]
             if references is None:
-                table = self._cached_scores(side_probes, enrolled.tolist())
+                table = self._once_a_pair(matcher.scores, side_probes, enrolled.tolist())
             else:
                 known = [one for hand in hands for one in references[hand]]
-                table = self._scores(matcher, side_probes, known)
+                if isinstance(matcher, Pairwise):
+                    cues = self._once_a_pair(matcher.cues, side_probes, enrolled.tolist())
+                    table = matcher.scores_from(cues, known)
+                else:
+                    table = self._in_batches(matcher.scores, side_probes, known)
             owners = np.array([self._items[index].subject for index in enrolled])
             for hand in hands:
                 own = owners == hand[0]
@@ -130,37 +160,39 @@ class Trials:
                 gallery.add(Reference(subject, str(index), sides[side]), self._templates[index])
         named, part = np.zeros((2, len(probes)), bool), Part(DEFAULT_TRAIT)
         for place, probe in enumerate(probes):
-            self._job.report(*self._progress)
+            self._report()
             subject, side = self._items[probe].hand
             comparison = gallery.compare(self._templates[probe], sides[side])
             for row, query in enumerate((SearchQuery(), SearchQuery(without_people=[subject]))):
-                found = findings_in(gallery.groups(comparison, calibration.raw_weights, query), calibration)
+                found = findings_of(gallery, comparison, calibration, query)
                 people = {code for code, _ in hands}.difference(query.without_people)
                 name = decide([Evidence(part, found)], {part: Enrolled(people, None)}, query).subject
                 named[row, place] = name is not None if query.without_people else name == subject
         return named
 
-    def _scores(self, matcher: Matcher[Any], probes: Sequence[int], references: Sequence[Template]) -> Vector:
+    def _in_batches(self, compare: _Compare, probes: Sequence[int], references: Sequence[Template]) -> Vector:
         parts = []
         for start in range(0, len(probes), self._probes_at_once):
-            self._job.report(*self._progress)
+            self._report()
             batch = [self._templates[index] for index in probes[start : start + self._probes_at_once]]
-            parts.append(matcher.scores(batch, references))
+            parts.append(compare(batch, references))
         return np.concatenate(parts)
 
-    def _cached_scores(self, probes: list[int], enrolled: list[int]) -> Vector:
-        """Return cached scores: a method that learns nothing scores a pair alike in every split."""
+    def _once_a_pair(self, compare: _Compare, probes: list[int], enrolled: list[int]) -> Vector:
+        """Return probes x enrolled, for a method that learns nothing and so finds the same in every split."""
         side = self._items[probes[0]].side
         probed = self._items[probes[0]].session
         everyone = self._groups[side, probed]
-        table = np.empty((len(probes), len(enrolled)), np.float32)
-        for session in {self._items[index].session for index in enrolled}:
+        parts, columns = [], []
+        for session in sorted({self._items[index].session for index in enrolled}):
             known = self._groups[side, session]
             key = (side, probed, session)
-            if key not in self._pairwise:
-                references = [self._templates[index] for index in known]
-                self._pairwise[key] = self._scores(self._matcher, everyone, references)
-            here = np.isin(enrolled, known)
+            with self._pairwise_lock:
+                if key not in self._pairwise:
+                    references = [self._templates[index] for index in known]
+                    self._pairwise[key] = self._in_batches(compare, everyone, references)
+            here = np.flatnonzero(np.isin(enrolled, known))
             places = np.searchsorted(everyone, probes), np.searchsorted(known, np.array(enrolled)[here])
-            table[:, here] = self._pairwise[key][np.ix_(*places)]
-        return table
+            parts.append(self._pairwise[key][np.ix_(*places)])
+            columns.append(here)
+        return np.hstack(parts, dtype=np.float32)[:, np.argsort(np.concatenate(columns))]

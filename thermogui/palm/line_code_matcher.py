@@ -62,8 +62,11 @@ class LineCodeMatcher:
         return np.array(rows, np.float32)
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
+        return self.scores_from(self.cues(probes, references), references)
+
+    def scores_from(self, cues: Image, references: Sequence[Template]) -> Vector:
         hands = np.concatenate([reference["hand"] for reference in references])
-        each = (joined(cues[:, :-1], cues[:, -1]) for cues in self.cues(probes, references))
+        each = (joined(row[:, :-1], row[:, -1]) for row in cues)
         return np.array([with_siblings(scores, hands) for scores in each])
 
     def index(self) -> CoarseToFine:

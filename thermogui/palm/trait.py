@@ -56,6 +56,7 @@ class PalmPipeline(seam.TraitPipeline[Palm, PalmSample]):
     same_person = seam.SamePerson(size_px=24, likeness=0.66, score_for_name=9.0, score_for_turn=7.5)
     methods = _METHODS
     burst_matcher = LineCodeMatcher()
+    quick_matchers = (BsifMatcher(),)
     surface = Surface.PALM
     parts = _PARTS
 

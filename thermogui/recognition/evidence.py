@@ -2,14 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from thermogui.core.frames import Side, Trait
 from thermogui.recognition.calibration import Calibration
-from thermogui.recognition.gallery import Group
+from thermogui.recognition.gallery import Comparison, Gallery, Group
 from thermogui.recognition.matcher import Reference, Template
 from thermogui.recognition.normalisation import normalise
+from thermogui.recognition.query import SearchQuery
 
 UNREMARKABLE = -2.0
 """The log-likelihood ratio of an ordinary impostor. It stands for anyone who was not worth comparing."""
@@ -69,6 +70,17 @@ class Evidence:
         basis = " ".join(dict.fromkeys(filter(None, (self.basis, other.basis))))
         findings, caution = {**self.findings, **other.findings}, max(self.caution, other.caution)
         return replace(self, findings=findings, caution=caution, basis=basis)
+
+
+def findings_of(
+    gallery: Gallery,
+    comparison: Comparison,
+    calibration: Calibration,
+    query: SearchQuery,
+    elsewhere: Collection[str] = (),
+) -> dict[str, Finding]:
+    """Return what a comparison says about everyone in its gallery, but those who are sought `elsewhere`."""
+    return findings_in(gallery.groups(comparison, calibration.raw_weights, query, elsewhere), calibration)
 
 
 def findings_in(groups: Iterable[Group], calibration: Calibration) -> dict[str, Finding]:

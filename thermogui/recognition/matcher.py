@@ -46,6 +46,8 @@ class Training:
     """The classes of other studies to pretrain on, by the name of the stage."""
     people: Sequence[str] = ()
     """Whose each class is, where one person may have several."""
+    memo: dict[Hashable, Any] = field(default_factory=dict)
+    """Shared by the fits of one evaluation, to save repeating work. It must change no fit's result."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,14 @@ class Calibrated(Protocol):
 
     def cues(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
         """Return probes x references x the calibration's cues, all finite."""
+
+
+@runtime_checkable
+class Pairwise(Calibrated, Protocol):
+    """A matcher whose cues depend only on the two templates, so that an evaluation needs each pair once."""
+
+    def scores_from(self, cues: Vector, references: Sequence[Template]) -> Vector:
+        """Return the `scores` that these `cues` give."""
 
 
 def cues_of(matcher: Matcher[Any], probes: Sequence[Template], references: Sequence[Template]) -> Vector:

@@ -150,6 +150,8 @@ class TraitPipeline(ABC, Generic[_Located, _Sample]):
     methods: Mapping[str, Method]
     burst_matcher: Matcher[_Sample]
     """Compares bursts with each other, and needs no training."""
+    quick_matchers: Sequence[Matcher[_Sample]] = ()
+    """Those of `table_rows` whose templates cost so much less than a sample that enrolling keeps them too."""
     takes_photos = False
     """Photos form a second gallery, which `methods` search while `burst_matcher` searches the bursts.
 

@@ -1,13 +1,22 @@
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from sklearn.decomposition import FastICA
 
 from tests.support import altered, celsius, hand, real_palm_c, still
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.palm.paper.bartuzi_roi import disc, paper_region
-from thermogui.palm.paper.binary_codes import _compare_bits, _compare_codes, stability_map
-from thermogui.palm.paper.bsif import BsifMatcher, learn_filters
+from thermogui.palm.paper.binary_codes import (
+    _COMPARED,
+    _compare_bits,
+    _compare_codes,
+    best_bank,
+    binary_codes,
+    stability_map,
+)
+from thermogui.palm.paper.bsif import BsifMatcher, independent_axes, learn_filters
 from thermogui.palm.paper.gabor import ORIENTATIONS_DEG, WAVELENGTHS_PX, gabor_kernel
 from thermogui.palm.paper.network_input import network_template, resized, training_images, versions_a_frame
 from thermogui.palm.sample import sample_palm
@@ -48,6 +57,48 @@ def test_learned_filters_are_balanced_and_their_responses_uncorrelated():
     )
     assert np.abs(kernels.sum(axis=1)).max() < 1e-3
     assert np.abs(np.corrcoef(kernels @ patches.T) - np.eye(8)).max() < 0.2
+
+
+def test_the_independent_axes_are_those_that_scikit_learn_finds():
+    rng = np.random.default_rng(0)
+    mixed = np.linalg.qr(rng.normal(size=(8, 8)))[0] @ rng.laplace(0, 0.5**0.5, (8, 4000))
+    theirs = FastICA(whiten=False, random_state=0).fit(mixed.T).components_
+    assert independent_axes(mixed.astype(np.float32)) == pytest.approx(theirs, abs=1e-3)
+
+
+@pytest.mark.parametrize(("count", "size"), [(1, 3), (11, 17), (3, 37)])
+def test_codes_are_the_signs_of_a_plain_filter(count, size):
+    rng = np.random.default_rng(size)
+    regions, kernels = rng.integers(0, 256, (count, 101, 101), np.uint8), rng.normal(size=(2, size, size))
+    filtered = [
+        [cv2.filter2D(r - 128.0, -1, k, borderType=cv2.BORDER_REFLECT) for k in kernels] for r in regions
+    ]
+    expected = np.reshape(filtered, (count, 2, -1))[..., _COMPARED] > 0
+    assert np.array_equal(binary_codes(list(regions), kernels.astype(np.float32)), expected)
+
+
+def noisy_hands(seed):
+    """Return hands whose wide pattern is their own, under noise that is not."""
+    rng = np.random.default_rng(seed)
+    patterns = [128 + 15 * mottle(rng, (101, 101), 3) for _ in range(3)]
+    return [
+        [{"region": (one + rng.uniform(-50, 50, one.shape)).astype(np.uint8)} for _ in range(2)]
+        for one in patterns
+    ]
+
+
+def test_the_bank_that_tells_the_hands_apart_is_chosen():
+    banks = [gabor_kernel(0, *shape)[None] for shape in ((3, 1.0), (17, 5.1), (5, 1.0))]
+    assert best_bank(banks, Training(noisy_hands(0)), {}) is banks[1]
+
+
+@pytest.mark.parametrize("method", ["gabor-stability", "bsif", "bsif:filters=study,size=5"])
+def test_what_earlier_fits_remember_changes_no_fit(method):
+    matcher, memo, first, other = matcher_for(Trait.PALM, method), {}, noisy_hands(0), noisy_hands(1)
+    for classes in (first, first[:2] + other[:1], first):
+        alone = matcher.fit(Training(classes))["kernels"]
+        assert np.array_equal(matcher.fit(Training(classes, memo=memo))["kernels"], alone)
+    assert memo
 
 
 def test_filters_come_from_any_folder_of_pictures(tmp_path):

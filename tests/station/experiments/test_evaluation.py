@@ -2,6 +2,7 @@ import csv
 import json
 import re
 import shutil
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -71,14 +72,14 @@ def test_the_table_the_report_and_the_scores(thermogui, study, tmp_path):
 
 
 def test_a_method_is_fitted_on_the_gallery_alone_and_the_same_seed_gives_the_same(study, monkeypatch):
-    fitted, scored, fit, scores = [], [], BsifMatcher.fit, BsifMatcher.scores
+    fitted, scored, fit, scores = threading.local(), [], BsifMatcher.fit, BsifMatcher.scores
 
     def watched_fit(self, training):
-        fitted.append({id(template) for templates in training.classes for template in templates})
+        fitted.last = {id(template) for templates in training.classes for template in templates}
         return fit(self, training)
 
     def watched_scores(self, probes, references):
-        scored.append(fitted[-1].isdisjoint(map(id, probes)))
+        scored.append(fitted.last.isdisjoint(map(id, probes)))
         return scores(self, probes, references)
 
     monkeypatch.setattr(BsifMatcher, "fit", watched_fit)

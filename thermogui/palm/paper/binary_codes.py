@@ -1,14 +1,14 @@
 """What the paper's BSIF and Gabor methods share: a bank of kernels, binary codes, and stability maps."""
 
+import hashlib
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
-import cv2
 import numpy as np
 
-from thermogui.core.arrays import Image, Vector
+from thermogui.core.arrays import Image, Mask, Vector
 from thermogui.imaging.filters import blur_inside
 from thermogui.palm.paper.bartuzi_roi import SIDE_PX, disc, paper_region
 from thermogui.palm.sample import PalmSample
@@ -16,8 +16,13 @@ from thermogui.recognition.matcher import Model, Template, Training
 
 _DISC = disc(SIDE_PX)
 _COMPARED = np.flatnonzero(_DISC & (np.indices(_DISC.shape) % 2 == 0).all(axis=0))  # codes are smooth
+_IS_COMPARED = _DISC[::2, ::2]
+_COMPARED_BY_ROW = [
+    (row, slice(columns[0], columns[-1] + 1)) for row, columns in enumerate(map(np.flatnonzero, _IS_COMPARED))
+]
 _CHOOSING_HANDS, _CHOOSING_BURSTS = 32, 3
-_CHUNK = 256
+_CHUNK, _REGIONS_AT_ONCE = 256, 8
+_MAX_KNOWN = 1000  # some 40 MB
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,10 +49,10 @@ class BinaryCodeMatcher:
         regions = [template["region"] for template in templates]
         weights = stability_map(regions) if self.has_stability else np.ones(_DISC.shape, np.float32)
         shares = weights.ravel()[_COMPARED] / weights.ravel()[_COMPARED].sum()
-        return [{"bits": self._bits(region), "shares": shares} for region in regions]
+        return [{"bits": bits, "shares": shares} for bits in binary_codes(regions, self.kernels)]
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
-        bits = np.stack([self._bits(probe["region"]) for probe in probes])
+        bits = binary_codes([probe["region"] for probe in probes], self.kernels)
         compare = _compare_bits if self.compare == "bits" else _compare_codes
         parts = []
         for start in range(0, len(references), _CHUNK):
@@ -56,34 +61,75 @@ class BinaryCodeMatcher:
             parts.append(compare(bits, known, np.stack([reference["shares"] for reference in chunk])))
         return np.hstack(parts)
 
-    def best_bank(self, banks: Iterable[Image], training: Training) -> Image | None:
-        """Return the bank that best tells the training hands apart. None without two bursts of two hands."""
-        repeated = [hand for hand in training.classes if len(hand) > 1]
-        hands = [hand[:: math.ceil(len(hand) / _CHOOSING_BURSTS)] for hand in repeated]
-        if len(hands) < 2:
-            return None
-        chosen = np.random.default_rng(training.seed).permutation(len(hands))[:_CHOOSING_HANDS]
-        templates = [template for index in chosen for template in hands[index]]
-        labels = np.array([index for index in chosen for _ in hands[index]])
-        is_same = labels[:, None] == labels
-        is_pair = ~np.eye(len(labels), dtype=bool)
-        shares = np.full((len(labels), len(_COMPARED)), 1 / len(_COMPARED), np.float32)
 
-        def separation(bank: Image) -> float:
-            bits = np.stack([replace(self, kernels=bank)._bits(template["region"]) for template in templates])
-            scores = _compare_bits(bits, bits, shares)
-            genuine = scores[is_same & is_pair]
-            impostor = scores[~is_same]
-            # Not the training EER, which is zero for most banks. This margin is what drift has to use up.
-            return float((genuine.mean() - impostor.mean()) / (impostor.std() + 1e-6))
+def binary_codes(regions: Sequence[Image], kernels: Image) -> Mask:
+    """Return regions x kernels x compared pixels (equation 1)."""
+    starts = range(0, len(regions), _REGIONS_AT_ONCE)
+    parts = (np.stack(regions[start : start + _REGIONS_AT_ONCE], axis=-1) for start in starts)
+    return np.concatenate([(_responses(part, kernels) > 0).transpose(2, 0, 1) for part in parts])
 
-        return max(banks, key=separation)
 
-    def _bits(self, region: Image) -> Image:
-        """Return kernels x compared pixels (equation 1)."""
-        values = region.astype(np.float32) - 128
-        responses = (cv2.filter2D(values, -1, one, borderType=cv2.BORDER_REFLECT) for one in self.kernels)
-        return np.stack([response.ravel()[_COMPARED] > 0 for response in responses])
+def _responses(regions: Image, kernels: Image) -> Image:
+    """Turn rows x columns x regions into kernels x compared pixels x regions.
+
+    Only a fifth of the pixels are compared, so whole convolutions would be wasted. Each row is copied once
+    for each column of a kernel. The patches along a row are then one block, and need one matrix product.
+    """
+    (count, size, _), depth, across = kernels.shape, regions.shape[-1], len(_IS_COMPARED)
+    margin = size // 2, size // 2
+    padded = np.pad(regions, (margin, margin, (0, 0)), "symmetric").astype(np.float32) - 128
+    even_and_odd = padded[:, ::2].copy(), padded[:, 1::2].copy()
+    shifted = np.stack([even_and_odd[x % 2][:, x // 2 : x // 2 + across] for x in range(size)], axis=1)
+    weights = kernels.reshape(count, -1)
+    rows = [
+        weights @ shifted[2 * row : 2 * row + size, :, columns].reshape(size**2, -1)
+        for row, columns in _COMPARED_BY_ROW
+    ]
+    return np.hstack(rows).reshape(count, -1, depth)
+
+
+def best_bank(banks: Sequence[Image], training: Training, known: dict[bytes, Image]) -> Image:
+    """Return the bank that best tells the training hands apart.
+
+    `known` keeps the regions' codes for the next choice among these same banks.
+    """
+    repeated = [hand for hand in training.classes if len(hand) > 1]
+    hands = [hand[:: math.ceil(len(hand) / _CHOOSING_BURSTS)] for hand in repeated]
+    chosen = np.random.default_rng(training.seed).permutation(len(hands))[:_CHOOSING_HANDS]
+    regions = [template["region"] for index in chosen for template in hands[index]]
+    labels = np.array([index for index in chosen for _ in hands[index]])
+    keys = [hashlib.sha256(region.tobytes()).digest() for region in regions]
+    new = {key: region for key, region in zip(keys, regions, strict=True) if key not in known}
+    made = dict(zip(new, _packed_codes(list(new.values()), banks), strict=True))
+    codes = np.stack([made[key] if key in made else known[key] for key in keys])
+    if len(known) < _MAX_KNOWN:
+        known.update(made)
+
+    # Banks x pairs: how many bits differ.
+    each = [np.bitwise_count(codes[:later] ^ codes[later]).sum(2, np.int32) for later in range(1, len(codes))]
+    distances = np.concatenate(each).T
+    is_same = (labels[:, None] == labels)[np.tril_indices(len(labels), -1)]
+    genuine, impostor = distances[:, is_same], distances[:, ~is_same]
+    # Not the training EER, which is zero for most banks. This margin is what drift has to use up.
+    separations = (impostor.mean(axis=1) - genuine.mean(axis=1)) / (impostor.std(axis=1) + 1e-6)
+    return banks[int(separations.argmax())]
+
+
+def can_choose(training: Training) -> bool:
+    """Say whether there are two bursts of two hands, which `best_bank` needs."""
+    return sum(len(hand) > 1 for hand in training.classes) > 1
+
+
+def _packed_codes(regions: Sequence[Image], banks: Sequence[Image]) -> Image:
+    """Return regions x banks x words of 64 bits. Banks of one size are applied together."""
+    words = math.ceil(len(_COMPARED) / 64)
+    packed = np.zeros((len(regions), len(banks), len(banks[0]), 8 * words), np.uint8)
+    for size in {bank.shape[-1] for bank in banks} if regions else ():
+        alike = [number for number, bank in enumerate(banks) if bank.shape[-1] == size]
+        bits = binary_codes(regions, np.concatenate([banks[number] for number in alike]))
+        own = np.packbits(bits, axis=-1).reshape(len(regions), len(alike), len(banks[0]), -1)
+        packed[:, alike, :, : own.shape[-1]] = own
+    return packed.reshape(len(regions), len(banks), len(banks[0]) * 8 * words).view(np.uint64)
 
 
 def paper_template(region: Image) -> Template:

@@ -1,12 +1,13 @@
 """The paper's Gabor method: the sign of the response to the one best kernel (equations 2 to 4)."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 
 import numpy as np
 
 from thermogui.core.arrays import Image
-from thermogui.palm.paper.binary_codes import BinaryCodeMatcher
+from thermogui.palm.paper.binary_codes import BinaryCodeMatcher, best_bank, can_choose
 from thermogui.recognition.matcher import Model, Training
 
 ORIENTATIONS_DEG = (90, 60, 45, 30, 0, -30, -45, -60)
@@ -25,14 +26,17 @@ class GaborMatcher(BinaryCodeMatcher):
     """Matches binary codes from the one Gabor kernel that suits the training hands best."""
 
     def fit(self, training: Training) -> Model:
-        best = self.best_bank((gabor_kernel(*shape)[None] for shape in _SHAPES), training)
-        return {"kernels": gabor_kernel(0, 17, _SIGMA_PER_WAVELENGTH * 17)[None] if best is None else best}
+        if not can_choose(training):
+            return {"kernels": gabor_kernel(0, 17, _SIGMA_PER_WAVELENGTH * 17)[None]}
+        banks = [gabor_kernel(*shape)[None] for shape in _SHAPES]
+        return {"kernels": best_bank(banks, training, training.memo.setdefault("Gabor codes", {}))}
 
     def chosen(self) -> str:
         shape = next(one for one in _SHAPES if np.array_equal(gabor_kernel(*one), self.kernels[0]))
         return "a kernel at {} degrees, with a wavelength of {} px and a sigma of {:.2g} px".format(*shape)
 
 
+@cache
 def gabor_kernel(angle_deg: float, wavelength_px: float, sigma_px: float) -> Image:
     reach = int(np.ceil(2.5 * sigma_px))
     y, x = np.mgrid[-reach : reach + 1, -reach : reach + 1]

@@ -25,9 +25,9 @@ from thermogui.evaluation.scenarios import (
     what_is_missing,
 )
 from thermogui.evaluation.settings import Settings, StudyFacts
-from thermogui.evaluation.trials import PROBES_AT_ONCE, Trials
+from thermogui.evaluation.trials import Trials
 from thermogui.face.sample import without_polarisation
-from thermogui.recognition.matcher import Matcher
+from thermogui.recognition.matcher import Matcher, Training
 from thermogui.recognition.trait import DEFAULT_METHOD
 from thermogui.station.experiments import study_facts
 from thermogui.station.experiments.covariates import BurstFacts
@@ -94,7 +94,7 @@ class _Run:
         self._earlier = earlier_stages(study, plan.stages, list(self.matchers.values()), job)
         self._templates = list(cache.each(stored, job))
         # Made once, so that after an erasure has removed the folder, nothing more of this run is kept.
-        self._checkpoints = checkpoint_folder(study.root)
+        self._training = Training([], job=job, checkpoints=checkpoint_folder(study.root))
         items = [item_of(*visit, bool(made)) for visit, made in zip(visits, self._templates, strict=True)]
         facts = StudyFacts(
             list(catalogue.people),
@@ -127,11 +127,11 @@ class _Run:
 
     def results_of(self, method: str) -> Iterator[Result]:
         matcher, items, job = self.matchers[method], self.evaluation.items, self._job
-        checkpoints = self._checkpoints
+        shared = self._training
         if self._splitter.is_possible:
             own = [made[matcher.template_kind] if made else {} for made in self._templates]
             plain, earlier = list(map(without_polarisation, own)), self._earlier.of(matcher)
-            run = cross_spectral.Trials(matcher, self._splitter, own, plain, earlier, job, checkpoints)
+            run = cross_spectral.Trials(matcher, self._splitter, own, plain, replace(shared, earlier=earlier))
             for case, trials in run.of(method, self._plan.seeds(matcher)).items():
                 job.report(f"{method}: intervals", 0, 1)
                 yield summarise(method, self._earlier.run_notes(matcher), case, trials, items)
@@ -139,9 +139,7 @@ class _Run:
                 self.evaluation.embeddings[method] = run.embedding
         if self._scenarios and (alike := self._among_bursts.get(method)):
             of_bursts = [made[alike.template_kind] if made else {} for made in self._templates]
-            # Cancel is looked at between batches, and a user's matcher may be slow.
-            at_once = 1 if isinstance(alike, OwnMatcher) else PROBES_AT_ONCE
-            runner = Trials(alike, self._bursts, of_bursts, job, checkpoints, at_once)
+            runner = Trials(alike, self._bursts, of_bursts, shared, is_foreign=isinstance(alike, OwnMatcher))
             found = runner.run(method, self._scenarios, self._plan.seeds(alike))
             for scenario in job.each(f"{method}: intervals", self._scenarios):
                 yield summarise(method, alike.run_notes, scenario, found[scenario], items)

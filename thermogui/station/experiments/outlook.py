@@ -6,13 +6,14 @@ from dataclasses import replace
 from statistics import median_low
 from typing import Any
 
+from thermogui.core.ahead import THREADS
 from thermogui.core.jobs import Job
 from thermogui.evaluation.cross_spectral import Splitter
 from thermogui.evaluation.scenarios import Item, draw_splits, scenarios_for
 from thermogui.face.sample import POLAR
 from thermogui.recognition.matcher import Matcher, Slow, Workload
 from thermogui.station.experiments.plan import EvaluationPlan
-from thermogui.station.matching.template_cache import THREADS, TemplateCache
+from thermogui.station.matching.template_cache import TemplateCache
 from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import Stored
 from thermogui.study.sessions import StoredBurst

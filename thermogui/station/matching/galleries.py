@@ -9,7 +9,7 @@ import numpy as np
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Trait
 from thermogui.recognition.calibration import Calibration, SiteCalibration
-from thermogui.recognition.evidence import Evidence, Part, findings_in, ranked_only
+from thermogui.recognition.evidence import Evidence, Part, findings_of, ranked_only
 from thermogui.recognition.gallery import Comparison, Gallery
 from thermogui.recognition.matcher import Calibrated, Matcher, Model, Reference, Template, Training
 from thermogui.recognition.query import SearchQuery
@@ -79,9 +79,9 @@ class MethodGallery:
         if (calibration := self.calibration(camera)) is None:
             groups = self.gallery.groups(comparison, np.ones(1), query, elsewhere, with_cohort=False)
             return Evidence(part, ranked_only(groups), is_calibrated=False, basis=basis)
-        groups = self.gallery.groups(comparison, calibration.raw_weights, query, elsewhere)
+        findings = findings_of(self.gallery, comparison, calibration, query, elsewhere)
         caution = 0.0 if self.site_for(camera) else self.stricter_by
-        return Evidence(part, findings_in(groups, calibration), caution=caution, basis=basis)
+        return Evidence(part, findings, caution=caution, basis=basis)
 
 
 def reference_of(stored: Stored, template: Template) -> Reference:

@@ -1,13 +1,12 @@
 """Templates of stored bursts and photos: from the cache, or rebuilt from the pixels."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
+from contextlib import closing
 from typing import Any, Protocol
 
 import numpy as np
 
+from thermogui.core.ahead import map_ahead
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst
 from thermogui.core.jobs import BUILDING_TEMPLATES, Job
@@ -20,9 +19,7 @@ from thermogui.study.catalogue import Stored
 from thermogui.study.folder import Study
 from thermogui.study.photos import StoredPhoto
 
-THREADS = 2
 _LOADING = "Loading templates"
-_AHEAD = 8
 Templates = dict[str, Template]
 """By kind."""
 
@@ -42,6 +39,7 @@ class TemplateCache:
     def __init__(
         self, study: Study, matchers: Sequence[TemplateMaker], *, single_frame: bool = False
     ) -> None:
+        self._study = study
         self._matchers = {matcher.template_kind: matcher for matcher in matchers}
         suffix = "-single" if single_frame else ""
         self._caches = {kind: ArrayCache(study.root, kind + suffix) for kind in self._matchers}
@@ -50,10 +48,9 @@ class TemplateCache:
         """One line for each that could not be used."""
 
     def of_sample(self, stored: Stored, sample: Sample) -> Templates:
-        templates = {kind: matcher.template(sample) for kind, matcher in self._matchers.items()}
-        for kind, template in templates.items():
-            self._caches[kind].put(stored.subject, stored.key, template)
-        return templates
+        """Return and keep a new sample's templates. Those that spare evaluations a reading are kept too."""
+        TemplateCache(self._study, TRAITS[sample.trait].quick_matchers)._made(stored, sample)
+        return self._made(stored, sample)
 
     def of(self, stored: Stored) -> Templates | None:
         """Return the templates of a burst or photo, or None where it gives none."""
@@ -68,7 +65,7 @@ class TemplateCache:
             self.problems.append(explain(error))
             return None
         if not isinstance(sample, Rejection):
-            return self.of_sample(stored, sample)
+            return self._made(stored, sample)
         if not self._single_frame:  # an earlier release accepted it
             self.problems.append(
                 f"{stored.path}: one presentation no longer passes the quality check ({sample})."
@@ -79,17 +76,18 @@ class TemplateCache:
         """Yield each item's templates in order, with only a few in memory at a time."""
         lacking = [self._lacks(stored) for stored in items]
         stage, counted = (BUILDING_TEMPLATES, lacking) if any(lacking) else (_LOADING, [True] * len(items))
-        done, total, waiting = 0, sum(counted), iter(items)
-        pool = ThreadPoolExecutor(THREADS, "templates")
-        try:
-            ahead: deque[Future[Templates | None]] = deque()
+        done, total = 0, sum(counted)
+        with closing(map_ahead(self.of, items)) as made:
             for counts in counted:
                 job.report(stage, done, total)
                 done += counts
-                ahead.extend(pool.submit(self.of, stored) for stored in islice(waiting, _AHEAD - len(ahead)))
-                yield ahead.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+                yield next(made)
+
+    def _made(self, stored: Stored, sample: Sample) -> Templates:
+        templates = {kind: matcher.template(sample) for kind, matcher in self._matchers.items()}
+        for kind, template in templates.items():
+            self._caches[kind].put(stored.subject, stored.key, template)
+        return templates
 
     def _lacks(self, stored: Stored) -> bool:
         return stored.is_accepted and not all(

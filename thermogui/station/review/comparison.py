@@ -13,7 +13,7 @@ from thermogui.core.frames import Burst, Frame, Trait
 from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.core.rejection import Rejection
 from thermogui.imaging.registration import motion_between, warp
-from thermogui.recognition.evidence import findings_in
+from thermogui.recognition.evidence import findings_of
 from thermogui.recognition.gallery import Gallery
 from thermogui.recognition.matcher import Calibrated, Matcher, Reference
 from thermogui.recognition.query import SearchQuery
@@ -109,10 +109,8 @@ def _score(matcher: Matcher[Any], known: Sample, probe: Sample) -> float:
     assert isinstance(matcher, Calibrated)
     gallery, calibration = Gallery(matcher), matcher.calibration
     gallery.add(Reference("known", "key"), matcher.template(known))
-    groups = gallery.groups(
-        gallery.compare(matcher.template(probe), None), calibration.raw_weights, SearchQuery()
-    )
-    return findings_in(groups, calibration)["known"].log_ratio
+    comparison = gallery.compare(matcher.template(probe), None)
+    return findings_of(gallery, comparison, calibration, SearchQuery())["known"].log_ratio
 
 
 def _sample(stored: StoredBurst) -> Sample:
