@@ -54,6 +54,7 @@ def measure(root, people):
     opening_s = timed(lambda: Recogniser(Study(root)).load())
     with closing(StationHost(resolve_setup(root, None, Acquisition()))) as host:
         station, window = host.station, MainWindow(host)
+        window.workspaces.go_to("Enrol")  # or the desk would be at work meanwhile
         station.loading.result()
         assert len(station.open_study.recogniser.subjects(Trait.PALM)) == people
 

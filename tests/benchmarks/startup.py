@@ -22,13 +22,13 @@ import os, sys, threading, time
 def leave_once_shown():
     while not (pane := getattr(sys.modules.get("thermogui.gui.views.live_view"), "LiveView", None)):
         time.sleep(0.02)
-    show = pane.refresh_saying
+    show = pane.display_saying
     def shown(self, *words):
         show(self, *words)
         if self.picture.view:
             self.repaint()
             os._exit(0)
-    pane.refresh_saying = shown
+    pane.display_saying = shown
 threading.Thread(target=leave_once_shown).start()
 from thermogui.__main__ import main
 main()

@@ -1,15 +1,12 @@
 """Starting the window, or the demo where there is no display."""
 
-import gc
 import os
 import sys
-from contextlib import ExitStack, closing
 from pathlib import Path
 
 from thermogui.cli.output import print_note
 from thermogui.core.errors import ThermoguiError
 from thermogui.files.read_options import ReadOptions
-from thermogui.station.app.host import StationHost
 from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.preferences import load_preferences
@@ -42,17 +39,13 @@ def start_window(
         print_note("There is no display for the window, so here is `thermogui demo`.")
         demo()
         return
-    # The camera starts while Qt loads, which is slow and which no other command needs.
-    with closing(StationHost(setup)) as host, ExitStack() as stack:
-        gc.disable()  # until the window is up: what is made meanwhile is kept, so collecting only costs time
-        stack.callback(gc.enable)
-        try:
-            from thermogui.gui.application import run
-        except ImportError as error:
-            raise ThermoguiError(
-                f"Qt cannot start: {error}. See docs/install.md for its system libraries."
-            ) from error
-        run(host)
+    try:
+        from thermogui.gui.application import run
+    except ImportError as error:
+        raise ThermoguiError(
+            f"Qt cannot start: {error}. See docs/install.md for its system libraries."
+        ) from error
+    run(setup)
 
 
 def has_display() -> bool:

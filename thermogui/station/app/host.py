@@ -85,6 +85,11 @@ class StationHost:
         rescues, self._rescues = self._rescues, []
         return "  ".join(rescues)
 
+    def begin_closing(self) -> Future[None]:
+        """Close the station in the background. `close` must follow."""
+        self.job.cancel()
+        return self._worker.submit(self._close_station)
+
     def close(self) -> str:
         """Close the station, and return anything that the user must still be told."""
         self.job.cancel()
