@@ -42,12 +42,26 @@ def progress_of(person: Person, protocol: Protocol) -> SubjectProgress:
     elif person.subject.has_expired:
         status = "consent ended"
     elif unfinished:
-        status = "interrupted"
+        is_resting = person.notes[unfinished].running_rest or not person.sessions[unfinished]
+        status = "checked in" if is_resting else "interrupted"
     elif len(complete) >= protocol.visits:
         status = "complete" if len(person.photos) >= protocol.photos else "photo missing"
     else:
         status = "waiting" if due_at and due_at > now() else "due"
     return SubjectProgress(person, len(complete), unfinished, due_at, status)
+
+
+def bursts_taken(bursts: list[StoredBurst], protocol: Protocol, wanted: int) -> tuple[int, int]:
+    """Return how many of a visit's bursts count and how many it needs, with `wanted` of each step.
+
+    Where the protocol names no trait, the visit is for whichever is furthest on.
+    """
+
+    def taken_of(trait: Trait) -> tuple[int, int]:
+        counts = [sum(counts_for(stored, step) for stored in bursts) for step in protocol.steps(trait)]
+        return sum(min(wanted, count) for count in counts), wanted * len(counts)
+
+    return max(map(taken_of, protocol.traits[:1] or Trait), key=lambda counts: counts[0] / counts[1])
 
 
 def counts_for(stored: StoredBurst, step: Step) -> bool:
@@ -64,8 +78,5 @@ def _wanted_bursts(person: Person, protocol: Protocol) -> int:
 
 
 def _is_complete(bursts: list[StoredBurst], protocol: Protocol, wanted: int) -> bool:
-    def is_done(step: Step) -> bool:
-        return sum(counts_for(stored, step) for stored in bursts) >= wanted
-
-    is_visit = all(stored.session.is_visit for stored in bursts)
-    return is_visit and any(all(map(is_done, protocol.steps(trait))) for trait in Trait)
+    taken, needed = bursts_taken(bursts, protocol, wanted)
+    return taken == needed and all(stored.session.is_visit for stored in bursts)

@@ -28,6 +28,7 @@ from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
 from thermogui.study.protocol import Protocol, Question, Step
 from thermogui.study.query import BurstFilter, find
+from thermogui.study.roster import progress_of
 
 AGE = Question(key="age", label="Age", kind="number")
 PROTOCOL = Protocol(presentations=1, visits=2, spacing_days=[1 / 48], acclimatisation_min=10, questions=[AGE])
@@ -65,8 +66,9 @@ def test_each_has_a_clock_that_a_restart_and_a_second_check_in_leave_alone(room,
     later(minutes=11)
     opened.storage.submit(opened.reload).result()  # from the disk alone
     assert states(visits) == [("P2", "visit1", "✓ ready"), ("P1", "visit1", "3")]
-    later(days=1)
-    assert states(visits) == [("P2", "visit1", "rest again"), ("P1", "visit1", "rest again")]
+    assert progress_of(opened.catalogue.people["P1"], PROTOCOL).status == "checked in"
+    later(minutes=132)
+    assert states(visits) == [("P1", "visit1", "✓ ready"), ("P2", "visit1", "rest again")]
 
 
 def test_who_waits_can_withdraw_be_erased_or_go_home(room):
@@ -105,6 +107,18 @@ def test_a_visit_that_ended_early_goes_on_today_unless_a_new_one_is_asked_for(ro
     later(hours=13)
     assert check_in() == "visit3"
     assert len(visits.waiting) == 1
+
+
+def test_a_complete_visit_that_was_never_ended_is_not_waited_for_again(room):
+    opened, visits = room
+    session = opened.study.session("A1", "visit1")
+    with session.changing_notes() as notes:
+        notes.is_unfinished, notes.began_at = True, now()
+    opened.storage.submit(opened.reload).result()
+    assert states(visits) == [("A1", "visit1", "✓ ready")]
+    visits.check_in(Intake("A1", "signed", session="visit1")).result()
+    assert [one.session for one in visits.waiting] == ["visit2"]
+    assert not session.notes().is_unfinished
 
 
 def test_two_people_take_turns_and_nothing_is_filed_under_the_other(station, monkeypatch, tmp_path):

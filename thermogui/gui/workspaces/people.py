@@ -24,7 +24,16 @@ from thermogui.study.catalogue import Catalogue
 from thermogui.study.roster import SubjectProgress, roster
 
 _EVERYONE = "Everyone"
-_STATUSES = ("due", "waiting", "interrupted", "complete", "photo missing", "consent ended", "damaged file")
+_STATUSES = (
+    "due",
+    "waiting",
+    "checked in",
+    "interrupted",
+    "complete",
+    "photo missing",
+    "consent ended",
+    "damaged file",
+)
 
 
 class PeopleWorkspace(QWidget):

@@ -158,6 +158,9 @@ class VisitController:
     def _check_in(self, intake: Intake, *, is_new: bool) -> str:
         if self.visit and self.visit.code == intake.code:
             raise ThermoguiError(f"{intake.code} is at the camera.")
+        current = current_visit(self._open_study.catalogue.people.get(intake.code), self._protocol)
+        if current and current.is_complete and intake.session in (None, current.session):
+            intake, is_new = replace(intake, session=None), True  # nobody rests for a visit that is done
         opening = self._open_study.changing(
             intake.code, lambda: self._open(intake, is_new=is_new, rests_anew=True)
         )

@@ -138,7 +138,7 @@ def _on_record(study: Study, code: str) -> Person:
 def _going_on(study: Study, intake: Intake, tell: Tell) -> Intake:
     """Join a visit that the window began today. As two, its bursts would be compared across visits."""
     visit = current_visit(_on_record(study, intake.code), study.manifest.protocol)
-    if intake.session or visit is None:
+    if intake.session or visit is None or visit.is_complete:
         return intake
     tell(f"Going on with {visit.session}, which is incomplete. For a new visit, name a session.")
     return replace(intake, session=visit.session)

@@ -8,11 +8,11 @@ import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from thermogui.core.frames import Trait, now
+from thermogui.core.frames import now
 from thermogui.study.catalogue import Catalogue, Person
 from thermogui.study.protocol import Protocol
 from thermogui.study.records import Rest, SessionNotes
-from thermogui.study.roster import counts_for, progress_of
+from thermogui.study.roster import bursts_taken, progress_of
 
 _SAME_DAY = timedelta(hours=12)
 _STILL_SETTLED = timedelta(minutes=15)  # after a burst, a visit goes on without another rest for so long
@@ -51,14 +51,13 @@ class OpenVisit:
     @property
     def progress(self) -> tuple[int, int]:
         """Return how many good bursts it has, and how many it needs."""
-        bursts, each = self.person.sessions[self.session], self.protocol.presentations
+        return bursts_taken(self.person.sessions[self.session], self.protocol, self.protocol.presentations)
 
-        def progress_for(trait: Trait) -> tuple[int, int]:
-            steps = self.protocol.steps(trait)
-            counts = (sum(counts_for(stored, step) for stored in bursts) for step in steps)
-            return sum(min(each, count) for count in counts), each * len(steps)
-
-        return max(map(progress_for, Trait), key=lambda counts: counts[0] / counts[1])
+    @property
+    def is_complete(self) -> bool:
+        """Say whether it has all its bursts, as when the window went before the operator ended it."""
+        taken, wanted = self.progress
+        return taken == wanted
 
     @property
     def summary(self) -> str:
@@ -78,6 +77,8 @@ class OpenVisit:
 
     @property
     def rest(self) -> Rest | None:
+        if self.has_bursts and self.is_complete:
+            return None
         return rest_due(self.person, self.session, self.protocol)
 
     @property
@@ -103,8 +104,7 @@ def open_visit(person: Person, protocol: Protocol) -> OpenVisit | None:
     if last is None or person.notes[last.session.name].began_at is None:  # imported, say
         return None
     visit = OpenVisit(person, last.session.name, protocol)
-    taken, wanted = visit.progress
-    return visit if taken < wanted else None
+    return None if visit.is_complete else visit
 
 
 def current_visit(person: Person | None, protocol: Protocol) -> OpenVisit | None:
@@ -117,7 +117,7 @@ def waiting_room(catalogue: Catalogue, protocol: Protocol) -> list[OpenVisit]:
     """Return everyone who is checked in, in the order in which they are ready."""
     people = catalogue.people.values()
     checked_in = (one for one in people if any(notes.is_unfinished for notes in one.notes.values()))
-    return sorted(filter(None, (current_visit(one, protocol) for one in checked_in)), key=_ready_at)
+    return sorted(filter(None, (current_visit(one, protocol) for one in checked_in)), key=_place_in_queue)
 
 
 def rest_due(person: Person, session: str, protocol: Protocol, *, anew: bool = False) -> Rest | None:
@@ -153,6 +153,7 @@ def _last_burst_at(person: Person, session: str) -> datetime | None:
     return max((stored.header.saved_at for stored in person.sessions.get(session, ())), default=None)
 
 
-def _ready_at(visit: OpenVisit) -> datetime:
-    rest = visit.notes.running_rest
-    return rest.began_at + timedelta(minutes=rest.asked_min) if rest else visit.active_at
+def _place_in_queue(visit: OpenVisit) -> tuple[bool, datetime]:
+    rest = visit.rest
+    ready_at = rest.began_at + timedelta(minutes=rest.asked_min) if rest else visit.active_at
+    return not visit.person.may_be_used, ready_at

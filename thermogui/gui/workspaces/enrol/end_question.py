@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from thermogui.gui.widgets.builders import STRETCH, button, column, label, row
+from thermogui.gui.widgets.dialogs import Dialog
 
 
-class EndQuestion(QDialog):
+class EndQuestion(Dialog):
     """Enter, Space and Escape all keep the visit going, so that no slip ends it."""
 
     def __init__(self, parent: QWidget, end: Callable[[], None]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("End the visit?")
+        super().__init__(parent, "End the visit?")
         self.setMinimumWidth(460)
         self.text = label(wrap=True)
         self.end = button("&End the visit", self.accept)
