@@ -80,6 +80,18 @@ def test_another_studys_faces_are_not_cached_beside_the_checkpoint(tmp_path, is_
     assert len(list(tmp_path.iterdir())) == files
 
 
+@pytest.mark.parametrize("has_earlier_stage", [False, True])
+def test_the_last_stage_trains_the_lower_layers_only_where_nothing_else_has(has_earlier_stage, tmp_path):
+    trainer = CoupledTrainer(TINY, 1, Job(), tmp_path)
+    if has_earlier_stage:
+        trainer.share(*pairs(1), 1, seed=5, is_own=True)
+    before = {name: weights.copy() for name, weights in trainer.weights().items()}
+    trainer.couple(*pairs(2), 2, seed=5)
+    changed = {name for name, weights in trainer.weights().items() if (weights != before[name]).any()}
+    assert {"tops.photo.0.weight", "tops.heat.0.weight"} <= changed
+    assert ("lower.1.weight" in changed) is not has_earlier_stage
+
+
 def trained(checkpoints, job=None):
     trainer = CoupledTrainer(TINY, 3, job or Job(), checkpoints)
     trainer.classify(pairs(0)[0], np.arange(4), 2)

@@ -72,7 +72,8 @@ def test_only_the_top_of_a_pretrained_network_is_trained_and_its_softmax_knows_t
     weights = fit("vgg16", build=build, held_out=(2, 3))
     trained = {name for name in donor if not np.array_equal(weights[name], donor[name])}
     assert {name.split(".")[1] for name in trained if name.startswith("features")} == {"24", "26", "28"}
-    guesses = TrainedClassifier("vgg16", 0.125, 32, weights).class_scores(IMAGES).argmax(axis=1)
+    trained = TrainedClassifier("vgg16", 0.125, 32, weights)
+    guesses = trained.class_scores(trained.embeddings(IMAGES)).argmax(axis=1)
     assert np.array_equal(guesses, LABELS)
 
 

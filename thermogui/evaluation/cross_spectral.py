@@ -1,7 +1,7 @@
 """The face paper's protocol: train on some people, and seek the others' faces among their photos."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, runtime_checkable
 
@@ -21,6 +21,16 @@ class Embedding(Protocol):
     """A matcher that puts photos and thermal faces into one space, which a report can draw."""
 
     def embedded(self, photos: Sequence[Template], probes: Sequence[Template]) -> Vector: ...
+
+
+@runtime_checkable
+class Separable(Protocol):
+    """A matcher that learns the same of the heat with polarisation as without, so one fit serves for both."""
+
+    def polar_and_thermal_scores(
+        self, probes: Sequence[Template], references: Sequence[Template]
+    ) -> tuple[Vector, Vector]:
+        """Return `scores`, and what they would be if the probes had no polarisation."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,9 +109,11 @@ class Trials:
     def of(self, title: str, seeds: Sequence[int]) -> dict[PhotoScenario, list[Trial]]:
         items, splitter = self._splitter.items, self._splitter
         is_polar = [len(a) > len(b) for a, b in zip(self._templates, self._unpolarised, strict=True)]
-        ranges_m = sorted({item.range_m for item in items if item.range_m})
         trials: dict[PhotoScenario, list[Trial]] = defaultdict(list)
-        rounds = [(polar, seed) for polar in ([True, False] if any(is_polar) else [False]) for seed in seeds]
+        kinds = [True, False] if any(is_polar) else [False]
+        is_all_polar = all(is_polar[index] for own in splitter.frames.values() for index in own)
+        is_fitted_once = is_all_polar and isinstance(self._matcher, Separable)
+        rounds = [(polar, seed) for polar in ([True] if is_fitted_once else kinds) for seed in seeds]
         for polar, seed in self._shared.job.each(title, rounds):
             templates = self._templates if polar else self._unpolarised
             training, testing = splitter.draw(seed)
@@ -116,29 +128,33 @@ class Trials:
                 classes = [[templates[index] for index in own] for own in galleries]
             model = self._matcher.fit(replace(self._shared, classes=classes, seed=seed))
             matcher = self._matcher.with_model(model)
-            whole = self._trial(matcher, templates, galleries, probes)
-            cases = [PhotoScenario(polar), PhotoScenario(polar, has_expression=True)]
-            for case in cases + [PhotoScenario(polar, False, range_m) for range_m in ranges_m]:
-                rows = np.flatnonzero([case.covers(items[index]) for index in probes])
-                if rows.size:
-                    trials[case].append(whole.with_probes(rows))
+            references = [one for own in galleries for one in matcher.references([templates[i] for i in own])]
+            shown = [templates[index] for index in probes]
+            if is_fitted_once and isinstance(matcher, Separable):
+                tables = dict(zip(kinds, matcher.polar_and_thermal_scores(shown, references), strict=True))
+            else:
+                tables = {polar: matcher.scores(shown, references)}
+            for kind, scores in tables.items():
+                whole = self._trial(scores, galleries, probes, chosen_by(matcher))
+                for case, trial in self._by_case(whole, kind):
+                    trials[case].append(trial)
             if self.embedding is None and isinstance(matcher, Embedding):
                 photos = [own[0] for own in galleries[:_PEOPLE_DRAWN]]
                 faces = [i for code in testing[:_PEOPLE_DRAWN] for i in frames[code][:_PROBES_DRAWN]]
                 points = matcher.embedded([templates[i] for i in photos], [templates[i] for i in faces])
                 self.embedding = Embedded([items[index].subject for index in photos + faces], points)
-        return dict(trials)
+        return {case: trials[case] for case in sorted(trials, key=lambda case: not case.is_polar)}
 
-    def _trial(
-        self,
-        matcher: Matcher[Any],
-        templates: Sequence[Template],
-        galleries: list[list[int]],
-        probes: list[int],
-    ) -> Trial:
+    def _by_case(self, whole: Trial, is_polar: bool) -> Iterator[tuple[PhotoScenario, Trial]]:
         items = self._splitter.items
-        references = [one for own in galleries for one in matcher.references([templates[i] for i in own])]
-        scores = matcher.scores([templates[index] for index in probes], references)
+        ranges_m = sorted({item.range_m for item in items if item.range_m})
+        cases = [PhotoScenario(is_polar), PhotoScenario(is_polar, has_expression=True)]
+        for case in cases + [PhotoScenario(is_polar, False, range_m) for range_m in ranges_m]:
+            if (rows := np.flatnonzero([case.covers(items[index]) for index in whole.probes])).size:
+                yield case, whole.with_probes(rows)
+
+    def _trial(self, scores: Vector, galleries: list[list[int]], probes: list[int], chosen: str) -> Trial:
+        items = self._splitter.items
         table = np.nan_to_num(scores).astype(np.float32)
         each = np.split(table, np.cumsum([len(own) for own in galleries])[:-1], axis=1)
         columns = {items[own[0]].subject: column for column, own in enumerate(galleries)}
@@ -150,5 +166,5 @@ class Trials:
             np.array([people[subject] for subject in columns]),
             np.array(probes),
             np.column_stack(nearest),
-            chosen=chosen_by(matcher),
+            chosen=chosen,
         )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from threading import Lock
 from typing import Any
@@ -108,9 +109,6 @@ class Trials:
             trial = self._trial(matcher, gallery, references, probes)
             if is_first and isinstance(matcher, Calibrated):
                 trial = replace(trial, named=self._named(matcher, matcher.calibration, gallery, probes))
-            if isinstance(matcher, ClosedSet):
-                own = matcher.class_scores([self._templates[probe] for probe in probes])
-                trial = replace(trial, closed_set=np.where(np.isnan(trial.scores), np.nan, own))
             trials[scenario] = trial
         return trials
 
@@ -123,6 +121,7 @@ class Trials:
     ) -> Trial:
         columns = {hand: column for column, hand in enumerate(gallery)}
         scores = np.full((len(probes), len(gallery)), np.nan, np.float32)
+        closed_set = scores.copy() if isinstance(matcher, ClosedSet) else None
         nearest = np.zeros(scores.shape, np.int32)
         # In one order in every process, since a user's matcher may draw at random.
         for side in sorted({self._items[probe].side for probe in probes}):
@@ -137,6 +136,9 @@ class Trials:
                 if isinstance(matcher, Pairwise):
                     cues = self._once_a_pair(matcher.cues, side_probes, enrolled.tolist())
                     table = matcher.scores_from(cues, known)
+                elif isinstance(matcher, ClosedSet) and closed_set is not None:
+                    both = self._in_batches(partial(_side_by_side, matcher), side_probes, known)
+                    table, closed_set[rows] = np.hsplit(both, [len(known)])
                 else:
                     table = self._in_batches(matcher.scores, side_probes, known)
             owners = np.array([self._items[index].subject for index in enrolled])
@@ -146,8 +148,17 @@ class Trials:
                 nearest[rows, columns[hand]] = enrolled[own][table[:, own].argmax(axis=1)]
         mates = np.array([columns[self._items[probe].hand] for probe in probes], np.intp)
         hand_people = np.array([self._people[subject] for subject, _ in gallery])
+        if closed_set is not None:
+            closed_set[np.isnan(scores)] = np.nan
         return Trial(
-            scores, mates, hand_people, np.array(probes, np.intp), nearest, chosen=chosen_by(matcher)
+            scores,
+            mates,
+            hand_people,
+            np.array(probes, np.intp),
+            nearest,
+            None,
+            closed_set,
+            chosen_by(matcher),
         )
 
     def _named(
@@ -196,3 +207,7 @@ class Trials:
             parts.append(self._pairwise[key][np.ix_(*places)])
             columns.append(here)
         return np.hstack(parts, dtype=np.float32)[:, np.argsort(np.concatenate(columns))]
+
+
+def _side_by_side(matcher: ClosedSet, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
+    return np.hstack(matcher.scores_and_class_scores(probes, references))

@@ -124,21 +124,21 @@ def seconds_an_image(recipe: Recipe, job: Job) -> tuple[float, float, float]:
 
 
 class TrainedClassifier:
-    """Turns 8-bit images into embeddings, or into scores for the classes that it was trained on."""
+    """Turns 8-bit images into embeddings, and those into scores for the classes that it was trained on."""
 
     def __init__(self, architecture: str, width: float, side_px: int, weights: Weights) -> None:
         network = _BUILDERS[architecture](len(weights["head.bias"]), width, side_px)
         networks.with_arrays(network, weights).to(best_device())
         self.side_px = side_px
         self._embedder = nn.Sequential(*network.up_to_embedding())
-        self._classifier = nn.Sequential(self._embedder, nn.ReLU(), network.head)
+        self._classifier = nn.Sequential(nn.ReLU(), network.head)
 
     def embeddings(self, images: Image) -> Vector:
         return _outputs(self._embedder, torch.from_numpy(images), torch.arange(len(images))).numpy()
 
-    def class_scores(self, images: Image) -> Vector:
+    def class_scores(self, embeddings: Vector) -> Vector:
         """Return the logarithm of the softmax."""
-        logits = _outputs(self._classifier, torch.from_numpy(images), torch.arange(len(images)))
+        logits = _outputs(self._classifier, torch.from_numpy(embeddings), torch.arange(len(embeddings)))
         return logits.log_softmax(1).numpy()
 
 

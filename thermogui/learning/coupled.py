@@ -96,6 +96,7 @@ class CoupledTrainer:
         network.copy_top("photo", "heat", "slant")
         network.to(best_device())
         self._is_frozen = build.is_frozen
+        self._is_lower_taught = bool(build.pretrained)
         self._steps = steps
         self._job = job
         self._checkpoints = checkpoints
@@ -126,11 +127,21 @@ class CoupledTrainer:
         self.network.copy_top("photo", "heat", "slant")
 
     def couple(self, photos: Image, heat: Image, epochs: int, *, seed: int) -> None:
-        """Run the paper's last stage: the last three convolutions of each trunk, with no weights shared."""
+        """Run the paper's last stage: the last three convolutions of each trunk, with no weights shared.
+
+        The ten below them are trained too where nothing has taught them yet.
+        """
         tops = self.network.tops
-        loss_of = _pair_loss(tops["photo"], tops["heat"], lambda: (self._frozen(photos), self._frozen(heat)))
-        both = nn.ModuleList([tops["photo"], tops["heat"]])
-        self._run(both, loss_of, epochs, _PARTING_RATE * self._rate, seed, "couple", photos, heat)
+        trunks = [tops["photo"], tops["heat"]]
+        trained = nn.ModuleList(trunks)
+        inputs_of: Callable[[Image], Tensor] = self._frozen
+        rate = _PARTING_RATE * self._rate
+        if not self._is_lower_taught:
+            trunks = [nn.Sequential(self.network.lower, top) for top in trunks]
+            trained.append(self.network.lower)
+            inputs_of, rate = torch.from_numpy, self._rate
+        loss_of = _pair_loss(trunks[0], trunks[1], lambda: (inputs_of(photos), inputs_of(heat)))
+        self._run(trained, loss_of, epochs, rate, seed, "couple", photos, heat)
         self.network.copy_top("heat", "slant")
 
     def add_slant(self, photos: Image, slants: Image, epochs: int, *, seed: int) -> None:
@@ -176,6 +187,7 @@ class CoupledTrainer:
         run = schedule, self._steps, self._is_frozen, seed, *data, *self.weights().values()
         checkpoint = checkpoint_for(self._checkpoints, "cpdcnn", *run)
         train(network, loss_of, self._steps, schedule, seed=seed, job=self._job, checkpoint=checkpoint)
+        self._is_lower_taught = True
 
 
 class CoupledEmbedder:

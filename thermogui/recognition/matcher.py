@@ -150,8 +150,10 @@ def chosen_by(matcher: Matcher[Any]) -> str:
 class ClosedSet(Protocol):
     """A matcher that is trained as a classifier, and so has scores of its own for those it was trained on."""
 
-    def class_scores(self, probes: Sequence[Template]) -> Vector:
-        """Return probes x the classes that it was fitted on. They must never name anyone."""
+    def scores_and_class_scores(
+        self, probes: Sequence[Template], references: Sequence[Template]
+    ) -> tuple[Vector, Vector]:
+        """Return `scores`, and probes x the classes that it was fitted on. Those must never name anyone."""
 
 
 @runtime_checkable

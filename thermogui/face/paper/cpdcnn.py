@@ -33,7 +33,7 @@ _RIDGE = 0.3
 _VIEWS = 4
 _FACES_AT_ONCE = 16
 _PLANES: dict["Modality", str] = {"photo": HEAT, "heat": HEAT, "slant": SLANT}
-_WEIGHTS: dict["Modality", float] = {"heat": 1.0, "slant": SLANT_WEIGHT}
+_PARTS: tuple["Modality", ...] = ("heat", "slant")
 
 Epochs = Annotated[int, Field(ge=0, le=10_000)]
 
@@ -68,7 +68,12 @@ class CoupledMatcher(NetworkOptions):
     @property
     def run_notes(self) -> str:
         build = self._build
-        trained = "all layers, and then conv5" if self.thermal_epochs and not build.is_frozen else "conv5"
+        if self.thermal_epochs and not build.is_frozen:
+            trained = "all layers, and then conv5" if self.epochs else "all layers"
+        elif self.thermal_epochs or self.epochs:
+            trained = "conv5" if build.pretrained else "all layers"
+        else:
+            trained = "on no thermal face"
         return f"{build.breadth}, {build.start}; trained {trained}"
 
     def template(self, sample: FaceSample) -> Template:
@@ -84,11 +89,13 @@ class CoupledMatcher(NetworkOptions):
         if PretrainingStage.VISIBLE in workload.stages:
             visible_s = self.steps * self.visible_epochs * early_s + self._variants * pass_s
         last_s = self.steps * self.epochs * top_s * (modalities - 1) + modalities * self._variants * pass_s
+        if not (self._build.pretrained or self.thermal_epochs or visible_s):  # the last stage trains it all
+            last_s += self.steps * self.epochs * early_s
         if PretrainingStage.THERMAL in workload.stages:  # which all fits share
             training_s = shared_s + 2 * self._variants * pass_s + len(workload.fits) * last_s
         else:
             training_s = len(workload.fits) * (shared_s + last_s)
-        embedded = (sum(workload.fits) + workload.compared) * (3 if workload.is_polarimetric else 1)
+        embedded = (sum(workload.fits) + workload.compared) * (modalities - 1)
         return visible_s + training_s + embedded * _VIEWS * pass_s
 
     def fit(self, training: Training) -> Model:
@@ -118,13 +125,22 @@ class CoupledMatcher(NetworkOptions):
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
         """Return minus the Euclidean distance (equation 10), between embeddings of unit length."""
-        total, weights = np.zeros((len(probes), len(references))), np.zeros((len(probes), 1))
-        for part in self._parts:
-            if indices := [index for index, probe in enumerate(probes) if _PLANES[part] in probe]:
-                rows = self._damped(self._embeddings([probes[index] for index in indices], part), part)
-                total[indices] += _WEIGHTS[part] * rows @ np.stack([one[part] for one in references]).T
-                weights[indices] += _WEIGHTS[part]
-        return -np.sqrt(np.maximum(2 - 2 * total / weights, 0))
+        return self.polar_and_thermal_scores(probes, references)[0]
+
+    def polar_and_thermal_scores(
+        self, probes: Sequence[Template], references: Sequence[Template]
+    ) -> tuple[Vector, Vector]:
+        def cosines(some: Sequence[Template], part: "Modality") -> Vector:
+            rows = self._damped(self._embeddings(some, part), part)
+            return np.asarray(rows @ np.stack([one[part] for one in references]).T, np.float64)
+
+        thermal = cosines(probes, "heat")
+        polar = thermal.copy()
+        indices = [index for index, probe in enumerate(probes) if SLANT in probe]
+        if indices and "slant" in self._parts:
+            slants = cosines([probes[index] for index in indices], "slant")
+            polar[indices] = (thermal[indices] + SLANT_WEIGHT * slants) / (1 + SLANT_WEIGHT)
+        return -_distances(polar), -_distances(thermal)
 
     def embedded(self, photos: Sequence[Template], probes: Sequence[Template]) -> Vector:
         rows = np.vstack([self._embeddings(photos, "photo"), self._embeddings(probes, "heat")])
@@ -195,7 +211,7 @@ class CoupledMatcher(NetworkOptions):
 
     @property
     def _parts(self) -> list["Modality"]:
-        return [part for part in _WEIGHTS if f"{part}.mean" in self.model]
+        return [part for part in _PARTS if f"{part}.mean" in self.model]
 
     @property
     def _build(self) -> Build:
@@ -205,6 +221,10 @@ class CoupledMatcher(NetworkOptions):
     def _variants(self) -> int:
         steps = self.steps * (self.thermal_epochs + self.epochs)
         return min(MIN_PEOPLE + _VARIANTS_A_STEP * steps, _MAX_VARIANTS)
+
+
+def _distances(cosines: Vector) -> Vector:
+    return np.sqrt(np.maximum(2 - 2 * cosines, 0))
 
 
 def _folded(views: Vector) -> Vector:

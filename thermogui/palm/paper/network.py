@@ -132,25 +132,30 @@ class NetworkMatcher(NetworkOptions):
 
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
         """Stand for a hand by its mean embedding, in which what belongs to one session fades."""
-        mean = unit_rows(self._embeddings(templates).mean(axis=0))
+        mean = unit_rows(self._embeddings(self._outputs(templates)).mean(axis=0))
         return [{"embedding": mean} for _ in templates]
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
-        cosines: Vector = self._embeddings(probes) @ np.stack([one["embedding"] for one in references]).T
+        return self._cosines(self._outputs(probes), references)
+
+    def scores_and_class_scores(
+        self, probes: Sequence[Template], references: Sequence[Template]
+    ) -> tuple[Vector, Vector]:
+        assert self.network
+        outputs = self._outputs(probes)
+        return self._cosines(outputs, references), self.network.class_scores(outputs)
+
+    def _cosines(self, outputs: Vector, references: Sequence[Template]) -> Vector:
+        cosines: Vector = self._embeddings(outputs) @ np.stack([one["embedding"] for one in references]).T
         return cosines
 
-    def class_scores(self, probes: Sequence[Template]) -> Vector:
-        assert self.network
-        return self.network.class_scores(self._images(probes))
+    def _embeddings(self, outputs: Vector) -> Vector:
+        return unit_rows(damped(unit_rows(outputs - self.model["mean"]), self.model["damping"]))
 
-    def _embeddings(self, templates: Sequence[Template]) -> Vector:
+    def _outputs(self, templates: Sequence[Template]) -> Vector:
         assert self.network
-        centred = unit_rows(self.network.embeddings(self._images(templates)) - self.model["mean"])
-        return unit_rows(damped(centred, self.model["damping"]))
-
-    def _images(self, templates: Sequence[Template]) -> Image:
-        assert self.network
-        return np.stack([resized(template["image"], self.network.side_px) for template in templates])
+        images = [resized(template["image"], self.network.side_px) for template in templates]
+        return self.network.embeddings(np.stack(images))
 
     def _training_images(self, template: Template) -> Image:
         versions = versions_a_frame(len(template["frames"]), has_time_for_all=has_gpu())
