@@ -103,9 +103,13 @@ def evaluate(
     }
     outputs = {output: path for output, path in asked.items() if path}
     stages = _stages(visible_study, thermal_study)
-    is_shaped = any((subset, veins, splits, single_frame, train_people is not None, stages))
+    is_shaped = any((subset, veins, splits, single_frame, train_people is not None))
     if desk:
-        if is_shaped or any((outputs, import_scores, rerun, per_person, paired)) or len(method or ()) > 1:
+        if (
+            is_shaped
+            or any((stages, outputs, import_scores, rerun, per_person, paired))
+            or len(method or ()) > 1
+        ):
             raise ThermoguiError(
                 "--desk goes only with --fpir, --trait, one --method, --by, --seed and --json."
             )
@@ -117,11 +121,11 @@ def evaluate(
         raise ThermoguiError("--fpir goes with --desk.")
     if rerun and (is_shaped or by or trait or seed is not None):
         raise ThermoguiError(
-            "--rerun takes its settings from the report. Add only outputs, and your own methods and scores."
+            "--rerun takes its settings from the report. Add only outputs, and your own methods and files."
         )
     _require_places(outputs, [*(import_scores or ()), *filter(None, [rerun])], overwrite)
     if rerun:
-        plan = plan_to_repeat(rerun, method or (), import_scores or ())
+        plan = plan_to_repeat(rerun, method or (), import_scores or (), stages)
     else:
         trait = trait or trait_implied(method or ())
         methods = methods_meant(trait, method or ([DEFAULT_METHOD] if import_scores else None), veins)

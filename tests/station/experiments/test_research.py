@@ -9,10 +9,17 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.own_matchers import Lines
 from thermogui import api
+from thermogui.core.frames import Trait
+from thermogui.evaluation import charts
+from thermogui.evaluation.folders import saved_labels, settings_to_save
+from thermogui.evaluation.settings import Settings
 from thermogui.station.enrolment import edits
+from thermogui.station.experiments.outputs import save_chart
+from thermogui.station.experiments.plan import plan_to_repeat
 from thermogui.study.folder import Study
 
 DEFAULT = "--method", "default", "--splits", 2, "--json"
@@ -220,6 +227,49 @@ def test_a_report_names_a_file_of_scores_without_its_folder_and_reruns_elsewhere
     assert (again.rows(), again.notes) == (first.rows(), first.notes)
     scores.rename(tmp_path / scores.name)
     assert study.rerun(settings).rows() == first.rows()
+
+
+def test_nothing_saved_names_the_folders_above_an_option_and_a_rerun_asks_for_them(answered, tmp_path):
+    (veins := tmp_path / "Ada Private" / "veins").mkdir(parents=True)
+    Image.fromarray(np.random.default_rng(0).integers(0, 255, (64, 64), np.uint8)).save(veins / "a.png")
+    method, study = f"bsif:filters={veins},size=5", api.open_study(answered)
+    first = study.evaluate(method, splits=1, subset="session=visit1")
+    assert first.rows()[0]["method"] == method
+    (out := tmp_path / "out").mkdir()
+    first.save_report(out / "report.html")
+    first.save_scores(out / "scores.csv")
+    evaluation = first._evaluation
+    save_chart(evaluation, charts.histogram_chart(evaluation.results[0]), out / "a.svg", may_replace=False)
+    for path in out.iterdir():
+        text = path.read_text("utf-8")
+        assert "Private" not in text
+        assert "bsif:filters=…/veins,size=5" in text
+    with pytest.raises(api.ThermoguiError, match="with its whole path"):
+        study.rerun(out / "report.html")
+    again = study.rerun(out / "report.html", method)
+    assert (again.rows(), again.notes) == (first.rows(), first.notes)
+
+
+def test_saved_labels_keep_only_the_last_part_of_a_path():
+    expected = {
+        r"vgg16:weights=C:\Users\ada\w.safetensors,size=64": "vgg16:weights=…/w.safetensors,size=64",
+        "bsif:filters=~/ada/veins/": "bsif:filters=…/veins",
+        "bsif:filters=bob/veins": "bsif:filters=…/veins (2)",
+        "own.py:Mine:share=1/3,sigmas=(2,6)": "own.py:Mine:share=1/3,sigmas=(2,6)",
+        "bsif:filters=study": "bsif:filters=study",
+    }
+    assert saved_labels(expected) == expected
+
+
+def test_a_study_of_an_earlier_stage_is_saved_by_its_name_and_found_again(tmp_path):
+    settings = Settings("0", Trait.FACE, ["cpdcnn"], 1, 0, "", stages={"visible": "/home/ada/photos"})
+    (path := tmp_path / "settings.json").write_text(settings_to_save(settings).as_json, "utf-8")
+    assert "ada" not in path.read_text("utf-8")
+    with pytest.raises(api.ThermoguiError, match="give --visible-study"):
+        plan_to_repeat(path, [])
+    assert plan_to_repeat(path, [], stages={"visible": tmp_path}).stages == {"visible": tmp_path}
+    (tmp_path / "photos").mkdir()
+    assert plan_to_repeat(path, []).stages == {"visible": tmp_path / "photos"}
 
 
 def test_a_distance_and_scores_that_vanish_are_remarked_on(answered):

@@ -13,6 +13,7 @@ from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation import cross_spectral
 from thermogui.evaluation.doubts import with_doubts
+from thermogui.evaluation.folders import free_label, without_folder
 from thermogui.evaluation.imported_scores import read_scores
 from thermogui.evaluation.results import Evaluation, Result, summarise
 from thermogui.evaluation.scenarios import (
@@ -35,7 +36,6 @@ from thermogui.station.experiments.outlook import announce_evaluation
 from thermogui.station.experiments.plan import (
     EvaluationPlan,
     changes_since,
-    free_label,
     labelled,
     named_files,
 )
@@ -232,7 +232,11 @@ def _settings(plan: EvaluationPlan, matchers: _Matchers, visits: _Visits, catalo
 
 
 def _described(matcher: Matcher[Any]) -> str:
-    options = (f"{name}={value!s:.80}" for name, value in parameters_of(matcher).items() if value is not None)
+    options = [
+        f"{name}={without_folder(str(value)):.80}"
+        for name, value in parameters_of(matcher).items()
+        if value is not None
+    ]
     if isinstance(matcher, OwnMatcher):
         return ", ".join([f"own code with the checksum {matcher.code.digest[:_DIGEST_LENGTH]}", *options])
     return ", ".join([f"version {matcher.version}", *options])

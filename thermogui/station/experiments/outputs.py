@@ -7,6 +7,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
 from thermogui.evaluation import paper
 from thermogui.evaluation.charts import Chart
+from thermogui.evaluation.folders import chart_to_save, evaluation_to_save
 from thermogui.evaluation.results import Evaluation
 from thermogui.evaluation.score_files import write_scores
 from thermogui.files.disk.outputs import require_empty_folder, require_output
@@ -43,13 +44,14 @@ def require_file_name(path: Path, suffixes: tuple[str, ...]) -> None:
 def save_chart(evaluation: Evaluation, chart: Chart, path: Path, *, may_replace: bool) -> None:
     require_file_name(path, paper.FIGURE_SUFFIXES)
     require_output(path, may_replace=may_replace)
-    paper.write_figure(path, chart, evaluation)
+    paper.write_figure(path, chart_to_save(chart, evaluation), evaluation)
 
 
 def save_output(evaluation: Evaluation, output: Output, path: Path, job: Job, *, may_replace: bool) -> None:
     output.require_name(path)
     if output.suffixes:
         require_output(path, may_replace=may_replace)
+    evaluation = evaluation_to_save(evaluation)
     match output:
         case Output.REPORT:
             from thermogui.evaluation.report import write_report  # matplotlib is slow to load

@@ -1,6 +1,6 @@
 """What to evaluate: as the user asks, or as an earlier evaluation recorded."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import Any
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_TRAIT, Trait
+from thermogui.evaluation.folders import LEFT_OUT, free_label, saved_labels, settings_to_save
 from thermogui.evaluation.settings import MAX_SEED, MAX_SPLITS, SPLITS, Settings, read_settings
 from thermogui.recognition.matcher import Matcher
 from thermogui.station.experiments.pretraining import Stages
@@ -69,35 +70,51 @@ def named_files(paths: Sequence[Path]) -> dict[str, Path]:
     return names
 
 
-def free_label(label: str, taken: Collection[str]) -> str:
-    numbered = (f"{label} ({number})" for number in range(2, len(taken) + 2))
-    return next(one for one in (label, *numbered) if one not in taken)
-
-
-def plan_to_repeat(path: Path, named: Sequence[Method], score_files: Sequence[Path] = ()) -> EvaluationPlan:
-    """Return the plan that a report records. Its word runs no code: the user names that again."""
+def plan_to_repeat(
+    path: Path, named: Sequence[Method], score_files: Sequence[Path] = (), stages: Stages | None = None
+) -> EvaluationPlan:
+    """Return the plan that a report records. It runs no code and holds no folder: the user names those."""
     settings = read_settings(path)
-    theirs = labelled(settings.trait, named)
+    given = labelled(settings.trait, named)
+    saved = saved_labels(given)
+    theirs = {label if label in settings.methods else saved[label]: one for label, one in given.items()}
     if extra := theirs.keys() - set(settings.methods):
         raise ThermoguiError(f"{path}: has no method {min(extra)}. It has {', '.join(settings.methods)}.")
-    for label in settings.methods:
-        if not (is_built_in(settings.trait, label) and label not in settings.code) and label not in theirs:
+    for label in (label for label in settings.methods if label not in theirs):
+        if not is_built_in(settings.trait, label) or label in settings.code:
             raise ThermoguiError(
                 f"{path}: has the method {label}, which is code. To run it, name it as a method too."
             )
+        if LEFT_OUT in label:
+            raise ThermoguiError(f"{path}: has the method {label}. Name it again, with its whole path.")
     return EvaluationPlan(
         [theirs.get(label, label) for label in settings.methods],
         settings.splits,
         settings.seed,
         settings.single_frame,
         settings.trait,
-        {stage: Path(root) for stage, root in settings.stages.items()},
+        _earlier_studies(path, settings, stages or {}),
         settings.training_people,
         settings.subset,
         settings.by,
         _score_files(path, settings, score_files),
         repeats=settings,
     )
+
+
+def _earlier_studies(report: Path, settings: Settings, given: Stages) -> Stages:
+    """Return the studies that a report was pretrained on: as they are given again, or else beside it."""
+    if extra := given.keys() - settings.stages.keys():
+        raise ThermoguiError(f"{report}: has no {min(extra)} study.")
+    roots = dict(given)
+    for stage, root in settings.stages.items():
+        if stage not in given:
+            roots[stage] = report.parent / Path(root).name if root.startswith(LEFT_OUT) else Path(root)
+            if not roots[stage].is_dir():
+                raise ThermoguiError(
+                    f"{report}: has the {stage} study {root}. Put that beside it, or give --{stage}-study."
+                )
+    return roots
 
 
 def _score_files(report: Path, settings: Settings, given: Sequence[Path]) -> list[Path]:
@@ -114,6 +131,7 @@ def _score_files(report: Path, settings: Settings, given: Sequence[Path]) -> lis
 
 def changes_since(before: Settings, now: Settings) -> list[str]:
     """Return a line for each thing that could give a rerun other numbers."""
+    before, now = settings_to_save(before), settings_to_save(now)
     files = before.code | before.imported
     changed = [name for name, digest in (now.code | now.imported).items() if files.get(name) != digest]
     changed += ["The study's data"] if before.data != now.data else []
