@@ -175,6 +175,11 @@ class Operator:
         ]
         action.trigger()
 
+    def menu_item(self, words):
+        menus = (action.menu() for action in self.window.menuBar().actions())
+        [item] = [a for menu in menus for a in menu.actions() if a.text().replace("&", "").startswith(words)]
+        return item
+
     def look(self, name):
         """Save a screenshot, where THERMOGUI_SCREENSHOTS names a folder for them."""
         if folder := os.environ.get("THERMOGUI_SCREENSHOTS"):

@@ -1,7 +1,5 @@
 from contextlib import closing
 
-import pytest
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from tests.gui.driver import running
@@ -12,24 +10,6 @@ from thermogui.gui.widgets.dialogs import ListDialog
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
-
-
-@pytest.mark.parametrize("is_light", [False, True])
-def test_every_workspace_fits_a_small_screen_and_is_reached_by_keyboard(qtbot, qapp, is_light):
-    with running(qtbot, qapp) as operator:
-        window, tabs = operator.window, operator.workspaces.tabs
-        window._set_light(is_light)
-        operator.until(operator.workspaces.station.loading.done)
-        operator.until(window.isActiveWindow)
-        window.notices.show_info("Some news.")
-        for index in reversed(range(tabs.count())):
-            qtbot.keyClick(window, str(index + 1), Qt.KeyboardModifier.ControlModifier)
-            qtbot.wait(100)
-            assert tabs.currentIndex() == index
-            assert window.minimumSizeHint().width() <= 1366
-            assert window.minimumSizeHint().height() <= 690  # what a title bar and a task bar leave of 768
-            if is_light:
-                operator.look(f"light-{tabs.tabText(index)}")
 
 
 def test_the_study_menu_tells_of_changed_codes_and_of_damage_that_it_backed_up(

@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from tests.gui.driver import running
+from tests.gui.small_screen import ROOM
 from thermogui.cameras.genicam.node_map import NodeMap
 from thermogui.core.frames import Origin
 from thermogui.gui.widgets.dialogs import ListDialog
@@ -22,6 +23,7 @@ def test_an_operator_finds_a_camera_enrols_and_identifies(qtbot, qapp, camera, b
         operator.until(lambda: dialog.found.count() == 2)
         dialog.found.setCurrentRow(int(back_end.startswith("gige")))
         assert dialog.spec.text() == back_end
+        assert dialog.size().boundedTo(ROOM.size()) == dialog.size()
         operator.click(dialog.use)
         operator.until(lambda: operator.workspaces.isEnabled() and "6.25 FPS" in window.stream.text())
         window.activateWindow()
@@ -31,6 +33,7 @@ def test_an_operator_finds_a_camera_enrols_and_identifies(qtbot, qapp, camera, b
 
         operator.go_to("Camera")
         operator.until(lambda: workspaces.camera.editors)
+        assert window.minimumSizeHint().boundedTo(ROOM.size()) == window.minimumSizeHint()
         qtbot.keyClick(workspaces.camera.editors["emissivity"], Qt.Key.Key_Down)
         operator.until(lambda: camera.get("ObjectEmissivity") == pytest.approx(0.97))
 

@@ -12,7 +12,17 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QPlainTextEdit, Q
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import CancelledError, Job
-from thermogui.gui.widgets.builders import STRETCH, button, choice, column, form, label, row, set_tone
+from thermogui.gui.widgets.builders import (
+    STRETCH,
+    button,
+    choice,
+    column,
+    form,
+    label,
+    row,
+    scrolling,
+    set_tone,
+)
 from thermogui.gui.widgets.futures import WORKING, FutureDispatcher
 from thermogui.gui.widgets.progress_line import ProgressLine
 from thermogui.gui.widgets.screen import fit_to_screen
@@ -21,6 +31,7 @@ from thermogui.station.live.prompts import Tone
 from thermogui.study.catalogue import Catalogue
 
 _Result = TypeVar("_Result")
+_MAX_UNSCROLLED = 600  # characters
 
 
 class Dialog(QDialog):
@@ -98,7 +109,7 @@ class FormDialog(Dialog):
         self.confirm = button(title, begin, "primary")
         self.confirm.setDefault(True)
         buttons = row(STRETCH, button("Cancel", self.reject), self.confirm)
-        parts = label(text, wrap=True), body, form(fields, spacing=10), self.fault, self.progress, buttons
+        parts = _paragraph(text), body, form(fields, spacing=10), self.fault, self.progress, buttons
         self.setLayout(column(*parts, margin=16, grow=body))
         self.fault.hide()
         self.open()
@@ -119,6 +130,12 @@ class FormDialog(Dialog):
         self.fault.setText(reported(error))
         self.fault.show()
         self.confirm.setEnabled(True)
+
+
+def _paragraph(text: str) -> QWidget:
+    """Return a dialog's text. A long one, such as a protocol's terms of consent, scrolls."""
+    words = label(text, wrap=True)
+    return words if len(text) <= _MAX_UNSCROLLED else scrolling(words)
 
 
 class ListDialog(Dialog):

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QProgressBar,
+    QSizePolicy,
     QSpinBox,
     QWidget,
 )
@@ -22,7 +23,7 @@ from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.results import Evaluation, Pair
 from thermogui.evaluation.settings import MAX_SEED, MAX_SPLITS
-from thermogui.gui.widgets.builders import button, choice, column, label, panel, row, ticked
+from thermogui.gui.widgets.builders import button, choice, column, label, panel, row, scrolling, ticked
 from thermogui.gui.widgets.dialogs import file_to_open, folder_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.evaluate.results_view import ResultsView
@@ -90,7 +91,10 @@ class EvaluateWorkspace(QWidget):
         settings = row(self.splits, self.seed, grow=self.splits), self.subset, self.single_frame
         running = row(self.start, self.cancel, grow=self.start), self.progress, self.stage, self.outlook
         desk = label("AT THE DESK", "heading"), self.desk_method, self.train, self.desk_state
-        side = panel(*choices, *settings, *running, *desk, width=310, spacing=6, grow=self.methods)
+        self.methods.setMinimumHeight(90)  # and the panel scrolls only once the list is down to that
+        self.methods.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        side = scrolling(panel(*choices, *settings, *running, *desk, spacing=6, grow=self.methods))
+        side.setFixedWidth(324)
         shown = column(self.runs, self.results, spacing=8, grow=self.results)
         self.setLayout(row(side, shown, margin=12, spacing=12, grow=shown))
         self.setFocusProxy(self.methods)

@@ -1,0 +1,28 @@
+import pytest
+
+from thermogui.core.errors import ThermoguiError
+from thermogui.core.frames import Origin
+from thermogui.core.jobs import CancelledError, Job
+from thermogui.station.app.practice import PracticePlan, make_practice_study
+from thermogui.study.folder import Study
+
+
+@pytest.mark.parametrize("was_there", [False, True])
+def test_cancelling_leaves_the_folder_as_it_was(tmp_path, was_there):
+    root = tmp_path / "practice"
+    if was_there:
+        root.mkdir()
+    job = Job()
+    job.cancel()
+    with pytest.raises(CancelledError):
+        make_practice_study(PracticePlan(root), job)
+    assert list(tmp_path.rglob("*")) == ([root] if was_there else [])
+
+
+def test_neither_a_study_nor_anyones_files_are_taken_over(tmp_path):
+    real = Study.create(tmp_path / "real", Origin.REAL).root
+    with pytest.raises(ThermoguiError, match="is a study already"):
+        make_practice_study(PracticePlan(real), Job())
+    with pytest.raises(ThermoguiError, match="exists and is not a study"):
+        make_practice_study(PracticePlan(tmp_path), Job())
+    assert Study(real).origin is Origin.REAL
