@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from thermogui.core.arrays import Vector
 from thermogui.evaluation.metrics import Trial
+from thermogui.evaluation.rounds import Rounds
 from thermogui.evaluation.scenarios import PHOTO, Item, PhotoScenario, Split, people_of
 from thermogui.recognition.matcher import Matcher, Template, Training, chosen_by
 
@@ -99,51 +101,60 @@ class Trials:
         templates: Sequence[Template],
         unpolarised: Sequence[Template],
         shared: Training,
+        *,
+        is_foreign: bool = False,
     ) -> None:
         self._matcher = matcher
         self._splitter = splitter
         self._templates, self._unpolarised = templates, unpolarised
         self._shared = shared
+        self._rounds = Rounds(matcher, shared.job, is_foreign=is_foreign)
+        self._is_polar = [len(a) > len(b) for a, b in zip(templates, unpolarised, strict=True)]
+        is_all_polar = all(self._is_polar[index] for own in splitter.frames.values() for index in own)
+        self._is_fitted_once = is_all_polar and isinstance(matcher, Separable)
         self.embedding: Embedded | None = None
 
     def of(self, title: str, seeds: Sequence[int]) -> dict[PhotoScenario, list[Trial]]:
-        items, splitter = self._splitter.items, self._splitter
-        is_polar = [len(a) > len(b) for a, b in zip(self._templates, self._unpolarised, strict=True)]
+        kinds = [True] if self._is_fitted_once else [True, False] if any(self._is_polar) else [False]
+        rounds = [(polar, seed) for polar in kinds for seed in seeds if self._probes(polar, seed)]
+        played = self._rounds.play(title, lambda one: self._round(*one, is_first=one == rounds[0]), rounds)
         trials: dict[PhotoScenario, list[Trial]] = defaultdict(list)
-        kinds = [True, False] if any(is_polar) else [False]
-        is_all_polar = all(is_polar[index] for own in splitter.frames.values() for index in own)
-        is_fitted_once = is_all_polar and isinstance(self._matcher, Separable)
-        rounds = [(polar, seed) for polar in ([True] if is_fitted_once else kinds) for seed in seeds]
-        for polar, seed in self._shared.job.each(title, rounds):
-            templates = self._templates if polar else self._unpolarised
-            training, testing = splitter.draw(seed)
-            frames = splitter.frames
-            if polar:
-                frames = {code: [i for i in own if is_polar[i]] for code, own in frames.items()}
-            classes = [[templates[i] for i in splitter.photos[code] + frames[code]] for code in training]
-            if not (probes := [index for code in testing for index in frames[code]]):
-                continue
-            galleries = [splitter.gallery_of(code) for code in testing]
-            if not classes:  # with no pairs there are still the enrolled photos
-                classes = [[templates[index] for index in own] for own in galleries]
-            model = self._matcher.fit(replace(self._shared, classes=classes, seed=seed))
-            matcher = self._matcher.with_model(model)
-            references = [one for own in galleries for one in matcher.references([templates[i] for i in own])]
-            shown = [templates[index] for index in probes]
-            if is_fitted_once and isinstance(matcher, Separable):
-                tables = dict(zip(kinds, matcher.polar_and_thermal_scores(shown, references), strict=True))
-            else:
-                tables = {polar: matcher.scores(shown, references)}
-            for kind, scores in tables.items():
-                whole = self._trial(scores, galleries, probes, chosen_by(matcher))
-                for case, trial in self._by_case(whole, kind):
-                    trials[case].append(trial)
-            if self.embedding is None and isinstance(matcher, Embedding):
-                photos = [own[0] for own in galleries[:_PEOPLE_DRAWN]]
-                faces = [i for code in testing[:_PEOPLE_DRAWN] for i in frames[code][:_PROBES_DRAWN]]
-                points = matcher.embedded([templates[i] for i in photos], [templates[i] for i in faces])
-                self.embedding = Embedded([items[index].subject for index in photos + faces], points)
+        for case, trial in chain.from_iterable(played):
+            trials[case].append(trial)
         return {case: trials[case] for case in sorted(trials, key=lambda case: not case.is_polar)}
+
+    def _round(self, polar: bool, seed: int, *, is_first: bool) -> list[tuple[PhotoScenario, Trial]]:
+        splitter, templates = self._splitter, self._templates if polar else self._unpolarised
+        training, testing = splitter.draw(seed)
+        galleries, probes = [splitter.gallery_of(code) for code in testing], self._probes(polar, seed)
+        # With no pairs there are still the enrolled photos.
+        learnt = [splitter.photos[code] + self._frames(code, polar) for code in training] or galleries
+        classes = [[templates[index] for index in own] for own in learnt]
+        model = self._matcher.fit(replace(self._shared, classes=classes, seed=seed))
+        matcher = self._matcher.with_model(model)
+        references = [one for own in galleries for one in matcher.references([templates[i] for i in own])]
+        shown = [templates[index] for index in probes]
+        if self._is_fitted_once and isinstance(matcher, Separable):
+            with_polarisation, without = matcher.polar_and_thermal_scores(shown, references)
+            tables = {True: with_polarisation, False: without}
+        else:
+            tables = {polar: matcher.scores(shown, references)}
+        if is_first and isinstance(matcher, Embedding):
+            photos = [own[0] for own in galleries[:_PEOPLE_DRAWN]]
+            faces = [i for code in testing[:_PEOPLE_DRAWN] for i in self._frames(code, polar)[:_PROBES_DRAWN]]
+            points = matcher.embedded([templates[i] for i in photos], [templates[i] for i in faces])
+            self.embedding = Embedded([splitter.items[index].subject for index in photos + faces], points)
+        wholes = {
+            kind: self._trial(one, galleries, probes, chosen_by(matcher)) for kind, one in tables.items()
+        }
+        return [pair for kind, whole in wholes.items() for pair in self._by_case(whole, kind)]
+
+    def _frames(self, code: str, polar: bool) -> list[int]:
+        return [index for index in self._splitter.frames[code] if self._is_polar[index] or not polar]
+
+    def _probes(self, polar: bool, seed: int) -> list[int]:
+        _, testing = self._splitter.draw(seed)
+        return [index for code in testing for index in self._frames(code, polar)]
 
     def _by_case(self, whole: Trial, is_polar: bool) -> Iterator[tuple[PhotoScenario, Trial]]:
         items = self._splitter.items

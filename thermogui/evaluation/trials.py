@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -12,11 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from thermogui.core.ahead import map_ahead
 from thermogui.core.arrays import Vector
 from thermogui.core.frames import DEFAULT_TRAIT, Side
-from thermogui.core.jobs import CancelledError
 from thermogui.evaluation.metrics import Trial
+from thermogui.evaluation.rounds import Rounds
 from thermogui.evaluation.scenarios import Hand, Item, Scenario, draw_gallery, people_of, probes_of
 from thermogui.recognition.asking import Enrolled
 from thermogui.recognition.calibration import Calibration
@@ -53,12 +51,11 @@ class Trials:
     ) -> None:
         """`training` is what all fits share. A foreign matcher, the user's, may be slow or draw at random."""
         self._probes_at_once = 1 if is_foreign else _PROBES_AT_ONCE  # Cancel is looked at between batches
-        self._is_threaded = not (is_foreign or matcher.is_network)  # a network has every core already
+        self._rounds = Rounds(matcher, training.job, is_foreign=is_foreign)
         self._matcher = matcher
         self._items = items
         self._templates = templates
         self._training = training
-        self._has_ended = False
         self._pairwise_lock = Lock()
         self._people = people_of(items)
         self._pairwise: dict[tuple[str, int, int], Vector] = {}
@@ -77,21 +74,10 @@ class Trials:
             seed, sessions = which
             return self._round([one for one in scenarios if one.enrolled == sessions], seed, seed == seeds[0])
 
-        with closing(map_ahead(play, rounds) if self._is_threaded else (play(one) for one in rounds)) as made:
-            try:
-                for done in range(len(rounds)):
-                    self._progress = title, done, len(rounds)
-                    self._report()
-                    for scenario, trial in next(made).items():
-                        trials[scenario].append(trial)
-            finally:
-                self._has_ended = True
+        for made in self._rounds.play(title, play, rounds):
+            for scenario, trial in made.items():
+                trials[scenario].append(trial)
         return trials
-
-    def _report(self) -> None:
-        if self._has_ended:  # by Ctrl+C or a fault, which must not wait for the other thread's whole round
-            raise CancelledError
-        self._training.job.report(*self._progress)
 
     def _round(self, scenarios: Sequence[Scenario], seed: int, is_first: bool) -> dict[Scenario, Trial]:
         """Fit on one split's gallery, and try the scenarios that share it."""
@@ -171,7 +157,7 @@ class Trials:
                 gallery.add(Reference(subject, str(index), sides[side]), self._templates[index])
         named, part = np.zeros((2, len(probes)), bool), Part(DEFAULT_TRAIT)
         for place, probe in enumerate(probes):
-            self._report()
+            self._rounds.report()
             subject, side = self._items[probe].hand
             comparison = gallery.compare(self._templates[probe], sides[side])
             for row, query in enumerate((SearchQuery(), SearchQuery(without_people=[subject]))):
@@ -184,7 +170,7 @@ class Trials:
     def _in_batches(self, compare: _Compare, probes: Sequence[int], references: Sequence[Template]) -> Vector:
         parts = []
         for start in range(0, len(probes), self._probes_at_once):
-            self._report()
+            self._rounds.report()
             batch = [self._templates[index] for index in probes[start : start + self._probes_at_once]]
             parts.append(compare(batch, references))
         return np.concatenate(parts)

@@ -48,9 +48,13 @@ def band_template(sample: FaceSample) -> Template:
 def hog(image: Image, cell_px: int, block: int = 2) -> Vector:
     """Return HOG blocks, rows x columns x values. With no sign, hot on cold counts as dark on light."""
     length, angle = cv2.cartToPolar(cv2.Sobel(image, -1, 1, 0, ksize=1), cv2.Sobel(image, -1, 0, 1, ksize=1))
-    bins = angle[..., None] * (_ORIENTATIONS / np.pi) - np.arange(_ORIENTATIONS)
-    votes = length[..., None] * np.maximum(1 - np.abs((bins + 4.5) % _ORIENTATIONS - 4.5), 0)
-    cells = blur(votes.astype(np.float32), 0.4 * cell_px)[cell_px // 2 :: cell_px, cell_px // 2 :: cell_px]
+    bins = angle.ravel() * (_ORIENTATIONS / np.pi)
+    lower, pixels = np.floor(bins), np.arange(length.size)
+    upper_votes = length.ravel() * (bins - lower)
+    votes = np.zeros((*length.shape, _ORIENTATIONS), np.float32)
+    for step, own in enumerate((length.ravel() - upper_votes, upper_votes)):  # the two nearest orientations
+        votes.put(_ORIENTATIONS * pixels + (lower.astype(np.intp) + step) % _ORIENTATIONS, own)
+    cells = blur(votes, 0.4 * cell_px)[cell_px // 2 :: cell_px, cell_px // 2 :: cell_px]
     blocks = sliding_window_view(cells, (block, block), axis=(0, 1))
     blocks = blocks.reshape(*blocks.shape[:2], -1)
     rooted: Vector = np.sqrt(blocks / (blocks.sum(axis=2, keepdims=True) + 1e-9))

@@ -49,6 +49,7 @@ class FacePipeline(base.TraitPipeline[Face, FaceSample]):
     same_person = base.SamePerson(size_px=32, likeness=0.78, score_for_name=0.35, score_for_turn=0.28)
     methods = _METHODS
     burst_matcher = ThermalMatcher()
+    quick_matchers = (BaselineMatcher(mapping="none", has_pls=True),)
     takes_photos = True
     is_quick = False
     parts = _PARTS

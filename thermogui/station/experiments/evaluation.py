@@ -127,11 +127,12 @@ class _Run:
 
     def results_of(self, method: str) -> Iterator[Result]:
         matcher, items, job = self.matchers[method], self.evaluation.items, self._job
-        shared = self._training
+        shared, is_own = self._training, isinstance(matcher, OwnMatcher)
         if self._splitter.is_possible:
             own = [made[matcher.template_kind] if made else {} for made in self._templates]
-            plain, earlier = list(map(without_polarisation, own)), self._earlier.of(matcher)
-            run = cross_spectral.Trials(matcher, self._splitter, own, plain, replace(shared, earlier=earlier))
+            plain = list(map(without_polarisation, own))
+            pretrained = replace(shared, earlier=self._earlier.of(matcher))
+            run = cross_spectral.Trials(matcher, self._splitter, own, plain, pretrained, is_foreign=is_own)
             for case, trials in run.of(method, self._plan.seeds(matcher)).items():
                 job.report(f"{method}: intervals", 0, 1)
                 yield summarise(method, self._earlier.run_notes(matcher), case, trials, items)
@@ -139,7 +140,7 @@ class _Run:
                 self.evaluation.embeddings[method] = run.embedding
         if self._scenarios and (alike := self._among_bursts.get(method)):
             of_bursts = [made[alike.template_kind] if made else {} for made in self._templates]
-            runner = Trials(alike, self._bursts, of_bursts, shared, is_foreign=isinstance(alike, OwnMatcher))
+            runner = Trials(alike, self._bursts, of_bursts, shared, is_foreign=is_own)
             found = runner.run(method, self._scenarios, self._plan.seeds(alike))
             for scenario in job.each(f"{method}: intervals", self._scenarios):
                 yield summarise(method, alike.run_notes, scenario, found[scenario], items)
