@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tests.benchmarks.stand import Stand, presented
-from tests.face.real_faces import as_strangers, later_shots, shots_in, stand_of, visit
+from tests.face.real_faces import as_strangers, at_an_unnamed_camera, later_shots, shots_in, stand_of, visit
 from tests.support import ROOT, SHARED
 from thermogui.cli.main import run
 from thermogui.core.false_alarms import upper_bound
@@ -61,6 +61,7 @@ def real(data):
     real_row("Real, flir-one", stand_of(flir_one, slice(1)), later_shots(flir_one))
     real_row("Real, flir-one against t360", stand_of(t360), later_shots(flir_one, 0))
     real_row("Real, t360 against flir-one", stand_of(flir_one), later_shots(t360, 0))
+    print(f"Real, strangers named at an unnamed camera: {counted(at_an_unnamed_camera(data, t360))}")
 
 
 def study_of(name):

@@ -51,3 +51,15 @@ def as_strangers(stand, turns, size, **options):
         kept = {others[(number + step) % len(others)] for step in range(size)}
         decisions.append(stand.turn(shown, without=set(people) - kept, **options))
     return decisions
+
+
+def at_an_unnamed_camera(data, t360):
+    """Strangers' turns at the other camera, which enrolled one person, under this one's name and size."""
+    files = [min(data.glob(f"faces/flir-one/{person}_*")) for person in t360]
+    other = {path.name[:3]: shown for path in files if (shown := read(path, Trait.FACE, "t360"))}
+    decisions = []
+    for odd_one, enrolled in other.items():
+        stand = stand_of(t360 | {odd_one: [enrolled]}, slice(1))
+        strangers = (person for person in other if person != odd_one)
+        decisions += [stand.turn([other[person]], without=[person]) for person in strangers]
+    return decisions

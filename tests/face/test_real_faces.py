@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.face.real_faces import as_strangers, later_shots, shots_in, stand_of, visit
+from tests.face.real_faces import as_strangers, at_an_unnamed_camera, later_shots, shots_in, stand_of, visit
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
 from thermogui.recognition.query import SearchQuery
@@ -82,6 +82,13 @@ def test_strangers_at_a_camera_that_enrolled_one_person_do_not_pass_for_them(
     strangers = sorted(data.glob("faces/flir-one/S0[1246]_017*"))
     found = thermogui.ok("identify", study, *strangers, "--trait", "face", "--json").records
     assert [one["subject"] for one in found] == [None] * 4
+
+
+def test_nor_where_nothing_but_its_blur_tells_that_camera_from_the_other(data, t360):
+    """Without `Gallery._by_smoothness`, 1 in 15 of these strangers gets a name."""
+    names = [decision.subject for decision in at_an_unnamed_camera(data, t360)]
+    assert len(names) > 400
+    assert len(list(filter(None, names))) <= 0.005 * len(names)
 
 
 def test_no_real_hand_is_named_as_a_strangers(visits):

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from thermogui.core.arrays import Vector
+from thermogui.face.camera_bias import smoothness
 from thermogui.face.geometry import FRAMING
 from thermogui.face.heat_pattern import block_cosines, known_tiles, mirrored, pattern_codes
 from thermogui.face.sample import FaceSample
@@ -35,7 +36,7 @@ class ThermalMatcher:
     """The matcher of thermal faces against thermal faces."""
 
     version = 2
-    template_kind = "face-pattern-v2"
+    template_kind = "face-pattern-v3"
     is_network = False
     run_notes = ""
     calibration = _CALIBRATION
@@ -47,6 +48,7 @@ class ThermalMatcher:
             "codes": codes,
             "symmetry": symmetry,
             "frame_size": np.array(sample.picture.shape),
+            "smoothness": smoothness(codes),
             **sample.labels,
         }
 

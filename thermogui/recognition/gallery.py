@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -71,6 +71,7 @@ class Gallery:
         index = matcher.index() if isinstance(matcher, Indexed) else Exhaustive(matcher, adapts=adapts)
         self._index: Index = index
         self._references: dict[int, Reference] = {}
+        self._smoothness: dict[int, Vector] = {}
         self._rows: dict[str, dict[str, int]] = {}  # by person and key
         self._rows_added = 0
         self._listings: dict[Side | None, _Listing] = defaultdict(lambda: _Listing({}))
@@ -99,6 +100,8 @@ class Gallery:
             row = own[reference.key] = self._rows_added
             self._rows_added += 1
             self._references[row] = reference
+            if "smoothness" in template:
+                self._smoothness[row] = template["smoothness"]
             self._index.put(row, (reference.subject, reference.side), template)
             if not reference.is_photo:
                 self._cohorts[reference.side].offer(reference, template)
@@ -112,6 +115,7 @@ class Gallery:
             own = self._rows.get(subject, {})
             for row in [own.pop(one) for one in list(own) if key in (None, one)]:
                 reference = self._references.pop(row)
+                self._smoothness.pop(row, None)
                 self._index.drop(row)
                 self._cohorts[reference.side].withdraw(reference)
                 self._relist(subject, reference.side)
@@ -158,7 +162,24 @@ class Gallery:
                 if one and query.allows(one) and one.subject not in elsewhere
             }
             cohort = self._cohorts[comparison.side] if with_cohort else Cohort()
-            return [self._group(comparison, own, cohort, weights, query) for own in _by_camera(used)]
+            return [
+                self._group(comparison, _by_person(alike, used), cohort, weights, query)
+                for places in _by_camera(used)
+                for alike in self._by_smoothness(places, comparison.rows)
+            ]
+
+    def _by_smoothness(self, places: list[int], rows: Rows) -> Iterator[list[int]]:
+        """Set apart the pictures that are far smoother than most, as those of a camera that nobody named."""
+        if not self._smoothness:
+            yield places
+            return
+        left, smoothness = np.array(places), np.array([self._smoothness[row] for row in rows[places]])
+        while len(left):
+            usual = np.quantile(smoothness, 0.5, axis=0, method="lower")
+            excess = np.linalg.norm(np.maximum(smoothness - usual, 0), axis=1)
+            is_usual = excess <= max(1, excess.min())
+            yield left[is_usual].tolist()
+            left, smoothness = left[~is_usual], smoothness[~is_usual]
 
     def _group(
         self,
@@ -204,14 +225,21 @@ class Gallery:
             self._index.prepare(listing.rows)
 
 
-def _by_camera(references: dict[int, Reference]) -> list[dict[str, list[int]]]:
-    """Sort places by camera and person. Frame sizes count too, unless most differ, as crops do."""
+def _by_camera(references: dict[int, Reference]) -> list[list[int]]:
+    """Sort places by camera. Frame sizes count too, unless most differ, as crops do."""
     sizes = Counter(one.frame_size for one in references.values())
     by_size = 2 * max(sizes.values(), default=0) >= len(references)
-    places: dict[tuple[str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    places: dict[tuple[str, str], list[int]] = defaultdict(list)
     for place, one in references.items():
-        places[one.camera, one.frame_size if by_size else ""][one.subject].append(place)
+        places[one.camera, one.frame_size if by_size else ""].append(place)
     return list(places.values())
+
+
+def _by_person(places: list[int], references: dict[int, Reference]) -> dict[str, list[int]]:
+    people = defaultdict(list)
+    for place in places:
+        people[references[place].subject].append(place)
+    return people
 
 
 def _pooled(cues: Vector, counts: Rows, weights: Vector) -> Vector:
