@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QListWidget, QListWidgetIt
 
 from thermogui.gui.views.colour_maps import icon_of
 from thermogui.gui.widgets import beeps
-from thermogui.gui.widgets.builders import button, column, label, row, set_tone
+from thermogui.gui.widgets.builders import button, column, frame, label, row, scrolling, set_tone
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.keys import Key
 from thermogui.gui.workspaces.enrol.correction_dialog import ask_for_corrections
@@ -26,6 +26,7 @@ _NEXT_TEXTS = {
     Phase.UNSAVED: "Try saving again",
     Phase.COMPLETE: "Finish visit",
 }
+_MAX_STEPS_HEIGHT_PX = 90  # three rows; more would push the buttons off a small screen
 _BEEPS = {Phase.COMPLETE: beeps.DONE, Phase.CALLED: beeps.GOOD, Phase.PRESENTING: beeps.GOOD}
 
 
@@ -53,10 +54,15 @@ class VisitPanel(QWidget):
         set_tone(self.warning, Tone.CAUTION)
         self.steps = {step: button("", partial(visit.prefer, step), "small") for step in status.steps}
         grid = QGridLayout()
+        grid.setSpacing(6)
+        grid.setContentsMargins(0, 0, 0, 0)
         for index, step in enumerate(self.steps.values()):
             step.setCheckable(True)
             step.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             grid.addWidget(step, *divmod(index, 2))
+        self._step_area = scrolling(frame(grid, "sheet"))
+        self._step_area.ensurePolished()
+        self._step_area.setFixedHeight(min(grid.sizeHint().height(), _MAX_STEPS_HEIGHT_PX))
         self.next = button("", self._go_on, "primary")
         self.undo = button(f"Undo  {Key.UNDO}", lambda: self._follow(visit.undo()), "small")
         self.retake = button(f"Retake  {Key.RETAKE}", self._retake, "small")
@@ -74,7 +80,7 @@ class VisitPanel(QWidget):
         self.thumbnails.setGridSize(QSize(102, 100))
         self.thumbnails.setMovement(QListWidget.Movement.Static)
         self.thumbnails.setResizeMode(QListWidget.ResizeMode.Adjust)
-        top = self.who, self.instruction, self.warning, grid, self.next, self.hands_free
+        top = self.who, self.instruction, self.warning, self._step_area, self.next, self.hands_free
         bottom = row(self.undo, self.retake, self.finish, spacing=6), row(self.correct, self.rest, spacing=6)
         self.setLayout(column(*top, self.thumbnails, *bottom, spacing=6, grow=self.thumbnails))
         self.thumbnails.setMinimumHeight(40)
@@ -106,6 +112,8 @@ class VisitPanel(QWidget):
             title = str(step).removeprefix("Face at ")[:19].replace("&", "&&")
             widget.setText(f"{title}  {status.accepted(step)}/{status.wanted}")
             widget.setChecked(step == status.step)
+        if status.step and status.step != before.step:
+            self._step_area.ensureWidgetVisible(self.steps[status.step], 0, 0)
         self.next.setText(f"{_NEXT_TEXTS[phase]}   ({Key.PEDAL})")
         # Ending and retaking wait for a burst that is under way. An undo would hit that burst instead.
         self.next.setEnabled(not status.is_busy)
