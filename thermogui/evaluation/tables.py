@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from thermogui.core.words import counted
 from thermogui.evaluation.breakdown import GROUP_TITLES, Paired, by_group, by_person
 from thermogui.evaluation.covariates import Covariate
 from thermogui.evaluation.resampling import Estimate
@@ -106,7 +107,7 @@ def in_one_line(evaluation: Evaluation, result: Result) -> str:
     rates = {name: f"{100 * one.value:.1f} %" for name, one in result.figures.items()}
     phrases = [f"{FIGURE_TITLES[name]} {rates.get(name, NOT_AVAILABLE)}" for name in figures_of([result])]
     phrases += [
-        f"{len(result.trials)} split(s) from seed {evaluation.settings.seed}",
+        f"{counted(len(result.trials), 'split')} from seed {evaluation.settings.seed}",
         evaluation.settings.subset,
     ]
     return "  ·  ".join(filter(None, [*phrases, result.run_notes]))

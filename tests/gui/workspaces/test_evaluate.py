@@ -99,7 +99,7 @@ def test_own_methods_show_as_they_finish_and_runs_are_kept_until_an_erasure(
         finally:
             own_file.with_name("go").touch()
         operator.until(lambda: runs.runs.currentIndex() == 0)
-        assert "2 split(s) from seed 5" in results.detail.text()
+        assert "2 splits from seed 5" in results.detail.text()
         assert "FNMR at 0.1 % FMR n/a" in results.detail.text()
         cells = [results.table.item(line, 2).text() for line in range(3)]
 

@@ -19,6 +19,7 @@ from thermogui.gui.shell.next_step_bar import NextStepBar
 from thermogui.gui.shell.study_menu import StudyMenu
 from thermogui.gui.shell.workspace_tabs import WorkspaceTabs
 from thermogui.gui.widgets.builders import column, frame, label
+from thermogui.gui.widgets.cursor import waiting_cursor
 from thermogui.gui.widgets.dialogs import file_to_open, files_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.keys import Key
@@ -170,7 +171,8 @@ class MainWindow(QMainWindow):
     def _set_light(self, is_light: bool) -> None:
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        apply_theme(application, is_light=is_light)
+        with waiting_cursor():
+            apply_theme(application, is_light=is_light)
         remember(is_light=is_light)
 
     def _connect(self) -> None:

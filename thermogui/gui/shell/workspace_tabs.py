@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QApplication, QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from thermogui.core.frames import Origin, Trait
 from thermogui.evaluation.results import Pair
@@ -19,6 +19,7 @@ from thermogui.gui.shell.subject_window import SubjectWindow
 from thermogui.gui.views.colour_maps import Colouring, panel_of
 from thermogui.gui.views.rendering import Sheet
 from thermogui.gui.widgets.builders import STRETCH, choice, column, frame, label, row, set_tone
+from thermogui.gui.widgets.cursor import waiting_cursor
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.keys import Key
 from thermogui.gui.workspaces.camera import CameraWorkspace
@@ -191,11 +192,8 @@ class WorkspaceTabs(QWidget):
         self.tabs.setCurrentIndex(self._titles.index(title))
 
     def _show_current(self) -> None:
-        QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)  # the first time, it is built
-        try:
+        with waiting_cursor():  # the first time, it is built
             workspace = getattr(self, self.title.lower())
-        finally:
-            QApplication.restoreOverrideCursor()
         # Or the tallest workspace would also have to fit between the bars of the live ones.
         if before := self._pages.currentWidget():
             before.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)

@@ -60,6 +60,7 @@ class StationHost:
 
     def make_practice_study(self, plan: PracticePlan, job: Job) -> Future[None]:
         """Simulate a study, while the open one stays in use. Closing cancels it."""
+        self._require_no_recording()  # or it would be made, and then could not be opened
         self.job = job
         return self._worker.submit(make_practice_study, plan, job)
 
@@ -112,10 +113,13 @@ class StationHost:
         self.station = Station(setup)
         self.is_open = True
 
-    def _switch(self, choose: Callable[[Setup], Setup]) -> None:
-        before = self.station.setup
+    def _require_no_recording(self) -> None:
         if self.station.recordings and self.station.recordings.recorder:
             raise ThermoguiError("Stop the recording first.")
+
+    def _switch(self, choose: Callable[[Setup], Setup]) -> None:
+        before = self.station.setup
+        self._require_no_recording()
         after = choose(before)
         self._close_station()
         try:

@@ -11,6 +11,7 @@ from thermogui import __version__
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
+from thermogui.core.words import counted
 from thermogui.evaluation import cross_spectral
 from thermogui.evaluation.doubts import with_doubts
 from thermogui.evaluation.folders import free_label, without_folder
@@ -118,7 +119,7 @@ class _Run:
             # Without the study's own place, which a report should not give away.
             notes.append(f"Could not be used: {problem.removeprefix(f'{study.root}{os.sep}')}")
         if expired := sum(person.subject.has_expired for person in catalogue.people.values()):
-            notes.append(f"{expired} person(s) whose consent has ended are left out.")
+            notes.append(f"Left out: {counted(expired, 'person')} whose consent has ended.")
         if plan.subset.strip():
             notes.append(f"Only the subset {plan.subset} is enrolled and probed.")
         self._draw_splits()
@@ -183,7 +184,7 @@ class _Run:
         people = len({item.subject for item in self._bursts if item.is_acquired})
         shown, noun = trait.in_words(self._study.surface), TRAITS[trait].advice.noun
         sentences = [
-            f"The {whole} is too small: it has accepted {shown} bursts of {people} person(s).",
+            f"The {whole} is too small: it has accepted {shown} bursts of {counted(people, 'person')}.",
             f"It needs the same {noun} of two people, one with two bursts or two sessions.",
         ]
         if TRAITS[trait].takes_photos:

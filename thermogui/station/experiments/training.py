@@ -9,6 +9,7 @@ import numpy as np
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait, now
 from thermogui.core.jobs import Job
+from thermogui.core.words import counted
 from thermogui.recognition import refitting
 from thermogui.recognition.calibration import SiteCalibration
 from thermogui.recognition.matcher import Calibrated, Matcher, Model, Training, Workload
@@ -129,7 +130,9 @@ def train_method(
         trained.model = StoredModel(model, facts)
         how = f" ({notes})" if (notes := earlier.run_notes(matcher)) else ""
         where = model_path(study.root, name)
-        trained.lines.append(f"Trained {label_of(trait, method)} on {len(trained_on)} people{how}: {where}")
+        trained.lines.append(
+            f"Trained {label_of(trait, method)} on {counted(len(trained_on), 'person')}{how}: {where}"
+        )
 
     fitted, probing = matcher.with_model(model), held_out if remembers else unseen
     if len(probing) < needed:

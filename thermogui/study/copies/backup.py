@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from thermogui.core.ahead import map_ahead
 from thermogui.core.jobs import Job
+from thermogui.core.words import counted
 from thermogui.files.disk.atomic import make_private_folder, replacing
 from thermogui.files.disk.contents import files_under, require_no_link
 from thermogui.files.disk.sharing import open_to_read
@@ -54,7 +55,7 @@ def back_up(study: Study, out: Path, job: Job) -> Backup:
         unpack(partial, None, job)
     found = verify(study, job, known=known)
     damaged = [f"Copied as it is, damaged: {cause}" for cause in found.damaged.values()]
-    return Backup(f"Saved and verified {len(files)} files in {out}.", damaged)
+    return Backup(f"Saved and verified {counted(len(files), 'file')} in {out}.", damaged)
 
 
 def add_file(archive: zipfile.ZipFile, path: Path, name: str | Path) -> None:

@@ -16,6 +16,7 @@ from thermogui.gui.widgets.builders import STRETCH, choice, column, label, panel
 from thermogui.gui.workspaces.evaluate.table_view import TableView
 
 TABS = ("ROC", "DET", "CMC", "Open set", "Scores", "Ageing", "Groups", "People", "Paired", "Loss")
+_TABLE_MIN_PX, _TABLE_MAX_PX = 90, 174
 _INVITATION = "Choose methods, and press Evaluate."
 
 
@@ -34,8 +35,8 @@ class ResultsView(QWidget):
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.verticalHeader().setDefaultSectionSize(24)
-        self.table.setMinimumHeight(90)
-        self.table.setMaximumHeight(174)
+        self.table.setMinimumHeight(_TABLE_MIN_PX)
+        self.table.setMaximumHeight(_TABLE_MAX_PX)
         self.table.currentCellChanged.connect(self._choose)
         self.detail = label(_INVITATION, "muted", wrap=True)
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -91,6 +92,8 @@ class ResultsView(QWidget):
             self.table.setColumnCount(len(scenarios))
         self.table.setVerticalHeaderLabels([method[:32] for method in methods])
         self.table.setHorizontalHeaderLabels(headings)
+        needed_px = self.table.horizontalHeader().sizeHint().height() + self.table.verticalHeader().length()
+        self.table.setMaximumHeight(min(max(needed_px + 4, _TABLE_MIN_PX), _TABLE_MAX_PX))
         for result in evaluation.results:
             text = f"{100 * result.figures['rank1'].value:.1f}" if is_ranked else str(result.figures["eer"])
             cell = QTableWidgetItem(text)
