@@ -12,8 +12,11 @@ from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
 from thermogui.face.geometry import Face
+from thermogui.face.heads import CLOSE_UP, READING
 from thermogui.face.locate import Locator
 from thermogui.files.photos import read_photo
+from thermogui.imaging.filters import blur
+from thermogui.learning.dinov2 import Reading
 from thermogui.recognition.reduction import heat_picture
 from thermogui.simulator.faces.anatomy import hair_of
 from thermogui.simulator.faces.scene import RANGES_M, FaceScene, FaceTrouble, Sitting
@@ -26,9 +29,19 @@ ASTRONAUTS_EYES = np.array([[204, 101], [247, 103]])  # model-labelled
 
 def test_the_backbone_gives_what_the_reference_implementation_does(locator):
     """The expected values are from transformers' Dinov2Model."""
-    tokens = locator.backbone.tokens(skimage.data.camera()[::3, ::2][:168, :224] / 255).reshape(-1, 384)
+    picture = skimage.data.camera()[::3, ::2][:168, :224] / 255
+    tokens = locator.backbone.tokens(picture, Reading()).reshape(-1, 384)
     expected = [[0.887, -1.003, -0.047], [0.096, 3.023, 0.712], [0.181, 0.043, 0.388]]
     assert tokens[[0, 77, 191], :3] == pytest.approx(np.array(expected), abs=0.02)
+
+
+def test_in_8_bits_the_backbone_stays_near_the_exact_one_on_a_smooth_face(locator):
+    """With its first block in 8 bits too, the error is over twice as large."""
+    sitting = Sitting("unseen 1")
+    picture = blur(heat_picture(render_burst(sitting, 1).frame(0)), 4)
+    crop = CLOSE_UP.normalised(CLOSE_UP.crop(picture, Face(FaceScene(sitting).landmarks_px(0))))
+    exact, rough = (locator.backbone.tokens(crop, reading) for reading in (Reading(), READING))
+    assert 0 < (rough - exact).std() < 0.22 * exact.std()
 
 
 @pytest.mark.parametrize("range_m", RANGES_M)

@@ -7,7 +7,7 @@ from thermogui.face.descriptors import slant_picture
 from thermogui.face.geometry import Framing
 from thermogui.face.sample import POLAR, FaceSample
 from thermogui.imaging.filters import blur
-from thermogui.learning.dinov2 import PATCH_PX, Backbone
+from thermogui.learning.dinov2 import PATCH_PX, Backbone, Reading
 from thermogui.recognition.matcher import Template
 
 KIND = "face-features-v2"
@@ -15,7 +15,7 @@ TOKENS = "tokens"
 _FRAMING = Framing(196, 62, 78)
 GRID = _FRAMING.side_px // PATCH_PX, _FRAMING.side_px // PATCH_PX // 2
 """The patches down a face, and across to its middle."""
-_BLOCKS = (3, 5)  # later ones know what a thing is, and forget its exact shape
+_EARLY_BLOCKS = Reading((3, 5))  # later ones know what a thing is, and forget its exact shape
 _SHADING_PX = 6.0
 _STEPS_PER_UNIT = 24
 
@@ -47,7 +47,7 @@ def _levelled(crop: Image) -> Image:
 
 def _tokens(view: Image, backbone: Backbone) -> Image:
     """Average the left half with the mirrored right, which cancels a turned head and light from one side."""
-    both = [backbone.tokens(picture, _BLOCKS)[:, : GRID[1]] for picture in (view, view[:, ::-1])]
+    both = [backbone.tokens(picture, _EARLY_BLOCKS)[:, : GRID[1]] for picture in (view, view[:, ::-1])]
     mean = np.mean(both, axis=0).reshape(GRID[0] * GRID[1], -1)
     steps: Image = np.rint(_STEPS_PER_UNIT * mean).clip(-127, 127).astype(np.int8)
     return steps

@@ -17,6 +17,7 @@ from thermogui.face.heads import (
     CLOSE_UP,
     INNER_PX,
     OVERVIEW_TOKENS,
+    READING,
     Heads,
     Overview,
     cell_places,
@@ -43,7 +44,9 @@ def lessons_of(example: Example, backbone: Backbone, rng: np.random.Generator) -
     """Return the tokens of the whole picture and of some close-ups, with the heads' targets for them."""
     lessons: dict[str, list[Vector]] = defaultdict(list)
     overview = Overview.of(example.picture, OVERVIEW_TOKENS)
-    lessons["overview"].append(backbone.tokens(overview.picture).reshape(-1, WIDTH).astype(np.float16))
+    lessons["overview"].append(
+        backbone.tokens(overview.picture, READING).reshape(-1, WIDTH).astype(np.float16)
+    )
     whereabouts = np.full((len(overview.places), 4), 9.0, np.float32)
     for face in example.faces:
         offsets = in_face_coordinates(overview.places, face)
@@ -69,7 +72,7 @@ def lessons_of(example: Example, backbone: Backbone, rng: np.random.Generator) -
             views.append((elsewhere, None, False))
     for guess, truth, is_covered in views:
         crop = CLOSE_UP.normalised(CLOSE_UP.crop(example.picture, guess))
-        lessons["close_up"].append(backbone.tokens(crop).reshape(-1, WIDTH).astype(np.float16))
+        lessons["close_up"].append(backbone.tokens(crop, READING).reshape(-1, WIDTH).astype(np.float16))
         to_crop = np.linalg.inv(CLOSE_UP.to_picture(guess))
         lessons["points"].append(moved(truth.landmarks, to_crop) if truth else np.full((5, 2), np.nan))
         lessons["covered"].append(np.array(is_covered, np.float32))

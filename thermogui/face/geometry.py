@@ -1,6 +1,7 @@
 """Five points on a face, and the upright crop that they define."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from thermogui.imaging.registration import warp
 USUAL_LANDMARKS = np.array([[-0.5, 0], [0.5, 0], [0, 0.58], [-0.41, 1.06], [0.41, 1.06]])
 """Face coordinates: from between the eyes, in units of their distance."""
 MIDDLE = np.array([0, 0.45])
+MIRRORED_ORDER = [1, 0, 2, 4, 3]
 _WEIGHTS = np.array([1, 1, 0.3, 0.5, 0.5])  # the nose swings with the pose, and the mouth with expression
 _NOSE_REACH = 0.36  # how far its tip stands in front of the eyes and mouth, in the distance between those
 
@@ -28,12 +30,12 @@ class Face:
         turn = cv2.getRotationMatrix2D((0, 0), roll_deg, size_px)[:, :2]
         return cls((USUAL_LANDMARKS - MIDDLE) @ turn.T + middle)
 
-    @property
+    @cached_property
     def to_picture(self) -> Points:
         """The similarity, 3 x 3, that best takes face coordinates to these points."""
         usual, seen = USUAL_LANDMARKS @ [1, 1j], self.landmarks @ [1, 1j]
-        usual_mean = np.average(usual, weights=_WEIGHTS)
-        seen_mean = np.average(seen, weights=_WEIGHTS)
+        usual_mean = _WEIGHTS @ usual / _WEIGHTS.sum()
+        seen_mean = _WEIGHTS @ seen / _WEIGHTS.sum()
         usual, seen = usual - usual_mean, seen - seen_mean
         turn = (_WEIGHTS * usual.conj()) @ seen / (_WEIGHTS @ np.abs(usual) ** 2)
         shift = seen_mean - turn * usual_mean
@@ -114,7 +116,7 @@ FRAMING = Framing(140, 40, 58)
 
 def mirror_of(landmarks: Points, width_px: int) -> Points:
     """Return the landmarks in the flipped picture, where each pair has changed places."""
-    flipped: Points = (landmarks * [-1, 1] + [width_px - 1, 0])[[1, 0, 2, 4, 3]]
+    flipped: Points = (landmarks * [-1, 1] + [width_px - 1, 0])[MIRRORED_ORDER]
     return flipped
 
 

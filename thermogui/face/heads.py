@@ -10,9 +10,10 @@ import numpy as np
 
 from thermogui.core.arrays import Image, Points, Vector
 from thermogui.face.geometry import MIDDLE, USUAL_LANDMARKS, Face, Framing, moved
-from thermogui.learning.dinov2 import PATCH_PX
+from thermogui.learning.dinov2 import PATCH_PX, Reading
 
 SHIPPED = Path(__file__).with_name("heads.safetensors")
+READING = Reading(is_8_bit=True)
 CLOSE_UP = Framing(168, 42, 63)
 CELLS = 3
 """Each token scores this many cells a side, for each of the five points."""

@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from thermogui.core.arrays import Image
+from thermogui.core.arrays import Image, Vector
 from thermogui.core.rejection import Rejection
-from thermogui.face.geometry import Face, mirror_of, moved
+from thermogui.face.geometry import MIRRORED_ORDER, Face, mirror_of, moved
 from thermogui.face.heads import (
     CLOSE_UP,
     OVERVIEW_TOKENS,
+    READING,
     SHIPPED,
     Overview,
     applied,
@@ -29,7 +30,9 @@ SMALLEST_PX = 20
 _MAX_YAW_DEG, _MIN_BREADTH = 34, 0.7
 _MIN_GUESS, _MAX_GUESSES = 0.3, 4
 _MIN_CONFIDENCE, _GIVE_UP_CONFIDENCE = 0.4, 0.04
-_CONVERGED_STEP = 0.1
+_CONVERGED_STEP, _AGREEING_STEP = 0.1, 0.15
+_MAX_CLOSE_UPS = 5
+_STAGGER = PATCH_PX / 4 / CLOSE_UP.size_px  # either way, so half a patch in all
 _BYSTANDER_SIZE = 0.5  # a face so much smaller than the nearest is someone in the background
 
 
@@ -40,6 +43,8 @@ class Found:
     face: Face
     confidence: float
     covered: float
+    masses: Vector
+    """The share of each landmark's heat map that lies at it."""
 
 
 class Locator:
@@ -48,6 +53,7 @@ class Locator:
     def __init__(self, backbone: Backbone, heads: Path = SHIPPED) -> None:
         self.backbone = backbone
         self._heads = load_file(heads)
+        backbone.network(READING)  # now, and not during the first live frame
 
     def locate(self, picture: Image, *, thorough: bool = True) -> Detection[Face]:
         """Find the nearest face. Unless `thorough`, seek no tiny faces and place the landmarks once."""
@@ -71,19 +77,16 @@ class Locator:
     def find(self, picture: Image, tokens: int, *, thorough: bool) -> list[Found]:
         found: list[Found] = []
         for guess in islice(self._guesses(picture, tokens), _MAX_GUESSES):
-            if not any(overlaps(other.face, guess) for other in found):
-                one = self._refined(picture, guess)
-                if thorough and one.confidence > _MIN_CONFIDENCE / 2:
-                    one = self._with_mirror(picture, one.face)
-                is_new = not any(overlaps(other.face, one.face) for other in found)
-                if one.confidence >= _MIN_CONFIDENCE and is_new:
+            if _is_new(guess, found):
+                one = self._refined(picture, guess, found, thorough=thorough)
+                if one.confidence >= _MIN_CONFIDENCE and _is_new(one.face, found):
                     found.append(one)
         return found
 
     def _guesses(self, picture: Image, tokens: int) -> Iterator[Face]:
         """Yield rough faces, surest first. Each token on a face votes for that face's middle and size."""
         overview = Overview.of(picture, tokens)
-        seen = self.backbone.tokens(overview.picture).reshape(-1, WIDTH)
+        seen = self.backbone.tokens(overview.picture, READING).reshape(-1, WIDTH)
         scores = sigmoid(applied(self._heads["face"], seen))[:, 0]
         *offsets, log_sizes = applied(self._heads["whereabouts"], seen).T
         sizes_px = overview.token_px * np.exp(log_sizes)
@@ -97,39 +100,57 @@ class Locator:
             scores[agree | (np.linalg.norm(overview.places - guess.centre, axis=1) < 1.6 * guess.size_px)] = 0
             yield guess
 
-    def _refined(self, picture: Image, guess: Face) -> Found:
-        for _ in range(3):
-            found = self._close_up(picture, guess)
-            step = np.abs(found.face.to_picture - guess.to_picture).max() / guess.size_px
-            if step < _CONVERGED_STEP or found.confidence < _GIVE_UP_CONFIDENCE:
+    def _refined(self, picture: Image, guess: Face, known: list[Found], *, thorough: bool) -> Found:
+        """Take close-ups, each framed by the last one's answer, until they agree.
+
+        Every second one is mirrored, and they are staggered. Averaging then cancels the heads' slight bias to
+        one side, and what depends on where in its patch a landmark lies.
+        """
+        views: list[Found] = []
+        steps: list[float] = []
+        for number in range(_MAX_CLOSE_UPS):
+            is_mirrored = number % 2 == 1
+            aside_px = (-_STAGGER if is_mirrored else _STAGGER) * guess.size_px if views else 0
+            found = self._close_up(picture, Face(guess.landmarks + aside_px), mirrored=is_mirrored)
+            views.append(found)
+            steps.append(np.abs(found.face.to_picture - guess.to_picture).max() / guess.size_px)
+            is_in_vain = found.confidence < _GIVE_UP_CONFIDENCE or not _is_new(found.face, known)
+            if is_in_vain or (not thorough and steps[-1] < _CONVERGED_STEP):
+                return found
+            if len(views) >= 3 and max(steps[-2:]) < _AGREEING_STEP:
                 break
             guess = found.face
-        return found
-
-    def _with_mirror(self, picture: Image, face: Face) -> Found:
-        """Average a close-up with a mirrored one, which cancels the heads' slight bias to one side."""
-        one = self._close_up(picture, face)
-        other = self._close_up(picture, face, mirrored=True)
-        mean = Face((one.face.landmarks + other.face.landmarks) / 2)
-        return Found(mean, (one.confidence + other.confidence) / 2, (one.covered + other.covered) / 2)
+        return _mean_of(*views[-3:])
 
     def _close_up(self, picture: Image, guess: Face, *, mirrored: bool = False) -> Found:
         crop = CLOSE_UP.normalised(CLOSE_UP.crop(picture, guess))
-        tokens = self.backbone.tokens(crop[:, ::-1] if mirrored else crop)
+        tokens = self.backbone.tokens(crop[:, ::-1] if mirrored else crop, READING)
         landmarks, masses = read_landmarks(self._heads, tokens)
         columns, rows = np.clip(landmarks[:2] // PATCH_PX, 0, len(tokens) - 1).astype(int).T
         covered = float(sigmoid(applied(self._heads["covered"], tokens[rows, columns])).mean())
         confidence = float(masses.mean()) * face_probability(self._heads, tokens, landmarks[2])
         if mirrored:
-            landmarks = mirror_of(landmarks, CLOSE_UP.side_px)
+            landmarks, masses = mirror_of(landmarks, CLOSE_UP.side_px), masses[MIRRORED_ORDER]
         face = Face(moved(landmarks, CLOSE_UP.to_picture(guess)))
         if not 0.4 < face.size_px / guess.size_px < 2.5:
-            return Found(guess, 0.0, 0.0)
-        return Found(face, confidence * float(np.exp(-((face.misfit / 0.3) ** 4))), covered)
+            return Found(guess, 0.0, 0.0, masses)
+        return Found(face, confidence * float(np.exp(-((face.misfit / 0.3) ** 4))), covered, masses)
 
 
-def overlaps(face: Face, other: Face) -> bool:
-    return bool(np.linalg.norm(face.centre - other.centre) < 1.2 * face.size_px)
+def _mean_of(first: Found, second: Found, third: Found) -> Found:
+    """Average three close-ups in a row, each landmark by how clearly it was seen.
+
+    The first may be poorly framed, so it only helps to place the face.
+    """
+    weights = np.stack([first.masses**2, 2 * second.masses**2, third.masses**2])[..., None] + 1e-9
+    seen = np.stack([view.face.landmarks for view in (first, second, third)])
+    face = Face((weights * seen).sum(axis=0) / weights.sum(axis=0))
+    confidence = (second.confidence + third.confidence) / 2
+    return Found(face, confidence, (second.covered + third.covered) / 2, third.masses)
+
+
+def _is_new(face: Face, known: list[Found]) -> bool:
+    return all(np.linalg.norm(face.centre - one.face.centre) >= 1.2 * one.face.size_px for one in known)
 
 
 def check_landmarks(face: Face, picture: Image) -> Rejection | None:

@@ -1,12 +1,14 @@
 """The first eight blocks of DINOv2-small (Oquab and others, 2023), frozen.
 
-It is written in numpy so that faces need no PyTorch, which is slow to load and often a 5 GB install.
+It runs on ONNX Runtime so that faces need no PyTorch, which is slow to load and often a 5 GB install.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 
 import cv2
 import numpy as np
@@ -14,7 +16,9 @@ from safetensors import SafetensorError, safe_open
 
 from thermogui.core.arrays import Image, Vector
 from thermogui.core.errors import ThermoguiError, explain
+from thermogui.learning.graph import INPUT, Graph
 from thermogui.learning.hub import PinnedWeights
+from thermogui.learning.runtime import Network
 
 ON_THE_HUB = PinnedWeights(
     "facebook/dinov2-small",
@@ -24,65 +28,60 @@ ON_THE_HUB = PinnedWeights(
 PATCH_PX, WIDTH = 14, 384
 _BLOCKS, _HEADS = 8, 6
 _IMAGENET_MEAN, _IMAGENET_DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
-_POSITIONS = 37
+_POSITIONS, _EPSILON = 37, 1e-6
+# In 8 bits the first would lose a smooth face's faint detail, and err more than all the rest.
+_EXACT_BLOCKS = 1
+# Of a weight. Processors without VNNI add pairs of products in 16 bits, which more would overflow.
+_MAX_LEVEL = 64
+
+_Weights = Callable[[str], Vector]
 
 
 @dataclass(frozen=True)
-class _Dense:
-    weight: Vector
-    bias: Vector
+class Reading:
+    """Which tokens to take from the backbone, and how exactly."""
 
-    def __call__(self, values: Vector) -> Vector:
-        out: Vector = values @ self.weight
-        out += self.bias
-        return out
-
-
-@dataclass(frozen=True)
-class _Block:
-    """One block, with each norm's gain and each residual's scale folded into the layer beside it."""
-
-    qkv: _Dense
-    proj: _Dense
-    fc1: _Dense
-    fc2: _Dense
+    after_blocks: tuple[int, ...] = (_BLOCKS,)
+    is_8_bit: bool = False
+    """Whether the blocks multiply in 8 bits. That is far quicker, and errs by a tenth of a token's spread."""
 
 
 class Backbone:
     """Turns a picture into patch tokens. It is safe to call from any thread."""
 
     def __init__(self, path: Path) -> None:
-        try:
-            with safe_open(path, "numpy") as file:
-                weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            self._blocks = [_block(weights, f"encoder.layer.{number}") for number in range(_BLOCKS)]
-            kernel = weights["embeddings.patch_embeddings.projection.weight"].reshape(WIDTH, 3, -1)
-            bias = weights["embeddings.patch_embeddings.projection.bias"]
-            positions = weights["embeddings.position_embeddings"].reshape(1 + _POSITIONS**2, WIDTH)
-            self._class_token = weights["embeddings.cls_token"].reshape(WIDTH) + positions[0]
-        except (SafetensorError, OSError, KeyError, ValueError, TypeError) as error:
-            raise ThermoguiError(
-                f"{path}: not the weights of {ON_THE_HUB.model} ({explain(error)})."
-            ) from error
+        self._path = path
+        with _weights_in(path) as weights:
+            kernel = weights("embeddings.patch_embeddings.projection.weight").reshape(WIDTH, 3, -1)
+            bias = weights("embeddings.patch_embeddings.projection.bias")
+            positions = weights("embeddings.position_embeddings").reshape(1 + _POSITIONS**2, WIDTH)
+            class_token = weights("embeddings.cls_token").reshape(WIDTH) + positions[0]
         kernel = kernel / _IMAGENET_DEVIATION[:, None]  # a grey picture has the same value in each colour
-        self._embed = _dense(kernel.sum(axis=1), bias - kernel.sum(axis=2) @ _IMAGENET_MEAN)
+        self._kernel = kernel.sum(axis=1).T.astype(np.float32)
+        self._bias = (bias - kernel.sum(axis=2) @ _IMAGENET_MEAN).astype(np.float32)
+        self._class_token = class_token
         self._positions = positions[1:].reshape(_POSITIONS, _POSITIONS, WIDTH)
         # Few sizes recur, frame after frame.
         self._positions_for = lru_cache(maxsize=8)(self._resized_positions)
+        self._networks: dict[Reading, Network] = {}
+        self._building = Lock()
 
-    def tokens(self, picture: Image, after_blocks: Sequence[int] = (_BLOCKS,)) -> Vector:
+    def tokens(self, picture: Image, reading: Reading) -> Vector:
         """Return rows x columns x 384 a block, for grey values in 0 to 1 and sides in multiples of 14."""
         rows, columns = (side // PATCH_PX for side in picture.shape)
         patches = picture.astype(np.float32).reshape(rows, PATCH_PX, columns, PATCH_PX).swapaxes(1, 2)
-        tokens = self._embed(patches.reshape(rows * columns, -1)) + self._positions_for(rows, columns)
-        tokens = np.vstack([self._class_token, tokens])
-        outputs = []
-        for number, block in enumerate(self._blocks[: max(after_blocks)], 1):
-            tokens += block.proj(_attention(block.qkv(_normalised(tokens))))
-            tokens += block.fc2(_gelu(block.fc1(_normalised(tokens))))
-            if number in after_blocks:
-                outputs.append(_normalised(tokens[1:]))
-        return np.hstack(outputs).reshape(rows, columns, -1)
+        embedded = patches.reshape(rows * columns, -1) @ self._kernel + self._bias
+        tokens = np.vstack([self._class_token, embedded + self._positions_for(rows, columns)])
+        outputs = self.network(reading)(tokens[None])
+        return np.concatenate(outputs, axis=2)[0, 1:].reshape(rows, columns, -1)
+
+    def network(self, reading: Reading) -> Network:
+        """Return the blocks for a reading, which are built on first use."""
+        if reading not in self._networks:
+            with self._building, _weights_in(self._path) as weights:
+                if reading not in self._networks:
+                    self._networks[reading] = _network(weights, reading)
+        return self._networks[reading]
 
     def _resized_positions(self, rows: int, columns: int) -> Vector:
         parts = np.split(self._positions, WIDTH // 128, axis=2)  # OpenCV takes only so many channels
@@ -91,54 +90,67 @@ class Backbone:
         return positions
 
 
-def _block(weights: Mapping[str, Vector], name: str) -> _Block:
-    def parameter(key: str) -> Vector:
-        return weights[f"{name}.{key}"]
-
-    def after_norm(norm: str, *layers: str) -> _Dense:
-        weight = np.concatenate([parameter(f"{layer}.weight") for layer in layers])
-        bias = np.concatenate([parameter(f"{layer}.bias") for layer in layers])
-        return _dense(weight * parameter(f"{norm}.weight"), bias + weight @ parameter(f"{norm}.bias"))
-
-    def scaled(layer: str, scale: str) -> _Dense:
-        factor = parameter(f"{scale}.lambda1")
-        return _dense(parameter(f"{layer}.weight") * factor[:, None], parameter(f"{layer}.bias") * factor)
-
-    return _Block(
-        after_norm("norm1", *(f"attention.attention.{part}" for part in ("query", "key", "value"))),
-        scaled("attention.output.dense", "layer_scale1"),
-        after_norm("norm2", "mlp.fc1"),
-        scaled("mlp.fc2", "layer_scale2"),
-    )
+@contextmanager
+def _weights_in(path: Path) -> Iterator[_Weights]:
+    try:
+        with safe_open(path, "numpy") as file:
+            yield file.get_tensor
+    except (SafetensorError, OSError, ValueError, TypeError) as error:
+        raise ThermoguiError(f"{path}: not the weights of {ON_THE_HUB.model} ({explain(error)}).") from error
 
 
-def _dense(weight: Vector, bias: Vector) -> _Dense:
-    return _Dense(np.ascontiguousarray(weight.T, np.float32), bias.astype(np.float32))
+def _network(weights: _Weights, reading: Reading) -> Network:
+    graph, tokens, outputs = Graph(), INPUT, []
+    for number in range(max(reading.after_blocks)):
+        is_8_bit = reading.is_8_bit and number >= _EXACT_BLOCKS
+        tokens = _Block(graph, weights, number, is_8_bit).applied_to(tokens)
+        if number + 1 in reading.after_blocks:
+            outputs.append(
+                graph.add("LayerNormalization", tokens, np.ones(WIDTH, np.float32), epsilon=_EPSILON)
+            )
+    return Network(graph, outputs)
 
 
-def _normalised(tokens: Vector) -> Vector:
-    centred: Vector = tokens - tokens.mean(axis=1, keepdims=True)
-    centred /= np.sqrt(np.einsum("ij,ij->i", centred, centred) / WIDTH + 1e-6)[:, None]
-    return centred
+@dataclass(frozen=True)
+class _Block:
+    """Adds one transformer block to a graph."""
 
+    graph: Graph
+    weights: _Weights
+    number: int
+    is_8_bit: bool
 
-def _attention(projected: Vector) -> Vector:
-    query, key, value = projected.reshape(len(projected), 3, _HEADS, -1).transpose(1, 2, 0, 3)
-    weights = (query * (WIDTH // _HEADS) ** -0.5) @ key.swapaxes(1, 2)
-    weights -= weights.max(axis=2, keepdims=True)
-    np.exp(np.maximum(weights, -60, out=weights), out=weights)  # denormal numbers are very slow
-    attended: Vector = (weights @ value) / weights.sum(axis=2, keepdims=True)
-    return attended.swapaxes(0, 1).reshape(-1, WIDTH)
+    def applied_to(self, tokens: str) -> str:
+        graph = self.graph
+        projections = [f"attention.attention.{part}" for part in ("query", "key", "value")]
+        query_key_value = graph.split(self._after_norm(tokens, "norm1", *projections), 3)
+        attended = graph.add("com.microsoft.MultiHeadAttention", *query_key_value, num_heads=_HEADS)
+        tokens = graph.add("Add", tokens, self._scaled(attended, "attention.output.dense", "layer_scale1"))
+        hidden = graph.add("Gelu", self._after_norm(tokens, "norm2", "mlp.fc1"))
+        return graph.add("Add", tokens, self._scaled(hidden, "mlp.fc2", "layer_scale2"))
 
+    def _after_norm(self, tokens: str, norm: str, *layers: str) -> str:
+        """Add a norm and linear layers side by side."""
+        gain, shift = self._parameter(f"{norm}.weight"), self._parameter(f"{norm}.bias")
+        normed = self.graph.add("LayerNormalization", tokens, gain, shift, epsilon=_EPSILON)
+        weight = np.concatenate([self._parameter(f"{layer}.weight") for layer in layers])
+        bias = np.concatenate([self._parameter(f"{layer}.bias") for layer in layers])
+        return self._dense(normed, weight, bias)
 
-def _gelu(values: Vector) -> Vector:
-    """Return the tanh form, which is within 0.001 of the exact one and far quicker."""
-    gate: Vector = values * values
-    gate *= 0.0356774
-    gate += 0.7978846
-    gate *= values
-    np.tanh(gate, out=gate)
-    gate += 1
-    gate *= values
-    gate *= 0.5
-    return gate
+    def _scaled(self, values: str, layer: str, scale: str) -> str:
+        """Add a linear layer, with the residual's scale folded in."""
+        factor = self._parameter(f"{scale}.lambda1")
+        weight, bias = self._parameter(f"{layer}.weight"), self._parameter(f"{layer}.bias")
+        return self._dense(values, weight * factor[:, None], bias * factor)
+
+    def _dense(self, values: str, weight: Vector, bias: Vector) -> str:
+        """`weight` is outputs x inputs, and is used up."""
+        if not self.is_8_bit:
+            return self.graph.add("Add", self.graph.add("MatMul", values, cv2.transpose(weight)), bias)
+        steps = np.maximum(weight.max(axis=1), -weight.min(axis=1)) / _MAX_LEVEL
+        weight /= steps[:, None]
+        levels = cv2.transpose(np.rint(weight, out=weight).astype(np.int8))
+        return self.graph.add("com.microsoft.DynamicQuantizeMatMul", values, levels, steps, None, bias)
+
+    def _parameter(self, name: str) -> Vector:
+        return self.weights(f"encoder.layer.{self.number}.{name}")
