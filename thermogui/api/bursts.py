@@ -12,6 +12,7 @@ from thermogui.api.recordings import Recording
 from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.rejection import Rejection
+from thermogui.core.threads import one_blas_thread
 from thermogui.evaluation.rows import Row
 from thermogui.recognition.trait import Sample
 from thermogui.station.matching.aligned import AlignedSample, Aligner
@@ -94,6 +95,7 @@ class StudyBurst:
         reviewed = ReviewSequence.of_stored(self._stored)
         return Recording(reviewed if corrected else replace(reviewed, correction=None))
 
+    @one_blas_thread()
     def align(self) -> AlignedSample:
         """Return its crop, registered mean, mask and landmarks."""
         return AlignedSample(Aligner(keeps_picture=True).template(self._sample()))
@@ -124,6 +126,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.bursts)
 
+    @one_blas_thread()
     def __getitem__(self, index: int) -> tuple[Any, int]:
         require_consent(self._study, self.bursts[index].subject, "Make the dataset again.")
         aligner = Aligner(keeps_picture=bool(getattr(self._transform, "needs_picture", False)))

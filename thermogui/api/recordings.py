@@ -14,6 +14,7 @@ from thermogui.core.errors import ThermoguiError, errors_naming
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, Burst, Origin, Setting, Surface, Trait
 from thermogui.core.jobs import Job
 from thermogui.core.planck import ObjectParameters
+from thermogui.core.threads import one_blas_thread
 from thermogui.evaluation.rows import Row
 from thermogui.files import session_file
 from thermogui.files.photos import read_photo
@@ -105,6 +106,7 @@ class Recording:
             return known_s - self._reviewed.start_s
         return np.array([frame.time_s for frame in self])
 
+    @one_blas_thread()
     def measure(
         self,
         regions: AnyPath | list[dict[str, object]] | None = None,

@@ -13,6 +13,7 @@ from thermogui.api.recordings import Recording, open_file, recording_of
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.rejection import Rejection
+from thermogui.core.threads import one_blas_thread
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
 from thermogui.files.sequence import FrameSequence
@@ -28,11 +29,13 @@ from thermogui.station.samples.traits import TRAITS, sample_burst
 Shown = AnyPath | Recording | StudyBurst
 
 
+@one_blas_thread()
 def align(shown: Shown, *, trait: str = "palm") -> AlignedSample:
     """Check and align a presentation. One that fails the check raises `RejectedError`, which says why."""
     return AlignedSample(Aligner(keeps_picture=True).template(_sample_of(shown, trait)))
 
 
+@one_blas_thread()
 def compare(
     probe: Shown, reference: Shown, *, trait: str = "palm", method: AnyMethod = DEFAULT_METHOD
 ) -> float:
@@ -48,6 +51,7 @@ def compare(
     return float(matcher.scores([matcher.template(one)], matcher.references([matcher.template(other)]))[0, 0])
 
 
+@one_blas_thread()
 def stokes(
     *images: AnyPath | Recording | ArrayLike,
     angles: Sequence[float] | None = None,

@@ -29,6 +29,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.false_alarms import checked_fpir
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, DEFAULT_TRAIT, Origin, Side, Surface, Trait
 from thermogui.core.jobs import Job
+from thermogui.core.threads import one_blas_thread
 from thermogui.evaluation import rows
 from thermogui.evaluation.rows import Row
 from thermogui.files.read_options import ReadOptions
@@ -126,6 +127,7 @@ class Study:
         bursts = self.bursts(trait=self._trait(trait))
         return Dataset(self._study, list(filter(where, bursts)), transform)
 
+    @one_blas_thread()
     def import_folder(
         self,
         source: AnyPath,
@@ -165,6 +167,7 @@ class Study:
                 tell(f"{one.path}: {one.detail}")
         return [one.facts for one in imported]
 
+    @one_blas_thread()
     def enrol(
         self,
         subject: str,
@@ -184,6 +187,7 @@ class Study:
             saved = enrol_sequences(self._study, intake, sequences, _conditions(trait, side))
             return list(map(_row_of, saved))
 
+    @one_blas_thread()
     def capture(
         self,
         subject: str,
@@ -234,6 +238,7 @@ class Study:
         for line in corrected.mentions:
             tell(f"This may still mention the old name. {line}")
 
+    @one_blas_thread()
     def train(
         self, method: AnyMethod, *, trait: str | None = None, seed: int = 0, use: bool = False
     ) -> list[str]:
@@ -245,6 +250,7 @@ class Study:
             )
             return save_method(self._study, trained)
 
+    @one_blas_thread()
     def identify(
         self,
         *shown: Shown,
@@ -277,6 +283,7 @@ class Study:
             [str(reason) for reason in decision.reasons],
         )
 
+    @one_blas_thread()
     def evaluate(
         self,
         *methods: _Methods,
@@ -305,6 +312,7 @@ class Study:
         )
         return self._evaluated(plan)
 
+    @one_blas_thread()
     def rerun(
         self, report: AnyPath, *own_methods: _Methods, import_scores: AnyPath | Sequence[AnyPath] = ()
     ) -> Results:
@@ -313,6 +321,7 @@ class Study:
             plan_to_repeat(Path(report), _methods_in(own_methods), paths_of(import_scores))
         )
 
+    @one_blas_thread()
     def evaluate_desk(
         self,
         method: AnyMethod | None = None,
@@ -330,6 +339,7 @@ class Study:
         )
         return rows.flat(result.facts | {"origin": self.origin} for result in results)
 
+    @one_blas_thread()
     def export_crops(
         self,
         new_folder: AnyPath,
