@@ -8,7 +8,7 @@ import pytest
 from tests.polarimetry.test_arithmetic import angle_between
 from tests.support import celsius, hand
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.frames import Origin
+from thermogui.core.frames import Origin, Trait
 from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.core.rejection import Rejection
 from thermogui.files.session_file import CaptureConditions
@@ -20,7 +20,8 @@ from thermogui.simulator.polarimeter import render_polarised, simulated_blackbod
 from thermogui.simulator.scene import Presentation, Trouble
 from thermogui.simulator.targets import SPHERE_RADIUS_PX, Blackbody, Sphere
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
-from thermogui.station.live.tracking import analyse_frame
+from thermogui.station.live import tracking
+from thermogui.station.live.tracking import Sought, analyse_for_any
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.stokes import stokes_display
 from thermogui.study.checking.integrity import verify
@@ -34,6 +35,10 @@ Y, X = np.indices((480, 640))
 @cache
 def calibrated(rig):
     return replace(rig, blackbodies=simulated_blackbodies(rig))
+
+
+def analysed(frame, with_stokes=False):
+    return analyse_for_any(frame, Sought((Trait.PALM,)), with_stokes=with_stokes, near=lambda _: None)
 
 
 def mean_stokes(presentation, rig, frames=10, **options):
@@ -109,10 +114,17 @@ def test_registration_removes_the_polarisation_that_sway_fakes():
     assert strongest(swaying, True) < 1.5 * strongest(still, False)
 
 
+def test_a_sweep_is_reduced_once_however_many_traits_are_sought(monkeypatch, locator):
+    reduced, sweep = [], render_polarised(Presentation(None), SWEEP, 1).frame(0)
+    monkeypatch.setattr(tracking, "reduce_frame", lambda frame: reduced.append(frame) or reduce_frame(frame))
+    view = analyse_for_any(sweep, Sought(tuple(Trait)), with_stokes=True, near=lambda _: None)
+    assert (view.is_empty, view.stokes.is_synthetic, len(reduced)) == (True, False, 1)
+
+
 def test_a_sweep_that_moved_too_much_is_refused_and_ordinary_ones_are_not():
     def rejection(number, trouble):
         sweep = render_polarised(Presentation(f"p{number}", trouble=trouble), SWEEP, 1).frame(0)
-        return analyse_frame(sweep).detection.rejection
+        return analysed(sweep).detection.rejection
 
     assert {rejection(number, Trouble.MOTION) for number in range(4)} == {Rejection.MOVING}
     assert {rejection(number, Trouble.NONE) for number in range(10)} == {None}
@@ -151,8 +163,8 @@ def test_a_session_keeps_every_angle_and_palms_enrol_from_s0(tmp_path, rig, is_c
 def test_a_plain_frame_gets_synthetic_images_with_a_polarised_rim(has_degrees):
     frame = hand().frame(0)
     frame = frame if has_degrees else replace(frame, source=replace(frame.source, calibration=None))
-    shown, palm = stokes_display(frame), analyse_frame(frame).found
+    shown, palm = stokes_display(frame), analysed(frame).found
     assert shown.is_synthetic
     x, y = palm.circle.centre.astype(int)
     assert np.median(shown.dolp[palm.outline[:, 1], palm.outline[:, 0]]) > 0.002 > shown.dolp[y, x]
-    assert analyse_frame(frame, with_stokes=True).frame is frame
+    assert analysed(frame, with_stokes=True).frame is frame

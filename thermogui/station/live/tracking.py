@@ -73,32 +73,35 @@ class AnalysedFrame:
 
 
 def analyse_frame(
-    frame: Frame, trait: Trait = DEFAULT_TRAIT, *, with_stokes: bool = False, near: Located | None = None
+    frame: Frame, trait: Trait = DEFAULT_TRAIT, *, near: Located | None = None
 ) -> AnalysedFrame:
-    """Analyse one live frame of any source, on its own."""
-    pipeline, stokes = TRAITS[trait], None
-    if polarimetry := frame.source.polarimetry:
-        reduced = reduce_frame(frame)
-        frame = reduced.thermal
-        stokes = display_of(reduced, polarimetry) if with_stokes else None
-        if reduced.has_moved:
-            return AnalysedFrame(frame, trait, Detection(None, pipeline.advice.moving), stokes)
-    elif with_stokes:
-        stokes = stokes_display(frame)
-    return AnalysedFrame(frame, trait, pipeline.locate(frame, is_live=True, near=near), stokes)
+    """Analyse one plain live frame, on its own."""
+    return AnalysedFrame(frame, trait, TRAITS[trait].locate(frame, is_live=True, near=near))
 
 
 def analyse_for_any(
     frame: Frame, sought: Sought, *, with_stokes: bool, near: Callable[[Trait], Located | None]
 ) -> AnalysedFrame:
-    """Analyse a frame for each trait in turn, until one is there."""
+    """Analyse a frame of any source for each trait in turn, until one is there."""
+    frame, stokes, has_moved = _plain(frame, with_stokes=with_stokes)
+    traits = sorted(sought.traits, key=lambda trait: trait is not sought.asked_for)
+    if has_moved:
+        return AnalysedFrame(frame, traits[0], Detection(None, TRAITS[traits[0]].advice.moving), stokes)
     views: list[AnalysedFrame] = []
-    for trait in sorted(sought.traits, key=lambda trait: trait is not sought.asked_for):
-        view = analyse_frame(frame, trait, with_stokes=with_stokes, near=near(trait))
+    for trait in traits:
+        view = replace(analyse_frame(frame, trait, near=near(trait)), stokes=stokes)
         if view.is_ready or (view.found and trait is sought.asked_for):
             return view
         views.append(view)
     return min(views, key=lambda view: (not view.found, view.is_empty))
+
+
+def _plain(frame: Frame, *, with_stokes: bool) -> tuple[Frame, StokesDisplay | None, bool]:
+    """Return the plain frame, its Stokes images if wanted, and whether the subject moved during a sweep."""
+    if polarimetry := frame.source.polarimetry:
+        reduced = reduce_frame(frame)
+        return reduced.thermal, display_of(reduced, polarimetry) if with_stokes else None, reduced.has_moved
+    return frame, stokes_display(frame) if with_stokes else None, False
 
 
 class Tracker:
