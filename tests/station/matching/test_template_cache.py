@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from thermogui.cli import progress
+from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job, Progress
 from thermogui.palm.line_code_matcher import LineCodeMatcher
+from thermogui.station.matching.aligned import Aligner
+from thermogui.station.matching.methods import matcher_for, methods_meant
 from thermogui.station.matching.template_cache import TemplateCache
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
@@ -41,6 +44,13 @@ def test_lost_templates_come_back_the_same_and_only_those_are_counted(study):
     assert seen == [Progress("Building templates", done, 2) for done in (0, 0, 1, 1, 1, 2)]
     np.testing.assert_equal(after, before)
     assert loaded()[1][0].stage == "Loading templates"
+
+
+def test_the_usual_evaluation_and_an_export_of_crops_read_no_burst_again(study):
+    usual = [matcher_for(Trait.PALM, method) for method in methods_meant(Trait.PALM, None, None)]
+    job = Job()
+    assert all(TemplateCache(study, [Aligner(), *usual]).each(bursts_of(study)[:4], job))
+    assert job.progress.stage == "Loading templates"
 
 
 def test_a_long_rebuild_is_announced_also_without_a_terminal(thermogui, study, monkeypatch):

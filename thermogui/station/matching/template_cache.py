@@ -13,6 +13,7 @@ from thermogui.core.jobs import BUILDING_TEMPLATES, Job
 from thermogui.core.rejection import Rejection
 from thermogui.recognition.matcher import Template
 from thermogui.recognition.trait import Hints, Sample
+from thermogui.station.matching.aligned import Aligner
 from thermogui.station.samples.traits import TRAITS, sample_burst, sample_photo
 from thermogui.study.cache import ArrayCache
 from thermogui.study.catalogue import Stored
@@ -48,8 +49,8 @@ class TemplateCache:
         """One line for each that could not be used."""
 
     def of_sample(self, stored: Stored, sample: Sample) -> Templates:
-        """Return and keep a new sample's templates. Those that spare evaluations a reading are kept too."""
-        TemplateCache(self._study, TRAITS[sample.trait].quick_matchers)._made(stored, sample)
+        """Return and keep a new sample's templates. Quick ones that studies often want are kept too."""
+        TemplateCache(self._study, [Aligner(), *TRAITS[sample.trait].quick_matchers])._made(stored, sample)
         return self._made(stored, sample)
 
     def of(self, stored: Stored) -> Templates | None:
