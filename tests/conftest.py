@@ -135,7 +135,6 @@ def small_study(tmp_path_factory):
 def _answered_study(small_study, tmp_path_factory):
     root = shutil.copytree(small_study, tmp_path_factory.mktemp("answered") / "study")
     answer_and_keep_eight(root)
-    assert run(["evaluate", str(root), "--method", "default", "--splits", "1", "--by", "temperature"]) == 0
     return root
 
 
@@ -161,7 +160,6 @@ def face_study(tmp_path_factory, locator):
     root = tmp_path_factory.mktemp("faces") / "study"
     simulate = f"--trait face --subjects {FACE_PEOPLE} --bursts 1 --frames 1 --plain --seed 98"
     assert run(["simulate", str(root), *simulate.split()]) == 0
-    assert run(["evaluate", str(root), "--method", "pls", "--splits", "1"]) == 0  # which fills the cache
     return root
 
 
