@@ -46,6 +46,15 @@ def _own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home / "data"))  # which holds both on Windows
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_waiting_for_the_disk():
+    """Only a power cut would show a missing sync. Windows still syncs, since it refuses some handles."""
+    with pytest.MonkeyPatch.context() as patch:
+        if sys.platform != "win32":
+            patch.setattr(os, "fsync", os.fstat)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _same_people_every_run(monkeypatch):
     fix_the_simulator(monkeypatch)
@@ -108,18 +117,30 @@ def qapp_args(display):
     return ["thermogui"]
 
 
+def _three_to_import(folder):
+    (folder / "people.csv").write_text(TABLE, "utf-8")
+    palms = write_palms(folder / "in", ["1", "2", "12"], each=2)
+    return import_command(folder / "study", palms, "--metadata", folder / "people.csv")
+
+
 @pytest.fixture
 def importing(tmp_path):
     """The command that imports three people, with two bursts each, into tmp_path / "study"."""
-    (tmp_path / "people.csv").write_text(TABLE, "utf-8")
-    folder = write_palms(tmp_path / "in", ["1", "2", "12"], each=2)
-    return import_command(tmp_path / "study", folder, "--metadata", tmp_path / "people.csv")
+    return _three_to_import(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def _imported_study(tmp_path_factory):
+    command = _three_to_import(tmp_path_factory.mktemp("imported"))
+    assert run(list(map(str, command))) == 0
+    return command[1]
 
 
 @pytest.fixture
-def imported(thermogui, importing):
-    thermogui.ok(*importing)
-    return importing[1]
+def imported(_imported_study, importing, capsys):
+    """The study as `importing` leaves it."""
+    capsys.readouterr()
+    return shutil.copytree(_imported_study, importing[1], copy_function=shutil.copy)
 
 
 @pytest.fixture(scope="session")
