@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+import shiboken6
 from PySide6.QtCore import QPointF, Qt
 
 from tests.gui.driver import count_of, pixels, running
 from tests.support import celsius, hand, save_csv
+from thermogui.gui.views.stokes_view import TILED, StokesView
 from thermogui.gui.widgets.theme import TONE_COLOURS
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.live.prompts import Tone
@@ -107,3 +109,13 @@ def test_the_window_prompts_for_a_polariser_turned_by_hand(qtbot, qapp, tmp_path
             assert workspaces.polarisation.picture.shown is None
             operator.press(Qt.Key.Key_F2)
         operator.until(lambda: workspaces.polarisation.picture.shown)
+
+
+def test_images_that_are_not_in_view_come_back_and_end_with_the_view(qapp):
+    view = StokesView()
+    titles = [tile.title for tile in view.tiles.values()]
+    for chosen, visible in (("DoLP", 1), (TILED, 5), ("S1", 1)):
+        view.choice.setCurrentText(chosen)
+        assert sum(title.isVisible() for title in titles) == visible
+    shiboken6.delete(view)
+    assert not any(map(shiboken6.isValid, titles))

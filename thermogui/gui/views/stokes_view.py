@@ -88,6 +88,10 @@ class StokesView(QWidget):
         self.canvas.ci.clear()
         for index, name in enumerate(self._visible):
             self.canvas.ci.addItem(self.tiles[name].layout, *divmod(index, 3))
+        for name, tile in self.tiles.items():
+            # Left without a parent, the garbage collector would take a tile apart while Qt still asks it.
+            tile.layout.setParentItem(self.canvas.ci)
+            tile.layout.setVisible(name in self._visible)
         self._draw()
 
     def _draw(self) -> None:
