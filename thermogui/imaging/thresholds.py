@@ -57,15 +57,25 @@ def otsu_threshold(histogram: Histogram) -> float:
 def gmm_threshold(histogram: Histogram) -> float:
     """Return the level from which the warmer of two fitted Gaussians is the likelier. EM starts from Otsu."""
     levels, start = histogram.levels, otsu_threshold(histogram)
-    membership = np.stack([levels <= start, levels > start]).astype(np.float64)
-    least_variance = (levels[1] - levels[0]) ** 2
+    bins = np.arange(len(levels), dtype=np.float64)
+    powers = np.stack([np.ones_like(bins), bins, bins**2])
+    weighted_powers = powers * histogram.weights
+    totals = weighted_powers.sum(axis=1)
+    warmth = (levels > start).astype(np.float64)  # each level's share in the warmer Gaussian
     for _ in range(_EM_STEPS):
-        weighted = membership * histogram.weights
-        share = weighted.sum(axis=1, keepdims=True) + 1e-12
-        mean = (weighted @ levels)[:, None] / share
-        squares = (levels - mean) ** 2
-        variance = (weighted * squares).sum(axis=1, keepdims=True) / share + least_variance
-        log_density = np.log(share / np.sqrt(variance)) - squares / (2 * variance)
-        membership = np.exp(log_density - np.logaddexp(*log_density))
-    warm = levels[(levels > mean[0, 0]) & (membership[1] > 0.5)]
+        moments = weighted_powers.dot(warmth)
+        cool_mean, cool_density = _gaussian(*(totals - moments).tolist())
+        _, warm_density = _gaussian(*moments.tolist())
+        half_log_odds = [(warm - cool) / 2 for warm, cool in zip(warm_density, cool_density, strict=True)]
+        warmth = 0.5 + 0.5 * np.tanh(np.dot(half_log_odds, powers))
+    warm = levels[(bins > cool_mean) & (warmth > 0.5)]
     return float(warm[0]) if warm.size else start
+
+
+def _gaussian(share: float, moment: float, second_moment: float) -> tuple[float, list[float]]:
+    """Return a class's mean, and its log density as a polynomial, in bins. It spans at least one."""
+    share = max(share, 0) + 1e-12
+    mean = moment / share
+    variance = max(second_moment / share - mean**2, 0) + 1
+    constant = math.log(share / math.sqrt(variance)) - mean**2 / (2 * variance)
+    return mean, [constant, mean / variance, -1 / (2 * variance)]

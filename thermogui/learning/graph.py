@@ -6,10 +6,10 @@ package takes longer to import than ten faces take to find.
 
 import struct
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-
-from thermogui.core.arrays import Vector
+from numpy.typing import NDArray
 
 INPUT = "input"
 _IR_VERSION = 9
@@ -18,7 +18,7 @@ _ELEMENT_TYPES = {"float32": 1, "int8": 3}
 _FLOAT_ATTRIBUTE, _INT_ATTRIBUTE = 1, 2
 _VARINT, _BYTES, _FIXED_32 = 0, 2, 5
 
-Operand = str | Vector | None
+Operand = str | NDArray[Any] | None
 """The name of an earlier result, a constant, or None for an optional input that is left out."""
 
 

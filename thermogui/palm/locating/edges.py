@@ -9,6 +9,7 @@ from thermogui.core.arrays import Image, Mask, Points
 from thermogui.imaging.thresholds import quantile
 
 _LINES = 120
+_BEHIND_HERE_AHEAD = np.array([[-4], [0], [4]])
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,9 @@ def at_frame(points: Points, shape: tuple[int, ...]) -> Mask:
     return touching
 
 
-def is_at_frame(point: Points, shape: tuple[int, ...]) -> bool:
+def is_at_frame(point: list[int], shape: tuple[int, ...]) -> bool:
     """Return `at_frame` of one point, at a tenth of the cost."""
-    x, y = point.tolist()
+    x, y = point
     return not (1 < x < shape[1] - 2 and 1 < y < shape[0] - 2)
 
 
@@ -49,7 +50,7 @@ def step_across(temperature_k: Image, outline: Points) -> Step:
         return Step(0.0, 1.0)
     drops_k = profiles_k[:, 0] - profiles_k[:, -1]
     is_missing = np.abs(drops_k) < 0.25 * quantile(drops_k, 0.8)
-    return Step(quantile(drops_k, 0.5), float(is_missing.mean()))
+    return Step(quantile(drops_k, 0.5), np.count_nonzero(is_missing) / len(is_missing))
 
 
 def measure_edge(temperature_k: Image, outline: Points, reach_px: int, where: Mask) -> Edge:
@@ -66,13 +67,14 @@ def measure_edge(temperature_k: Image, outline: Points, reach_px: int, where: Ma
 
 def _profiles(temperature_k: Image, outline: Points, reach_px: int, where: Mask | bool) -> Image:
     """Return short lines that cross the outline from inside to outside. The frame's border is no edge."""
-    usable = np.flatnonzero(where & ~at_frame(outline, temperature_k.shape))
+    (usable,) = (where & ~at_frame(outline, temperature_k.shape)).nonzero()
     if not usable.size:
         return np.empty((0, 2 * reach_px + 1), np.float32)
     chosen = usable[:: 1 + len(usable) // _LINES]
-    behind, here, ahead = outline.take(chosen + np.array([[-4], [0], [4]]), axis=0, mode="wrap") @ [1, 1j]
-    outwards = 1j * (ahead - behind) / (np.abs(ahead - behind) + 1e-6)
-    lines = here[:, None] + outwards[:, None] * np.arange(-reach_px, reach_px + 1)
+    points = outline.take(chosen + _BEHIND_HERE_AHEAD, axis=0, mode="wrap")
+    behind, here, ahead = points.astype(np.float64).view(np.complex128)
+    along = ahead - behind
+    lines = here + 1j * along / (np.abs(along) + 1e-6) * np.arange(-reach_px, reach_px + 1)
     x = lines.real.astype(np.float32)
     y = lines.imag.astype(np.float32)
     return cv2.remap(temperature_k, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

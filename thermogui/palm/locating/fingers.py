@@ -68,26 +68,30 @@ def find_digits(outline: Points, circle: Circle, shape: tuple[int, ...]) -> list
     reach = np.concatenate([reach[start:], reach[: start + 1]])
     around = np.concatenate([outline[start:], outline[: start + 1]])
 
-    def ends_beyond(level: float, first: int, last: int) -> tuple[Points, Points]:
+    def ends_beyond(level: float, first: int, last: int) -> list[list[int]]:
         (beyond,) = (reach[first:last] >= level).nonzero()
-        return around[first + beyond[0]], around[first + beyond[-1]]
+        return [around[first + beyond.item(end)].tolist() for end in (0, -1)]
 
     digits = []
     turns = _turning_points(reach)
     for before, peak, after in zip(turns[::2], turns[1::2], turns[2::2], strict=False):
-        base = max(reach[before], reach[after])
-        sides = ends_beyond((base + reach[peak]) / 2, before, after)
+        base, top = max(reach.item(before), reach.item(after)), reach.item(peak)
+        sides = ends_beyond((base + top) / 2, before, after)
         digit = Digit(
             tip_index=(peak + start) % len(outline),
             tip=around[peak],
-            root=np.add(*ends_beyond(base, before, after + 1)) / 2,
-            length=reach[peak] - base,
+            root=_halfway(*ends_beyond(base, before, after + 1)),
+            length=top - base,
             width=math.dist(*sides) / circle.radius,
-            middle=(sides[0] + sides[1]) / 2,
+            middle=_halfway(*sides),
             is_clipped=any(is_at_frame(side, shape) for side in sides),
         )
         digits.append(digit)
     return digits
+
+
+def _halfway(one: list[int], other: list[int]) -> Points:
+    return np.array([(one[0] + other[0]) / 2, (one[1] + other[1]) / 2])
 
 
 def finger_like(digits: list[Digit]) -> list[Digit]:
@@ -133,7 +137,7 @@ def clefts(outline: Points, circle: Circle, digits: list[Digit], shape: tuple[in
     for first, second in pairwise([*digits, digits[0]] if len(digits) > 1 else []):
         _, bottom = _valley(outline, first, second)
         if (
-            not is_at_frame(outline[bottom], shape)
+            not is_at_frame(outline[bottom].tolist(), shape)
             and _opening_rad(outline, bottom, circle) < _WIDEST_CLEFT_RAD
         ):
             yield _sides(outline, bottom, circle)[::2].mean(axis=0)
@@ -194,10 +198,10 @@ def _read_fingers(
 def _turning_points(reach: Vector) -> list[int]:
     """Return dips and peaks in turn, from dip to dip, leaving out the ripples between them."""
     slope = np.sign(reach[1:] - reach[:-1])
-    candidates = np.append(1 + (slope[1:] != slope[:-1]).nonzero()[0], len(reach) - 1)
+    candidates = np.concatenate([1 + (slope[1:] != slope[:-1]).nonzero()[0], [len(reach) - 1]])
     turns, direction = [], -1
     extreme, level = 0, float(reach[0])
-    for index, value in zip(candidates.tolist(), reach[candidates].tolist(), strict=True):
+    for index, value in zip(candidates.tolist(), reach.take(candidates).tolist(), strict=True):
         change = (value - level) * direction
         if change > 0:
             extreme, level = index, value
@@ -221,7 +225,7 @@ def _fan(
         valleys.append(valley)
         # Corners of the wrist and of the frame stick out too, but with no notch beside them.
         is_notch = _opening_rad(outline, bottom, circle) < _WIDEST_NOTCH_RAD
-        if not is_notch or gaps[index] >= _WIDEST_GAP_RAD or is_at_frame(outline[bottom], shape):
+        if not is_notch or gaps[index] >= _WIDEST_GAP_RAD or is_at_frame(outline[bottom].tolist(), shape):
             breaks.append(index)
     breaks = breaks or [int(gaps.argmax())]
     before, last = max(pairwise([*breaks, breaks[0] + len(digits)]), key=lambda run: run[1] - run[0])
@@ -254,10 +258,10 @@ def _gaps_rad(points: list[Points], circle: Circle) -> Vector:
 def _valley(outline: Points, first: Digit, second: Digit) -> tuple[Points, int]:
     """Return the stretch of outline between two tips that is furthest from both, and an index in it."""
     count = (second.tip_index - first.tip_index) % len(outline)
-    between = outline.take(np.arange(first.tip_index, first.tip_index + count), axis=0, mode="wrap").astype(
-        np.float64
-    )
+    wrapped = max(first.tip_index + count - len(outline), 0)
+    between = np.concatenate([outline[first.tip_index :][:count], outline[:wrapped]], dtype=np.float64)
     places = between.view(np.complex128)[:, 0]
-    depth = np.abs(places - complex(*first.tip)) + np.abs(places - complex(*second.tip))
-    weights = np.maximum(depth - (depth.max() - 2.5), 0)
-    return weights @ between / weights.sum(), (first.tip_index + int(depth.argmax())) % len(outline)
+    depth = np.abs(places - complex(*first.tip.tolist())) + np.abs(places - complex(*second.tip.tolist()))
+    deepest = int(depth.argmax())
+    weights = np.maximum(depth - (depth.item(deepest) - 2.5), 0)
+    return weights.dot(between) / weights.sum(), (first.tip_index + deepest) % len(outline)

@@ -7,12 +7,11 @@ Neither their thickness nor the pattern of the skin enters.
 import math
 from itertools import pairwise
 
-import cv2
 import numpy as np
 
 from thermogui.core.arrays import Points
 from thermogui.core.frames import Side
-from thermogui.palm.locating.circles import distance_map
+from thermogui.palm.locating.circles import Inside
 from thermogui.palm.locating.fingers import finger_like, side_by_side
 from thermogui.palm.locating.shape import Blob, Palm
 
@@ -58,7 +57,4 @@ def _radius_beyond_palm(blob: Blob, knuckles: Points, span_px: float) -> float:
     """Return the radius, in spans, of the largest inscribed circle whose centre is past the palm."""
     if math.dist(blob.circle.centre, knuckles) > _WRIST_DEPTH_SPANS * span_px:
         return blob.circle.radius / span_px
-    distance_px, corner = distance_map(blob.outline)
-    centre = (knuckles - corner).round().astype(int).tolist()
-    cv2.circle(distance_px, centre, round(_WRIST_DEPTH_SPANS * span_px), (0,), cv2.FILLED)
-    return float(distance_px.max()) / span_px
+    return Inside(blob.outline).radius_beyond(knuckles, _WRIST_DEPTH_SPANS * span_px) / span_px

@@ -1,12 +1,13 @@
 """Weighing the outlines of one frame against each other."""
 
 import math
+from dataclasses import replace
 
 import cv2
 
 from thermogui.core.arrays import Image, Points
 from thermogui.core.rejection import Rejection
-from thermogui.palm.locating.circles import inscribed_circles
+from thermogui.palm.locating.circles import Inside
 from thermogui.palm.locating.cold_fingers import has_cold_fingers
 from thermogui.palm.locating.fingers import finger_like
 from thermogui.palm.locating.head import has_fingers_on_a_head
@@ -62,10 +63,13 @@ class Search:
                 return
         elif self._is_repeat(outline):
             return
-        for rank, circle in enumerate(inscribed_circles(outline)):
-            blob = Blob(outline, circle, self._temperature_k.shape)
+        inside = Inside(outline)
+        for rank, circle in enumerate(inside.rough_circles()):
+            blob, palm = Blob(outline, circle, self._temperature_k.shape), None
             is_likely = rank == 0 and not is_fallback
-            palm = as_palm(blob) if is_likely or len(finger_like(blob.digits)) >= 5 else None
+            if is_likely or len(finger_like(blob.digits)) >= 5:
+                blob = replace(blob, circle=inside.exact(circle))
+                palm = as_palm(blob)
             if palm and (is_likely or is_beyond_doubt(self._temperature_k, palm)):
                 if self._judge(palm, missing_share):
                     return

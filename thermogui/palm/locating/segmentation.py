@@ -69,15 +69,18 @@ def _blobs(mask: Mask) -> list[Points]:
 def _rejoin_fingers(mask: Mask, blobs: list[Points]) -> bool:
     """Extend each finger that a ring cuts off, by mirroring the room, until it meets the hand."""
     has_joined = False
-    for index, blob in enumerate(blobs[1:], 1):
+    areas = [cv2.contourArea(blob) for blob in blobs]
+    for blob, area in zip(blobs, areas, strict=True):
+        hands = [other for other, size in zip(blobs, areas, strict=True) if 5 * area < size < 60 * area]
+        if not hands:
+            continue
         (x, y), sides, angle_deg = cv2.minAreaRect(blob)
-        length, width = max(sides), cv2.contourArea(blob) / max(sides)
+        length, width = max(sides), area / max(sides)
         if length < 2.2 * width:
             continue
         along = np.radians(angle_deg + 90 if sides[1] > sides[0] else angle_deg)
         for way in np.outer([1, -1], [np.cos(along), np.sin(along)]):
             start, end = (np.array([x, y]) + way * (length / 2 + reach * width) for reach in (-0.5, 0.9))
-            hands = (other for other in blobs[:index] if 5 < cv2.contourArea(other) / (length * width) < 60)
             if any(cv2.pointPolygonTest(hand, tuple(end), False) > 0 for hand in hands):
                 ends = np.rint([start, end]).astype(int).tolist()
                 cv2.line(mask, ends[0], ends[1], (1,), max(2, round(0.6 * width)))
@@ -102,17 +105,17 @@ class _Edges:
 
     def __init__(self, temperature_k: Image, wall_k: float, warm_k: float) -> None:
         coolest_k, warmest_k = extremes(temperature_k, max(2, max(temperature_k.shape) // 128))
-        step_k = warmest_k - coolest_k
+        step_k = np.subtract(warmest_k, coolest_k, out=coolest_k)
         # Deep vessels make steps too, but all over the skin.
         skin_steps_k = step_k[::4, ::4][temperature_k[::4, ::4] > warm_k]
         pattern_k = quantile(skin_steps_k, 0.25) if skin_steps_k.size else 0.0
         steps = np.flatnonzero(step_k >= max(MIN_STEP_K, _PATTERN_MARGIN * pattern_k))
         is_cooler_half = temperature_k.take(steps) < warmest_k.take(steps) - step_k.take(steps) / 2
-        self._places = steps[is_cooler_half]
+        self._places = steps.compress(is_cooler_half)
         self._step_k = step_k.take(self._places)
         self._excess_k = warmest_k.take(self._places) - wall_k
 
     def cut(self, mask: Mask, step_share: float) -> Mask:
         """Clear from a mask the cooler half of each step that exceeds this share of the local warmth."""
-        mask.put(self._places[self._step_k >= step_share * self._excess_k], False)
+        mask.put(self._places.compress(self._step_k >= step_share * self._excess_k), False)
         return mask

@@ -1,5 +1,6 @@
 """A warm blob, read as if it were a hand. Lengths are in palm radii unless named otherwise."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
@@ -58,11 +59,11 @@ class Palm(Blob):
 
     landmarks = valleys
 
-    @property
+    @cached_property
     def up(self) -> Points:
         """The unit vector from the centre towards the valleys."""
         towards = (self.valleys[0] + self.valleys[2]) / 2 - self.circle.centre
-        unit: Points = towards / np.linalg.norm(towards)
+        unit: Points = towards / math.hypot(*towards)
         return unit
 
     @property
@@ -79,7 +80,7 @@ class Palm(Blob):
     @property
     def span_px(self) -> float:
         """The distance between the outer valleys."""
-        return float(np.linalg.norm(self.valleys[2] - self.valleys[0]))
+        return math.dist(self.valleys[2], self.valleys[0])
 
 
 def as_palm(blob: Blob) -> Palm | None:
@@ -123,7 +124,7 @@ def _fingers_fit(palm: Palm) -> bool:
 
 
 def _both_sides_free(palm: Palm) -> bool:
-    offsets = (palm.outline[palm.reach < 1.4] - palm.circle.centre) / palm.circle.radius
+    offsets = (palm.outline.compress(palm.reach < 1.4, axis=0) - palm.circle.centre) / palm.circle.radius
     along, across = offsets @ palm.up, offsets @ palm.right
     beside = across[(along > -0.3) & (along < 0.6)]
     return bool((beside > 0).any() and (beside < 0).any())
