@@ -19,6 +19,7 @@ SOUND_SHARE = 0.03  # of an outline that may lack an edge, for noise and the cor
 _FADED_SHARE = 0.1
 _SAME_SHARE = 0.03  # outlines this alike in area and length are one
 _PARTED_SHARE = 0.85  # of the circle that held a head, below which a palm has been parted from it
+_SAME_HEAD_SHARE = 0.95  # and above which nothing has changed
 # No other threshold would change these.
 _SETTLED = (Rejection.TOO_FAR, Rejection.OUT_OF_FOCUS, Rejection.TOO_COLD, Rejection.NO_PATTERN)
 # Where several blobs each suggest a cause, the one that takes the most evidence wins.
@@ -65,9 +66,12 @@ class Search:
             return
         inside = Inside(outline)
         for rank, circle in enumerate(inside.rough_circles()):
+            if circle.radius > _SAME_HEAD_SHARE * self._head_radius_px:
+                continue
             blob, palm = Blob(outline, circle, self._temperature_k.shape), None
             is_likely = rank == 0 and not is_fallback
-            if is_likely or len(finger_like(blob.digits)) >= 5:
+            # Most of the smaller circles lie in a head or an arm, as their rough place shows already.
+            if is_likely or (len(finger_like(blob.digits)) >= 5 and (rank == 0 or as_palm(blob))):
                 blob = replace(blob, circle=inside.exact(circle))
                 palm = as_palm(blob)
             if palm and (is_likely or is_beyond_doubt(self._temperature_k, palm)):
