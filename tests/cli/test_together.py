@@ -136,7 +136,7 @@ def test_the_evaluator_reports_what_the_desk_does_with_the_later_visit(thermogui
     earlier = shutil.copytree(desk_study, tmp_path / "earlier")
     for path in earlier.glob("subjects/*/visit2.*"):
         path.unlink()
-    options = "--trait", "face", "--fpir", 1e-5, "--json"
+    options = "--trait", "face", "--fpir", 1e-6, "--json"
     row = thermogui.ok("evaluate", desk_study, "--desk", *options).records[0]
     sessions = sorted(desk_study.glob("subjects/*/visit2.h5"))
     names = [
