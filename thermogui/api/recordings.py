@@ -27,6 +27,7 @@ from thermogui.files.stacks import Stack, as_recording
 from thermogui.recognition.reduction import reduce_frame
 from thermogui.station.devices.factory import Acquisition, choose_camera
 from thermogui.station.enrolment.gate import check_quality
+from thermogui.station.enrolment.headless import await_picture
 from thermogui.station.live.measurer import load_regions, with_parts
 from thermogui.station.review.measurements import measured, table_of
 from thermogui.station.review.sequence import ReviewSequence, export_frames
@@ -205,7 +206,7 @@ def take_burst(
     """Take one burst of whatever is in view. `camera` is as for the commands."""
     choice = choose_camera(camera, Acquisition(frames, fps, producer=Path(producer) if producer else None))
     with Feed(choice.camera, ask) as feed:
-        feed.wait_until_live()
-        for note in (*choice.notes, *feed.notes):
+        for note in choice.notes:
             tell(note)
+        await_picture(feed, tell)
         return Recording(ReviewSequence.of(camera, sequence_of(feed.take_burst(frames))))

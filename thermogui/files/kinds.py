@@ -75,7 +75,6 @@ _ARCHIVES = {
     r"content\.xml": ("an OpenDocument file", "Save it as .xlsx or CSV"),
     r"Images/Main/IR\.data": ("Fluke's .is2", f"{_AS_CSV} or text with Fluke's software"),
     r".*\.npy": ("a numpy archive (.npz)", "Save the one array with numpy.save"),
-    r".*": ("a zip archive", _UNPACK),
 }
 # These have no signature of their own. Testo's starts as an ordinary BMP, without the temperatures.
 _KNOWN_BY_NAME = {
@@ -116,10 +115,10 @@ def _kind_of_archive(path: Path) -> Kind:
         names = archive.namelist()
     if "xl/workbook.xml" in names or path.suffix.lower() == ".xlsx":
         return Kind.WORKBOOK
-    found = (
-        about for member, about in _ARCHIVES.items() if any(re.fullmatch(member, n) for n in names or [""])
-    )
-    raise _not_read(*next(found))
+    for member, about in _ARCHIVES.items():
+        if any(re.fullmatch(member, name) for name in names):
+            raise _not_read(*about)
+    raise _not_read("a zip archive", _UNPACK)
 
 
 def _not_read(name: str, advice: str) -> ValueError:

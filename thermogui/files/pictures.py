@@ -71,8 +71,10 @@ def upright(values: Counts, orientation: int) -> Counts:
 
 def grey_of(values: Counts, read_options: ReadOptions) -> Counts:
     """Return the grey values of rows x columns, with or without a last axis of colours."""
-    if values.ndim == 2 or values.shape[2] < 3:
-        return values if values.ndim == 2 else values[..., 0]
+    if values.ndim == 2:
+        return values
+    if values.shape[2] < 3:
+        return values[..., 0]
     colours = values[..., :3]
     tolerance = _GREY_WITHIN if values.dtype == np.uint8 else 0
     if np.ptp(colours, axis=2).max() <= tolerance:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import prod
 
 from thermogui.core.unit import Unit
 
@@ -60,7 +61,7 @@ def mentions_in(text: str) -> Iterator[Mention]:
         factors += [min(one, 1 / one) for one in numbers if one and one > 0]
         yield Mention(
             Unit(match["unit"][0].upper()),
-            None if not factors else factors[0] * (factors[1] if len(factors) > 1 else 1),
+            prod(factors[:2]) if factors else None,
             *match.span(),
             is_bare=len(match[0]) == 1,
             may_be_reading=is_plain,

@@ -12,7 +12,7 @@ from thermogui.recognition.evidence import UNREMARKABLE, Evidence, Part
 TIMES_ASKED = 2
 """How often the desk asks for one part."""
 _REPEAT_PROSPECT = 0.3, 1.5
-_LEAST_HOPE = 0.05  # so at most this share of enrolled people is sent away when more would have named them
+_MIN_HOPE = 0.05  # so at most this share of enrolled people is sent away when more would have named them
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,6 @@ def most_helpful(
         return None
     hope = hopes(list(prospects))
     # However few they are, people who enrolled none of what was shown must get their chance.
-    if hope.mean() < _LEAST_HOPE and not hope[compared == 0].any():
+    if hope.mean() < _MIN_HOPE and not hope[compared == 0].any():
         return None
     return max(prospects, key=lambda part: float(hopes([part]).sum()))

@@ -16,7 +16,7 @@ UNREMARKABLE = -2.0
 """The log-likelihood ratio of an ordinary impostor. It stands for anyone who was not worth comparing."""
 _REPEAT_CORRELATION = 0.85  # an impostor who is lucky once is nearly as lucky again
 # A stranger gets this for a given person once in 100. So one who steps into a turn cannot finish it.
-_LEAST_SUPPORT = 2.0
+_MIN_SUPPORT = 2.0
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def accumulated(turn: Sequence[Evidence], subject: str, enrolled_parts: Iterable
             totals.append(_of_repeats(ratios))
     if len(totals) == 1:
         return totals[0]
-    return sum(total for total in totals if not 0 < total < _LEAST_SUPPORT)
+    return sum(total for total in totals if not 0 < total < _MIN_SUPPORT)
 
 
 def _of_repeats(log_ratios: Sequence[float]) -> float:

@@ -13,7 +13,7 @@ from thermogui.files.read_options import AmbiguousError, FrameAxis, ReadOptions
 _SENSOR_RATIOS = (4 / 3, 5 / 4)
 LONGEST_USUAL_RATIO, _LONGEST_LIKELY_RATIO = 2.2, 8
 _SAMPLED_SIDE = 16
-_MOST_VALUES_READ = 2**25
+_MAX_VALUES_READ = 2**25
 
 
 def is_sensor_shaped(rows: int, columns: int) -> bool:
@@ -41,7 +41,7 @@ def frame_axis_of(
         return usual
     by_shape = within(LONGEST_USUAL_RATIO) or likely
     votes = by_shape if len(by_shape) == 1 else set()
-    if prod(shape) <= _MOST_VALUES_READ:
+    if prod(shape) <= _MAX_VALUES_READ:
         votes |= _steadier_axis(load())
     votes = votes or {axis for axis in sides if is_sensor_shaped(*sides[axis])}
     if len(votes) == 1:

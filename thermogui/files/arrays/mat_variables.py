@@ -61,13 +61,12 @@ class Version5Variables:
         from scipy.io import loadmat
 
         require_unpackable(sum(self._bytes.get(name, 0) for name in names))
+        loaded = dict(self._fields)
         with self._path.open("rb") as file:
-            return [
-                self._fields[n]
-                if n in self._fields
-                else loadmat(self._alone(file, n), variable_names=[n], mat_dtype=True)[n]
-                for n in names
-            ]
+            for name in names:
+                if name not in loaded:
+                    loaded |= loadmat(self._alone(file, name), variable_names=[name], mat_dtype=True)
+        return [loaded[name] for name in names]
 
     def _alone(self, file: BinaryIO, name: str) -> BinaryIO:
         """Return a file of one variable. scipy would walk through all before it, in quadratic time."""

@@ -100,16 +100,16 @@ def _descriptions(variables: Variables) -> list[str]:
     """Return the short texts and single numbers that may describe the image, as `name = value`."""
     texts = [name for name, shape in variables.texts.items() if prod(shape) <= _LONGEST_TEXT]
     numbers = [name for name, shape in variables.numbers.items() if prod(shape) == 1]
+    wanted = list(filter(_may_describe_the_image, texts + numbers))
     lines = []
-    for names, spell in ((texts, _text), (numbers, lambda value: f"{value.item():.9g}")):
-        wanted = [
-            name for name in names if _DESCRIPTIVE.search(_field(name)) and not _OTHER_STRUCT.search(name)
-        ]
-        lines += [
-            f"{re.sub(_FRAME.pattern + '_', '', _field(name))} = {spell(value)}"
-            for name, value in zip(wanted, variables.load(wanted), strict=True)
-        ]
+    for name, value in zip(wanted, variables.load(wanted), strict=True):
+        key = re.sub(f"{_FRAME.pattern}_", "", _field(name))
+        lines.append(f"{key} = {_text(value)}" if name in variables.texts else f"{key} = {value.item():.9g}")
     return lines
+
+
+def _may_describe_the_image(name: str) -> bool:
+    return bool(_DESCRIPTIVE.search(_field(name))) and not _OTHER_STRUCT.search(name)
 
 
 def _text(letters: Counts) -> str:

@@ -48,7 +48,7 @@ def open_tiff(path: Path, read_options: ReadOptions) -> Stack:
         stated = imagej.get("images") or prod(_stated_shape(first)) // first.size
         if first.imagedepth > 1 or first.samplesperpixel > 4 or 1 < imagej.get("channels", 1) < stated:
             raise ValueError("it holds a volume or several channels. Save it with one frame a page")
-        if len(file.pages) == 1 < stated:
+        if len(file.pages) == 1 and stated > 1:
             count, read, is_cut = _unlisted_pages(path, first, stated, read_options)
         else:
             count, read, is_cut = _listed_pages(path, file, read_options)

@@ -81,10 +81,10 @@ def _indexed(path: Path, opener: Callable[[], BinaryIO], size: int, *, is_single
             counts = fff.read_counts(stream, first)
         is_calibrated = is_usual_scene(counts, first.calibration)
         doubt = f"is from a {first.camera}, which has no calibration unless it is an R model"
-        verdict = (
-            f"; it would read around {median_c(counts, first.calibration):.0f} C, so it is read as contrast"
-        )
-        notes.append(doubt if is_calibrated else doubt + verdict)
+        if not is_calibrated:
+            typical_c = median_c(counts, first.calibration)
+            doubt += f"; it would read around {typical_c:.0f} C, so it is read as contrast"
+        notes.append(doubt)
 
     def read(start: int, stop: int) -> Burst:
         with errors_naming(path), opener() as stream:

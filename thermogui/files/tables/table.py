@@ -44,6 +44,10 @@ class _HeadingRank(NamedTuple):
     width: int
     minus_line: int
 
+    @property
+    def line(self) -> int:
+        return -self.minus_line
+
 
 def read_table(path: Path, is_key: Callable[[str], bool]) -> Table:
     """Read delimited text, or a workbook's first sheet that has a key.
@@ -63,7 +67,7 @@ def read_table(path: Path, is_key: Callable[[str], bool]) -> Table:
             has_decimal_points = separator == ","
         if not rows:
             raise ValueError("it is empty")
-        heading_line = -_best_line(rows, is_key).minus_line
+        heading_line = _best_line(rows, is_key).line
         headings = rows[heading_line]
         if len(headings) > _MAX_COLUMNS:
             raise ValueError(f"a table may have up to {_MAX_COLUMNS} columns")
@@ -118,11 +122,11 @@ def _read_text(text: str, is_key: Callable[[str], bool]) -> tuple[Rows, str]:
     sample = _lines(text[:_SAMPLE_LENGTH])
     ranks = {mark: _best_line(_tidy(_records(sample, mark)), is_key) for mark in ",;\t|"}
     separator = max(ranks, key=ranks.__getitem__)
-    _, width, minus_line = ranks[separator]
+    width, heading_line = ranks[separator].width, ranks[separator].line
     lines = _lines(text)
     records = dict(_records(lines, separator))
     # In prose a space follows a comma. Between cells it does only if it does between the headings.
-    is_spaced = width > 0 and f"{separator} " in lines[-minus_line - 1]
+    is_spaced = width > 0 and f"{separator} " in lines[heading_line - 1]
     between_cells = re.compile(re.escape(separator) + ("" if is_spaced else r"(?!\s)"))
     for line, cells in records.items():
         if spanning := [cell for cell in cells if "\n" in cell]:

@@ -83,9 +83,8 @@ class Layout:
             has_last_name = max(named, default=0) >= SMALLEST_MATRIX_PX
             for keyed in _cut_at_keys(_without_last_text(whole)):
                 unnamed = self._without_columns(keyed, named, heading)
-                if has_last_name and unnamed.values.shape[1] < count_numbered(
-                    heading
-                ):  # "Row mean" between spaces
+                # As where spaces part the cells, and so the two words of "Row mean".
+                if has_last_name and unnamed.values.shape[1] < count_numbered(heading):
                     raise self._misplaced(unnamed, "fewer")
                 self._require_no_stray_cells(unnamed)
                 for grid in self._without_margins(unnamed):
@@ -144,7 +143,7 @@ class Layout:
         has_last_name = headed[-1] in named
         is_used = grid.values != EMPTY if has_last_name else ~np.isinf(grid.values)
         shift = int(max(np.flatnonzero(is_used.any(axis=0)), default=0)) - headed[-1]
-        if named and shift > has_last_name:
+        if named and shift > (1 if has_last_name else 0):
             raise self._misplaced(grid, "more")
         return {column + shift for column in named}
 
@@ -268,7 +267,7 @@ def _cut_at_labels(rows: list[Row]) -> list[list[Row]]:
     if 2 * len(labels) <= len(filled):
         has_label_column = all(np.isinf(row.values[0]) for _, row in filled)
         starts = [index for index, _ in labels if has_label_column]
-    elif labels[0][1] == labels[1 % len(labels)][1]:
+    elif len(labels) == 1 or labels[0][1] == labels[1][1]:
         starts = [index for (_, before), (index, label) in pairwise(labels) if label != before]
     else:
         starts = [index for index, label in labels if label == labels[0][1]]

@@ -115,7 +115,7 @@ def read_page(lines: Sequence[str], split: Split, place: str = "line") -> Page:
 def labels_of(cells: Sequence[str]) -> tuple[str, str]:
     """Return the text in a row's first filled cell and in its last, each empty where that holds a value."""
     first, last = ("".join(_first_filled(order, 1)) for order in (cells, reversed(cells)))
-    return "" if is_value(first) else first, "" if is_value(last) else last
+    return ("" if is_value(first) else first), ("" if is_value(last) else last)
 
 
 def split_at(separator: str, line: str) -> list[str]:

@@ -109,7 +109,7 @@ def _require_frames(frames: Sequence[Matrix]) -> None:
     rows, columns = frames[0].values.shape
     for frame in frames:
         if frame.values.shape != (rows, columns):
-            size = "{1}x{0}".format(*frame.values.shape)
+            size = f"{frame.values.shape[1]}x{frame.values.shape[0]}"
             first = f"one of {columns}x{rows} from {frames[0].place}"
             advice = "Frames have one size, and no gap inside"
             raise ValueError(f"{frame.place} starts a matrix of {size} after {first}. {advice}")
@@ -130,6 +130,5 @@ def _is_one_picture(upper: Image, lower: Image) -> bool:
         return float(known.mean()) if known.size else np.nan
 
     seam = distance(upper[-1], lower[0])
-    return (
-        seam <= 2 * max(distance(*upper[-2:]), distance(*lower[:2])) and distance(upper, lower) > 1.5 * seam
-    )
+    between_rows = max(distance(*upper[-2:]), distance(*lower[:2]))
+    return seam <= 2 * between_rows and distance(upper, lower) > 1.5 * seam
