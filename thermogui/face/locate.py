@@ -31,7 +31,7 @@ _MAX_YAW_DEG, _MIN_BREADTH = 34, 0.7
 _MIN_GUESS, _MAX_GUESSES = 0.3, 4
 _MIN_CONFIDENCE, _GIVE_UP_CONFIDENCE = 0.4, 0.04
 _CONVERGED_STEP, _AGREEING_STEP = 0.1, 0.15
-_MAX_CLOSE_UPS = 5
+_AVERAGED_CLOSE_UPS, _MAX_CLOSE_UPS = 3, 5
 _STAGGER = PATCH_PX / 4 / CLOSE_UP.size_px  # either way, so half a patch in all
 _BYSTANDER_SIZE = 0.5  # a face so much smaller than the nearest is someone in the background
 
@@ -108,7 +108,7 @@ class Locator:
         """
         views: list[Found] = []
         steps: list[float] = []
-        for number in range(_MAX_CLOSE_UPS):
+        for number in range(_MAX_CLOSE_UPS if thorough else _AVERAGED_CLOSE_UPS):
             is_mirrored = number % 2 == 1
             aside_px = (-_STAGGER if is_mirrored else _STAGGER) * guess.size_px if views else 0
             found = self._close_up(picture, Face(guess.landmarks + aside_px), mirrored=is_mirrored)
@@ -117,10 +117,10 @@ class Locator:
             is_in_vain = found.confidence < _GIVE_UP_CONFIDENCE or not _is_new(found.face, known)
             if is_in_vain or (not thorough and steps[-1] < _CONVERGED_STEP):
                 return found
-            if len(views) >= 3 and max(steps[-2:]) < _AGREEING_STEP:
+            if len(views) >= _AVERAGED_CLOSE_UPS and max(steps[-2:]) < _AGREEING_STEP:
                 break
             guess = found.face
-        return _mean_of(*views[-3:])
+        return _mean_of(*views[-_AVERAGED_CLOSE_UPS:])
 
     def _close_up(self, picture: Image, guess: Face, *, mirrored: bool = False) -> Found:
         crop = CLOSE_UP.normalised(CLOSE_UP.crop(picture, guess))

@@ -84,18 +84,20 @@ def sample_face(
     if rejection or face is None:
         return rejection or Rejection.NO_FACE
 
-    aligned = [reference]
+    total, used = reference.copy(), 1
     size = (reference.shape[2], reference.shape[1])
     for side in (frames[: len(frames) // 2][::-1], frames[len(frames) // 2 + 1 :]):
         shift_px = np.zeros(2)
         for planes in side:
             motion = motion_between(planes[0], reference[0], face.centre, 1.3 * face.size_px, shift_px)
             if motion is not None:
-                aligned.append(np.stack([warp(plane, motion, size) for plane in planes]))
+                for summed, plane in zip(total, planes, strict=True):
+                    summed += warp(plane, motion, size)
+                used += 1
                 shift_px = motion[:2] @ [*face.centre, 1] - face.centre
-    if len(aligned) < _MIN_USABLE_SHARE * len(frames):
+    if used < _MIN_USABLE_SHARE * len(frames):
         return Rejection.FACE_MOVING
-    return FaceSample(np.mean(aligned, axis=0), face, camera, locator.backbone)
+    return FaceSample(total / used, face, camera, locator.backbone)
 
 
 def by_modality(templates: Sequence[Template]) -> PhotosAndFrames:
