@@ -14,7 +14,12 @@ def blas_threads():
 COMMAND = """
 import atexit, sys
 from thermogui.__main__ import main
-atexit.register(lambda: print(__import__("cv2").getNumThreads(), blas_threads()))
+
+@atexit.register
+def report():
+    import cv2
+    print(blas_threads(), cv2.getNumThreads())
+
 sys.argv[1:] = ["--help"]
 main()
 """
@@ -40,6 +45,7 @@ except tg.ThermoguiError:
 """
 
 pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="numpy there has no OpenBLAS")
+COUNTED = slice(None) if sys.platform == "linux" else slice(1)  # elsewhere OpenCV uses the system's threads
 
 
 def last_line(program, **variables):
@@ -49,9 +55,9 @@ def last_line(program, **variables):
 
 
 def test_commands_keep_the_libraries_to_one_thread_unless_the_user_says_otherwise():
-    assert last_line(COMMAND) == "1 1"
+    assert last_line(COMMAND)[COUNTED] == "1 1"[COUNTED]
     if os.cpu_count() > 1:
-        assert last_line(COMMAND, OMP_NUM_THREADS="2", OPENCV_FOR_THREADS_NUM="2") == "2 2"
+        assert last_line(COMMAND, OMP_NUM_THREADS="2", OPENCV_FOR_THREADS_NUM="2")[COUNTED] == "2 2"[COUNTED]
 
 
 def test_a_script_has_one_blas_thread_only_while_thermogui_works_even_if_that_fails():
