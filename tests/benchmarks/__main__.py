@@ -9,6 +9,7 @@ import time
 
 SPEED = [
     "live_analysis",
+    "faces",
     "stokes",
     "files",
     "startup",
