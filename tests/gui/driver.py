@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QWidget
 
 from tests.station.desk.attempts import recorded_attempts, step_away, step_up
 from thermogui.gui.shell.main_window import MainWindow
+from thermogui.gui.widgets import typing_guard
 from thermogui.gui.widgets.dialogs import FormDialog
 from thermogui.gui.widgets.theme import apply_theme
 from thermogui.station.app.host import StationHost
@@ -31,7 +32,13 @@ def running_with(qtbot, qapp, setup, *, is_new_user=False):
     if not (is_new_user or load_preferences().layout):  # so that the desk is shut until a test opens it
         remember_layout("workspace", "Enrol")
     apply_theme(qapp)
-    with recorded_attempts() as attempts, closing(StationHost(setup)) as host:
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        recorded_attempts() as attempts,
+        closing(StationHost(setup)) as host,
+    ):
+        # Or a Space would work or not by how long ago a letter was typed. See `never_pauses`.
+        patch.setattr(typing_guard, "_TYPING_S", 0.0)
         window = MainWindow(host)
         window.show()
         qtbot.waitExposed(window)
@@ -82,6 +89,10 @@ class Operator:
         self.until(lambda: combo.findText(text) >= 0)
         combo.setCurrentText(text)
         combo.activated.emit(combo.currentIndex())
+
+    def never_pauses(self):
+        """From now on, every space after a letter comes soon enough to be text."""
+        typing_guard._TYPING_S = float("inf")  # until `running_with` puts it back
 
     def type_in(self, field, text):
         field.clear()

@@ -14,6 +14,7 @@ from tests.gui.recording_process import EMPTY_FRAMES, FPS, HAND_FRAMES, bear_wit
 from tests.support import ROOT
 from thermogui import api
 from thermogui.core.frames import Origin
+from thermogui.core.jobs import Job
 from thermogui.files.recording_file import open_recording_file
 from thermogui.gui.shell.plan_dialog import FRAMES, PlanDialog
 from thermogui.imaging.measuring import Shape
@@ -159,8 +160,15 @@ def test_a_visits_snapshot_is_its_persons_and_a_stokes_image_can_be_saved(qtbot,
         operator.press(Qt.Key.Key_F8)
         operator.until(lambda: station.catalogue.people["V1"].recordings)
         operator.press(Qt.Key.Key_F9)
+        operator.until(bar.mark.isEnabled)
+        bar.marker.setFocus()
+        operator.until(bar.marker.hasFocus)
+        operator.type_in(bar.marker, "cold water")
+        operator.press(Qt.Key.Key_Return)
+        assert operator.window.notices.text.text() == "Marked: cold water"
+        assert not bar.marker.hasFocus()  # so Space is the pedal again
         station.visits.finish().result()
-        for refused in (station.editor.erase("V1"), station.editor.back_up(study.parent / "b.zip")):
+        for refused in (station.editor.erase("V1"), station.editor.back_up(study.parent / "b.zip", Job())):
             assert "Stop the recording of V1" in str(refused.exception())
         operator.press(Qt.Key.Key_F9)
         operator.until(lambda: not station.recordings.recorder)

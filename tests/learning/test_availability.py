@@ -6,9 +6,9 @@ from importlib.machinery import PathFinder
 
 import pytest
 
-from thermogui.core.errors import ThermoguiError
+from thermogui.core.errors import CancelledError, ThermoguiError
 from thermogui.core.frames import Trait
-from thermogui.core.jobs import CancelledError, Job
+from thermogui.core.jobs import Job
 from thermogui.learning import availability
 from thermogui.station.matching.methods import provide_for
 

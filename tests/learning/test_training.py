@@ -3,8 +3,8 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
-from thermogui.core.errors import ThermoguiError
-from thermogui.core.jobs import CancelledError, Job
+from thermogui.core.errors import CancelledError, ThermoguiError
+from thermogui.core.jobs import Job
 from thermogui.learning import networks, sizing
 from thermogui.learning.classifying import Example, Recipe, TrainedClassifier, fit_classifier
 from thermogui.learning.frozen import frozen_outputs

@@ -9,6 +9,10 @@ class ThermoguiError(Exception):
     """A fault whose message is one line that names the cause and, where there is one, the remedy."""
 
 
+class CancelledError(ThermoguiError):
+    """The user cancelled the job."""
+
+
 def explain(error: BaseException) -> str:
     """Put any error into one line for a user."""
     match error:
@@ -33,6 +37,8 @@ def errors_naming(path: Path) -> Iterator[None]:
     """Turn any error, as decoders raise every kind for damage, into one line that names the file."""
     try:
         yield
+    except CancelledError:  # which is no fault of the file
+        raise
     except Exception as error:
         said = f"{error} {getattr(error, 'filename', '')}"  # an OSError's own text doubles each backslash
         if str(path) in said and isinstance(error, ThermoguiError | OSError):

@@ -5,17 +5,13 @@ from dataclasses import dataclass
 from threading import Event
 from typing import TypeVar
 
-from thermogui.core.errors import ThermoguiError
+from thermogui.core.errors import CancelledError
 
 _Item = TypeVar("_Item")
 Tell = Callable[[str], None]
 """Takes a line that the user should see, and that is no fault."""
 BUILDING_TEMPLATES = "Building templates"
 """The stage that reads stored pixels anew, as after an upgrade. It counts only what it builds."""
-
-
-class CancelledError(ThermoguiError):
-    """The user cancelled the job."""
 
 
 @dataclass(frozen=True)
@@ -39,13 +35,16 @@ class Job:
         self._on_progress = on_progress
         self._cancelled = Event()
 
+    @property
+    def is_cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
     def cancel(self) -> None:
         self._cancelled.set()
 
     def report(self, stage: str, done: int, total: int) -> None:
-        if self._cancelled.is_set():
-            advice = "Starting it again goes on from the templates and epochs that are done."
-            raise CancelledError(f"Cancelled. {advice}")
+        if self.is_cancelled:
+            raise CancelledError("Cancelled.")
         self.progress = Progress(stage, done, total)
         if self._on_progress:
             self._on_progress(self)

@@ -5,7 +5,8 @@ from contextlib import closing
 from typing import Any, TypeVar
 
 from thermogui.core.ahead import map_ahead
-from thermogui.core.jobs import CancelledError, Job
+from thermogui.core.errors import CancelledError
+from thermogui.core.jobs import Job
 from thermogui.recognition.matcher import Matcher
 
 _Round = TypeVar("_Round")

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.jobs import CancelledError, Job
+from thermogui.core.errors import CancelledError, ThermoguiError, explain
+from thermogui.core.jobs import Job
 
 WEIGHTS_FILE = "model.safetensors"
 

@@ -9,17 +9,22 @@ from PySide6.QtGui import QAction, QShortcut, QTextDocument
 from PySide6.QtWidgets import QFileDialog
 
 from tests.gui.driver import running
-from tests.support import ROOT
+from tests.support import ROOT, wait_until
 from thermogui import __version__
-from thermogui.core.frames import Origin
+from thermogui.core.frames import Origin, now
+from thermogui.core.jobs import Job
 from thermogui.gui.shell.manual_window import ManualWindow
 from thermogui.gui.widgets.dialogs import PageDialog
+from thermogui.station.app import study_editor
 from thermogui.station.app.guidance import Command, Workspace
 from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.error_log import log_path
 from thermogui.station.preferences import load_preferences
+from thermogui.study.checking.integrity import verify
+from thermogui.study.copies.backup import back_up
 from thermogui.study.folder import Study
+from thermogui.study.records import Consent
 from thermogui.study.roster import roster
 
 
@@ -69,28 +74,65 @@ def test_from_the_demo_to_a_practice_study(qtbot, qapp):
     assert not load_preferences().shows_next_steps
 
 
-def test_an_empty_study_offers_ways_to_fill_it_and_shows_work_that_lasts(operator):
-    window, open_study = operator.window, operator.station.open_study
+def test_an_empty_study_offers_ways_to_fill_it_and_shows_work_that_lasts(operator, monkeypatch):
+    window = operator.window
     assert operator.workspaces.title == "Review"
     operator.until(lambda: {Command.CONNECT, Command.IMPORT, Command.DEMO} <= window.next_step.offers.keys())
     operator.until(lambda: operator.station.loading.done() and window.working.isHidden())
 
-    may_go_on = Event()
+    may_go_on, height = Event(), window.statusBar().sizeHint().height()
 
-    def slow_work():
-        while not may_go_on.wait(0.02):
-            open_study.job.report("Checksums", 3, 1200)
+    def slow_check(study, job):
+        job.report("Checksums", 3, 1200)
+        may_go_on.wait()
+        return verify(study, job)
 
-    open_study.storage.submit(slow_work)
+    monkeypatch.setattr(study_editor, "verify", slow_check)
     try:
         operator.menu_item("Check").trigger()
         operator.until(lambda: window.working.words.text() == "Checking the study…  Checksums: 3 of 1,200")
         assert window.working.isVisible()
         assert (window.working.bar.value(), window.working.bar.maximum()) == (3, 1200)
+        assert (window.cancel.isVisible(), window.statusBar().sizeHint().height()) == (True, height)
     finally:
         may_go_on.set()
     operator.until(window.working.isHidden)
     assert window.notices.text.text().startswith("0 people, 0 sessions")
+
+
+def test_work_on_the_whole_study_can_be_cancelled_and_leaves_nothing(qtbot, qapp, tmp_path, monkeypatch):
+    study = Study.create(tmp_path / "real", Origin.REAL)
+    study.record_consent("A1", "", Consent(note="signed", recorded_at=now()))
+    backup, copies = tmp_path / "earlier.zip", tmp_path / "copies"
+    with study.writing():
+        back_up(study, backup, Job())
+    copies.mkdir()
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(copies / "new.zip"), ""))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(backup), ""))
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(copies / "new"))
+    each = Job.each
+
+    def once_cancelled(job, *what):
+        wait_until(lambda: job.is_cancelled)
+        return each(job, *what)
+
+    with running(qtbot, qapp, study.root) as operator:
+        window, workspaces = operator.window, operator.workspaces
+        operator.until(operator.station.loading.done)
+        monkeypatch.setattr(Job, "each", once_cancelled)
+        for command in ("Check", "Back up", "Restore", "Export w"):
+            window.notices.text.clear()
+            operator.menu_item(command).trigger()
+            if command == "Export w":
+                dialog = operator.dialog()
+                dialog.confirm.click()
+                dialog.cancel.click()
+            else:
+                operator.until(window.cancel.isVisible)
+                window.cancel.click()
+            operator.until(lambda: window.notices.text.text() and window.cancel.isHidden())
+            assert (window.notices.text.text(), list(copies.iterdir())) == ("Cancelled.", []), command
+        assert (operator.workspaces, workspaces.isVisible()) == (workspaces, True)
 
 
 def test_a_protocol_is_previewed_and_its_faults_are_named_before_it_is_used(operator, tmp_path, monkeypatch):

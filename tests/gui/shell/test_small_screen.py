@@ -5,28 +5,31 @@ The camera dialog can broadcast, so the rig's isolated tests measure that one.
 
 from contextlib import closing
 
+import numpy as np
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QFileDialog,
-    QWidget,
-)
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QWidget
 
 from tests.gui.driver import running
 from tests.gui.small_screen import ROOM, assert_fits
 from tests.support import hand
 from thermogui.core.frames import Origin, Side
+from thermogui.core.rejection import Rejection
+from thermogui.files.photos import Photo
 from thermogui.files.session_file import CaptureConditions
 from thermogui.gui.widgets import screen
 from thermogui.gui.widgets.dialogs import ListDialog
 from thermogui.gui.widgets.saved_layout import save_state
+from thermogui.station.app.study_editor import PhotoDraft
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.matching.recogniser import Recogniser
+from thermogui.station.samples.traits import propose_landmarks
 from thermogui.study.folder import Study
 from thermogui.study.protocol import ConsentTerms, Protocol, Question
 
 WORD, CODE = "W" * 200, "W" * 100
+PIXELS = np.zeros((3000, 2000, 3), np.uint8)
 WORDY = Protocol(
     title=WORD,
     acclimatisation_min=5,
@@ -85,6 +88,11 @@ def test_every_workspace_and_dialog_fits(qtbot, qapp, study, tmp_path, monkeypat
 
         operator.go_to("People")
         people = workspaces.people
+        people.refresh()
+        QApplication.sendEvent(people.table, QFocusEvent(QEvent.Type.FocusIn))  # as when a dialog closes
+        people.refresh()
+        assert people.table.currentItem()
+        assert not people.erase.isEnabled()  # for a row that nobody can see to be chosen
         people.table.setCurrentItem(people.table.topLevelItem(1))
         people.refresh()
         for action in (people.correct, people.renew, people.merge, people.erase):
@@ -94,6 +102,12 @@ def test_every_workspace_and_dialog_fits(qtbot, qapp, study, tmp_path, monkeypat
         assert_fits(window, "a burst")
         for text in ("Compare with", "Compare to", "Exclude", "Move the burst", "Move the session", "Delete"):
             try_dialog(lambda text=text: operator.do(text), text)
+
+        draft = PhotoDraft(
+            Photo(PIXELS, Origin.SIMULATED), propose_landmarks(None, PIXELS, Rejection.NO_FACE)
+        )
+        try_dialog(lambda: workspaces.enrol._confirm_photo(Intake(CODE, WORD), draft, []), "Photo")
+        try_dialog(lambda: workspaces.review.menu._edit(None, draft.proposed), "Points")
 
         operator.go_to("Enrol")
         workspaces.enrol.expect(CODE)

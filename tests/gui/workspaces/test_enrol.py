@@ -1,10 +1,19 @@
+from types import SimpleNamespace
+from unittest.mock import Mock
+
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
 
 from tests.gui.driver import running
 from tests.station.desk.attempts import step_up
 from thermogui import api
+from thermogui.core.frames import Trait
+from thermogui.gui.widgets import typing_guard
+from thermogui.gui.widgets.theme import apply_theme
+from thermogui.gui.workspaces.enrol.visit_panel import VisitPanel
 from thermogui.station.devices.factory import Acquisition
-from thermogui.station.enrolment.visit_status import Phase
+from thermogui.station.enrolment.visit_status import Phase, VisitStatus
+from thermogui.study.protocol import Step
 
 CTRL = Qt.KeyboardModifier.ControlModifier
 
@@ -13,6 +22,7 @@ def test_an_operator_who_slips_loses_nothing(qtbot, qapp, tmp_path):
     api.create_study(tmp_path / "study", protocol="hand-paper", simulated=True)
     with running(qtbot, qapp, tmp_path / "study", acquisition=Acquisition(frames=1, fps=6)) as operator:
         operator.go_to("Enrol")
+        operator.never_pauses()
         enrol, station = operator.workspaces.enrol, operator.station
         for code in ("P1", "P2"):
             operator.until(enrol.form.code.hasFocus)
@@ -47,6 +57,7 @@ def test_an_operator_who_slips_loses_nothing(qtbot, qapp, tmp_path):
         operator.window.activateWindow()
 
         enrol.panel.setFocus()
+        operator.until(enrol.panel.hasFocus)
         operator.press(Qt.Key.Key_B, CTRL)
         for phase in (Phase.CALLED, Phase.PRESENTING):
             operator.press(Qt.Key.Key_Space)
@@ -62,7 +73,9 @@ def test_an_operator_who_slips_loses_nothing(qtbot, qapp, tmp_path):
 
         operator.press(Qt.Key.Key_E, CTRL)
         assert "1 of its 10 bursts" in enrol.end_question.text.text()
+        operator.until(enrol.end_question.keep_going.hasFocus)
         qtbot.keyClicks(enrol.end_question.keep_going, "Edna End")
+        assert enrol.end_question.isVisible()
         qtbot.keyClick(enrol.end_question.keep_going, Qt.Key.Key_Return)
         assert (enrol.end_question.isVisible(), enrol.panel.isEnabled()) == (False, True)
         operator.finish_visit()
@@ -73,3 +86,29 @@ def test_an_operator_who_slips_loses_nothing(qtbot, qapp, tmp_path):
         assert (len(enrol.visit.status.captures), enrol.visit.status.phase) == (1, Phase.CALLED)
         notes = station.catalogue.people["P1"].notes
         assert {name: one.answers for name, one in notes.items()} == {"visit1": {"age": 44}}
+
+
+def test_an_impatient_pedal_works_three_seconds_after_the_last_letter(qtbot, monkeypatch):
+    pedal, presses = QPushButton(), []
+    qtbot.addWidget(pedal)
+    pedal.clicked.connect(lambda: presses.append(second))
+    typing_guard.TypingGuard(pedal)
+    monkeypatch.setattr(typing_guard, "time", SimpleNamespace(monotonic=lambda: second + 0.5))
+    for second, key in enumerate("x    "):  # noqa: B007
+        qtbot.keyClicks(pedal, key)
+    assert presses == [3, 4]
+
+
+def test_a_steps_title_is_whole_or_ends_in_an_ellipsis(qtbot, qapp):
+    apply_theme(qapp)
+    steps = tuple(Step(Trait.FACE, None, 2.5, how) for how in ("neutral", "counting aloud", "W" * 80))
+    visit = Mock(status=VisitStatus(steps, 10, steps[0], (), (), 0.0, is_hands_free=False))
+    panel = VisitPanel(Mock(), visit, Mock(), Mock(), Mock())
+    qtbot.addWidget(panel)
+    panel.setFixedWidth(376)
+    panel.show()
+    _, counting, longest = panel.steps.values()
+    assert counting.text() == "2.5 m, counting aloud  0/10"
+    assert longest.text().endswith("W…  0/10")
+    for step in (counting, longest):
+        assert step.sizeHint().width() <= step.width() == step.visibleRegion().boundingRect().width()

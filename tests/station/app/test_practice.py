@@ -1,8 +1,8 @@
 import pytest
 
-from thermogui.core.errors import ThermoguiError
+from thermogui.core.errors import CancelledError, ThermoguiError
 from thermogui.core.frames import Origin
-from thermogui.core.jobs import CancelledError, Job
+from thermogui.core.jobs import Job
 from thermogui.station.app.practice import PracticePlan, make_practice_study
 from thermogui.study.folder import Study
 
@@ -12,10 +12,17 @@ def test_cancelling_leaves_the_folder_as_it_was(tmp_path, was_there):
     root = tmp_path / "practice"
     if was_there:
         root.mkdir()
-    job = Job()
-    job.cancel()
+    reports = []
+
+    def cancel_at_the_first_burst(job):
+        reports.append(job.progress.done)
+        if len(reports) == 2:
+            job.cancel()
+
+    job = Job(cancel_at_the_first_burst)
     with pytest.raises(CancelledError):
         make_practice_study(PracticePlan(root), job)
+    assert reports == [0, 0]  # without finishing even one person
     assert list(tmp_path.rglob("*")) == ([root] if was_there else [])
 
 

@@ -45,8 +45,11 @@ def room(tmp_path):
 
 @pytest.fixture
 def later(monkeypatch):
+    """Stops the waiting room's clock, at some time after the test's start."""
+    start = now()
+
     def let_pass(**duration):
-        moment = now() + timedelta(**duration)
+        moment = start + timedelta(**duration)
         for module in ("study.records", "station.enrolment.waiting_room"):
             monkeypatch.setattr(f"thermogui.{module}.now", lambda: moment)
 
@@ -59,6 +62,7 @@ def states(visits):
 
 def test_each_has_a_clock_that_a_restart_and_a_second_check_in_leave_alone(room, later):
     opened, visits = room
+    later(minutes=0)
     visits.check_in(Intake("P2", "signed")).result()
     later(minutes=4.5)
     for code in ("P1", "P2"):

@@ -13,8 +13,9 @@ import pytest
 from tests.own_matchers import Lines, Projected
 from tests.study.people import palm_c
 from thermogui import api
+from thermogui.core.errors import CancelledError
 from thermogui.core.frames import Trait
-from thermogui.core.jobs import CancelledError, Job
+from thermogui.core.jobs import Job
 from thermogui.station.experiments.evaluation import evaluate_study
 from thermogui.station.experiments.plan import EvaluationPlan
 from thermogui.station.matching.own import code

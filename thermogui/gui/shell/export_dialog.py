@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
+from thermogui.core.jobs import Job
 from thermogui.core.words import counted
 from thermogui.gui.widgets.builders import choice, ticked
 from thermogui.gui.widgets.dialogs import FormDialog, ListDialog
@@ -30,9 +31,10 @@ class ExportDialog(FormDialog):
 
         def export() -> Future[Exported]:
             share, recode = ticked(self.answers), self.recode.isChecked()
+            self.job = Job()
             if trait := crops.get(self.contents.currentText()):
-                return station.editor.export_crops(folder, trait, share, recode=recode)
-            return station.editor.export_without_names(folder, share, recode=recode)
+                return station.editor.export_crops(folder, trait, share, self.job, recode=recode)
+            return station.editor.export_without_names(folder, share, self.job, recode=recode)
 
         has_others = self.answers.count() > 0
         text = "The copy has no names, operators, photos or log."

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
@@ -18,7 +18,7 @@ from thermogui.gui.shell.import_dialog import ImportDialog
 from thermogui.gui.shell.next_step_bar import NextStepBar
 from thermogui.gui.shell.study_menu import StudyMenu
 from thermogui.gui.shell.workspace_tabs import WorkspaceTabs
-from thermogui.gui.widgets.builders import column, frame, label
+from thermogui.gui.widgets.builders import button, column, frame, label
 from thermogui.gui.widgets.cursor import waiting_cursor
 from thermogui.gui.widgets.dialogs import file_to_open, files_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
@@ -65,7 +65,13 @@ class MainWindow(QMainWindow):
         self.statusBar().addWidget(self.stream, 1)
         self.working = ProgressLine()
         self._old_progress: Progress | None = None
+        self.cancel = button("Cancel", self._cancel_work, "small")
+        self.cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # Space must stay the visit's key
         self.statusBar().addPermanentWidget(self.working)
+        self.statusBar().addPermanentWidget(self.cancel)
+        self.cancel.ensurePolished()
+        self.stream.setMinimumHeight(self.cancel.sizeHint().height())  # so that nothing moves as it appears
+        self.cancel.hide()
         self.camera_dialog = CameraDialog(self, host, self.futures)
         self.camera_dialog.accepted.connect(self._connect)
         self._add_menus()
@@ -246,10 +252,18 @@ class MainWindow(QMainWindow):
     def _show_work(self) -> None:
         """Show what is waited for. Work without a job of its own is on the storage thread, or behind it."""
         stored = self.workspaces.station.open_study.job.progress
-        if (awaited := self.futures.awaited) is None:
+        awaited = self.futures.awaited
+        self.cancel.setVisible(bool(awaited and awaited.job and not awaited.job.is_cancelled))
+        if awaited is None:
             self._old_progress = stored  # which stays standing when its work is done
             self.working.display(None)
+        elif awaited.job and awaited.job.is_cancelled:
+            self.working.display("Cancelling")
         elif awaited.job:
             self.working.display(awaited.doing, awaited.job.progress)
         else:
             self.working.display(awaited.doing, None if stored is self._old_progress else stored)
+
+    def _cancel_work(self) -> None:
+        if (awaited := self.futures.awaited) and awaited.job:
+            awaited.job.cancel()

@@ -121,6 +121,8 @@ class RecordBar(QFrame):
 
     def _mark(self) -> None:
         self._notices.show_info(f"Marked: {self._recordings.mark(self.marker.text())}")
+        if self._station.visits.visit:  # or the field would go on taking its pedal
+            self.marker.clearFocus()
 
     def _save_picture(self) -> None:
         if (sheet := self._live_sheet()) is None:

@@ -62,7 +62,9 @@ class StudyMenu:
 
     def check(self) -> None:
         self._notices.hide()
-        self._futures.follow(self._station.editor.check(), self._show_report, doing="Checking the study")
+        job = Job()
+        checking = self._station.editor.check(job)
+        self._futures.follow(checking, self._show_report, doing="Checking the study", job=job)
 
     def _show_report(self, found: IntegrityReport) -> None:
         lines = list(found.damaged.values())
@@ -87,7 +89,8 @@ class StudyMenu:
 
         name = f"{self._station.study.root.resolve().name}.zip"
         if out := file_to_save(self._parent, name, "*.zip", may_replace=False):
-            self._futures.follow(self._station.editor.back_up(out), report, doing="Backing up")
+            job = Job()
+            self._futures.follow(self._station.editor.back_up(out, job), report, doing="Backing up", job=job)
 
     def restore(self) -> None:
         file = file_to_open(self._parent, "Choose a backup", "*.zip")

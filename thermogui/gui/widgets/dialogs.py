@@ -11,7 +11,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QPlainTextEdit, QTextBrowser, QWidget
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.jobs import CancelledError, Job
+from thermogui.core.jobs import Job
 from thermogui.gui.widgets.builders import (
     STRETCH,
     button,
@@ -85,10 +85,8 @@ class FormDialog(Dialog):
         def finished(work: Future[_Result]) -> None:
             if (error := work.exception()) and self._is_open:
                 self._show_error(error)
-            elif isinstance(error, CancelledError):
-                futures.notices.show_info("Cancelled.")
             elif error:
-                futures.notices.show_error(reported(error))
+                futures.show_fault(error)
             else:
                 if self._is_open:
                     self.accept()
@@ -103,12 +101,14 @@ class FormDialog(Dialog):
                 return
             futures.when_done(work, finished, job=self.job)
             self.confirm.setEnabled(False)
+            self.cancel.setText("Cancel" if self.job else "Close")  # other work goes on regardless
             self.fault.hide()
             self._timer.start()
 
         self.confirm = button(title, begin, "primary")
         self.confirm.setDefault(True)
-        buttons = row(STRETCH, button("Cancel", self.reject), self.confirm)
+        self.cancel = button("Cancel", self.reject)
+        buttons = row(STRETCH, self.cancel, self.confirm)
         parts = _paragraph(text), body, form(fields, spacing=10), self.fault, self.progress, buttons
         self.setLayout(column(*parts, margin=16, grow=body))
         self.fault.hide()
@@ -130,6 +130,7 @@ class FormDialog(Dialog):
         self.fault.setText(reported(error))
         self.fault.show()
         self.confirm.setEnabled(True)
+        self.cancel.setText("Cancel")
 
 
 def _paragraph(text: str) -> QWidget:

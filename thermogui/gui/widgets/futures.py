@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+from thermogui.core.errors import CancelledError
 from thermogui.core.jobs import Job
 from thermogui.gui.widgets.notice_bar import NoticeBar
 from thermogui.station.error_log import reported
@@ -25,6 +26,7 @@ class Pending:
     doing: str | None
     """In words. None where nobody is kept waiting, as by a recording."""
     job: Job | None
+    """Its progress is shown, and the operator may cancel it."""
     since_s: float = field(default_factory=time.monotonic)
 
 
@@ -41,10 +43,10 @@ class FutureDispatcher:
 
     @property
     def awaited(self) -> Pending | None:
-        """Return the oldest work that has lasted long enough to show, but first any that is named."""
+        """Return the oldest work that has lasted long enough to show, but first any with a job or a name."""
         before_s = time.monotonic() - NOTICEABLE_S
         lasting = [one for one in self._pending if one.doing and one.since_s < before_s]
-        return min(lasting, key=lambda one: one.doing == WORKING, default=None)
+        return min(lasting, key=lambda one: (one.job is None, one.doing == WORKING), default=None)
 
     def follow(
         self,
@@ -65,9 +67,11 @@ class FutureDispatcher:
 
         self.when_done(work, finished, doing=doing, job=job)
 
-    def announce(self, work: Future[Any], message: str, *, doing: str = "Saving") -> None:
+    def announce(
+        self, work: Future[Any], message: str, *, doing: str = "Saving", job: Job | None = None
+    ) -> None:
         """Show `message` once `work` has succeeded, or else show its fault."""
-        self.follow(work, lambda _: self.notices.show_info(message), doing=doing)
+        self.follow(work, lambda _: self.notices.show_info(message), doing=doing, job=job)
 
     def when_done(
         self,
@@ -91,7 +95,13 @@ class FutureDispatcher:
         """Drop the callbacks, because their widgets are going. Faults are still shown."""
         self._pending = [replace(entry, callback=self._has_failed) for entry in self._pending]
 
+    def show_fault(self, error: BaseException) -> None:
+        if isinstance(error, CancelledError):
+            self.notices.show_info("Cancelled.")
+        else:
+            self.notices.show_error(reported(error))
+
     def _has_failed(self, work: Future[Any]) -> bool:
         if error := work.exception():
-            self.notices.show_error(reported(error))
+            self.show_fault(error)
         return error is not None

@@ -86,6 +86,7 @@ QComboBox, QAbstractSpinBox {{ min-height: 26px; }}
 QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ border: 1px solid {c.muted}; }}
 QTreeView, QListView {{ background: {c.panel}; border: none; }}
 QTreeView::item {{ padding: 3px 0; }}
+#fitted::item {{ padding-right: 10px; }}
 QHeaderView::section {{ background: {c.panel}; color: {c.muted}; border: none; padding: 4px; }}
 QProgressBar {{ background: {c.raised}; border: none; border-radius: 3px; max-height: 7px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}
@@ -95,6 +96,7 @@ QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}
 #large {{ font-size: 32px; }}
 #caption {{ font-size: 12px; color: {c.muted}; }}
 QPushButton#small {{ font-size: 13px; padding: 4px 8px; }}
+QStatusBar QPushButton#small {{ padding: 0 8px; }}
 QSplitter::handle {{ background: transparent; }}
 QTreeView:focus, QListView:focus, QTableView:focus, QSlider:focus {{ border: 1px solid {c.accent}; }}
 QPushButton#primary:focus {{ border: 2px solid {c.text}; }}

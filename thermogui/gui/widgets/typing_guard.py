@@ -56,7 +56,8 @@ class TypingGuard(QObject):
         is_typing = time.monotonic() < self._typing_until_s
         if not key.text() or (is_space and not is_typing):
             return False
-        self._typing_until_s = time.monotonic() + _TYPING_S
+        if not is_space:  # or pressing the pedal again and again would keep it dead
+            self._typing_until_s = time.monotonic() + _TYPING_S
         if not isinstance(target, QWidget) or _takes_typing(target):
             return False
         return is_space or (isinstance(target, QComboBox) and not isinstance(target.window(), QDialog))

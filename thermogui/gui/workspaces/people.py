@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -68,8 +69,9 @@ class PeopleWorkspace(QWidget):
 
     @property
     def chosen(self) -> str:
-        item = self.table.currentItem()
-        return str(item.data(0, Qt.ItemDataRole.UserRole)) if item else ""
+        """Return the code in the marked row. Focus alone makes the first row current, without a mark."""
+        items = self.table.selectedItems()
+        return str(items[0].data(0, Qt.ItemDataRole.UserRole)) if items else ""
 
     def showEvent(self, event: QShowEvent) -> None:
         self._catalogue = None  # who is due depends on the time
@@ -104,7 +106,8 @@ class PeopleWorkspace(QWidget):
         self.summary.setText("  ·  ".join([protocol.name, *counted]))
 
     def _visit(self) -> None:
-        self._enrol(self.chosen)
+        if self.chosen:
+            self._enrol(self.chosen)
 
     def _correct(self) -> None:
         ask_for_corrections(self, self._station, self._futures, self.chosen)
@@ -134,7 +137,15 @@ class PeopleWorkspace(QWidget):
             return self._station.editor.merge(code, chosen_code(into))
 
         text = f"All that is held on {code} goes to another code, and {code} ceases to exist."
-        FormDialog(self, self._futures, "Merge", text, {"&Into": into}, merge, self._changed)
+        FormDialog(
+            self,
+            self._futures,
+            "Merge",
+            text,
+            {"&Into": into},
+            merge,
+            lambda _: self._changed(f"{code} is merged."),
+        )
 
     def _erase(self) -> None:
         code, typed = self.chosen, QLineEdit()
@@ -148,15 +159,23 @@ class PeopleWorkspace(QWidget):
             f"This removes {self._station.label(code)} for good: frames, photos, templates, log entries, "
             "and every model that saw them. It cannot be undone, and it does not reach backups."
         )
-        FormDialog(self, self._futures, "Erase", text, {"&Type their code": typed}, erase, self._erased)
+        FormDialog(
+            self,
+            self._futures,
+            "Erase",
+            text,
+            {"&Type their code": typed},
+            erase,
+            partial(self._erased, code),
+        )
 
-    def _erased(self, mentions: list[str]) -> None:
-        self._changed(None)
+    def _erased(self, code: str, mentions: list[str]) -> None:
+        self._changed(f"{code} is erased.")
         if mentions:
             text = "The person is erased. These were left as they are, and may still mention them:"
             ListDialog(self, "Remaining mentions", text, mentions)
 
-    def _changed(self, _: None) -> None:
+    def _changed(self, done: str) -> None:
         missing = self._station.study.manifest.recognition.missing
         note = f" Models missing until they are trained again: {', '.join(missing)}." if missing else ""
-        self._notices.show_info(f"Done.{note}")
+        self._notices.show_info(f"{done}{note}")

@@ -6,16 +6,16 @@ from contextlib import suppress
 from threading import Event
 from typing import TypeVar
 
-from thermogui.core.errors import ThermoguiError
+from thermogui.core.errors import CancelledError, ThermoguiError
 from thermogui.core.frames import DEFAULT_TRAIT, Trait
-from thermogui.core.jobs import CancelledError, Job, Progress
+from thermogui.core.jobs import Job, Progress
 from thermogui.core.ordering import natural
 from thermogui.recognition.trait import DEFAULT_METHOD
 from thermogui.station.desk.reasons import describe_methods
 from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.enrolment.gate import Gate
-from thermogui.station.enrolment.simulated import DEMO_PEOPLE, Population, populate
+from thermogui.station.enrolment.simulated import DEMO_PEOPLE, SIMULATING, Population, populate
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import Catalogue, read_catalogue, read_person
@@ -153,6 +153,6 @@ class OpenStudy:
         """Enrol the demo people, but only the first time, so that one who is erased stays erased."""
         if not self.recogniser.subjects(trait):
             each = Population(trait, 1, 2, acquisition, photos=1)
-            for code in self.job.each("Simulating people", list(DEMO_PEOPLE)):
+            for code in self.job.each(SIMULATING, list(DEMO_PEOPLE)):
                 list(populate(self.study, self.recogniser, {code: DEMO_PEOPLE[code]}, each))
                 self.reread(code)

@@ -1,6 +1,5 @@
 """A study of simulated people, to practise in."""
 
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -13,7 +12,7 @@ from thermogui.files.disk.user_folder import user_folder
 from thermogui.simulator.presets import Drift
 from thermogui.simulator.traits import simulated
 from thermogui.station.devices.factory import Acquisition
-from thermogui.station.enrolment.simulated import Population, populate, simulated_codes
+from thermogui.station.enrolment.simulated import SIMULATING, Population, populate, simulated_codes
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.traits import TRAITS
 from thermogui.study.folder import Study, is_study
@@ -21,7 +20,6 @@ from thermogui.study.protocol import Protocol
 
 BURSTS = 2
 """Of each hand or face, at each visit."""
-_STAGE = "Simulating people"
 
 
 @dataclass(frozen=True)
@@ -81,7 +79,5 @@ def _fill(study: Study, plan: PracticePlan, job: Job) -> None:
         for trait in plan.traits
     ]
     people = dict.fromkeys(simulated_codes(0, plan.people), "")
-    job.report(_STAGE, 0, plan.people)
-    with closing(populate(study, Recogniser(study), people, *populations)) as enrolled:
-        for done, _ in enumerate(enrolled, 1):
-            job.report(_STAGE, done, plan.people)
+    job.report(SIMULATING, 0, plan.people)
+    list(populate(study, Recogniser(study), people, *populations, job=job))

@@ -157,7 +157,7 @@ class Station:
     def close(self) -> str:
         """Finish pending saves and pack an open session. Return where a burst was rescued to, if any."""
         self.open_study.job.cancel()
-        self.editor.job.cancel()
+        self.editor.cancel_jobs()
         self._stack.close()
         return self.visits.rescued
 

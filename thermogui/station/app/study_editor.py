@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import TypeVar
+from weakref import WeakSet
 
 from thermogui.core.arrays import Points
 from thermogui.core.errors import ThermoguiError
@@ -73,8 +74,7 @@ class StudyEditor:
     ) -> None:
         self._recordings = recordings
         self._experiments = experiments
-        self.job = Job()
-        """The progress of the last import."""
+        self._jobs: WeakSet[Job] = WeakSet()
         self._open_study = open_study
         self._study = open_study.study
         self._live = live
@@ -174,7 +174,8 @@ class StudyEditor:
 
     def import_folder(self, plan: ImportPlan, job: Job, found: list[Imported], tell: Tell) -> Future[None]:
         """Import a folder, filling `found` as it goes. `tell` is called on the storage thread."""
-        open_study, self.job = self._open_study, job
+        open_study = self._open_study
+        self._jobs.add(job)
 
         def run() -> None:
             try:
@@ -227,26 +228,38 @@ class StudyEditor:
     def export_person(self, code: str, out: Path) -> Future[None]:
         return self._copy(code, lambda: export_person(self._study, code, out))
 
-    def export_without_names(self, out: Path, share: list[str], *, recode: bool) -> Future[Exported]:
-        study, job = self._study, self._open_study.job
+    def export_without_names(
+        self, out: Path, share: list[str], job: Job, *, recode: bool
+    ) -> Future[Exported]:
+        self._jobs.add(job)
         return self._copy(
-            None, lambda: exports.export_without_names(study, out, job, recode=recode, share=share)
+            None, lambda: exports.export_without_names(self._study, out, job, recode=recode, share=share)
         )
 
-    def export_crops(self, out: Path, trait: Trait, share: list[str], *, recode: bool) -> Future[Exported]:
+    def export_crops(
+        self, out: Path, trait: Trait, share: list[str], job: Job, *, recode: bool
+    ) -> Future[Exported]:
+        self._jobs.add(job)
         return self._open_study.storage.submit(
-            export_crops, self._study, out, self._open_study.job, trait=trait, recode=recode, share=share
+            export_crops, self._study, out, job, trait=trait, recode=recode, share=share
         )
 
-    def back_up(self, out: Path) -> Future[backup.Backup]:
+    def back_up(self, out: Path, job: Job) -> Future[backup.Backup]:
+        self._jobs.add(job)
+
         def back_up() -> backup.Backup:
             self._open_study.require_writable()
-            return backup.back_up(self._study, out, self._open_study.job)
+            return backup.back_up(self._study, out, job)
 
         return self._copy(None, back_up)
 
-    def check(self) -> Future[IntegrityReport]:
-        return self._open_study.storage.submit(verify, self._study, self._open_study.job)
+    def check(self, job: Job) -> Future[IntegrityReport]:
+        self._jobs.add(job)
+        return self._open_study.storage.submit(verify, self._study, job)
+
+    def cancel_jobs(self) -> None:
+        for job in list(self._jobs):
+            job.cancel()
 
     def _edit_person(self, code: str, work: Callable[[], object]) -> Future[None]:
         def edit() -> None:

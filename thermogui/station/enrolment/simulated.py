@@ -11,6 +11,7 @@ from typing import Literal
 from thermogui.core.ahead import map_ahead
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, Origin, Surface, Trait, now
+from thermogui.core.jobs import Job
 from thermogui.core.polarisation import BlackbodyCalibration, Layout, Polarimetry
 from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.files.photos import Photo
@@ -34,6 +35,7 @@ from thermogui.study.records import Simulation
 from thermogui.study.roster import SIMULATED_CONSENT
 
 DEMO_PEOPLE = {f"demo-{number}": f"Simulated person {number}" for number in range(1, 5)}
+SIMULATING = "Simulating people"
 _SWEEP = Polarimetry(Layout.SWEEP, SWEEP_DEG)
 
 
@@ -80,7 +82,12 @@ def simulated_photo(person: str, number: int = 0) -> Photo:
 
 
 def populate(
-    study: Study, recogniser: Recogniser, people: Mapping[str, str], each: Population, *also: Population
+    study: Study,
+    recogniser: Recogniser,
+    people: Mapping[str, str],
+    each: Population,
+    *also: Population,
+    job: Job | None = None,
 ) -> Generator[str, None, None]:
     """Enrol `people` (name by code), and yield each code as it is done. `also` adds traits to each visit.
 
@@ -105,7 +112,7 @@ def populate(
 
     every_turn = (turn for code in people for visit in visits for turn in turns_of(code, visit))
     with closing(map_ahead(admitted, every_turn)) as bursts:
-        for code, name in people.items():
+        for done, (code, name) in enumerate(people.items()):
             for visit in visits:
                 intake = Intake(code, SIMULATED_CONSENT, name, f"visit{visit.session + 1}")
                 with closing(Enrolment(study, recogniser, intake, gate)) as enrolment:
@@ -113,6 +120,8 @@ def populate(
                         with suppress(NotAdmittedError):
                             enrolment.save_photo(simulated_photo(code, number))
                     for burst in filter(None, islice(bursts, len(turns_of(code, visit)))):
+                        if job:  # at each burst, since one person can take a minute
+                            job.report(SIMULATING, done, len(people))
                         enrolment.store(burst)
             yield code
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from thermogui.core.arrays import Image, Mask, Vector
-from thermogui.core.errors import ThermoguiError, explain
+from thermogui.core.errors import CancelledError, ThermoguiError, explain
 from thermogui.core.events import EventKind
 from thermogui.core.frames import Origin
-from thermogui.core.jobs import CancelledError, Job
+from thermogui.core.jobs import Job
 from thermogui.core.words import counted
 from thermogui.files.disk.outputs import require_output
 from thermogui.files.regions import Region

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from thermogui.gui.views.colour_maps import icon_of
 from thermogui.gui.widgets import beeps
@@ -15,7 +15,7 @@ from thermogui.gui.widgets.keys import Key
 from thermogui.gui.workspaces.enrol.correction_dialog import ask_for_corrections
 from thermogui.station.app.station import Station
 from thermogui.station.enrolment.guided_visit import GuidedVisit
-from thermogui.station.enrolment.visit_status import Capture, Phase
+from thermogui.station.enrolment.visit_status import Capture, Phase, VisitStatus
 from thermogui.station.live.prompts import Tone
 
 _NEXT_TEXTS = {
@@ -27,6 +27,7 @@ _NEXT_TEXTS = {
     Phase.COMPLETE: "Finish visit",
 }
 _MAX_STEPS_HEIGHT_PX = 90  # three rows; more would push the buttons off a small screen
+_HALF_ROW_PX, _MAX_TITLE_PX = 170, 280
 _BEEPS = {Phase.COMPLETE: beeps.DONE, Phase.CALLED: beeps.GOOD, Phase.PRESENTING: beeps.GOOD}
 
 
@@ -53,13 +54,8 @@ class VisitPanel(QWidget):
         self.warning = label(style="notice", wrap=True)
         set_tone(self.warning, Tone.CAUTION)
         self.steps = {step: button("", partial(visit.prefer, step), "small") for step in status.steps}
-        grid = QGridLayout()
-        grid.setSpacing(6)
-        grid.setContentsMargins(0, 0, 0, 0)
-        for index, step in enumerate(self.steps.values()):
-            step.setCheckable(True)
-            step.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            grid.addWidget(step, *divmod(index, 2))
+        self._show_steps(status)
+        grid = _grid_of(list(self.steps.values()))
         self._step_area = scrolling(frame(grid, "sheet"))
         self._step_area.ensurePolished()
         self._step_area.setFixedHeight(min(grid.sizeHint().height(), _MAX_STEPS_HEIGHT_PX))
@@ -108,10 +104,7 @@ class VisitPanel(QWidget):
         self.instruction.setText(f"Call {', '.join(person)}" if phase is Phase.CALLED else status.instruction)
         self.warning.setText(f"! {status.warning} If the code is wrong, Undo deletes the burst.")
         self.warning.setVisible(status.warning is not None)
-        for step, widget in self.steps.items():
-            title = str(step).removeprefix("Face at ")[:19].replace("&", "&&")
-            widget.setText(f"{title}  {status.accepted(step)}/{status.wanted}")
-            widget.setChecked(step == status.step)
+        self._show_steps(status)
         if status.step and status.step != before.step:
             self._step_area.ensureWidgetVisible(self.steps[status.step], 0, 0)
         self.next.setText(f"{_NEXT_TEXTS[phase]}   ({Key.PEDAL})")
@@ -165,6 +158,13 @@ class VisitPanel(QWidget):
         self._futures.follow(work)
         self.refresh()
 
+    def _show_steps(self, status: VisitStatus) -> None:
+        for step, widget in self.steps.items():
+            whole = str(step).removeprefix("Face at ")
+            title = widget.fontMetrics().elidedText(whole, Qt.TextElideMode.ElideRight, _MAX_TITLE_PX)
+            widget.setText(f"{title.replace('&', '&&')}  {status.accepted(step)}/{status.wanted}")
+            widget.setChecked(step == status.step)
+
     def _show_captures(self, captures: tuple[Capture, ...]) -> None:
         self.thumbnails.clear()
         for capture in captures:
@@ -175,3 +175,16 @@ class VisitPanel(QWidget):
                 caption = f"✓ {header.side or header.trait}"
             self.thumbnails.addItem(QListWidgetItem(icon_of(capture.thumbnail), caption))
         self.thumbnails.setCurrentRow(len(captures) - 1)
+
+
+def _grid_of(steps: list[QPushButton]) -> QGridLayout:
+    """Return the steps' buttons in two columns, or in one where a title needs it."""
+    columns = 2 if all(step.sizeHint().width() <= _HALF_ROW_PX for step in steps) else 1
+    grid = QGridLayout()
+    grid.setSpacing(6)
+    grid.setContentsMargins(0, 0, 0, 0)
+    for index, step in enumerate(steps):
+        step.setCheckable(True)
+        step.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        grid.addWidget(step, *divmod(index, columns))
+    return grid

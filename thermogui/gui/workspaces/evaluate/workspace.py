@@ -79,6 +79,7 @@ class EvaluateWorkspace(QWidget):
         self.subset.setAccessibleName("Subset")
         self.start = button("Evaluate", self._evaluate, "primary")
         self.cancel = button("Cancel", lambda: self.job.cancel() if self.job else None)
+        self.cancel.setToolTip("Starting again goes on from the templates and epochs that are done.")
         self.progress = QProgressBar(textVisible=False)
         self.stage = label(style="muted")
         self.outlook = label(style="muted", wrap=True)

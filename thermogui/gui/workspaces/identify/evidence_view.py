@@ -40,6 +40,7 @@ class EvidenceView(QWidget):
 
 def _fitted_table(*titles: str, stretched: int) -> QTreeWidget:
     made = table(*titles)
+    made.setObjectName("fitted")
     made.setSelectionMode(made.SelectionMode.NoSelection)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     made.setSizeAdjustPolicy(made.SizeAdjustPolicy.AdjustToContents)

@@ -13,7 +13,6 @@ from thermogui.files.kinds import SUFFIXES
 from thermogui.gui.views.rendering import png_of
 from thermogui.gui.widgets.dialogs import ListDialog, file_to_save, files_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
-from thermogui.gui.widgets.job_bar import JobBar
 from thermogui.gui.workspaces.review.measuring import Measuring
 from thermogui.gui.workspaces.review.player import PICTURE, Player
 from thermogui.gui.workspaces.review.video import Look, export_video
@@ -32,7 +31,7 @@ _NO_REGIONS = "Add a region first, under Measure."
 
 
 class Exports:
-    """Asks where to save, and runs each export in the background behind a progress bar."""
+    """Asks where to save, and runs each export in the background."""
 
     def __init__(
         self,
@@ -45,7 +44,7 @@ class Exports:
     ) -> None:
         self._parent, self._station, self._notices = parent, station, futures.notices
         self._player, self._measuring, self._open_files = player, measuring, open_files
-        self.bar = JobBar(futures)
+        self._futures = futures
 
     def entries(self, reviewed: ReviewSequence) -> dict[str, Callable[[], object]]:
         entries: dict[str, Callable[[], object]] = {
@@ -92,9 +91,8 @@ class Exports:
                 ListDialog(self._parent, "Measured", f"Saved {out}. Note:", lines)
 
         job = Job()
-        self.bar.follow(
-            job, self._station.loader.run(partial(measure_files, paths, open_file, regions, out), job), report
-        )
+        measuring = self._station.loader.run(partial(measure_files, paths, open_file, regions, out), job)
+        self._futures.follow(measuring, report, doing="Measuring", job=job)
 
     def _frames(self, reviewed: ReviewSequence, *, is_one: bool) -> None:
         only = self._player.slider.value() if is_one else None
@@ -128,4 +126,4 @@ class Exports:
     def _run(self, out: Path, work: Callable[[Job], object], *, on_curves: bool = False) -> None:
         loader, job = self._station.loader, Job()
         running = loader.run_on_curves(work, job) if on_curves else loader.run(work, job)
-        self.bar.follow(job, running, lambda _: self._notices.show_info(f"Saved {out}."))
+        self._futures.announce(running, f"Saved {out}.", job=job)

@@ -7,7 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from thermogui.core.jobs import CancelledError, Job
+from thermogui.core.errors import CancelledError
+from thermogui.core.jobs import Job
 from thermogui.files.regions import Region
 from thermogui.gui.views.measuring.tools import NO_REGIONS, NOTHING_FOUND, PROFILE, MeasureTools
 from thermogui.gui.widgets.futures import FutureDispatcher
@@ -59,7 +60,7 @@ class Measuring:
             self._job.cancel()
             self._job, self._places, self._fault = Job(), places, ""
             work = self._loader.run_on_curves(partial(self.curves.measure, regions), self._job)
-            self._futures.when_done(work, partial(self._finished, self._job), doing="Regions", job=self._job)
+            self._futures.when_done(work, partial(self._finished, self._job), doing="Measuring")
         self.redraw()
 
     def refresh(self) -> None:

@@ -83,7 +83,7 @@ class ReviewWorkspace(QWidget):
         self.splitter.setStretchFactor(1, 1)
         self.splitter.setSizes([280, 640, 350])
         self.splitter.restoreState(load_state("review"))
-        self.setLayout(column(self.splitter, self.exports.bar, margin=12, spacing=6, grow=self.splitter))
+        self.setLayout(column(self.splitter, margin=12))
         self.setFocusProxy(self.browser.tree)
         self._choose(None)
 
@@ -106,7 +106,6 @@ class ReviewWorkspace(QWidget):
         self.browser.refresh()
         self.player.refresh()
         self.measuring.refresh()
-        self.exports.bar.refresh()
         saved = self._station.recordings.last if self._station.recordings else None
         if saved and saved != self._last_saved:
             self._last_saved = saved
