@@ -90,7 +90,9 @@ def capture(
     consent: options.Consent,
     camera: options.Camera,
     trait: TraitChoice = DEFAULT_TRAIT,
-    session: Annotated[str | None, Option(metavar="NAME", help="[default: the next visit]")] = None,
+    session: Annotated[
+        str | None, Option(metavar="NAME", help="[default: the visit under way, or the next]")
+    ] = None,
     name: Annotated[str, Option(help="Shown at the desk. Stored in subject.json alone.")] = "",
     side: Annotated[Side | None, Option(help="Refuse the other hand. [default: take either]")] = None,
     bursts: Annotated[int, Option(min=1, max=1000, help="Presentations to take.")] = 3,
