@@ -194,7 +194,7 @@ def test_every_page_of_a_large_imagej_stack_is_read(tmp_path, byteorder):
     tifffile.imwrite(path, counts, imagej=True, truncate=True, byteorder=byteorder, metadata=calibration)
     assert api.open_file(path).celsius() == pytest.approx(STACK_C, abs=0.006)
     path.write_bytes(path.read_bytes()[:-10])
-    assert api.open_file(path).notes == ("is cut off; its 2 whole frame(s) were read",)
+    assert api.open_file(path).notes == ("is cut off; 2 whole frames could be read",)
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tif"])

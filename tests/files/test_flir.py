@@ -82,7 +82,7 @@ def test_a_cut_off_recording_gives_its_whole_frames_and_says_so(tmp_path):
     frames = [fff(COUNTS + number, time_s=0.25 * number) for number in range(4)]
     for missing in (1, 500, len(frames[0]) - 1):
         recording = opened(tmp_path, b"".join(frames)[:-missing])
-        assert recording.notes == ("is cut off; its 3 whole frame(s) were read",)
+        assert recording.notes == ("is cut off; 3 whole frames could be read",)
         assert recording.times_s().tolist() == [0, 0.25, 0.5]
         assert np.array_equal(recording[-1].counts, COUNTS + 2)
 

@@ -214,7 +214,7 @@ def test_a_series_that_is_cut_off_gives_its_whole_frames(tmp_path):
     recording = api.open_file(tmp_path / "a.csv")
     assert (recording.shape, recording.notes[0]) == (
         (2, 10, 12),
-        "is cut off; its 2 whole frame(s) were read",
+        "is cut off; 2 whole frames could be read",
     )
 
 

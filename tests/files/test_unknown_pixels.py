@@ -28,7 +28,7 @@ def test_each_way_to_mark_a_pixel_makes_it_unknown(tmp_path, values, tags, optio
     assert recording[0].celsius == pytest.approx(
         np.where(IS_UNKNOWN, np.nan, SCENE_C), abs=0.006, nan_ok=True
     )
-    assert "has 12 unknown pixel(s) of 192" in recording.notes
+    assert "has 12 unknown pixels of 192" in recording.notes
 
 
 @pytest.mark.parametrize("suffix", [".npy", ".tif", ".mat", ".csv"])

@@ -15,6 +15,7 @@ from thermogui.cli.trait_options import SurfaceChoice, TraitChoice
 from thermogui.cli.weights import load_weights_for
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, DEFAULT_TRAIT, Side, Surface, Trait
+from thermogui.core.words import counted
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import HDF5_SUFFIXES
 from thermogui.files.regions import Region
@@ -78,7 +79,8 @@ def record(
         _record_long(out, intake, RecordingRequest(choice, plan, conditions, wanted), markers)
         return
     burst = headless.record(out, choice, acquisition, conditions, print_note, ask)
-    print_result(f"Saved {len(burst)} {burst.source.origin} frame(s) to {out}.")
+    saved = counted(len(burst), f"{burst.source.origin} frame")
+    print_result(f"Saved {saved} to {out}.")
     if polarimetry := burst.source.polarimetry:
         rate = f"{1 / burst.interval_s:.2f} Stokes frames a second. " if burst.interval_s else ""
         print_result(rate + calibration_in_words(polarimetry))

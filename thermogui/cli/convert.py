@@ -9,6 +9,7 @@ from thermogui.cli import options
 from thermogui.cli.output import print_note, print_result
 from thermogui.cli.progress import job_with_progress
 from thermogui.core.radiometry import ZERO_CELSIUS_K
+from thermogui.core.words import counted
 from thermogui.files.read_options import SCALE_OPTION, AmbiguousError, ReadOptions, UnscaledError
 from thermogui.files.recording import open_recording
 from thermogui.station.review.sequence import ReviewSequence, export_frames
@@ -53,4 +54,4 @@ def convert(
         print_note(f"{file}: has {len(recording.sequences)} bursts; --burst chooses another.")
     saved = 1 if frame else reviewed.sequence.frames
     further = f" and on to {paths[-1].name}" if len(paths) > 1 else ""
-    print_result(f"Saved {saved} frame(s) to {out}{further}.")
+    print_result(f"Saved {counted(saved, 'frame')} to {out}{further}.")

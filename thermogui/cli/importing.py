@@ -13,6 +13,7 @@ from thermogui.cli.progress import job_with_progress
 from thermogui.cli.trait_options import TraitChoice
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_TRAIT
+from thermogui.core.words import counted
 from thermogui.files.read_options import ReadOptions
 from thermogui.station.importing.columns import Role, read_columns
 from thermogui.station.importing.importer import ImportPlan, ImportStatus, Permission, import_folder
@@ -83,7 +84,9 @@ def import_(
             emit(json, keys, line.strip() + hint)
     if not json:
         if unmatched := plan.unmatched:
-            print_result(f"{len(unmatched)} file(s) do not match the pattern, such as {unmatched[0]}.")
+            print_result(
+                f"The pattern does not match {counted(len(unmatched), 'file')}, such as {unmatched[0]}."
+            )
         summary = ", ".join(f"{counts[status]} {status}" for status in ImportStatus)
         print_result(f"Dry run, nothing written: {summary}." if dry_run else f"{summary}.")
     if counts[ImportStatus.REFUSED]:

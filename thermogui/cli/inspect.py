@@ -12,6 +12,7 @@ from thermogui.cli.weights import load_weights_for
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import DEFAULT_TRAIT, Burst
 from thermogui.core.plausibility import notes_on
+from thermogui.core.words import counted
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording
 from thermogui.files.sequence import FrameSequence
@@ -89,7 +90,7 @@ def _describe(
         "notes": notes,
         "polarimetry": None,
     }
-    parts = [f"{sequence.frames} {first.source.origin} frame(s) of {width}x{height}"]
+    parts = [counted(sequence.frames, f"{first.source.origin} frame") + f" of {width}x{height}"]
     if polarimetry := first.source.polarimetry:
         keys["polarimetry"] = {
             "layout": polarimetry.layout,

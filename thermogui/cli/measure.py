@@ -10,6 +10,7 @@ from thermogui.cli.output import print_error, print_note, print_result
 from thermogui.cli.progress import job_with_progress
 from thermogui.cli.replacing import Overwrite, confirm_output
 from thermogui.core.errors import ThermoguiError
+from thermogui.core.words import counted
 from thermogui.files.disk.outputs import require_output
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.regions import Region
@@ -72,7 +73,8 @@ def measure(
         write_measurements(out, results, wanted, index)
         frames = sum(len(result.times_s) for result in results)
         print_result(
-            f"Saved {len(wanted)} region(s) in {frames:,} frame(s) of {len(results)} file(s) to {out}."
+            f"Saved {counted(len(wanted), 'region')} in {counted(frames, 'frame')} "
+            f"of {counted(len(results), 'file')} to {out}."
         )
     if len(results) < len(files):
         raise Exit(1)

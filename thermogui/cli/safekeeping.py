@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 from thermogui.cli import options
 from thermogui.cli.output import emit, print_error, print_note, print_result
 from thermogui.cli.progress import job_with_progress
+from thermogui.core.words import counted
 from thermogui.study.checking.accepting import accept_changes
 from thermogui.study.checking.integrity import verify
 from thermogui.study.copies import backup as backups
@@ -27,7 +28,7 @@ def check(
     opened = open_study(study, migrates=True)
     if accept:
         with opened.writing():
-            print_note(f"Accepted {accept_changes(opened)} change(s).")
+            print_note(f"Accepted {counted(accept_changes(opened), 'change')}.")
     with job_with_progress() as job:
         found = verify(opened, job, deep=deep)
     counts = {"subjects": found.subjects, "sessions": found.sessions, "bursts": found.bursts}

@@ -9,6 +9,7 @@ from thermogui.cli import options
 from thermogui.cli.output import emit, print_note, print_result
 from thermogui.cli.progress import job_with_progress
 from thermogui.core.frames import DEFAULT_TRAIT, Origin, Trait
+from thermogui.core.words import counted
 from thermogui.station.enrolment import edits
 from thermogui.station.experiments import crops
 from thermogui.study import desk_log_table
@@ -41,8 +42,8 @@ def protocol(
         edits.use_protocol(opened, chosen)
     steps = "; ".join(str(step).lower() for step in chosen.steps(DEFAULT_TRAIT))
     print_result(
-        f"{chosen.visits} visit(s), each with {chosen.presentations} of: {steps}. "
-        f"{len(chosen.questions)} question(s)."
+        f"{counted(chosen.visits, 'visit')}, each with {chosen.presentations} of: {steps}. "
+        f"{counted(len(chosen.questions), 'question')}."
     )
 
 

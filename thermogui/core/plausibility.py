@@ -9,6 +9,7 @@ from thermogui.core.arrays import Counts, known_median
 from thermogui.core.frames import Frame
 from thermogui.core.planck import UNCLIPPED_K, ObjectParameters, PlanckCalibration, Radiometry
 from thermogui.core.radiometry import ZERO_CELSIUS_K
+from thermogui.core.words import counted
 
 USUAL_SCENE_C = (-50.0, 60.0)
 """For the median of a frame."""
@@ -56,7 +57,7 @@ def _unknown_pixels(frame: Frame) -> str:
     is_unknown = np.isnan(frame.values())
     if not (count := np.count_nonzero(is_unknown)):
         return ""
-    note = f"has {count:,} unknown pixel(s) of {is_unknown.size:,}"
+    note = f"has {counted(int(count), 'unknown pixel')} of {is_unknown.size:,}"
     calibration = frame.source.calibration
     if not isinstance(calibration, PlanckCalibration) or calibration.clip_k == UNCLIPPED_K:
         return note

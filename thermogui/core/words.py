@@ -1,6 +1,6 @@
 """Numbers in sentences."""
 
-_PLURALS = {"person": "people"}
+_PLURALS = {"person": "people", "burst or photo": "bursts or photos"}
 
 
 def counted(count: int, noun: str) -> str:

@@ -120,6 +120,7 @@ class DeskResult:
         what = f"{self.scenario}, {self.shown}" + (f", {self.by} {self.group}" if self.by else "")
         return (
             f"{what}: named {self.named} of {len(self.mated)} ({1 - self.fnir:.0%}) "
-            f"and {self.misnamed} wrongly, in a median of {self.presentations:g} presentation(s); "
+            f"and {self.misnamed} wrongly, in a median of {self.presentations:g} "
+            f"{'presentation' if self.presentations == 1 else 'presentations'}; "
             f"strangers named: {self.strangers_named} of {len(self.strangers)}{bound}."
         )

@@ -14,6 +14,7 @@ import numpy as np
 from thermogui.core.errors import errors_naming
 from thermogui.core.events import MAX_TEXT_BYTES, Event, EventKind
 from thermogui.core.frames import Burst, Frame, Origin, Source, median_interval_s
+from thermogui.core.words import counted
 from thermogui.files import hdf5, session_file
 from thermogui.files.disk.journalled import JournalledWriter
 from thermogui.files.limits import MAX_RECORDING_FRAMES, require_unpackable, require_within_limits
@@ -147,7 +148,7 @@ def open_recording_file(path: Path) -> Recording:
             return Burst(counts, sources[index], times_s[start:stop], ids, taken_at, exposures_s)
 
     if lost := sum(event.frames for event in events):
-        notes.append(f"lacks {lost:,} frame(s) that were lost as it was taken")
+        notes.append(f"lacks {counted(lost, 'frame')}, lost as it was taken")
     sequence = FrameSequence(
         number=1,
         frames=starts[-1],

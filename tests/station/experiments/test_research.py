@@ -149,7 +149,7 @@ def test_a_rerun_gives_the_same_numbers_and_runs_only_code_that_is_named(
         "Sex: ",
         "female (4)",
     ]
-    assert [fact for fact in [*facts, "32 burst(s) or photo(s) outside the subset"] if fact not in text] == []
+    assert [fact for fact in [*facts, "32 bursts or photos outside the subset"] if fact not in text] == []
     assert str(tmp_path) not in report.read_text("utf-8") + text
     assert [float(row["eer"]) for row in read(paper / "tables/results.csv")] == [
         one["eer"] for one in first.records[:4]

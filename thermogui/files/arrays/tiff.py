@@ -13,6 +13,7 @@ import numpy as np
 import tifffile
 
 from thermogui.core.arrays import Counts
+from thermogui.core.words import counted
 from thermogui.files.arrays.axes import frame_axis_of
 from thermogui.files.arrays.npy import stack_of
 from thermogui.files.header_text import stated_origin, stated_scale
@@ -55,7 +56,7 @@ def open_tiff(path: Path, read_options: ReadOptions) -> Stack:
         shape = upright(np.broadcast_to(0, (first.imagelength, first.imagewidth)), _orientation(first)).shape
     if is_cut and not count:
         raise ValueError("it ends inside its first frame")
-    notes = (f"is cut off; its {count} whole frame(s) were read",) if is_cut else ()
+    notes = (f"is cut off; {counted(count, 'whole frame')} could be read",) if is_cut else ()
     return Stack("Picture file", (count, *shape), _calibrated(read, imagej), notes=notes, **described)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from thermogui.core.errors import errors_naming
 from thermogui.core.frames import Burst, Origin, Source, median_interval_s
 from thermogui.core.plausibility import is_usual_scene, median_c
+from thermogui.core.words import counted
 from thermogui.files.limits import MAX_RECORDING_FRAMES
 from thermogui.files.radiometric import fff
 from thermogui.files.radiometric.jpeg import APP1, Segments
@@ -59,7 +60,7 @@ def _indexed(path: Path, opener: Callable[[], BinaryIO], size: int, *, is_single
                 record = fff.read_record(stream, last.end, size)
             except Exception as error:
                 how = "is cut off" if isinstance(error, fff.CutShortError) else "is damaged further on"
-                notes.append(f"{how}; its {len(starts)} whole frame(s) were read")
+                notes.append(f"{how}; {counted(len(starts), 'whole frame')} could be read")
                 break
             if (record.calibration, record.shape) != (last.calibration, last.shape):
                 changes.append(len(starts))
@@ -71,7 +72,7 @@ def _indexed(path: Path, opener: Callable[[], BinaryIO], size: int, *, is_single
                 times_s.append(0)
             last = record
     if last.end > size:
-        notes.append(f"is cut off by {last.end - size} byte(s), which held no pixels")
+        notes.append(f"is cut off by {counted(last.end - size, 'byte')}, which held no pixels")
     if first.is_lossy:
         notes.append("is compressed with loss, by some counts a pixel")
 

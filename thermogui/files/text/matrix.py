@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from thermogui.core.frames import MAX_SIDE_PX
+from thermogui.core.words import counted
 from thermogui.files.arrays.axes import is_sensor_shaped
 from thermogui.files.decoding import decode_text
 from thermogui.files.header_text import stated_origin, stated_scale
@@ -150,4 +151,4 @@ def _notes_of(layout: Layout, page: Page) -> Iterable[str]:
             more = f" and {len(columns) - 1} more" if len(columns) > 1 else ""
             yield f"has column {min(columns) + 1}{more} left out as {why}"
     if layout.summary_columns:
-        yield f"has its last {layout.summary_columns} column(s) left out as a summary"
+        yield f"has {counted(layout.summary_columns, 'column')} at its end left out as a summary"

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from thermogui.core.arrays import Image
+from thermogui.core.words import counted
 from thermogui.files.arrays.axes import is_sensor_shaped
 from thermogui.files.header_text import names_no_temperature
 from thermogui.files.limits import SMALLEST_MATRIX_PX
@@ -54,7 +55,7 @@ def as_frames(frames: list[Matrix], texts: Sequence[str], cut_row: str) -> tuple
         raise ValueError(f"it is cut off inside {cut_row}")
     if cut_row or _is_cut_off(frames):
         frames = frames if frames[-1].values.shape == frames[0].values.shape else frames[:-1]
-        notes.append(f"is cut off; its {len(frames)} whole frame(s) were read")
+        notes.append(f"is cut off; {counted(len(frames), 'whole frame')} could be read")
     _require_frames(frames)
     _require_one_quantity(frames)
     return np.stack([frame.values for frame in frames]), notes

@@ -10,6 +10,7 @@ from thermogui.cameras.feed import Ask, Feed
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Burst, Surface, Trait, now
 from thermogui.core.jobs import Tell
+from thermogui.core.words import counted
 from thermogui.files import session_file
 from thermogui.files.recording import require_new_hdf5
 from thermogui.files.session_file import CaptureConditions
@@ -79,7 +80,7 @@ def capture(
     advice = TRAITS[conditions.trait].showing(surface).advice
     step = Step(conditions.trait, conditions.side, conditions.range_m, conditions.expression)
     if choice.replays is not None and choice.replays < bursts:
-        tell(f"The replay holds {choice.replays} presentation(s), and each counts once.")
+        tell(f"The replay holds {counted(choice.replays, 'presentation')}, and each counts once.")
         bursts = choice.replays
     with Feed(choice.camera, ask) as feed, closing(LiveAnalyser(feed, conditions.trait)) as analyser:
         await_picture(feed, tell)

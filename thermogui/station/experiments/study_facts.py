@@ -9,6 +9,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
+from thermogui.core.words import counted
 from thermogui.evaluation.covariates import Value, in_words
 from thermogui.station.experiments.covariates import BurstFacts
 from thermogui.study.catalogue import Catalogue, Stored
@@ -44,8 +45,9 @@ def cameras(stored: Sequence[Stored]) -> list[str]:
     for camera in dict.fromkeys(one.camera for one in bursts):
         own = [one for one in bursts if one.camera == camera]
         frames = sorted({one.header.frames for one in own})
-        lengths = f"{frames[0]} to {frames[-1]}" if len(frames) > 1 else frames[0]
-        phrase = f"{camera or 'not stated'}, {len(own)} bursts of {lengths} frame(s)"
+        fewest = f"{frames[0]} to " if len(frames) > 1 else ""
+        extent = f"{counted(len(own), 'burst')} of {fewest}{counted(frames[-1], 'frame')}"
+        phrase = f"{camera or 'not stated'}, {extent}"
         with suppress(ThermoguiError, OSError):  # a damaged file is among the notes already
             first = own[0].load()
             rows, columns = first.counts.shape[-2:]
@@ -61,24 +63,20 @@ def exclusions(
 ) -> list[str]:
     """Count what is left out. `listed` is all that could be evaluated, and `used` the subset of it."""
     held = [one for person in catalogue.consenting() for one in person.bursts(trait) if one.session.is_visit]
-    counted = [
-        one for one in held if not one.exclusion and one.header.rejection is not Rejection.CONTINUATION
-    ]
+    kept = [one for one in held if not one.exclusion and one.header.rejection is not Rejection.CONTINUATION]
     refused = Counter(
         str(one.header.rejection) for one in used if isinstance(one, StoredBurst) and not one.is_accepted
     )
     reasons = ", ".join(f"{reason.replace('_', ' ')} {count}" for reason, count in refused.most_common())
-    counts = {
-        "person(s) whose consent has ended": sum(
-            one.subject.has_expired for one in catalogue.people.values()
-        ),
-        "burst(s) that an operator excluded": sum(one.exclusion is not None for one in held),
-        "burst(s) that repeat the frames of another": len(counted)
-        - len({one.header.sha256 for one in counted}),
-        "burst(s) or photo(s) outside the subset": len(listed) - len(used),
-        f"burst(s) that failed the quality check ({reasons})": refused.total(),
-    }
-    return [f"{count} {what}" for what, count in counts.items() if count]
+    expired = sum(one.subject.has_expired for one in catalogue.people.values())
+    counts = [
+        (expired, "person", "whose consent has ended"),
+        (sum(one.exclusion is not None for one in held), "burst", "that an operator excluded"),
+        (len(kept) - len({one.header.sha256 for one in kept}), "burst", "with the same frames as another"),
+        (len(listed) - len(used), "burst or photo", "outside the subset"),
+        (refused.total(), "burst", f"that failed the quality check ({reasons})"),
+    ]
+    return [f"{counted(count, noun)} {why}" for count, noun, why in counts if count]
 
 
 def _summed_up(values: list[Value]) -> str:

@@ -12,6 +12,7 @@ from thermogui.core.frames import Burst, Frame, Source
 from thermogui.core.jobs import Tell
 from thermogui.core.polarisation import Layout, Polarimetry
 from thermogui.core.unit import Unit
+from thermogui.core.words import counted
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.recording import open_recording, require_new_hdf5
 from thermogui.files.stokes_file import write_stokes
@@ -107,6 +108,6 @@ def assemble_frames(bursts: list[Burst], given: Polarimetry) -> list[Frame]:
             stacks = [np.stack(counts) for counts in zip(*(burst.counts for burst in bursts), strict=False)]
         else:
             raise ThermoguiError(
-                f"That needs {wanted} files, or one with {wanted} pages. Got {len(bursts)} file(s)."
+                f"That needs {wanted} files, or one with {wanted} pages. Got {counted(len(bursts), 'file')}."
             )
     return [Frame(counts, source, 0.0, 1) for counts in stacks]

@@ -31,7 +31,7 @@ class Restored:
     def left_out(self) -> str:
         if not (self.erased_people or self.erased_items):
             return ""
-        items = "1 burst or photo" if self.erased_items == 1 else f"{self.erased_items} bursts or photos"
+        items = counted(self.erased_items, "burst or photo")
         return (
             f"Left out {counted(self.erased_people, 'person')}, and {items} of others, "
             "that were erased after this backup was made."
