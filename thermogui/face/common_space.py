@@ -9,7 +9,7 @@ from thermogui.core.arrays import Vector
 
 _DIRECTIONS = 96
 _RIDGE = 0.3  # in units of the mean variance
-_LEAST_CORRELATION = 0.05
+_MIN_CORRELATION = 0.05
 
 
 def fit_projections(thermal: Vector, photos: Vector) -> tuple[Vector, Vector, Vector]:
@@ -26,7 +26,7 @@ def fit_projections(thermal: Vector, photos: Vector) -> tuple[Vector, Vector, Ve
     one, other = thermal @ of_thermal, photos @ of_photos
     lengths = np.sqrt((one**2).sum(axis=(0, 2)) * (other**2).sum(axis=(0, 2)))
     agreement = (one * other).sum(axis=(0, 2)) / (lengths + 1e-12)
-    return of_thermal, of_photos, np.sqrt(agreement.clip(_LEAST_CORRELATION))[:, None]
+    return of_thermal, of_photos, np.sqrt(agreement.clip(_MIN_CORRELATION))[:, None]
 
 
 def _whitening(rows: Vector) -> Vector:

@@ -25,7 +25,7 @@ _VARIANTS_WEIGHT = 0.35
 _WITHIN_RIDGE, _BETWEEN_RIDGE = 0.3, 2.0
 # A stranger may share someone's hair or their beard, but hardly every region. So no region counts for much
 # more than this cosine. They are the hairline, eyes, nose and mouth, each at the rim and in the middle.
-_MOST_A_REGION = 0.25
+_MAX_PER_REGION = 0.25
 _ROWS, _COLUMNS = np.indices(GRID).reshape(2, -1)
 _REGIONS = np.eye(8, dtype=np.float32)[2 * np.digitize(_ROWS, [4, 7, 10]) + (_COLUMNS >= 4)]
 _CALIBRATION = Calibration(
@@ -92,7 +92,7 @@ class CrossSpectralMatcher:
                 rows = self._of_probes([probes[index] for index in indices], part)
                 known = np.stack([reference[part] for reference in references], axis=-1)
                 cosines = np.tensordot(rows.swapaxes(0, 1) @ known, _REGIONS, (0, 0))
-                total[indices] += _WEIGHTS[part] * np.tanh(cosines / _MOST_A_REGION).mean(axis=-1)
+                total[indices] += _WEIGHTS[part] * np.tanh(cosines / _MAX_PER_REGION).mean(axis=-1)
                 weights[indices] += _WEIGHTS[part]
         return total / weights
 

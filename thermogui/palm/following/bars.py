@@ -13,7 +13,7 @@ from thermogui.palm.following.model import Hand
 _WINDOWS = (1 / 18, 1 / 10)  # of the frame's longer side: a finger is narrower
 _SHARES = (0.2, 0.35, 0.1)  # of the strongest contrast
 _FAINTEST_K = 0.08
-_MOST_BARS = 6
+_MAX_BARS = 6
 _AROUND_GAPS = np.array([[3, -1, 0], [1, 1, 0], [0, 1, 1], [0, -1, 3]]) / 2
 _WIDEST_FAN_RAD = np.radians(32)
 
@@ -50,7 +50,7 @@ def _bars(mask: Mask) -> list[_Bar]:
     solid = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     blobs = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     bars = []
-    for blob in sorted(blobs, key=len, reverse=True)[: 2 * _MOST_BARS]:
+    for blob in sorted(blobs, key=len, reverse=True)[: 2 * _MAX_BARS]:
         moments = cv2.moments(blob)
         if (area := moments["m00"]) < 40:
             continue
@@ -61,7 +61,7 @@ def _bars(mask: Mask) -> list[_Bar]:
         if 2 < length_px**2 / area < 25 and np.ptp(offsets.imag) < 2.5 * area / length_px:
             ends = centre + axis * np.array([offsets.real.min(), offsets.real.max()])
             bars.append(_Bar(ends[0], ends[1]))
-    return bars[:_MOST_BARS]
+    return bars[:_MAX_BARS]
 
 
 def _hands_among(gaps: list[_Bar], thumbs: list[_Bar]) -> Iterator[Hand]:

@@ -19,7 +19,7 @@ from thermogui.palm.locating.shape import Palm
 
 _SHOWS = 0.3
 _CLEAR = 0.5
-_FEWEST_TO_FIND, _FEWEST_TO_KEEP = 4, 2
+_MIN_TO_FIND, _MIN_TO_KEEP = 4, 2
 _MAX_GUESSES = 12
 _CLEARLY_BETTER = 0.5
 _FADING_K, _FLAT_K = 1.0, 0.3
@@ -133,12 +133,12 @@ class HandFollower:
         edges = Edges(temperature_k, last.hand)
         fit = _refitted(edges, last, shifted_onto(edges, last.hand, reach=2), swings=1)
         has_lost_one = fit.showing < last.showing and not self._sure(temperature_k, fit).all()
-        if has_lost_one or fit.showing < _FEWEST_TO_KEEP:
+        if has_lost_one or fit.showing < _MIN_TO_KEEP:
             wide = _refitted(edges, last, shifted_onto(edges, last.hand, 10, _WIDE_TURNS_DEG), swings=8)
             # The wider the search, the likelier a chance fit.
-            is_convincing = (wide.clarity > _CLEAR).sum() >= _FEWEST_TO_KEEP
-            fit = wide if is_convincing and wide.showing > max(fit.showing, _FEWEST_TO_KEEP) else fit
-        return None if fit.showing < _FEWEST_TO_KEEP or self._may_have_slipped(temperature_k, fit) else fit
+            is_convincing = (wide.clarity > _CLEAR).sum() >= _MIN_TO_KEEP
+            fit = wide if is_convincing and wide.showing > max(fit.showing, _MIN_TO_KEEP) else fit
+        return None if fit.showing < _MIN_TO_KEEP or self._may_have_slipped(temperature_k, fit) else fit
 
     def _may_have_slipped(self, temperature_k: Image, fit: _Fit) -> bool:
         """Without its thumb, a hand's fingers also fit those of the other hand, or its own one further on."""
@@ -160,7 +160,7 @@ class HandFollower:
             is_seen = (fit.clarity > _SHOWS) & _are_inside(hand, temperature_k)
             is_vouched_for = palm and palm.side is hand.side and abs(complex(*palm.centre) - hand.centre) < 1
             # Unless recognition has accepted it, only its thumb tells which finger is which.
-            is_sound = (is_vouched_for or (is_seen[0] and is_seen.sum() >= _FEWEST_TO_FIND)) and _are_apart(
+            is_sound = (is_vouched_for or (is_seen[0] and is_seen.sum() >= _MIN_TO_FIND)) and _are_apart(
                 hand
             ).all()
             if is_sound and (best is None or fit.worth > best.worth + _CLEARLY_BETTER):
@@ -184,7 +184,7 @@ def _refitted(edges: Edges, last: _Fit, hand: Hand, swings: int) -> _Fit:
     for step in (0.4, 0.4, 0.2, 0.08) if swings > 1 else (0.2, 0.08):
         hand = bent_onto(edges, hand, step)
     clarity = edges.at_tips(hand) * _are_apart(hand)
-    if (clarity > _SHOWS).sum() < _FEWEST_TO_KEEP:
+    if (clarity > _SHOWS).sum() < _MIN_TO_KEEP:
         return _Fit(hand, clarity, last.found)
     hand = held_together(last.found.hand, last.hand, hand, clarity * (clarity > _SHOWS), is_loose=swings > 1)
     return _Fit(hand, edges.at_tips(hand) * _are_apart(hand), last.found)

@@ -19,7 +19,7 @@ _WORKING_SIDE_PX = 160
 _SURROUND_PX = 19
 _CONTRASTS_K = (0.06, 0.1, 0.17, 0.3, 0.5, 1.0)
 _FAINTEST_HAND_K = 0.5  # a print of a hand, or the trace that one leaves, is fainter
-_LEAST_SHARE = 0.12
+_MIN_SHARE = 0.12
 _FAN_RAD = math.radians(10), math.radians(70)
 
 
@@ -54,7 +54,7 @@ def has_cold_fingers(temperature_k: Image) -> bool:
 def _has_fan(*masks: Mask) -> bool:
     """Return whether a fan makes up much of the detail. In a cluttered scene, some bars fan out by chance."""
     bars = [bar for mask in masks for bar in _bars(mask)]
-    least_px = _LEAST_SHARE * sum(np.count_nonzero(mask) for mask in masks)
+    least_px = _MIN_SHARE * sum(np.count_nonzero(mask) for mask in masks)
     return any(_fan_area_px(bar, bars) > least_px for bar in bars)
 
 
