@@ -32,3 +32,9 @@ def test_help_lists_every_command_in_full(thermogui):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_loads(thermogui, name):
     assert f"Usage: thermogui {name} " in thermogui.ok(name, "--help").out
+
+
+def test_inspecting_a_flir_jpeg_loads_no_library_of_other_formats(data):
+    loaded = loaded_by("inspect", str(data / "flir/IR_2412.jpg"))
+    assert "cv2" in loaded
+    assert not {"h5py", "pydantic", "PIL", "scipy", "rich", "onnxruntime"} & loaded

@@ -21,6 +21,7 @@ from thermogui.recognition.reduction import heat_picture
 from thermogui.simulator.faces.anatomy import hair_of
 from thermogui.simulator.faces.scene import RANGES_M, FaceScene, FaceTrouble, Sitting
 from thermogui.simulator.rendering import render_burst
+from thermogui.station.preferences import load_preferences
 from thermogui.station.samples import face_weights
 from thermogui.station.samples.traits import sample_burst, sample_photo, sample_probe
 
@@ -151,7 +152,7 @@ def test_weights_come_from_a_folder_that_the_user_names(locator, thermogui, tmp_
     (tmp_path / "model.safetensors").write_bytes(b"something else")
     assert thermogui("weights", "--folder", tmp_path).failed_with("not the weights of")
     thermogui.ok("weights", "--folder", from_the_hub.parent)
-    assert face_weights.load_preferences().weights == from_the_hub.parent.resolve()
+    assert load_preferences().weights == from_the_hub.parent.resolve()
 
 
 def test_the_command_that_refits_the_heads_gives_heads_that_find_a_face(locator, thermogui, data, tmp_path):

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from thermogui.files.pictures import FalseColourError, open_picture
 from thermogui.files.radiometric import flir, jpeg
 from thermogui.files.radiometric.infiray import open_infiray
 from thermogui.files.read_options import ReadOptions
@@ -21,6 +20,8 @@ def open_jpeg(path: Path, read_options: ReadOptions) -> Recording | Stack:
     if segments[jpeg.APP3] and jpeg.names_maker(segments, b"DJI"):
         advice = "Export its temperatures as TIFF or CSV with DJI's software"
         raise ValueError(f"it is in DJI's own radiometric format, not FLIR's. {advice}")
+    from thermogui.files.pictures import FalseColourError, open_picture  # Pillow is slow to load
+
     try:
         return as_recording(path, open_picture(path, read_options), read_options)
     except FalseColourError as error:

@@ -13,7 +13,6 @@ from pydantic import Field
 
 from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
-from thermogui.files.pictures import read_folder_as_grey
 from thermogui.palm.paper.binary_codes import BinaryCodeMatcher, best_bank, can_choose
 from thermogui.recognition.matcher import Model, Training
 
@@ -131,6 +130,8 @@ def _foreign_filters(origin: str, size: int) -> Image:
 @lru_cache(maxsize=1)
 def _pictures(origin: str) -> list[Image]:
     if origin != "natural":
+        from thermogui.files.pictures import read_folder_as_grey  # Pillow is slow to load
+
         found = read_folder_as_grey(Path(origin).expanduser(), most=_IMAGES, smallest_px=2 * SIZES[-1])
         return list(map(standardised, found))
     from skimage import data

@@ -10,7 +10,6 @@ from thermogui.core.jobs import Job
 from thermogui.face.locate import Locator
 from thermogui.learning.dinov2 import ON_THE_HUB, Backbone
 from thermogui.learning.hub import WEIGHTS_FILE, fetch, verified
-from thermogui.station.preferences import load_preferences, remember
 
 FOLDER_VARIABLE = "THERMOGUI_WEIGHTS"
 _OFFLINE = "name its folder with `thermogui weights --folder FOLDER`. Palms work without it"
@@ -19,6 +18,8 @@ _LOADING = Lock()
 
 def weights_file(job: Job) -> Path:
     """Return the weights' file, from the folder that the user has named or else from the hub."""
+    from thermogui.station.preferences import load_preferences  # slow to load, and palms do without
+
     if folder := os.environ.get(FOLDER_VARIABLE) or load_preferences().weights:
         return _file_in(Path(folder))
     return fetch(ON_THE_HUB, job, _OFFLINE)
@@ -26,6 +27,8 @@ def weights_file(job: Job) -> Path:
 
 def use_folder(folder: Path | None) -> None:
     """Take the weights from a folder from now on, or with None from the hub again."""
+    from thermogui.station.preferences import remember
+
     if folder:
         _locator(_file_in(folder))
     remember(weights=folder and folder.resolve())

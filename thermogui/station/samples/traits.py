@@ -1,7 +1,7 @@
 """The table of traits, and the way from a burst or a photo to a checked sample."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,10 +13,12 @@ from thermogui.core.rejection import Rejection
 from thermogui.face.geometry import Face
 from thermogui.face.sample import sample_face
 from thermogui.face.trait import FacePipeline
-from thermogui.files.photos import Photo
 from thermogui.palm.trait import PalmPipeline
 from thermogui.recognition.trait import Detection, Hints, Located, Sample, TraitPipeline
 from thermogui.station.samples.face_weights import face_locator
+
+if TYPE_CHECKING:  # Pillow is slow to load
+    from thermogui.files.photos import Photo
 
 TRAITS: dict[Trait, TraitPipeline[Any, Any]] = {
     Trait.PALM: PalmPipeline(),
@@ -52,11 +54,11 @@ def sample_probe(burst: Burst, trait: Trait, hints: Hints | None = None) -> Samp
 # A photo is always of a face, and only a face's landmarks are placed by hand.
 
 
-def sample_photo(photo: Photo, landmarks: Points | None = None) -> Sample | Rejection:
+def sample_photo(photo: "Photo", landmarks: Points | None = None) -> Sample | Rejection:
     return sample_face(photo.grey[None, None], None, face_locator(), landmarks)
 
 
-def locate_in_photo(photo: Photo, job: Job) -> Detection[Located]:
+def locate_in_photo(photo: "Photo", job: Job) -> Detection[Located]:
     return face_locator(job).locate(photo.grey)
 
 
