@@ -153,6 +153,15 @@ def test_a_protocol_is_previewed_and_its_faults_are_named_before_it_is_used(oper
     operator.answer()
     assert Study(root).manifest.protocol.presentations == 4
 
+    operator.until(operator.station.loading.done)
+    monkeypatch.setattr(
+        operator.station.open_study, "_load", lambda _: []
+    )  # which spares loading the face network
+    operator.menu_item("Protocol").trigger()
+    operator.dialog().protocols.setCurrentText("face-paper")
+    operator.answer()
+    operator.until(lambda: operator.workspaces.trait.currentText() == "Face")
+
 
 def test_help_has_the_manual_every_key_and_about(operator, qtbot):
     window = operator.window

@@ -20,7 +20,7 @@ class ProtocolDialog(FormDialog):
     """Shows what a protocol would ask, or what is wrong with its file. Only its button changes the study."""
 
     def __init__(self, parent: QWidget, station: Station, futures: FutureDispatcher) -> None:
-        self._station, self._notices = station, futures.notices
+        self._station, self._futures, self._notices = station, futures, futures.notices
         self._previewed: Protocol | None = None
         self.protocols = choice("Protocol", [CURRENT, *SHIPPED])
         self.browse = button("A &file…", self._browse)
@@ -69,3 +69,5 @@ class ProtocolDialog(FormDialog):
 
     def _used(self, _: None) -> None:
         self._notices.show_info(f"This study now follows: {self._station.study.manifest.protocol.name}.")
+        if loading := self._station.use_protocols_trait():
+            self._futures.follow(loading, self._notices.list_damage, doing="Loading the study")

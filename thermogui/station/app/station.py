@@ -7,7 +7,7 @@ from pathlib import Path
 
 from thermogui.cameras.feed import Feed
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import DEFAULT_TRAIT, Trait
+from thermogui.core.frames import Trait
 from thermogui.core.polarisation import BlackbodyCalibration
 from thermogui.station.app.camera_check import CameraCheck
 from thermogui.station.app.experiment_runner import ExperimentRunner
@@ -91,9 +91,7 @@ class Station:
                 stack.callback(self.recordings.close)
             self.loading: Future[list[str]] = open_study.loaded_for_desk()
             """Its result is a line for each damaged file."""
-            trait, *_ = self.study.manifest.protocol.traits or [load_preferences().trait]
-            if trait is not DEFAULT_TRAIT:
-                self.use_trait(trait)
+            self.use_protocols_trait()
             self._stack = stack.pop_all()
 
     @property
@@ -144,6 +142,11 @@ class Station:
 
         self.loading = self.open_study.storage.submit(switch)
         return self.loading
+
+    def use_protocols_trait(self) -> Future[list[str]] | None:
+        """Switch to the protocol's first trait, or else to the last one used. None if it is in use."""
+        trait, *_ = self.study.manifest.protocol.traits or [load_preferences().trait]
+        return None if trait is self.trait else self.use_trait(trait)
 
     def use_weights(self, folder: Path) -> Future[None]:
         return self.open_study.storage.submit(use_folder, folder)
