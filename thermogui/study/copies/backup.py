@@ -53,7 +53,7 @@ def back_up(study: Study, out: Path, job: Job) -> Backup:
                 known[files[name]] = next(sums)
             archive.writestr(CHECKSUMS, "".join(f"{known[path]}  {name}\n" for name, path in files.items()))
         unpack(partial, None, job)
-    found = verify(study, job, known=known)
+    found = verify(study, known=known)  # not cancellable, as the backup is there by now
     damaged = [f"Copied as it is, damaged: {cause}" for cause in found.damaged.values()]
     return Backup(f"Saved and verified {counted(len(files), 'file')} in {out}.", damaged)
 
