@@ -37,4 +37,4 @@ def test_every_command_loads(thermogui, name):
 def test_inspecting_a_flir_jpeg_loads_no_library_of_other_formats(data):
     loaded = loaded_by("inspect", str(data / "flir/IR_2412.jpg"))
     assert "cv2" in loaded
-    assert not {"h5py", "pydantic", "PIL", "scipy", "rich", "onnxruntime"} & loaded
+    assert not {"h5py", "PIL", "scipy", "rich", "onnxruntime"} & loaded

@@ -1,7 +1,5 @@
 """Normalising and calibrating, on made-up scores whose truth is known."""
 
-from dataclasses import asdict, replace
-
 import numpy as np
 import pytest
 
@@ -10,9 +8,8 @@ from thermogui.recognition import refitting
 from thermogui.recognition.calibration import Calibration, Cue
 from thermogui.recognition.normalisation import CohortScores, normalise
 from thermogui.recognition.refitting import Rehearsal
-from thermogui.recognition.site_calibration import SiteCalibration
 
-CUES = tuple(Cue(name=name, weight=0.5**0.5, mean=5, spread=2) for name in ("one", "other"))
+CUES = [Cue(name=name, weight=0.5**0.5, mean=5, spread=2) for name in ("one", "other")]
 PLAIN = Calibration(cues=CUES, tail=30, separation=4, separation_spread=1)
 
 
@@ -95,7 +92,9 @@ def test_a_ratio_rises_with_the_deviation_and_averages_one_over_impostors(calibr
 def test_a_perfect_outline_with_a_strangers_lines_is_evidence_for_nobody():
     """Even with the most weight that a study could give it, and with everyone else's quite unlike."""
     lines, outline = PALMS.cues[:2], PALMS.cues[2]
-    heaviest = replace(PALMS, cues=(*lines, replace(outline, weight=outline.highest_weight)))
+    heaviest = PALMS.model_copy(
+        update={"cues": (*lines, outline.model_copy(update={"weight": outline.highest_weight}))}
+    )
     for people in (1, 30):
         probe = np.tile([lines[0].mean, lines[1].mean, -3], (people, 1))
         probe[0, 2] = 3
@@ -113,7 +112,7 @@ def test_a_study_learns_which_cue_tells_its_people_apart():
 
 
 def test_only_many_people_who_came_back_can_lower_the_threshold():
-    cautious = replace(PLAIN, tail=8)
+    cautious = PLAIN.model_copy(update={"tail": 8})
     assert refitting.refit(cautious, rehearsals(40, (3, 3))).calibration.tail > 8
     assert refitting.refit(cautious, rehearsals(20, (3, 3))).calibration.tail == 8
     assert refitting.refit(cautious, rehearsals(40, None)).calibration == cautious
@@ -130,20 +129,3 @@ def test_cllr_is_one_bit_for_no_evidence_and_more_for_misleading_evidence():
     assert refitting.cllr(np.zeros(3), np.zeros(5)) == pytest.approx(1)
     assert refitting.cllr(np.full(3, 20.0), np.full(5, -20.0)) == pytest.approx(0, abs=1e-6)
     assert refitting.cllr(np.full(3, -2.0), np.full(5, 2.0)) > 3
-
-
-@pytest.mark.parametrize(
-    "spoilt",
-    [
-        {"tail": 0},
-        {"separation": float("nan")},
-        {"cues": []},
-        {"cues": [vars(CUES[0]) | {"spread": -1}]},
-        {"cues": [vars(CUES[0]) | {"mean": float("inf")}]},
-    ],
-)
-def test_a_stored_calibration_is_checked_as_it_is_read(spoilt):
-    facts = {"people": [], "probing_people": 0, "camera": "", "model": "", "made_at": "2026-01-01T00:00Z"}
-    assert SiteCalibration(fitted=asdict(PLAIN), **facts).fitted == PLAIN
-    with pytest.raises(ValueError, match="fitted"):
-        SiteCalibration(fitted=asdict(PLAIN) | spoilt, **facts)

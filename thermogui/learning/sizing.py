@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from annotated_types import Interval
+from pydantic import Field
 
 from thermogui.core.errors import ThermoguiError
 
@@ -37,7 +37,7 @@ class NetworkOptions:
 
     scale: Literal["auto", "full", "narrow"] = "auto"
     """Full unless it is narrow, which needs no download."""
-    width: Annotated[float, Interval(gt=0, le=1)] | None = None
+    width: Annotated[float, Field(gt=0, le=1)] | None = None
     weights: str = "auto"
     """ImageNet's, for a VGG-16: `hub`, a safetensors file, or `none`. The hub's fit the full width alone."""
     layers: Literal["auto", "top", "all"] = "auto"

@@ -1,39 +1,36 @@
 """How a method's scores become log-likelihood ratios: built in, or as a study has measured it."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from annotated_types import Gt, MinLen
+from pydantic import AwareDatetime, BaseModel, Field, FiniteFloat
 
 from thermogui.core.arrays import Vector
 
-_Positive = Annotated[float, Gt(0)]  # checked where one is read from a study
+_Positive = Annotated[FiniteFloat, Field(gt=0)]
 _STRENGTHS = np.arange(0, 12.1, 0.5)
 
 
-@dataclass(frozen=True)
-class Cue:
+class Cue(BaseModel, frozen=True):
     """One of the raw scores that a matcher gives, and what other people usually score on it."""
 
     name: str
-    weight: float
+    weight: FiniteFloat
     """Of its deviation from `mean`, in units of `spread`. The weighted sum has a spread of about 1."""
-    mean: float
+    mean: FiniteFloat
     spread: _Positive
     """The standard deviation that is left once the probe's and the reference's own levels are taken out."""
-    highest_weight: float = 10
+    highest_weight: FiniteFloat = 10
     """No study's calibration gives it more."""
 
 
-@dataclass(frozen=True)
-class Calibration:
+class Calibration(BaseModel, frozen=True):
     """What impostors and mates score, once their scores are normalised against a cohort."""
 
-    cues: Annotated[tuple[Cue, ...], MinLen(1)]
+    cues: tuple[Cue, ...] = Field(min_length=1)
     tail: _Positive
     """The degrees of freedom of the impostors' t distribution. With fewer, look-alikes are more common."""
-    separation: float
+    separation: FiniteFloat
     """How many deviations above the impostors a mate scores, on average."""
     separation_spread: _Positive
     """How much that varies: one person's pattern lasts, and another's is gone in an hour."""
@@ -66,3 +63,20 @@ class Calibration:
         density = np.exp(-(((_STRENGTHS - self.separation) / self.separation_spread) ** 2) / 2) + 1e-12
         shares: Vector = density / density.sum()
         return shares
+
+
+class SiteCalibration(BaseModel):
+    """A calibration that was fitted on a study's own people."""
+
+    fitted: Calibration
+    people: list[str]
+    """Whose data it saw."""
+    probing_people: int
+    camera: str
+    model: str
+    """The method's version and model, without which it means nothing."""
+    made_at: AwareDatetime
+
+    @property
+    def in_words(self) -> str:
+        return f"Calibrated here on {self.probing_people} people and {self.camera}, {self.made_at:%Y-%m-%d}."

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,9 +72,11 @@ def with_scale(start: Calibration, rehearsals: Sequence[Rehearsal]) -> Calibrati
     rows = [one.as_stranger().probe for one in rehearsals]
     means = np.vstack(rows).mean(axis=0)
     spreads = np.vstack([row - row.mean(axis=0) for row in rows if len(row)]).std(axis=0) + 1e-9
-    measured = zip(start.cues, means.tolist(), spreads.tolist(), strict=True)
-    cues = tuple(replace(cue, mean=mean, spread=spread) for cue, mean, spread in measured)
-    return replace(start, cues=cues)
+    changes = (
+        {"mean": float(mean), "spread": float(spread)} for mean, spread in zip(means, spreads, strict=True)
+    )
+    cues = tuple(cue.model_copy(update=change) for cue, change in zip(start.cues, changes, strict=True))
+    return start.model_copy(update={"cues": cues})
 
 
 def with_tail(start: Calibration, rehearsals: Sequence[Rehearsal], *, may_lower: bool = False) -> Calibration:
@@ -92,7 +94,7 @@ def with_tail(start: Calibration, rehearsals: Sequence[Rehearsal], *, may_lower:
         return bool((counts <= (expected / 2 if tail > start.tail else expected + np.sqrt(expected))).all())
 
     tails = sorted({start.tail, *(tail for tail in _TAILS if may_lower or tail < start.tail)}, reverse=True)
-    return replace(start, tail=float(next(filter(holds, tails), tails[-1])))
+    return start.model_copy(update={"tail": float(next(filter(holds, tails), tails[-1]))})
 
 
 def stricter_by(usual: Calibration, others: Sequence[Calibration]) -> float:
@@ -125,10 +127,10 @@ def _with_weights(start: Calibration, rehearsals: Sequence[Rehearsal]) -> Calibr
     measured = unit(np.linalg.solve(covariance, mated.clip(max=6).mean(axis=0)).clip(0))
     weights = unit(people * measured + _PRIOR_MATES * unit(usual))
     changed = (
-        replace(cue, weight=min(float(weight), cue.highest_weight))
+        cue.model_copy(update={"weight": min(float(weight), cue.highest_weight)})
         for cue, weight in zip(start.cues, weights, strict=True)
     )
-    return replace(start, cues=tuple(changed))
+    return start.model_copy(update={"cues": tuple(changed)})
 
 
 def _with_separation(start: Calibration, rehearsals: Sequence[Rehearsal]) -> Calibration:
@@ -137,11 +139,11 @@ def _with_separation(start: Calibration, rehearsals: Sequence[Rehearsal]) -> Cal
     mated = np.concatenate([_deviations(one, start)[one.is_mate] for one in rehearsals])
     share = people / (people + _PRIOR_MATES)
     spread = float(np.sqrt(max(mated.var() - 1, 0.5)))
-    return replace(
-        start,
-        separation=start.separation + share * (float(mated.mean()) - start.separation),
-        separation_spread=start.separation_spread + share * (spread - start.separation_spread),
-    )
+    changes = {
+        "separation": start.separation + share * (float(mated.mean()) - start.separation),
+        "separation_spread": start.separation_spread + share * (spread - start.separation_spread),
+    }
+    return start.model_copy(update=changes)
 
 
 def _returning(rehearsals: Sequence[Rehearsal]) -> int:

@@ -7,7 +7,7 @@ from itertools import cycle
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from annotated_types import Interval
+from pydantic import Field
 
 from thermogui.core.arrays import Vector
 from thermogui.face import descriptors
@@ -30,8 +30,8 @@ class BaselineMatcher:
 
     mapping: Literal["none", "dpm", "cpnn"]
     has_pls: bool
-    components: Annotated[int, Interval(ge=1, le=100)] = 12
-    epochs: Annotated[int, Interval(ge=1, le=10_000)] = 20
+    components: Annotated[int, Field(ge=1, le=100)] = 12
+    epochs: Annotated[int, Field(ge=1, le=10_000)] = 20
     model: Model = field(default_factory=dict, compare=False, repr=False)
 
     version = 2

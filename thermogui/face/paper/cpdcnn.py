@@ -7,7 +7,7 @@ from itertools import cycle
 from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
-from annotated_types import Interval
+from pydantic import Field
 
 from thermogui.core.arrays import Image, Vector
 from thermogui.core.errors import ThermoguiError
@@ -35,7 +35,7 @@ _FACES_AT_ONCE = 16
 _PLANES: dict["Modality", str] = {"photo": HEAT, "heat": HEAT, "slant": SLANT}
 _PARTS: tuple["Modality", ...] = ("heat", "slant")
 
-Epochs = Annotated[int, Interval(ge=0, le=10_000)]
+Epochs = Annotated[int, Field(ge=0, le=10_000)]
 
 
 class PretrainingStage(StrEnum):
@@ -53,7 +53,7 @@ class CoupledMatcher(NetworkOptions):
     thermal_epochs: Epochs = 12
     epochs: Epochs = 4
     """Of the three stages; 0 skips one."""
-    steps: Annotated[int, Interval(ge=1, le=100_000)] = 20
+    steps: Annotated[int, Field(ge=1, le=100_000)] = 20
     """Batches in an epoch."""
     embed: "CoupledEmbedder | None" = field(default=None, compare=False, repr=False)
     model: Model = field(default_factory=dict, compare=False, repr=False)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-from annotated_types import Interval
 from numpy.lib.stride_tricks import sliding_window_view
+from pydantic import Field
 
 from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
@@ -32,7 +32,7 @@ class BsifMatcher(BinaryCodeMatcher):
 
     filters: str = "natural"
     """What the filters are learned from: `natural` images, the `study`, or a folder of pictures."""
-    size: Annotated[int, Interval(ge=SIZES[0], le=SIZES[-1])] | None = None
+    size: Annotated[int, Field(ge=SIZES[0], le=SIZES[-1])] | None = None
     """Chosen on the training data, unless given."""
 
     def __post_init__(self) -> None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import numpy as np
-from annotated_types import Interval
+from pydantic import Field
 
 from thermogui.core.arrays import Image, Vector
 from thermogui.core.errors import ThermoguiError
@@ -48,10 +48,10 @@ class NetworkMatcher(NetworkOptions):
     architecture: Literal["simplenet", "vgg16"]
     input: Input = "hand"
     """The paper says the one in its section IV-A, and the other in IV-B."""
-    size: Annotated[int, Interval(ge=32, le=PAPER_PX)] | None = None
-    epochs: Annotated[int, Interval(ge=1, le=10_000)] | None = None
+    size: Annotated[int, Field(ge=32, le=PAPER_PX)] | None = None
+    epochs: Annotated[int, Field(ge=1, le=10_000)] | None = None
     """At most. Otherwise 30, or on a CPU as many as there is time for."""
-    rate: Annotated[float, Interval(gt=0, le=1)] | None = None
+    rate: Annotated[float, Field(gt=0, le=1)] | None = None
     network: "TrainedClassifier | None" = field(default=None, compare=False, repr=False)
     model: Model = field(default_factory=dict, compare=False, repr=False)
 

@@ -11,9 +11,9 @@ from thermogui.core.frames import Trait, now
 from thermogui.core.jobs import Job
 from thermogui.core.words import counted
 from thermogui.recognition import refitting
+from thermogui.recognition.calibration import SiteCalibration
 from thermogui.recognition.matcher import Calibrated, Matcher, Model, Training, Workload
 from thermogui.recognition.refitting import Rehearsal
-from thermogui.recognition.site_calibration import SiteCalibration
 from thermogui.recognition.trait import DEFAULT_METHOD
 from thermogui.station.experiments import rehearsing
 from thermogui.station.experiments.outlook import announce

@@ -8,12 +8,11 @@ import numpy as np
 
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Trait
-from thermogui.recognition.calibration import Calibration
+from thermogui.recognition.calibration import Calibration, SiteCalibration
 from thermogui.recognition.evidence import Evidence, Part, findings_of, ranked_only
 from thermogui.recognition.gallery import Comparison, Gallery
 from thermogui.recognition.matcher import Calibrated, Matcher, Model, Reference, Template, Training
 from thermogui.recognition.query import SearchQuery
-from thermogui.recognition.site_calibration import SiteCalibration
 from thermogui.recognition.trait import DEFAULT_METHOD
 from thermogui.station.matching.methods import (
     THERMAL,
