@@ -113,7 +113,8 @@ class ReportedNodes:
         width, height = self.get("Width"), self.get("Height")
         with self._lock:
             code = self._map.PixelFormat.get_int_value(False, True)
-        size = width * height * (code >> 16 & 0xFF) // 8
+        # A real camera has the new size at once. This is polled, so it leaves room for a deeper format.
+        size = width * height * max(code >> 16 & 0xFF, 16) // 8
         for address, value in ((_WIDTH, width), (_HEIGHT, height), (_PIXEL_FORMAT, code)):
             if int.from_bytes(self._camera.read(address)) != value:
                 self._camera.write(address, value.to_bytes(4))
