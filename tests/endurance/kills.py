@@ -66,7 +66,7 @@ def survive(folder, kills, seed=0):
     rng, ledger, took_s, during = random.Random(seed), _Ledger(), {}, Counter()
     for number in range(kills):
         target = KINDS[number % len(KINDS)]
-        for word, detail, _ in _kill(root, image_c, 1 + seed * kills + number, target, took_s, rng):
+        for word, detail, _ in _kill(root, image_c, 1 + seed + number, target, took_s, rng):
             ledger.note(word, detail)
         during[ledger.doing] += 1
         _check(root, ledger)

@@ -41,6 +41,7 @@ _INTERVAL_S = 0.01
 
 def marked(image_c, serial):
     """A burst or a frame is known by a serial number in its corner, in binary."""
+    assert serial < 2**24
     copy = image_c.copy()
     copy[_MARKS] = 22 + (serial >> np.arange(24) & 1) / 2
     return copy
