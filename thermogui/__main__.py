@@ -9,12 +9,12 @@ from thermogui.core.threads import limit_library_threads
 def main() -> None:
     multiprocessing.freeze_support()  # in a desktop bundle, the camera's process leaves here
     limit_library_threads()
-    gc.disable()  # what imports make is kept, so collecting meanwhile only costs time
     from thermogui.cli import main as commands
 
-    gc.freeze()
-    gc.enable()
-    commands.main()
+    try:
+        commands.main()
+    finally:
+        gc.freeze()  # all is closed by now, so Python need not go through every object as it ends
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from thermogui.core.starting import without_collecting
+
 COMMANDS = {
     "demo": ("simulate:demo", "Enrol and identify simulated people in the terminal."),
     "simulate": ("simulate:simulate", "Fill a study with simulated people."),
@@ -55,6 +57,7 @@ class OnDemand(TyperGroup):
         if (name := args[0]) in COMMANDS:
             function, _ = COMMANDS[name]
             alone = typer.Typer(add_completion=False, rich_markup_mode=None)
-            alone.command(name)(resolve_name(f"thermogui.cli.{function}"))
+            with without_collecting():
+                alone.command(name)(resolve_name(f"thermogui.cli.{function}"))
             self.add_command(typer.main.get_command(alone))
         return super().resolve_command(ctx, args)

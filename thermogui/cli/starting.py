@@ -6,6 +6,7 @@ from pathlib import Path
 
 from thermogui.cli.output import print_note
 from thermogui.core.errors import ThermoguiError
+from thermogui.core.starting import without_collecting
 from thermogui.files.read_options import ReadOptions
 from thermogui.station.app.startup import resolve_setup
 from thermogui.station.devices.factory import Acquisition
@@ -40,7 +41,8 @@ def start_window(
         demo()
         return
     try:
-        from thermogui.gui.application import run
+        with without_collecting():
+            from thermogui.gui.application import run
     except ImportError as error:
         raise ThermoguiError(
             f"Qt cannot start: {error}. See docs/install.md for its system libraries."

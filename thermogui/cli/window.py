@@ -9,6 +9,7 @@ from thermogui import __version__
 from thermogui.cli import options
 from thermogui.cli.output import print_result
 from thermogui.core.errors import ThermoguiError
+from thermogui.core.starting import without_collecting
 from thermogui.files.read_options import ReadOptions
 
 
@@ -35,7 +36,8 @@ def window(
                 f"--{given[0]} before a command is for the window. Put options after the command."
             )
         return
-    from thermogui.cli.starting import start_window  # loads the station, which no command needs whole
+    with without_collecting():
+        from thermogui.cli.starting import start_window  # loads the station, which no command needs whole
 
     start_window(
         study,

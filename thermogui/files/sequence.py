@@ -14,7 +14,7 @@ from thermogui.core.frames import MAX_FRAMES, Burst, Origin
 from thermogui.core.plausibility import notes_on
 from thermogui.files.limits import MAX_UNPACKED_BYTES
 
-if TYPE_CHECKING:  # these load h5py and chardet, which only our own files need
+if TYPE_CHECKING:  # these are slow to load, and only our own files need them
     from thermogui.files.regions import Region
     from thermogui.files.session_file import CaptureConditions
 

@@ -1,6 +1,5 @@
 """Starting and ending the window."""
 
-import gc
 import signal
 from concurrent.futures import wait
 from contextlib import ExitStack, closing
@@ -8,6 +7,7 @@ from contextlib import ExitStack, closing
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from thermogui.core.starting import without_collecting
 from thermogui.gui.shell import error_dialog
 from thermogui.gui.widgets.futures import NOTICEABLE_S
 from thermogui.gui.widgets.splash import splash
@@ -22,10 +22,8 @@ def run(setup: Setup) -> None:
     application.setDesktopFileName("thermogui")
     apply_theme(application, is_light=load_preferences().is_light)
     with ExitStack() as stack:
-        gc.disable()  # until the window is up: what is made meanwhile is kept, so collecting only costs time
-        stack.callback(gc.enable)
         # These two imports take most of the start. The camera connects during the second.
-        with splash("Opening the study"):
+        with without_collecting(), splash("Opening the study"):
             from thermogui.station.app.host import StationHost
 
             host = stack.enter_context(closing(StationHost(setup)))
@@ -36,7 +34,6 @@ def run(setup: Setup) -> None:
             window = MainWindow(host)
             window.show()
         error_dialog.install_exception_hooks()
-        gc.enable()
         application.exec()
         ending = host.begin_closing()
         if wait([ending], NOTICEABLE_S).not_done:

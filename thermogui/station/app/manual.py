@@ -6,8 +6,6 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-
 import thermogui
 from thermogui.core.errors import ThermoguiError
 from thermogui.station.app.guidance import Workspace
@@ -24,7 +22,6 @@ PAGE_OF = {
     Workspace.PEOPLE: "docs/operators.md",
     Workspace.LOG: "docs/desk.md",
 }
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 
 def manual_folder() -> Path:
@@ -55,11 +52,14 @@ class Page:
 
     @property
     def html(self) -> str:
-        tokens = _MARKDOWN.parse(self.markdown)
+        from markdown_it import MarkdownIt  # slow to load, and every start would wait for it
+
+        markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+        tokens = markdown.parse(self.markdown)
         for token, content in pairwise(tokens):
             if token.type == "heading_open":  # named as code hosts do, so that the same links work
                 token.attrSet("id", re.sub(r"[^\w -]", "", content.content.lower()).replace(" ", "-"))
-        return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+        return str(markdown.renderer.render(tokens, markdown.options, {}))
 
     def mentions(self, words: str) -> bool:
         return " ".join(words.casefold().split()) in " ".join(self.markdown.casefold().split())
