@@ -19,7 +19,8 @@ def study(tmp_path):
     return study_of_two(tmp_path / "study", bursts=2, acquisition=Acquisition(1))
 
 
-def test_no_child_outlives_a_killed_window(study, display):
+def test_no_child_outlives_a_killed_window(study, qapp):
+    """With `qapp`, the virtual screen has a client left once the window is gone."""
     with subprocess.Popen([*PROGRAM, "--study", study.root], stderr=subprocess.DEVNULL) as window:
         try:
             expected = 1 if os.name == "nt" else 2  # the camera, and elsewhere Python's resource tracker
@@ -48,8 +49,9 @@ def test_closing_mid_burst_and_mid_training_ends_everything_and_harms_nothing(qt
         training = station.experiments.train(
             Trait.PALM, "simplenet:scale=narrow,epochs=9999", {}, job := Job()
         )
+        operator.until(lambda: job.losses)  # first, as loading PyTorch may take longer than the burst
         operator.start_visit("C3", hands_free=True)
-        operator.until(lambda: job.losses and station.live.feed.burst_progress)
+        operator.until(lambda: station.live.feed.burst_progress)
     assert training.done()
     with study.writing():
         assert (verify(study).bursts, verify(study).damaged) == (8, {})
