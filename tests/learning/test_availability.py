@@ -3,6 +3,7 @@
 import sys
 import zipfile
 from importlib.machinery import PathFinder
+from importlib.util import find_spec
 
 import pytest
 
@@ -16,6 +17,8 @@ from thermogui.station.matching.methods import provide_for
 @pytest.fixture
 def site(tmp_path, monkeypatch):
     """An environment of the launcher's that lacks PyTorch, and a pip that reaches no index."""
+    if not find_spec("pip"):
+        pytest.skip("needs pip")
     wheel, site = tmp_path / "torch-1-py3-none-any.whl", tmp_path / "site"
     with zipfile.ZipFile(wheel, "w") as archive:
         archive.writestr("torch/__init__.py", "")
