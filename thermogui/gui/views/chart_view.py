@@ -24,7 +24,7 @@ class ChartView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.plot = still_plot()
-        self.plot.setMinimumSize(200, 120)
+        self.plot.setMinimumSize(200, 80)  # a small screen must have room for a notice too
         self.legend = label(wrap=True, centred=True)  # below the plot, where it can hide no curve
         self.legend.setTextFormat(Qt.TextFormat.RichText)
         self.legend.setStyleSheet(f"background: {theme.PANEL}; color: {theme.TEXT}; font-size: 12px")
