@@ -3,6 +3,8 @@ import tomllib
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocumentFragment
+from PySide6.QtWidgets import QLabel
 
 from tests.gui.driver import count_of, running
 from thermogui.core.errors import ThermoguiError
@@ -115,6 +117,8 @@ def test_own_methods_show_as_they_finish_and_runs_are_kept_until_an_erasure(
             assert results.breakdown.topLevelItemCount() == lines
             operator.look(f"evaluate-{tab.lower()}")
         assert "threshold" in results.chart.legend.text()
+        shown = QTextDocumentFragment.fromHtml(QLabel.text(results.chart.legend)).toPlainText()
+        assert shown.split()[:6] == ["●", "genuine", "●", "impostor", "¦", "threshold"]
 
         own_file.with_name("ran").unlink()
         workspace.seed.setValue(0)

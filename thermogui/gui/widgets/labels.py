@@ -26,7 +26,9 @@ class Label(QLabel):
     def setText(self, text: str) -> None:
         self._text = text
         is_selectable = self.textInteractionFlags() & Qt.TextInteractionFlag.TextSelectableByMouse
-        may_break = self.wordWrap() and not is_selectable  # what is copied must hold no hidden marks
+        is_plain = self.textFormat() == Qt.TextFormat.PlainText
+        # Hidden marks would spoil what is copied, and cut the tags and entities of HTML.
+        may_break = self.wordWrap() and is_plain and not is_selectable
         super().setText(_LONG_WORD.sub("\\g<0>\N{ZERO WIDTH SPACE}", text) if may_break else text)
 
     def clear(self) -> None:
