@@ -31,7 +31,7 @@ _DAMAGE = OSError, KeyError, ValueError, TypeError, AttributeError, RuntimeError
 _HEAP_MARK = b"GCOL\x01\0\0\0"
 _HEAP_ENTRY = struct.Struct("<H6xQ")  # index and size; a heap's own header is as long, and ends in its size
 _SELF_CONTAINED = deque[tuple[int, ...]](maxlen=16)
-"""The last files that were found to link to no other. Each burst of a session would ask again."""
+"""The last files that were found to link to no other. Each read of a burst or a frame would ask again."""
 
 
 class _HeapCheckingFile(JournalledReader):
@@ -71,11 +71,8 @@ def mark(file: h5py.File, kind: str) -> None:
 
 
 @contextmanager
-def reading(path: Path, kind: str | None, *, is_checked: bool = False) -> Iterator[h5py.File]:
-    """Open a file of this kind (None for any). A fault, here or in the body, becomes one clear error.
-
-    `is_checked` if an earlier call has found that it links to no other file.
-    """
+def reading(path: Path, kind: str | None) -> Iterator[h5py.File]:
+    """Open a file of this kind (None for any). A fault, here or in the body, becomes one clear error."""
     with patiently(lambda: _HeapCheckingFile(path)) as stream:
         try:
             with h5py.File(stream, "r") as file:
@@ -83,8 +80,7 @@ def reading(path: Path, kind: str | None, *, is_checked: bool = False) -> Iterat
                     raise ThermoguiError(f"{path}: this HDF5 file was not written as {kind!r}. {_ADVICE}")
                 if kind and (version := int(file.attrs["format_version"])) > FORMAT_VERSION:
                     raise ThermoguiError(f"{path}: format version {version} needs a newer thermogui.")
-                if not is_checked:
-                    _require_self_contained(file, os.fstat(stream.fileno()))
+                _require_self_contained(file, os.fstat(stream.fileno()))
                 yield file
         except _DAMAGE as error:
             if isinstance(error, OSError) and error.errno and error.filename:

@@ -139,7 +139,7 @@ def open_recording_file(path: Path) -> Recording:
     def read(start: int, stop: int) -> Burst:
         index = bisect_right(starts, start) - 1
         rows = slice(start - starts[index], stop - starts[index])
-        with errors_naming(path), hdf5.reading(path, FORMAT, is_checked=True) as file:
+        with errors_naming(path), hdf5.reading(path, FORMAT) as file:
             part = file[names[index]]
             counts, exposures = hdf5.read_frames(part["counts"], rows), part.get(_EXPOSURES)
             exposures_s = None if exposures is None else exposures[rows]

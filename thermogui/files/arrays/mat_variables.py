@@ -116,13 +116,13 @@ class Hdf5Variables:
 
     def load(self, names: Sequence[str]) -> list[Counts]:
         # The links were checked when it was opened. Doing so for each part would take quadratic time.
-        with hdf5.reading(self._path, None, is_checked=True) as file:
+        with hdf5.reading(self._path, None) as file:
             require_unpackable(sum(file[self._places[name]].nbytes for name in names))
             return [file[self._places[name]][()].T for name in names]
 
     def load_part(self, name: str, start: int, stop: int) -> Counts:
         """Read some of a variable's last axis."""
-        with hdf5.reading(self._path, None, is_checked=True) as file:
+        with hdf5.reading(self._path, None) as file:
             part: Counts = file[self._places[name]][start:stop].T
         return part
 
