@@ -10,7 +10,7 @@ from thermogui.cli.output import emit, print_error, print_note
 from thermogui.cli.trait_options import SurfaceChoice, TraitChoice
 from thermogui.cli.weights import load_weights_for
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.frames import DEFAULT_TRAIT, Burst
+from thermogui.core.frames import DEFAULT_TRAIT, Burst, Frame
 from thermogui.core.plausibility import notes_on
 from thermogui.core.words import counted
 from thermogui.files.read_options import ReadOptions
@@ -46,25 +46,34 @@ def inspect(
             sequence = recording.sequence(burst)
             inspection = inspect_sequence(sequence, trait, surface)
             first = sequence.first_burst()
-            notes = recording.file_notes + notes_on(plain_frame(first.frame(0)))
+            frame = plain_frame(first.frame(0))
+            notes = recording.file_notes + notes_on(frame)
         except (ThermoguiError, OSError) as error:  # a bad file fails the command, but the rest go on
             print_error(explain(error))
             has_failed = True
             continue
         for note in notes:
             print_note(f"{path}: {note}.")
-        emit(json, *_describe(path, sequence, first, notes, inspection))
+        emit(json, *_describe(path, sequence, first, frame, notes, inspection))
     if has_failed:
         raise Exit(1)
 
 
 def _describe(
-    path: Path, sequence: FrameSequence, first: Burst, notes: tuple[str, ...], inspection: Inspection
+    path: Path,
+    sequence: FrameSequence,
+    first: Burst,
+    frame: Frame,
+    notes: tuple[str, ...],
+    inspection: Inspection,
 ) -> tuple[dict[str, object], str]:
-    """Return what `inspect` prints for a file: the JSON keys, and the line of text."""
-    frame, objects = plain_frame(first.frame(0)), applied_to(first.source)
+    """Return what `inspect` prints for a file: the JSON keys, and the line of text.
+
+    `frame` is the first one, as a plain frame.
+    """
+    objects = applied_to(first.source)
     height, width = first.counts.shape[-2:]
-    found_c = range_c(first)
+    found_c = range_c(frame)
     interval_s = sequence.interval_s or first.interval_s
     low, mean, high = [round(value, 3) for value in found_c] if found_c else [None] * 3
     found, rejection = inspection.found, inspection.rejection

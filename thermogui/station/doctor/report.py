@@ -16,6 +16,7 @@ from thermogui.cameras.genicam.gentl import PRODUCER_PATH
 from thermogui.cameras.host import in_child
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.jobs import Tell
+from thermogui.recognition.reduction import plain_frame
 from thermogui.station.devices.discovery import Listing, find_cameras
 from thermogui.station.devices.factory import Acquisition, choose_camera
 from thermogui.station.devices.simulator_control import SimulatorControl
@@ -110,7 +111,7 @@ def _try_camera(report: Report, spec: str, acquisition: Acquisition, ask: Ask, t
         burst = feed.take_burst(acquisition.frames)
         status = feed.status
         count, *_, height, width = burst.counts.shape
-        found_c = range_c(burst)
+        found_c = range_c(plain_frame(burst.frame(0)))
         scene = "in degrees" if found_c else "uncalibrated"
         if found_c and not tell:  # a check's operator may be in view, and its wall tells more
             scene = f"{found_c[0]:.2f} to {found_c[2]:.2f} C"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from thermogui.core.frames import Burst, Surface, Trait
+from thermogui.core.frames import Burst, Frame, Surface, Trait
 from thermogui.core.rejection import Rejection
 from thermogui.files.sequence import FrameSequence
 from thermogui.imaging.measuring import Statistics
@@ -20,9 +20,8 @@ class Inspection:
     rejection: Rejection | None
 
 
-def range_c(burst: Burst) -> tuple[float, float, float] | None:
-    """Return the lowest, mean and highest known temperature of the first frame, or None without any."""
-    frame = plain_frame(burst.frame(0))
+def range_c(frame: Frame) -> tuple[float, float, float] | None:
+    """Return the lowest, mean and highest known temperature of a plain frame, or None without any."""
     found = Statistics.of(frame.values())
     return (found.lowest, found.mean, found.highest) if frame.source.calibration and found.pixels else None
 
