@@ -24,8 +24,9 @@ def job_with_progress() -> Iterator[Job]:
 
     def show(job: Job) -> None:
         nonlocal printed_s, outlook, stage, bar
-        if job.outlook != outlook and (outlook := job.outlook):
-            print_note(outlook)
+        if job.outlook and job.outlook != outlook:
+            print_note(job.outlook)
+        outlook = job.outlook
         now = job.progress
         text = now.stage + (_loss_curve(job.losses) if now.stage == "Training" else "")
         is_new, stage = now.stage != stage, now.stage
