@@ -84,10 +84,17 @@ def test_every_method_gives_its_row_and_the_report_has_the_papers_figures(thermo
     )
 
 
-def test_too_little_data_is_told_how_much_is_needed(thermogui, study):
-    assert "at least 10 people" in thermogui("evaluate", study, "--method", TINY, "--train-people", 3).err
+def test_too_little_data_is_told_how_much_is_needed_and_not_how_long_it_would_take(
+    thermogui, study, face_study
+):
+    refusals = [thermogui("evaluate", study, "--method", TINY, "--train-people", 3)]
     for folder in sorted((study / "subjects").iterdir())[3:]:
         shutil.rmtree(folder)
+    refusals.append(thermogui("train", study, "--method", TINY))
+    refusals.append(thermogui("train", face_study, "--method", TINY, "--thermal-study", study))
+    for refusal in refusals:
+        assert "at least 10 people" in refusal.err
+        assert "Expect" not in refusal.err
     assert thermogui("train", study, "--method", "dpm").failed_with("at least 5 people who each have a photo")
     without_thermal_faces(study)
     assert thermogui("train", study, "--method", "pls").failed_with("nothing to be trained on")

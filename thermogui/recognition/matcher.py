@@ -58,6 +58,8 @@ class Workload:
     """How many bursts and photos each of its fits learns from."""
     compared: int
     """How many it then compares, after all fits together."""
+    classes: int
+    """How many hands, or people with both a photo and a thermal face, a fit learns from."""
     frames: int = 1
     """In a usual burst."""
     is_polarimetric: bool = False
@@ -161,7 +163,7 @@ class Slow(Matcher[Any], Protocol):
     """A matcher whose training is worth a warning."""
 
     def seconds_for(self, workload: Workload, job: Job) -> float:
-        """Estimate the work's time at most, by timing a little of it on this computer."""
+        """Estimate the work's time at most, by timing a little of it. It is 0 where `fit` would refuse."""
 
 
 class Index(Protocol):

@@ -1,6 +1,6 @@
 """The face paper's coupled network, in its three stages."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import cycle
@@ -80,6 +80,8 @@ class CoupledMatcher(NetworkOptions):
         return descriptors.band_template(sample)
 
     def seconds_for(self, workload: Workload, job: Job) -> float:
+        if self._needs_own_pairs(workload.stages) and workload.classes < MIN_PEOPLE:
+            return 0
         from thermogui.learning.coupled import CoupledTrainer
 
         face = np.zeros((descriptors.PAPER_FRAMING.side_px,) * 2, np.float16)
@@ -98,18 +100,23 @@ class CoupledMatcher(NetworkOptions):
         embedded = (sum(workload.fits) + workload.compared) * (modalities - 1)
         return visible_s + training_s + embedded * _VIEWS * pass_s
 
-    def fit(self, training: Training) -> Model:
-        # Everything is checked before the first stage starts.
-        visible = training.earlier.get(PretrainingStage.VISIBLE) if self.visible_epochs else None
+    def earlier_people(
+        self, stages: Mapping[str, Sequence[Sequence[Template]]]
+    ) -> tuple[list[list[Template]], list[PhotosAndFrames]]:
+        """Return the visible stage's photos and the thermal stage's pairs, or refuse too few of either."""
+        visible = stages.get(PretrainingStage.VISIBLE) if self.visible_epochs else None
         photos = [own for templates in visible or () if (own := by_modality(templates)[0])]
         if visible is not None and len(photos) < MIN_PEOPLE:
             raise ThermoguiError(
                 f"The visible stage needs photos of {MIN_PEOPLE} people. There are {len(photos)}."
             )
-        thermal = training.earlier.get(PretrainingStage.THERMAL) if self.thermal_epochs else None
-        earlier = [] if thermal is None else paired(thermal, MIN_PEOPLE, "The thermal stage")
-        pairs = paired(training.classes, MIN_PEOPLE, "cpdcnn") if self.epochs or not earlier else []
+        thermal = stages.get(PretrainingStage.THERMAL) if self.thermal_epochs else None
+        return photos, [] if thermal is None else paired(thermal, MIN_PEOPLE, "The thermal stage")
 
+    def fit(self, training: Training) -> Model:
+        photos, earlier = self.earlier_people(training.earlier)
+        needs_own = self._needs_own_pairs(training.earlier)
+        pairs = paired(training.classes, MIN_PEOPLE, "cpdcnn") if needs_own else []
         weights = self._trained(training, photos, earlier, pairs).weights()
         model = {**weights, "width": np.array(self._build.width)}
         return model | self.with_model(model)._fit_space((pairs or earlier)[:_MAX_PEOPLE], training.job)
@@ -145,6 +152,10 @@ class CoupledMatcher(NetworkOptions):
     def embedded(self, photos: Sequence[Template], probes: Sequence[Template]) -> Vector:
         rows = np.vstack([self._embeddings(photos, "photo"), self._embeddings(probes, "heat")])
         return self._damped(rows, "heat")
+
+    def _needs_own_pairs(self, stages: Collection[str]) -> bool:
+        has_thermal_stage = self.thermal_epochs > 0 and PretrainingStage.THERMAL in stages
+        return self.epochs > 0 or not has_thermal_stage
 
     def _trained(
         self,

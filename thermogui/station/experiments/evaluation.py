@@ -91,8 +91,8 @@ class _Run:
         wanted = [*self.matchers.values(), *self._among_bursts.values()]
         cache = TemplateCache(study, wanted, single_frame=plan.single_frame)
         accepted = [item_of(one, session, one.is_accepted) for one, session in visits]
-        announce_evaluation(self.matchers.values(), plan, accepted, stored, cache, job)
         self._earlier = earlier_stages(study, plan.stages, list(self.matchers.values()), job)
+        announce_evaluation(self.matchers.values(), plan, accepted, stored, cache, job)
         self._templates = list(cache.each(stored, job))
         # Made once, so that after an erasure has removed the folder, nothing more of this run is kept.
         self._training = Training([], job=job, checkpoints=checkpoint_folder(study.root))

@@ -64,6 +64,8 @@ def earlier_stages(study: Study, roots: Stages, matchers: Sequence[Matcher[Any]]
             own.setdefault(stored.subject, []).extend((templates or {}).values())
         stages.templates[stage] = list(own.values())
         identifiers.update(*map(_identifiers, people))
+    for matcher in coupled:
+        matcher.earlier_people(stages.templates)  # which refuses too few, before any long work
     here = read_catalogue(study).people.values()
     stages.codes = {person.code for person in here if _identifiers(person) & identifiers}
     return stages

@@ -12,11 +12,11 @@ from thermogui.core.jobs import Job
 from thermogui.core.words import counted
 from thermogui.recognition import refitting
 from thermogui.recognition.calibration import SiteCalibration
-from thermogui.recognition.matcher import Calibrated, Matcher, Model, Training, Workload
+from thermogui.recognition.matcher import Calibrated, Matcher, Model, Training
 from thermogui.recognition.refitting import Rehearsal
 from thermogui.recognition.trait import DEFAULT_METHOD
 from thermogui.station.experiments import rehearsing
-from thermogui.station.experiments.outlook import announce
+from thermogui.station.experiments.outlook import announce_training
 from thermogui.station.experiments.pretraining import Stages, earlier_stages
 from thermogui.station.experiments.rehearsing import Item
 from thermogui.station.experiments.visits import numbered_visits
@@ -92,11 +92,9 @@ def train_method(
     of_photos, remembers = seeks_photos(trait, method), remembers_people(matcher)
     name, trained = model_name(trait, method), TrainedMethod(trait, method, use_at_desk)
     visits = [pair for pair in numbered_visits(read_catalogue(study), trait) if pair[0].is_accepted]
-    stored = [one for one, _ in visits]
     pipeline.prepare(job)
-    work = Workload([len(stored)], len(stored), stages=stages or {})
-    announce([matcher], stored, TemplateCache(study, [matcher]), work, job)
     earlier = earlier_stages(study, stages or {}, [matcher], job)
+    announce_training(matcher, trait, visits, stages or {}, TemplateCache(study, [matcher]), job)
     items = [one for one in _enrolled(study, visits, matcher, job) if of_photos or not one.reference.is_photo]
     if not (people := _people(items)):
         raise ThermoguiError(f"Nobody is enrolled in {study.root}.")
