@@ -1,15 +1,23 @@
 """Where every start begins. The camera's process imports this too, so it imports next to nothing."""
 
 import gc
-import multiprocessing
+import os
+import sys
 
+from thermogui.core.starting import without_collecting
 from thermogui.core.threads import limit_library_threads
 
 
 def main() -> None:
-    multiprocessing.freeze_support()  # in a desktop bundle, the camera's process leaves here
+    if getattr(sys, "frozen", False):  # a desktop bundle, where the camera's process leaves here
+        import multiprocessing
+
+        multiprocessing.freeze_support()
     limit_library_threads()
-    from thermogui.cli import main as commands
+    # Or pydantic reads every installed package's list of plugins, and would show people's records to them.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    with without_collecting():
+        from thermogui.cli import main as commands
 
     try:
         commands.main()

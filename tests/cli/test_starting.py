@@ -1,10 +1,12 @@
 """What a command imports decides how soon it starts."""
 
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from tests.study.test_released_formats import RELEASED
 from thermogui.cli.commands import COMMANDS
 
 
@@ -38,3 +40,9 @@ def test_inspecting_a_flir_jpeg_loads_no_library_of_other_formats(data):
     loaded = loaded_by("inspect", str(data / "flir/IR_2412.jpg"))
     assert "cv2" in loaded
     assert not {"h5py", "PIL", "scipy", "rich", "onnxruntime"} & loaded
+
+
+def test_checking_a_study_loads_nothing_that_only_pictures_need(tmp_path):
+    study = shutil.copytree(RELEASED / "format-2", tmp_path / "study")
+    assert list(study.rglob("*.png"))
+    assert not {"cv2", "PIL", "scipy", "imagecodecs"} & loaded_by("check", str(study))

@@ -53,6 +53,10 @@ class OnDemand(TyperGroup):
         for name, (_, summary) in COMMANDS.items():
             self.add_command(TyperCommand(name, short_help=summary))
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with without_collecting():  # Typer loads pydantic here
+            return super().parse_args(ctx, args)
+
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if (name := args[0]) in COMMANDS:
             function, _ = COMMANDS[name]

@@ -29,4 +29,7 @@ def known(values: Image) -> Vector:
 def known_median(values: Image) -> float:
     """Return the median of the pixels that have a value, or NaN without any."""
     numbers = known(values)
-    return float(np.median(numbers)) if numbers.size else np.nan
+    if not numbers.size:
+        return np.nan
+    middle = [(numbers.size - 1) // 2, numbers.size // 2]
+    return float(np.partition(numbers, middle)[middle].mean())  # np.median would load numpy.ma, to find no NaN

@@ -13,5 +13,7 @@ def without_collecting() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()
+        gc.unfreeze()  # which leaves them all in the oldest generation, without a pass through them
         if was_enabled:
             gc.enable()

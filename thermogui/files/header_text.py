@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from thermogui.core.frames import Origin
 from thermogui.core.unit import Unit
+from thermogui.files.meaning import StatedScale
 from thermogui.files.units import NUMBER, Mention, mentions_in, plain_spelling, unit_alone
 
 SIMULATED_MARK = "Origin = simulated"
@@ -51,21 +52,6 @@ _NO_TEMPERATURE = re.compile(
     r"rankine|r[ée]aumur|°r\b|\bradiance\b|\b(amplitude|phase|difference|delta ?t?|rise|δt) ?(in\b|[\[(])"
     r"|[\[(](raw|counts?|raw counts|dl|dn|adu|r|ra)[\])]|^\W*(raw )?counts\W*$"
 )
-
-
-@dataclass(frozen=True)
-class StatedScale:
-    """What a file says of its values: degrees of `unit` = value x `factor` + `offset`."""
-
-    unit: Unit | None = None
-    factor: float | None = None
-    offset: float = 0.0
-    words: str = ""
-    """Where it says so, to quote."""
-    doubt: str = ""
-    """Why what it says cannot be followed."""
-    no_data: tuple[float, ...] = ()
-    """The values that stand for an unknown pixel."""
 
 
 def stated_origin(lines: Sequence[str]) -> Origin:

@@ -1,6 +1,7 @@
 """What bare values mean: by the file's word, by the user's, or else as degrees C. In doubt it asks."""
 
 import math
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,6 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.plausibility import USUAL_SCENE_C, thinned
 from thermogui.core.radiometry import ZERO_CELSIUS_K, LinearRadiometry
 from thermogui.core.unit import Unit
-from thermogui.files.header_text import StatedScale
 from thermogui.files.read_options import AmbiguousError, ReadOptions, UnscaledError
 
 ASSUMED_CELSIUS = "states no unit; read as degrees C"
@@ -19,6 +19,21 @@ _POSSIBLE_SCENE_C = (-100, 1500)
 _HOTTEST_GIVEN_C = 5000
 _ROOM_K = (ZERO_CELSIUS_K - 20, ZERO_CELSIUS_K + 70)
 _BELOW_ANY_ZERO = -460
+
+
+@dataclass(frozen=True)
+class StatedScale:
+    """What a file says of its values: degrees of `unit` = value x `factor` + `offset`."""
+
+    unit: Unit | None = None
+    factor: float | None = None
+    offset: float = 0.0
+    words: str = ""
+    """Where it says so, to quote."""
+    doubt: str = ""
+    """Why what it says cannot be followed."""
+    no_data: tuple[float, ...] = ()
+    """The values that stand for an unknown pixel."""
 
 
 def calibration_for(

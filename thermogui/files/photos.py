@@ -39,6 +39,13 @@ class Photo:
     def digest(self) -> str:
         return hashlib.sha256(self.pixels.tobytes()).hexdigest()
 
+    def as_png(self) -> bytes:
+        facts, data = PngImagePlugin.PngInfo(), io.BytesIO()
+        if self.origin is Origin.SIMULATED:
+            facts.add_text("Comment", SIMULATED_MARK)
+        Image.fromarray(self.pixels).save(data, "PNG", pnginfo=facts, compress_level=3)
+        return data.getvalue()
+
 
 def read_photo(path: Path) -> Photo:
     """Read a photo's pixels and nothing else, as EXIF data can hold a name, a place and a time.
@@ -71,11 +78,3 @@ def _inside_flir_jpeg(path: Path) -> bytes:
     if container and not photo:
         raise ValueError("this is a thermal camera's picture, with no visible photo inside")
     return photo
-
-
-def as_png(photo: Photo) -> bytes:
-    facts, data = PngImagePlugin.PngInfo(), io.BytesIO()
-    if photo.origin is Origin.SIMULATED:
-        facts.add_text("Comment", SIMULATED_MARK)
-    Image.fromarray(photo.pixels).save(data, "PNG", pnginfo=facts, compress_level=3)
-    return data.getvalue()

@@ -11,9 +11,8 @@ from thermogui.core.arrays import Counts, Vector
 from thermogui.core.errors import ThermoguiError, errors_naming
 from thermogui.core.frames import Burst, Origin, Source, median_interval_s
 from thermogui.files.arrays.axes import LONGEST_USUAL_RATIO
-from thermogui.files.header_text import StatedScale
 from thermogui.files.limits import require_within_limits
-from thermogui.files.meaning import calibration_for
+from thermogui.files.meaning import StatedScale, calibration_for
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.sequence import FrameSequence, Recording
 

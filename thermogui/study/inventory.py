@@ -18,7 +18,7 @@ from thermogui.core.ahead import map_ahead
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
 from thermogui.files.disk.atomic import make_private_folder
-from thermogui.files.disk.sharing import open_to_read, remove_file
+from thermogui.files.disk.sharing import open_to_read, passing_over_damage, remove_file
 from thermogui.study.records import read_json, write_json
 
 FOLDER = "inventory"
@@ -126,6 +126,15 @@ class Inventory:
 
 def listed_codes(root: Path) -> set[str]:
     return {path.stem for path in (root / FOLDER / "subjects").glob("[!.]*.json")}
+
+
+def listed_checksums(root: Path) -> dict[Path, str]:
+    """Return what the people's inventories say, as far as they can be read."""
+    checksums: dict[Path, str] = {}
+    for code in listed_codes(root):
+        with passing_over_damage():
+            checksums |= Inventory.of_subject(root / "subjects" / code).checksums()
+    return checksums
 
 
 def settle_all(root: Path) -> None:

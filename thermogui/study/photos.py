@@ -4,6 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import AwareDatetime, BaseModel
 
@@ -11,9 +12,11 @@ from thermogui.core.arrays import Points
 from thermogui.core.frames import Origin, Trait, now
 from thermogui.files.disk.atomic import make_private_folder, replacing
 from thermogui.files.disk.sharing import open_to_read, remove_file, rename, require_movable
-from thermogui.files.photos import Photo, as_png, read_photo
 from thermogui.study.inventory import Inventory, require_sha256
 from thermogui.study.records import FiveLandmarks, five_landmarks, landmarks_tag, read_json, write_json
+
+if TYPE_CHECKING:  # OpenCV and Pillow are slow to load, and most commands decode no photo
+    from thermogui.files.photos import Photo
 
 FOLDER = "photos"
 _PHOTO_FILE = re.compile(r"[0-9a-f]{32}\.(png|json)")
@@ -46,9 +49,14 @@ class StoredPhoto:
     def key(self) -> str:
         return self.path.stem + landmarks_tag(self.facts.points)
 
-    def load(self) -> Photo:
+    def require_unchanged(self) -> None:
+        require_sha256(self.path, self.facts.sha256)
+
+    def load(self) -> "Photo":
+        from thermogui.files.photos import read_photo
+
         with open_to_read(self.path):  # so that nobody locks readers out between the two
-            require_sha256(self.path, self.facts.sha256)
+            self.require_unchanged()
             return read_photo(self.path)
 
     def with_landmarks(self, landmarks: Points) -> "StoredPhoto":
@@ -88,9 +96,9 @@ def stored_photo(record: Path) -> StoredPhoto:
     return StoredPhoto(record.with_suffix(".png"), read_json(record, PhotoMetadata))
 
 
-def add_photo(subject_folder: Path, photo: Photo, landmarks: Points, expression: str = "") -> StoredPhoto:
+def add_photo(subject_folder: Path, photo: "Photo", landmarks: Points, expression: str = "") -> StoredPhoto:
     """Store a photo. The record comes last, so a kill leaves no record without its picture."""
-    record, data = subject_folder / FOLDER / f"{name_of(photo)}.json", as_png(photo)
+    record, data = subject_folder / FOLDER / f"{name_of(photo)}.json", photo.as_png()
     facts = PhotoMetadata(
         origin=photo.origin,
         sha256=hashlib.sha256(data).hexdigest(),
@@ -106,5 +114,5 @@ def add_photo(subject_folder: Path, photo: Photo, landmarks: Points, expression:
     return StoredPhoto(record.with_suffix(".png"), facts)
 
 
-def name_of(photo: Photo) -> str:
+def name_of(photo: "Photo") -> str:
     return photo.digest[:32]

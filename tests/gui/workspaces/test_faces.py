@@ -7,7 +7,6 @@ import pytest
 from PySide6.QtCore import Qt
 
 from tests.gui.driver import position_of, running
-from thermogui.files.photos import as_png
 from thermogui.station.enrolment.simulated import simulated_photo
 
 
@@ -35,7 +34,7 @@ def test_a_dropped_photo_is_stored_with_its_points_as_moved_and_becomes_a_candid
 ):
     workspaces = operator.workspaces
     # Someone who stands out so clearly that it does not matter which live frames are read.
-    (photo := tmp_path / "new.png").write_bytes(as_png(simulated_photo("N2")))
+    (photo := tmp_path / "new.png").write_bytes(simulated_photo("N2").as_png())
     operator.fill_in("N2", "A newcomer")
     operator.drop(photo)
     editor = operator.dialog().body

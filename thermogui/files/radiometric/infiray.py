@@ -5,8 +5,8 @@ import struct
 import numpy as np
 
 from thermogui.core.unit import Unit
-from thermogui.files.header_text import StatedScale
 from thermogui.files.limits import require_within_limits
+from thermogui.files.meaning import StatedScale
 from thermogui.files.radiometric.jpeg import APP2, APP3, Segments, names_maker
 from thermogui.files.stacks import Stack
 

@@ -3,10 +3,9 @@
 from contextlib import suppress
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.files import session_file
 from thermogui.files.disk.sharing import remove_file, rename
 from thermogui.study import cache, inventory, photos, subjects
-from thermogui.study.checking.integrity import verify
+from thermogui.study.checking.integrity import verified_headers, verify
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.folder import Study
 from thermogui.study.inventory import Inventory, file_sha256
@@ -64,8 +63,7 @@ def _update_checksums(session: Session, written: set[str]) -> None:
     checksums = list(map(file_sha256, parts))
     if set(checksums) <= written or not session.notes().sha256:
         for part in parts:  # or damage would get a checksum of its own
-            for number in session_file.read_headers(part):
-                session_file.read_burst(part, number)
+            verified_headers(part)
         for number, path in enumerate(parts, 1):  # a part may be missing from the middle
             if path != session.packed_path(number):
                 rename(path, session.packed_path(number))

@@ -11,7 +11,9 @@ from thermogui.core.jobs import Job
 from thermogui.files import session_file
 from thermogui.files.disk.litter import entries_of
 from thermogui.files.disk.sharing import InUseError
+from thermogui.files.session_file import BurstHeader
 from thermogui.study import inventory, models, runs, subjects
+from thermogui.study.cache import HeaderIndex
 from thermogui.study.conflicts import originals_of
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.erasure import erasures
@@ -56,7 +58,7 @@ class IntegrityReport:
 def verify(
     study: Study, job: Job | None = None, *, deep: bool = False, known: Mapping[Path, str] | None = None
 ) -> IntegrityReport:
-    """Compare every file with its checksum. Frames are also unpacked where it has none, or if `deep`.
+    """Compare every file with its checksum. Pixels are also unpacked where it has none, or if `deep`.
 
     `known` has the checksums of files that have just been read.
     """
@@ -108,8 +110,9 @@ def _verify_subject(
     report.subjects += 1
     with report.errors_naming(folder / SUBJECT_FILE):
         study.subject(folder.name)
+    index = HeaderIndex(study.root, folder.name)
     for session in study.sessions(folder.name):
-        _verify_session(study, session, report, known, deep)
+        _verify_session(study, session, report, known, None if deep else index)
     for stored in recordings_in(folder):
         if stored.is_finished:  # or else it may be growing
             with report.errors_naming(stored.path):
@@ -119,12 +122,19 @@ def _verify_subject(
             photo = stored_photo(record)
             report.photos += 1
             with report.errors_naming(photo.path):
-                photo.load()
+                photo.require_unchanged()
+                if deep:
+                    photo.load()
 
 
 def _verify_session(
-    study: Study, session: Session, report: IntegrityReport, known: Mapping[Path, str], deep: bool
+    study: Study,
+    session: Session,
+    report: IntegrityReport,
+    known: Mapping[Path, str],
+    index: HeaderIndex | None,
 ) -> None:
+    """Verify one session. The `index` stands in for a file that matches its checksum; others are unpacked."""
     checksums: dict[Path, str] = {}
     with report.errors_naming(session.notes_path):
         checksums = {session.packed_path(part): sha for part, sha in enumerate(session.notes().sha256, 1)}
@@ -136,17 +146,24 @@ def _verify_session(
                 require_sha256(path, checksums[path])  # again, as a station may be writing
             if path.parent != session.folder:
                 require_unchanged(path)
-            for number, header in session_file.read_headers(path).items():
+            headers = index(path) if index and path in checksums else verified_headers(path)
+            for number, header in headers.items():
                 with errors_naming(path):
                     header.require_surface(study.surface)
-                if deep or path not in checksums:
-                    session_file.read_burst(path, number)
                 if header.origin is not study.origin:
                     raise ThermoguiError(f"{path}: holds {header.origin} frames in a {study.origin} study.")
                 numbers.add(number)
     if paths:
         report.sessions += 1
     report.bursts += len(numbers)
+
+
+def verified_headers(path: Path) -> dict[int, BurstHeader]:
+    """Return a session file's headers, after unpacking each burst and comparing it with its checksum."""
+    headers = session_file.read_headers(path)
+    for number in headers:
+        session_file.read_burst(path, number)
+    return headers
 
 
 def _compare_with_inventory(study: Study, report: IntegrityReport, known: Mapping[Path, str]) -> None:
