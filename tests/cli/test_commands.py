@@ -181,3 +181,13 @@ def test_bad_input_gets_one_line_and_changes_nothing(thermogui, tmp_path, monkey
     assert result.failed_with(cause), result.err
     assert snapshot(tmp_path) == before
     assert [path.name for path in tmp_path.iterdir()] == ["in"]
+
+
+def test_one_of_anything_is_counted_in_the_singular(thermogui, tmp_path):
+    save_csv(tmp_path / "in/P1/a.csv", celsius(hand(frames=1))[::2, ::2])
+    study, backup = tmp_path / "s", tmp_path / "b.zip"
+    thermogui.ok("import", study, tmp_path / "in", "--pattern", "{subject}/*.csv", "--consent", "y")
+    assert thermogui.ok("check", study).out == "1 subject, 1 session, 1 burst: no damage found.\n"
+    assert "Exported 1 person to" in thermogui.ok("export", study, tmp_path / "out").out
+    thermogui.ok("backup", study, backup)
+    assert "Restored 1 person to" in thermogui.ok("restore", backup, tmp_path / "back").out

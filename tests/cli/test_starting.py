@@ -36,10 +36,10 @@ def test_every_command_loads(thermogui, name):
     assert f"Usage: thermogui {name} " in thermogui.ok(name, "--help").out
 
 
-def test_inspecting_a_flir_jpeg_loads_no_library_of_other_formats(data):
+def test_inspecting_a_flir_jpeg_loads_no_library_of_other_formats_or_traits(data):
     loaded = loaded_by("inspect", str(data / "flir/IR_2412.jpg"))
     assert "cv2" in loaded
-    assert not {"h5py", "PIL", "scipy", "rich", "onnxruntime"} & loaded
+    assert not {"h5py", "PIL", "scipy", "rich", "onnxruntime", "thermogui.face"} & loaded
 
 
 def test_checking_a_study_loads_nothing_that_only_pictures_need(tmp_path):

@@ -23,7 +23,8 @@ from thermogui.simulator.faces.scene import RANGES_M, FaceScene, FaceTrouble, Si
 from thermogui.simulator.rendering import render_burst
 from thermogui.station.preferences import load_preferences
 from thermogui.station.samples import face_weights
-from thermogui.station.samples.traits import sample_burst, sample_photo, sample_probe
+from thermogui.station.samples.faces import sample_photo
+from thermogui.station.samples.traits import sample_burst, sample_probe
 
 ASTRONAUTS_EYES = np.array([[204, 101], [247, 103]])  # model-labelled
 

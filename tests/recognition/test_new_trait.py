@@ -21,8 +21,7 @@ def test_a_trait_needs_a_folder_a_name_and_a_line_in_the_table(tmp_path):
     shutil.copy(Path(__file__).with_name("warm_patch.py"), package / "patch/__init__.py")
     add_line(package / "core/frames.py", '    FACE = "face"', '    PATCH = "patch"')
     table = package / "station/samples/traits.py"
-    add_line(table, "import PalmPipeline", "from thermogui.patch import PatchPipeline")
-    add_line(table, "Trait.PALM: PalmPipeline(),", "    Trait.PATCH: PatchPipeline(),")
+    add_line(table, '"palm.trait:PalmPipeline",', '    Trait.PATCH: "patch:PatchPipeline",')
 
     def run(*arguments):
         command = [*PROGRAM, *arguments, "--trait", "patch", "--json"]

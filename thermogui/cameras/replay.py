@@ -1,6 +1,6 @@
 """A file, or a folder of them, played as if it were live."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
@@ -39,7 +39,7 @@ class ReplayCamera:
 
     def open(self, previous: CameraInfo | None) -> CameraInfo:
         self._frames = self._play()
-        return CameraInfo(next(self._sequences()).read(0, 1).source, _SLOWEST_INTERVAL_S)
+        return CameraInfo(next(self._sequences(self._files)).read(0, 1).source, _SLOWEST_INTERVAL_S)
 
     def read(self, timeout_s: float) -> Frame | None:
         return next(self._frames) if self._pacer.tick(self._interval_s, timeout_s) else None
@@ -50,12 +50,17 @@ class ReplayCamera:
     def close(self) -> None:
         pass
 
-    def _sequences(self) -> Iterator[FrameSequence]:
-        for file in cycle(self._files):
+    def recorded_bursts(self) -> Iterator[Burst]:
+        """Yield all that it would play, once."""
+        for sequence in self._sequences(self._files):
+            yield from sequence.parts()
+
+    def _sequences(self, files: Iterable[Path]) -> Iterator[FrameSequence]:
+        for file in files:
             yield from open_recording(file, self._read_options).sequences
 
     def _play(self) -> Iterator[Frame]:
-        for turn, sequence in enumerate(self._sequences()):
+        for turn, sequence in enumerate(self._sequences(cycle(self._files))):
             for burst in self._bursts(sequence):
                 for index in range(len(burst)):
                     clip = Clip(

@@ -32,9 +32,9 @@ def check(
     with job_with_progress() as job:
         found = verify(opened, job, deep=deep)
     counts = {"subjects": found.subjects, "sessions": found.sessions, "bursts": found.bursts}
-    summary = ", ".join(f"{count} {name}" for name, count in counts.items())
+    summary = ", ".join(counted(count, name.removesuffix("s")) for name, count in counts.items())
     if found.photos:
-        summary += f", {found.photos} photos"
+        summary += f", {counted(found.photos, 'photo')}"
     verdict = f"{len(found.damaged)} damaged" if found.damaged else "no damage found"
     if missing := opened.manifest.recognition.missing:
         verdict += f". Missing until `thermogui train`: {', '.join(missing)}"
@@ -65,6 +65,6 @@ def restore(
     """Make a study from a backup, if every file matches its checksum."""
     with job_with_progress() as job:
         restored = restoring.restore(file, study, job, bring_back=bring_back)
-    print_result(f"Restored {restored.people} people to {study}.")
+    print_result(f"Restored {counted(restored.people, 'person')} to {study}.")
     if restored.left_out:
         print_result(f"{restored.left_out} To have them back, restore with --bring-back.")

@@ -80,7 +80,7 @@ def _print_exported(exported: exports.Exported, out: Path) -> None:
     for before, after in exported.codes.items():
         if before != after:
             print_result(f"{before} is {after} there.")
-    print_result(f"Exported {len(exported.codes)} people to {out}.")
+    print_result(f"Exported {counted(len(exported.codes), 'person')} to {out}.")
     if exported.withheld:
         print_result(f"Answers left out: {', '.join(exported.withheld)}. --share KEY includes one.")
 

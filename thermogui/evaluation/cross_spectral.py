@@ -9,6 +9,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from thermogui.core.arrays import Vector
+from thermogui.core.words import counted
 from thermogui.evaluation.metrics import Trial
 from thermogui.evaluation.rounds import Rounds
 from thermogui.evaluation.scenarios import PHOTO, Item, PhotoScenario, Split, people_of
@@ -69,11 +70,15 @@ class Splitter:
         if not self.is_possible:
             return (
                 f"Matching against photos needs two people to test who each have a photo and a thermal face. "
-                f"There are {pairs} such people, of whom {min(pairs, self._training)} would be trained on."
+                f"The study has {counted(pairs, 'such person')}, "
+                f"of whom {min(pairs, self._training)} would be trained on."
             )
-        earlier = f" {known} are in a study used for pretraining, and so are never tested." if known else ""
+        earlier = (
+            f" Never tested, for being in a pretraining study: {counted(known, 'person')}." if known else ""
+        )
         tested = pairs - self._training
-        return f"Each split trains on {self._training} people, and tests on {tested} others.{earlier}"
+        trained = counted(self._training, "person")
+        return f"Each split trains on {trained}, and tests on {tested} others.{earlier}"
 
     def draw(self, seed: int) -> tuple[list[str], list[str]]:
         order = np.random.default_rng(seed).permutation(len(self._paired))

@@ -75,7 +75,7 @@ class ImportedScores:
             )
             raise ValueError(
                 f"it has no score for the probe {probe.id} ({probe}) against {known.id} ({known}), "
-                f"which split {split.number} of {split.scenario} needs; {len(lacking)} are missing there"
+                f"which split {split.number} of {split.scenario} needs; it lacks {len(lacking)} there"
             )
         best = [np.where(np.isnan(hand), -np.inf, hand) for hand in hands]
         scores = np.where(is_compared, np.column_stack([hand.max(axis=1) for hand in best]), np.nan)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from thermogui.core.words import counted
 from thermogui.evaluation.resampling import FEW_ERRORS, FEW_PEOPLE, RESAMPLES
 from thermogui.evaluation.results import Evaluation, Result
 from thermogui.evaluation.scenarios import ENROLLED_SHARE, PHOTO, PhotoScenario, Scenario, people_of
@@ -60,10 +61,11 @@ def methods_section(evaluation: Evaluation) -> dict[str, str]:
 def _participants(evaluation: Evaluation) -> str:
     bursts = [item for item in evaluation.items if item.session != PHOTO]
     people, photos = len(people_of(evaluation.items)), len(evaluation.items) - len(bursts)
-    text = f"{people} {evaluation.origin} people gave {len(bursts)} bursts"
-    text += f" and {photos} photos." if photos else "."
+    text = f"{counted(people, f'{evaluation.origin} person')} gave {counted(len(bursts), 'burst')}"
+    text += f" and {counted(photos, 'photo')}." if photos else "."
     attended = Counter(session for session, _ in {(item.session, item.subject) for item in bursts})
-    text += f" By session: {', '.join(f'{attended[n]} people in S{n}' for n in sorted(attended))}."
+    by_session = (f"{counted(attended[number], 'person')} in S{number}" for number in sorted(attended))
+    text += f" By session: {', '.join(by_session)}."
     if dates := [item.taken_at.date() for item in bursts if item.taken_at]:
         text += f" The bursts date from {min(dates)} to {max(dates)}."
     return " ".join([text, *(f"{phrase}." for phrase in evaluation.facts.participants)])

@@ -7,6 +7,7 @@ import io
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,15 @@ from thermogui.study.records import read_json
 
 FOLDER = "cache"
 _CHECKPOINTS = "checkpoints"
+_OUTDATED = (
+    "face-bands-v1",
+    "face-features-v1",
+    "face-pattern-v[12]",
+    "line-codes-v1",
+    "network-*-v[12]",
+    "paper-region-v1",
+)
+"""The kinds of template that only earlier releases read."""
 _Headers = dict[int, BurstHeader]
 _Index = RootModel[dict[str, _Headers]]
 
@@ -107,6 +117,18 @@ def forget_burst(root: Path, code: str, sha256: str, saved_at: datetime) -> None
     for path in list((root / FOLDER / _CHECKPOINTS).rglob("*")):
         if path.is_file() and is_newer(path, saved_at):
             remove_file(path)
+
+
+def is_outdated(kind: str) -> bool:
+    return any(fnmatchcase(kind.removesuffix("-single"), pattern) for pattern in _OUTDATED)
+
+
+def remove_outdated(root: Path) -> None:
+    """Delete the templates of earlier releases, which are biometric data and of no more use."""
+    for folder in list((root / FOLDER).glob("*")):
+        if is_outdated(folder.name):
+            with suppress(OSError):  # a read-only study keeps them
+                remove_tree(folder)
 
 
 def clear(root: Path) -> None:

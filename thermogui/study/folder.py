@@ -307,6 +307,7 @@ class Study:
 
     def _recover(self) -> None:
         clear_abandoned()
+        cache.remove_outdated(self.root)
         inventory.settle_all(self.root)
         journal.finish(self.root)
         with suppress(OSError):  # a full disk must not stand in the way of an erasure
@@ -329,6 +330,7 @@ def open_study(root: Path, *, migrates: bool = False) -> Study:
     """Open a study for reading, after finishing any interrupted erasure or correction if possible."""
     study = Study(root)
     clear_abandoned()
+    cache.remove_outdated(root)
     if journal.unfinished(root) or (migrates and study.manifest.format_version < records.FORMAT_VERSION):
         with suppress(HeldError, OSError), study.writing():
             pass  # taking the lock is what recovers and migrates

@@ -24,7 +24,7 @@ from thermogui.gui.widgets.saved_layout import save_state
 from thermogui.station.app.study_editor import PhotoDraft
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.matching.recogniser import Recogniser
-from thermogui.station.samples.traits import propose_landmarks
+from thermogui.station.samples.faces import propose_landmarks
 from thermogui.study.folder import Study
 from thermogui.study.protocol import ConsentTerms, Protocol, Question
 

@@ -229,7 +229,7 @@ def test_a_network_says_its_time_first_and_gives_closed_set_scores_and_erasure_t
     assert "trained conv5 and the dense layers" in same_session.run_notes
     assert same_session.figures["closed_set_rank1"].value > 0.4  # chance is 1 in 16
     assert not np.allclose(same_session.trials[0].closed_set, same_session.trials[0].scores, equal_nan=True)
-    assert "the best on 3 people who were held out" in evaluation.results[-1].trials[0].chosen
+    assert "the best on 3 held-out people" in evaluation.results[-1].trials[0].chosen
 
     assert len(list(study.glob("cache/checkpoints/*"))) > 32
     thermogui.ok("erase", study, "sim99-001", "--yes")

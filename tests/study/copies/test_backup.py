@@ -40,7 +40,7 @@ def test_a_copy_that_reads_back_wrongly_is_not_kept(thermogui, study, tmp_path, 
     assert [path.name for path in tmp_path.iterdir()] == ["study"]
 
 
-@pytest.mark.parametrize("mark, offset", [(b"PK\1\2", 16), (b"PK\3\4", 30), (b"  study.toml\n", -1)])
+@pytest.mark.parametrize(("mark", "offset"), [(b"PK\1\2", 16), (b"PK\3\4", 30), (b"  study.toml\n", -1)])
 def test_nor_is_one_whose_list_of_files_does(thermogui, study, tmp_path, monkeypatch, mark, offset):
     require_restorable = backup._require_restorable
 

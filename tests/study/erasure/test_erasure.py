@@ -307,3 +307,14 @@ def test_a_users_own_documents_are_kept_and_are_no_damage(thermogui, imported, t
 def test_a_consent_that_has_ended_already_can_be_recorded(thermogui, imported):
     thermogui.ok("consent", imported, "1", "--consent", "by letter", "--until", "2020-01-01")
     assert Study(imported).subject("1").has_expired
+
+
+@pytest.mark.parametrize("command", ["capture", "record"])
+def test_a_replay_does_not_bring_erased_frames_back(thermogui, tmp_path, command):
+    study = shutil.copytree(RELEASED / "format-2", tmp_path / "study")
+    copy = shutil.copy(study / "subjects/A1/visit1.h5", tmp_path)
+    thermogui.ok("erase", study, "A1", "--yes")
+    before = records_of(study)
+    again = thermogui(command, study, "--subject", "C3", "--consent", "y", "--camera", f"replay:{copy}")
+    assert again.failed_with("were erased from the study")
+    assert records_of(study) == before

@@ -108,7 +108,7 @@ class CoupledMatcher(NetworkOptions):
         photos = [own for templates in visible or () if (own := by_modality(templates)[0])]
         if visible is not None and len(photos) < MIN_PEOPLE:
             raise ThermoguiError(
-                f"The visible stage needs photos of {MIN_PEOPLE} people. There are {len(photos)}."
+                f"The visible stage needs photos of {MIN_PEOPLE} people, and has {len(photos)}."
             )
         thermal = stages.get(PretrainingStage.THERMAL) if self.thermal_epochs else None
         return photos, [] if thermal is None else paired(thermal, MIN_PEOPLE, "The thermal stage")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from thermogui.core.errors import errors_naming
+from thermogui.core.words import counted
 from thermogui.files.decoding import decode_text
 from thermogui.files.disk.atomic import replacing
 from thermogui.files.kinds import Kind, kind_of
@@ -76,7 +77,9 @@ def read_table(path: Path, is_key: Callable[[str], bool]) -> Table:
             rows.popitem()
         for line, row in rows.items():
             if len(row) > len(headings):
-                raise ValueError(f"line {line} has {len(row)} cells under {len(headings)} headings")
+                raise ValueError(
+                    f"line {line} has {len(row)} cells under {counted(len(headings), 'heading')}"
+                )
         if twice := {heading for heading in headings if heading and headings.count(heading) > 1}:
             raise ValueError(f"two columns are headed {min(twice)}")
     padded = {line: row + [""] * (len(headings) - len(row)) for line, row in rows.items()}

@@ -9,6 +9,7 @@ from itertools import pairwise, takewhile
 import numpy as np
 
 from thermogui.core.arrays import Image, Vector
+from thermogui.core.words import counted
 from thermogui.files.arrays.axes import is_sensor_shaped
 from thermogui.files.limits import SMALLEST_MATRIX_PX
 from thermogui.files.text.cells import EMPTY, TEXT, CellReader
@@ -124,7 +125,7 @@ class Layout:
         for row, own in zip(filled, widths, strict=True):
             if own != width:
                 raise ValueError(
-                    f"{self._page.name(row.line)} has {own} values where the others have {width}"
+                    f"{self._page.name(row.line)} has {counted(own, 'value')} where the others have {width}"
                 )
         values = np.full((len(rows), width), EMPTY, np.float32)
         for target, row in zip(values, rows, strict=True):

@@ -115,7 +115,7 @@ def _require_frames(frames: Sequence[Matrix]) -> None:
             advice = "Frames have one size, and no gap inside"
             raise ValueError(f"{frame.place} starts a matrix of {size} after {first}. {advice}")
     if min(rows, columns) < SMALLEST_MATRIX_PX:
-        raise ValueError(f"{rows} rows of {columns} values are too few for a thermal image")
+        raise ValueError(f"{columns}x{rows} values are too few for a thermal image")
     if len(frames) > 1 and not is_sensor_shaped(rows, columns):
         may_be_parts = frames[1].follows_gap or is_sensor_shaped(len(frames) * rows, columns)
         if may_be_parts and all(_is_one_picture(one.values, other.values) for one, other in pairwise(frames)):

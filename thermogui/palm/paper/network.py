@@ -15,6 +15,7 @@ from pydantic import Field
 from thermogui.core.arrays import Image, Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
+from thermogui.core.words import counted
 from thermogui.learning.availability import require_torch
 from thermogui.learning.sizing import Build, NetworkOptions, has_gpu
 from thermogui.palm.paper.network_input import (
@@ -74,7 +75,9 @@ class NetworkMatcher(NetworkOptions):
     def chosen(self) -> str:
         kept, run, held_out = self.model["stopping"].tolist()
         why = (
-            f"the best on {held_out} people who were held out" if held_out else "with too few to hold any out"
+            f"the best on {counted(held_out, 'held-out person')}"
+            if held_out
+            else "with too few to hold any out"
         )
         return f"epoch {kept} of {run}, {why}"
 

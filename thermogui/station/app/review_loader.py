@@ -25,9 +25,10 @@ from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.matching.template_cache import TemplateCache, sample_stored
 from thermogui.station.review.comparison import Comparison, compare, compare_frames
 from thermogui.station.review.sequence import ReviewSequence, open_first
+from thermogui.station.samples.faces import placed_by_hand
 from thermogui.station.samples.stokes import StokesDisplay, stokes_display
 from thermogui.station.samples.thumbnails import stored_thumbnail
-from thermogui.station.samples.traits import TRAITS, placed_by_hand, sample_burst
+from thermogui.station.samples.traits import TRAITS, sample_burst
 from thermogui.study.catalogue import Catalogue, Stored
 from thermogui.study.desk_log import Entry
 from thermogui.study.desk_log_table import export_log, search_log

@@ -30,13 +30,13 @@ from thermogui.station.enrolment.simulated import simulated_photo
 from thermogui.station.experiments.crops import export_crops
 from thermogui.station.importing.importer import Imported, ImportPlan, import_folder
 from thermogui.station.live.analyser import LiveCamera
-from thermogui.station.samples.traits import (
+from thermogui.station.samples.faces import (
     ProposedLandmarks,
     locate_in_photo,
     propose_landmarks,
-    sample_burst,
     sample_photo,
 )
+from thermogui.station.samples.traits import sample_burst
 from thermogui.study.catalogue import Stored, read_catalogue
 from thermogui.study.checking.accepting import accept_changes
 from thermogui.study.checking.integrity import IntegrityReport, verify

@@ -1,6 +1,6 @@
 """The table of cameras: from what a user types to a `Camera`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from ipaddress import IPv4Address
 from pathlib import Path
@@ -21,6 +21,7 @@ from thermogui.core.frames import (
     FASTEST_FPS,
     MAX_FRAMES,
     SLOWEST_FPS,
+    Burst,
     Origin,
     Surface,
 )
@@ -84,6 +85,8 @@ class CameraChoice:
     notes: tuple[str, ...] = ()
     recorded: tuple[CaptureConditions, ...] = ()
     """What a replay's session files and recordings say of their frames."""
+    recorded_bursts: Callable[[], Iterable[Burst]] = tuple
+    """Reads a replay's frames. Anything live has none."""
 
     def require_surface(self, surface: Surface) -> None:
         with errors_naming(Path(self.spec)):
@@ -151,6 +154,7 @@ def _replay(argument: str, rig: RigFile, acquisition: Acquisition) -> CameraChoi
         replays=camera.presentations,
         notes=camera.notes,
         recorded=camera.recorded,
+        recorded_bursts=camera.recorded_bursts,
     )
 
 

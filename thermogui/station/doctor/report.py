@@ -16,6 +16,7 @@ from thermogui.cameras.genicam.gentl import PRODUCER_PATH
 from thermogui.cameras.host import in_child
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.jobs import Tell
+from thermogui.core.words import counted
 from thermogui.recognition.reduction import plain_frame
 from thermogui.station.devices.discovery import Listing, find_cameras
 from thermogui.station.devices.factory import Acquisition, choose_camera
@@ -117,7 +118,8 @@ def _try_camera(report: Report, spec: str, acquisition: Acquisition, ask: Ask, t
             scene = f"{found_c[0]:.2f} to {found_c[2]:.2f} C"
         report.add(
             f"  Family: {burst.source.settings.get('family', 'none')}",
-            f"  Burst: {count} frames of {width}x{height}, {burst.interval_s or 0:.3f} s apart, {scene}",
+            f"  Burst: {counted(count, 'frame')} of {width}x{height}, "
+            f"{burst.interval_s or 0:.3f} s apart, {scene}",
             f"  Stream: {status.lost} lost, {status.incomplete} incomplete",
         )
         if status.incomplete:

@@ -14,7 +14,7 @@ from thermogui.files.photos import Photo
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.enrolment.gate import AlreadyStoredError, CheckedBurst, Gate
 from thermogui.station.matching.recogniser import Recogniser
-from thermogui.station.samples.traits import sample_photo
+from thermogui.station.samples.faces import sample_photo
 from thermogui.study import names, photos
 from thermogui.study.catalogue import Person, read_catalogue, read_person
 from thermogui.study.folder import Study
@@ -53,7 +53,7 @@ class Enrolment:
         self, study: Study, recogniser: Recogniser, intake: Intake, gate: Gate | None = None
     ) -> None:
         """Check the intake. A caller who has the catalogue passes a `gate`, to spare reading the study."""
-        self._study = study
+        self.study = study
         self._recogniser = recogniser
         self.intake = intake
         self.session = study.session(intake.code, intake.session)
@@ -74,11 +74,11 @@ class Enrolment:
 
     def admit(self, burst: Burst, conditions: CaptureConditions) -> CheckedBurst:
         """Check a burst. A hand is taken to show the study's surface."""
-        asked = conditions.model_copy(update={"surface": self._study.surface})
+        asked = conditions.model_copy(update={"surface": self.study.surface})
         return self._gate.admit(self.intake.code, burst, asked)
 
     def store(self, admitted: CheckedBurst) -> StoredBurst:
-        self._study.require_origin(admitted.burst.source.origin)
+        self.study.require_origin(admitted.burst.source.origin)
         with self._all_or_nothing():
             self._record_intake()
             if self.rest:  # first, so that no kill leaves a burst without it
@@ -98,7 +98,7 @@ class Enrolment:
 
         `landmarks` are those that an operator placed.
         """
-        self._study.require_origin(photo.origin)
+        self.study.require_origin(photo.origin)
         if owner := self._gate.photo_owners.get(photos.name_of(photo)):
             raise AlreadyStoredError(f"This photo is already stored for {owner}.")
         if isinstance(sample := sample_photo(photo, landmarks), Rejection):
@@ -118,14 +118,14 @@ class Enrolment:
 
     def delete(self, stored: StoredBurst) -> None:
         """Remove frames that may be somebody else's, and so must not stay under this code."""
-        self._study.delete_burst(stored)
+        self.study.delete_burst(stored)
         self._recogniser.forget(stored.subject, stored.key)
         self._gate.release(stored.subject, stored.header)
         self._reopen_unused_rest()
 
     def include(self, stored: StoredBurst) -> None:
         self.session.exclude(stored.number, None)
-        self._recogniser.reload_person(read_person(self._study, stored.subject))
+        self._recogniser.reload_person(read_person(self.study, stored.subject))
         self._gate.record(stored.subject, stored.header)
 
     def close(self) -> None:
@@ -140,7 +140,7 @@ class Enrolment:
         except BaseException:
             with suppress(OSError, ThermoguiError):
                 if is_new_person:
-                    self._study.discard_if_empty(self.intake.code)
+                    self.study.discard_if_empty(self.intake.code)
                 elif is_new_session:
                     self.session.discard_if_empty()
             raise
@@ -159,11 +159,11 @@ class Enrolment:
                 notes.answers |= self.intake.answers
 
     def _record_consent(self) -> None:
-        self._study.require_present()
+        self.study.require_present()
         if self._has_begun:
-            self._study.finish_change_of(self.intake.code)
+            self.study.finish_change_of(self.intake.code)
             return
-        self._study.record_consent(self.intake.code, self.intake.name.strip(), self._consent)
+        self.study.record_consent(self.intake.code, self.intake.name.strip(), self._consent)
         if self._consent.until:
             self._recogniser.set_consent_end(self.intake.code, self._consent.until)
 

@@ -11,6 +11,7 @@ from thermogui.files.session_file import BurstHeader, CaptureConditions, describ
 from thermogui.recognition.trait import Hints, Sample
 from thermogui.station.samples.traits import TRAITS, sample_burst
 from thermogui.study.catalogue import Person
+from thermogui.study.folder import Study
 from thermogui.study.sessions import StoredBurst
 
 
@@ -113,6 +114,16 @@ class Gate:
     def _lists_for(self, header: BurstHeader) -> tuple[list[Holder], list[Holder]]:
         # Format 1 has no checksum of the first frame, but that of a still is its only frame's.
         return self._holders[header.sha256], self._by_first_frame[header.first_frame_sha256 or header.sha256]
+
+
+def require_not_erased(study: Study, bursts: Iterable[Burst]) -> None:
+    """Refuse frames from a file if they were erased from the study. Without any erasure, none is read."""
+    erasures = study.erasures()
+    if erasures.all and (erasure := next(filter(None, map(erasures.of_burst, bursts)), None)):
+        raise NotAdmittedError(
+            f"These frames were erased from the study on {erasure.at:%Y-%m-%d}. "
+            "`import --bring-back` takes them."
+        )
 
 
 def check_quality(burst: Burst, asked: CaptureConditions, *, is_continuation: bool = False) -> CheckedBurst:

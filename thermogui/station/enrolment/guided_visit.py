@@ -12,7 +12,7 @@ from thermogui.core.frames import Burst
 from thermogui.core.rejection import Rejection
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.enrolment.enrolment import Enrolment
-from thermogui.station.enrolment.gate import NotAdmittedError
+from thermogui.station.enrolment.gate import NotAdmittedError, require_not_erased
 from thermogui.station.enrolment.identity_check import IdentityCheck
 from thermogui.station.enrolment.visit_status import STEP_OUT, Capture, Undoable, VisitStatus
 from thermogui.station.error_log import reported
@@ -200,6 +200,8 @@ class GuidedVisit:
     # The rest runs on the storage thread, which alone changes `captures` and `undoable`.
 
     def _save(self, burst: Burst, step: Step) -> None:
+        if self._live.is_replay:
+            require_not_erased(self.enrolment.study, [burst])
         admitted = self.enrolment.admit(burst, self._conditions.model_copy(update=vars(step)))
         capture = Capture(self.enrolment.store(admitted), thumbnail_of(burst))
         captures = (*self.status.captures, capture)

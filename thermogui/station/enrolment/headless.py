@@ -17,7 +17,7 @@ from thermogui.files.session_file import CaptureConditions
 from thermogui.station.devices.factory import FIRST_DEMO_PERSON, Acquisition, CameraChoice
 from thermogui.station.devices.simulator_control import SimulatorControl
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
-from thermogui.station.enrolment.gate import NotAdmittedError, check_quality
+from thermogui.station.enrolment.gate import NotAdmittedError, check_quality, require_not_erased
 from thermogui.station.enrolment.rescue import rescue
 from thermogui.station.enrolment.waiting_room import current_visit, rest_due
 from thermogui.station.live.analyser import LiveAnalyser
@@ -74,7 +74,10 @@ def capture(
         raise ThermoguiError(f"A rest is 0 to {_MAX_REST_MIN} minutes, not {rested_min:g}.")
     if conditions.side and not conditions.trait.has_sides:
         raise ThermoguiError(f"A {conditions.trait} has no side to ask for.")
-    surface = surface_of(existing_study(root, choice.origin))
+    known = existing_study(root, choice.origin)
+    if known and choice.replays:
+        require_not_erased(known, choice.recorded_bursts())
+    surface = surface_of(known)
     choice.require_surface(surface)
     conditions = conditions.model_copy(update={"surface": surface})
     advice = TRAITS[conditions.trait].showing(surface).advice

@@ -17,6 +17,7 @@ from thermogui.files.regions import Region
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.devices.factory import FIRST_DEMO_PERSON, CameraChoice
 from thermogui.station.enrolment.enrolment import Intake, consent_for
+from thermogui.station.enrolment.gate import require_not_erased
 from thermogui.station.enrolment.headless import await_picture, present_simulated
 from thermogui.station.live.plan import RecordingPlan
 from thermogui.station.live.recorder import Recorded, Recorder
@@ -88,6 +89,8 @@ def record_person(
 ) -> Recorded:
     if known := existing_study(root, request.choice.origin):
         _consent_to_record(known, intake)  # before the camera is opened
+        if request.choice.replays:
+            require_not_erased(known, request.choice.recorded_bursts())
     with (
         _streaming(request, tell, intake.code) as feed,
         adding_to(root, request.choice.origin, tell) as study,

@@ -10,7 +10,7 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.files.sequence import FrameSequence
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
-from thermogui.station.enrolment.gate import Gate
+from thermogui.station.enrolment.gate import Gate, require_not_erased
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.folder import Study
@@ -25,15 +25,12 @@ def enrol_sequences(
     if not sequences:
         raise ThermoguiError("Give at least one file or recording.")
     intake = replace(intake, answers=_checked(study, intake.answers))
-    gate, erasures, admitted = Gate(read_catalogue(study).people.values()), study.erasures(), []
+    gate, admitted = Gate(read_catalogue(study).people.values()), []
     with closing(Enrolment(study, Recogniser(study), intake, gate)) as enrolment:
         for sequence in sequences:
             burst = sequence.load()
             study.require_origin(burst.source.origin)
-            if erasures.of_burst(burst):
-                raise ThermoguiError(
-                    "These frames were erased from the study. `import --bring-back` takes them."
-                )
+            require_not_erased(study, [burst])
             if sequence.conditions:
                 sequence.conditions.require_surface(study.surface)
             own = sequence.conditions or asked

@@ -28,7 +28,8 @@ from thermogui.station.importing.mending import Rereading
 from thermogui.station.importing.patterns import Group, find_groups
 from thermogui.station.importing.subject_table import Metadata, SubjectRow, read_metadata
 from thermogui.station.matching.recogniser import Recogniser
-from thermogui.station.samples.traits import TRAITS, sample_photo
+from thermogui.station.samples.faces import sample_photo
+from thermogui.station.samples.traits import TRAITS
 from thermogui.study import photos
 from thermogui.study.erasure.erasures import Erasure
 from thermogui.study.folder import Study

@@ -14,7 +14,8 @@ from thermogui.core.rejection import Rejection
 from thermogui.recognition.matcher import Template
 from thermogui.recognition.trait import Hints, Sample
 from thermogui.station.matching.aligned import Aligner
-from thermogui.station.samples.traits import TRAITS, sample_burst, sample_photo
+from thermogui.station.samples.faces import sample_photo
+from thermogui.station.samples.traits import TRAITS, sample_burst
 from thermogui.study.cache import ArrayCache
 from thermogui.study.catalogue import Stored
 from thermogui.study.folder import Study

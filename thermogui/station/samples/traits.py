@@ -1,43 +1,40 @@
-"""The table of traits, and the way from a burst or a photo to a checked sample."""
+"""The table of traits, and the way from a burst to a checked sample."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any
 
-import numpy as np
-
-from thermogui.core.arrays import Image, Points
-from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst, Trait
-from thermogui.core.jobs import Job
 from thermogui.core.rejection import Rejection
-from thermogui.face.geometry import Face
-from thermogui.face.sample import sample_face
-from thermogui.face.trait import FacePipeline
-from thermogui.palm.trait import PalmPipeline
-from thermogui.recognition.trait import Detection, Hints, Located, Sample, TraitPipeline
-from thermogui.station.samples.face_weights import face_locator
+from thermogui.recognition.trait import Hints, Sample, TraitPipeline
 
-if TYPE_CHECKING:  # Pillow is slow to load
-    from thermogui.files.photos import Photo
-
-TRAITS: dict[Trait, TraitPipeline[Any, Any]] = {
-    Trait.PALM: PalmPipeline(),
-    Trait.FACE: FacePipeline(face_locator),
+_Pipeline = TraitPipeline[Any, Any]
+_MAKERS = {
+    Trait.PALM: "palm.trait:PalmPipeline",
+    Trait.FACE: "station.samples.faces:face_pipeline",
 }
+"""What makes each trait's pipeline. By name, so that work on one trait does not load the others."""
 
 
-@dataclass(frozen=True, eq=False)
-class ProposedLandmarks:
-    """Points for an operator to confirm. With a rejection, they are only a place to start from."""
+class _Pipelines(Mapping[Trait, _Pipeline]):
+    def __getitem__(self, trait: Trait) -> _Pipeline:
+        return _made(_MAKERS[trait])
 
-    points: Points
-    rejection: Rejection | None = None
+    def __iter__(self) -> Iterator[Trait]:
+        return iter(_MAKERS)
 
-    def confirmed_as(self, placed: Points) -> Points:
-        """Let only moved points overrule a rejection, or one Enter could enrol a wall as someone's face."""
-        if self.rejection and np.allclose(placed, self.points):
-            raise ThermoguiError(f"{self.rejection.advice} Cancel, or move the points to overrule this.")
-        return placed
+    def __len__(self) -> int:
+        return len(_MAKERS)
+
+
+@cache
+def _made(maker: str) -> _Pipeline:
+    pipeline: _Pipeline = resolve_name(f"thermogui.{maker}")()
+    return pipeline
+
+
+TRAITS = _Pipelines()
 
 
 def sample_burst(burst: Burst, trait: Trait, hints: Hints | None = None) -> Sample | Rejection:
@@ -49,26 +46,3 @@ def sample_probe(burst: Burst, trait: Trait, hints: Hints | None = None) -> Samp
     """Check a burst for a search, which also requires that its heat is plausibly alive."""
     sample = sample_burst(burst, trait, hints)
     return sample if isinstance(sample, Rejection) else TRAITS[trait].as_probe(sample, burst.source)
-
-
-# A photo is always of a face, and only a face's landmarks are placed by hand.
-
-
-def sample_photo(photo: "Photo", landmarks: Points | None = None) -> Sample | Rejection:
-    return sample_face(photo.grey[None, None], None, face_locator(), landmarks)
-
-
-def locate_in_photo(photo: "Photo", job: Job) -> Detection[Located]:
-    return face_locator(job).locate(photo.grey)
-
-
-def placed_by_hand(landmarks: list[tuple[float, float]]) -> Detection[Located]:
-    return Detection(Face(np.array(landmarks)), None)
-
-
-def propose_landmarks(
-    found: Located | None, picture: Image, rejection: Rejection | None
-) -> ProposedLandmarks:
-    """Return the landmarks that were found, or else some in the middle of the picture."""
-    size = np.array([picture.shape[1], picture.shape[0]])
-    return ProposedLandmarks((found or Face.at(size / 2, size.min() / 5)).landmarks, rejection)

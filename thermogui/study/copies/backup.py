@@ -104,7 +104,9 @@ def _write(out: Path, files: dict[str, Path], job: Job) -> dict[Path, str]:
     try:
         _require_restorable(out, archive.infolist(), checksums)
     except (ValueError, zipfile.BadZipFile) as error:
-        raise ThermoguiError(f"The backup reads back wrongly ({explain(error)}). Nothing was saved.") from error
+        raise ThermoguiError(
+            f"The backup reads back wrongly ({explain(error)}). Nothing was saved."
+        ) from error
     return {files[name]: checksum for name, checksum in checksums.items()}
 
 

@@ -24,7 +24,8 @@ from thermogui.station.review.comparison import Comparison, comparable_with
 from thermogui.station.review.sequence import (
     ReviewSequence,
 )
-from thermogui.station.samples.traits import TRAITS, ProposedLandmarks, propose_landmarks
+from thermogui.station.samples.faces import ProposedLandmarks, propose_landmarks
+from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import Stored
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.recordings import StoredRecording
