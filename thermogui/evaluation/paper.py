@@ -1,7 +1,7 @@
 """An evaluation's figures, tables and text as files for a paper."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from anyascii import anyascii
@@ -26,11 +26,14 @@ def write_paper(folder: Path, evaluation: Evaluation, job: Job) -> None:
     """Fill an empty folder with each chart as SVG and PDF, each table as CSV and LaTeX, and the methods."""
     for name in ("figures", "tables"):
         make_private_folder(folder / name)
-    every_chart = list(all_charts(evaluation))
+    every_chart = list(_all_charts(evaluation))
     names = _file_names(chart.title.partition(";")[0] for chart in every_chart)
-    for name, chart in job.each("Figures", list(zip(names, every_chart, strict=True))):
-        for suffix in FIGURE_SUFFIXES:
-            write_figure(folder / "figures" / f"{name}{suffix}", chart, evaluation)
+    figures = {
+        folder / "figures" / f"{name}{suffix}": chart
+        for name, chart in zip(names, every_chart, strict=True)
+        for suffix in FIGURE_SUFFIXES
+    }
+    write_figures(figures, evaluation.origin, job)
     every_table = list(_all_tables(evaluation))
     for name, table in zip(_file_names(table.title for table in every_table), every_table, strict=True):
         write_text(folder / "tables" / f"{name}.tex", as_latex(table, evaluation.origin))
@@ -56,11 +59,13 @@ def write_for_bob(folder: Path, evaluation: Evaluation, job: Job) -> None:
             write_bob_scores(path, evaluation, number, split)
 
 
-def write_figure(path: Path, chart: Chart, evaluation: Evaluation) -> None:
-    from thermogui.evaluation.drawing import drawn  # matplotlib is slow to load
+def write_figures(figures: Mapping[Path, Chart], origin: str, job: Job) -> None:
+    from thermogui.evaluation.drawing import ChartDrawer  # matplotlib is slow to load
 
-    with replacing(path) as partial:
-        partial.write_bytes(drawn(chart, evaluation.origin, path.suffix[1:].lower()))
+    drawer = ChartDrawer(origin)
+    for path in job.each("Figures", list(figures)):
+        with replacing(path) as partial:
+            partial.write_bytes(drawer.draw(figures[path], path.suffix[1:].lower()))
 
 
 def write_main_table(path: Path, evaluation: Evaluation) -> None:
@@ -82,7 +87,7 @@ def write_rows(path: Path, some: list[Row]) -> None:
     write_table(path, list(flat[0]), (list(row.values()) for row in flat), for_programs=True)
 
 
-def all_charts(evaluation: Evaluation) -> Iterator[Chart]:
+def _all_charts(evaluation: Evaluation) -> Iterator[Chart]:
     if any(isinstance(one, PhotoScenario) for one in evaluation.scenarios):
         yield charts.overall_cmc_chart(evaluation)
     yield from (charts.embedding_chart(*pair) for pair in evaluation.embeddings.items())

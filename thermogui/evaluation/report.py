@@ -8,7 +8,7 @@ import jinja2
 from thermogui.core.frames import now
 from thermogui.evaluation import charts, tables
 from thermogui.evaluation.breakdown import against_the_first
-from thermogui.evaluation.drawing import drawn
+from thermogui.evaluation.drawing import ChartDrawer
 from thermogui.evaluation.methods_section import methods_section
 from thermogui.evaluation.results import Evaluation
 from thermogui.evaluation.scenarios import PhotoScenario
@@ -16,10 +16,10 @@ from thermogui.files.disk.atomic import write_text
 
 
 def write_report(path: Path, evaluation: Evaluation) -> None:
+    drawer = ChartDrawer(evaluation.origin)
+
     def source_of(chart: charts.Chart) -> str:
-        return (
-            f"data:image/svg+xml;base64,{base64.b64encode(drawn(chart, evaluation.origin, 'svg')).decode()}"
-        )
+        return f"data:image/svg+xml;base64,{base64.b64encode(drawer.draw(chart, 'svg')).decode()}"
 
     environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     page = environment.get_template("report.html.j2").render(

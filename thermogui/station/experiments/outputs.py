@@ -44,7 +44,7 @@ def require_file_name(path: Path, suffixes: tuple[str, ...]) -> None:
 def save_chart(evaluation: Evaluation, chart: Chart, path: Path, *, may_replace: bool) -> None:
     require_file_name(path, paper.FIGURE_SUFFIXES)
     require_output(path, may_replace=may_replace)
-    paper.write_figure(path, chart_to_save(chart, evaluation), evaluation)
+    paper.write_figures({path: chart_to_save(chart, evaluation)}, evaluation.origin, Job())
 
 
 def save_output(evaluation: Evaluation, output: Output, path: Path, job: Job, *, may_replace: bool) -> None:
