@@ -10,9 +10,10 @@ import numpy as np
 
 from thermogui.core.arrays import Vector
 from thermogui.core.words import counted
+from thermogui.evaluation.best_bursts import best_bursts, trial_of
 from thermogui.evaluation.metrics import Trial
 from thermogui.evaluation.rounds import Rounds
-from thermogui.evaluation.scenarios import PHOTO, Item, PhotoScenario, Split, people_of
+from thermogui.evaluation.scenarios import PHOTO, Item, PhotoScenario, Split
 from thermogui.recognition.matcher import Matcher, Template, Training, chosen_by
 
 _TRAINING_SHARE = 25 / 60
@@ -170,17 +171,5 @@ class Trials:
                 yield case, whole.with_probes(rows)
 
     def _trial(self, scores: Vector, galleries: list[list[int]], probes: list[int], chosen: str) -> Trial:
-        items = self._splitter.items
-        table = np.nan_to_num(scores).astype(np.float32)
-        each = np.split(table, np.cumsum([len(own) for own in galleries])[:-1], axis=1)
-        columns = {items[own[0]].subject: column for column, own in enumerate(galleries)}
-        people = people_of(items)
-        nearest = [np.array(own)[part.argmax(axis=1)] for own, part in zip(galleries, each, strict=True)]
-        return Trial(
-            np.column_stack([part.max(axis=1) for part in each]),
-            np.array([columns[items[index].subject] for index in probes]),
-            np.array([people[subject] for subject in columns]),
-            np.array(probes),
-            np.column_stack(nearest),
-            chosen=chosen,
-        )
+        best = best_bursts(np.nan_to_num(scores).astype(np.float32), galleries)
+        return replace(trial_of(self._splitter.items, galleries, probes, *best), chosen=chosen)

@@ -11,8 +11,9 @@ import numpy as np
 
 from thermogui.core.arrays import Vector
 from thermogui.core.errors import ThermoguiError, errors_naming
+from thermogui.evaluation.best_bursts import best_bursts, by_hand, trial_of
 from thermogui.evaluation.metrics import Trial
-from thermogui.evaluation.scenarios import AnyScenario, Item, Split, people_of
+from thermogui.evaluation.scenarios import AnyScenario, Item, Split
 from thermogui.files.limits import require_unpackable, unpacked_bytes
 from thermogui.files.tables.numbers import decimal_marks, numbers_in
 from thermogui.files.tables.table import Table, read_table
@@ -54,38 +55,23 @@ class ImportedScores:
 
     def _trial(self, split: Split, items: Sequence[Item]) -> Trial | None:
         table, is_of_split = self._table(split)
-        owners = [items[own[0]] for own in split.gallery]
-        columns = {owner.hand: column for column, owner in enumerate(owners)}
-        mates = np.array([columns[items[probe].hand] for probe in split.probes], np.intp)
+        scores, nearest = best_bursts(np.where(np.isnan(table), -np.inf, table), split.gallery)
         probe_sides = np.array([items[probe].side for probe in split.probes])
-        is_compared = probe_sides[:, None] == np.array([owner.side for owner in owners])
-        hands = np.split(table, np.cumsum([len(own) for own in split.gallery])[:-1], axis=1)
-        has_some = np.column_stack([~np.isnan(hand).all(axis=1) for hand in hands])
-        if not has_some[np.arange(len(mates)), mates].any():
+        is_compared = probe_sides[:, None] == np.array([items[own[0]].side for own in split.gallery])
+        trial = trial_of(items, split.gallery, split.probes, np.where(is_compared, scores, np.nan), nearest)
+        if not np.isfinite(trial.genuine).any():
             return None
+        gaps = by_hand(np.isnan(table), split.gallery)
         # A file that is of this very split may give only each hand's best burst, as ours do.
-        is_whole = (
-            has_some if is_of_split else np.column_stack([~np.isnan(hand).any(axis=1) for hand in hands])
-        )
-        if (lacking := np.argwhere(is_compared & ~is_whole)).size:
+        is_lacking = np.column_stack([own.all(axis=1) if is_of_split else own.any(axis=1) for own in gaps])
+        if (lacking := np.argwhere(is_compared & is_lacking)).size:
             row, column = lacking[0]
-            probe, known = (
-                items[split.probes[row]],
-                items[split.gallery[column][np.isnan(hands[column][row]).argmax()]],
-            )
+            probe, known = items[split.probes[row]], items[split.gallery[column][gaps[column][row].argmax()]]
             raise ValueError(
                 f"it has no score for the probe {probe.id} ({probe}) against {known.id} ({known}), "
                 f"which split {split.number} of {split.scenario} needs; it lacks {len(lacking)} there"
             )
-        best = [np.where(np.isnan(hand), -np.inf, hand) for hand in hands]
-        scores = np.where(is_compared, np.column_stack([hand.max(axis=1) for hand in best]), np.nan)
-        nearest = [np.array(own)[hand.argmax(axis=1)] for own, hand in zip(split.gallery, best, strict=True)]
-        people = people_of(items)
-        hand_people = np.array([people[owner.subject] for owner in owners])
-        probes = np.array(split.probes, np.intp)
-        return Trial(
-            scores.astype(np.float32), mates, hand_people, probes, np.column_stack(nearest).astype(np.int32)
-        )
+        return trial
 
     def _table(self, split: Split) -> tuple[Vector, bool]:
         """Return probes x enrolled bursts, and whether the file gave them for this split alone."""

@@ -120,6 +120,11 @@ class Gallery:
                 self._cohorts[reference.side].withdraw(reference)
                 self._relist(subject, reference.side)
 
+    def rows_of(self, references: Iterable[Reference]) -> Rows:
+        """Return their rows, for a `Comparison` whose cues are known already."""
+        with self._lock:
+            return np.array([self._rows[one.subject][one.key] for one in references], np.intp)
+
     def prepare(self) -> None:
         """Do a little of what later searches would otherwise have to."""
         with self._lock:

@@ -129,6 +129,13 @@ def cues_of(matcher: Matcher[Any], probes: Sequence[Template], references: Seque
 
 
 @runtime_checkable
+class Remembering(Protocol):
+    """A matcher that can save repeating its work on templates, if it is given a `Training.memo`."""
+
+    def with_memo(self, memo: dict[Hashable, Any]) -> Matcher[Any]: ...
+
+
+@runtime_checkable
 class Explaining(Protocol):
     """A matcher that can say where two samples agreed."""
 

@@ -7,16 +7,16 @@ from sklearn.decomposition import FastICA
 from tests.support import altered, celsius, hand, real_palm_c, still
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
+from thermogui.palm.paper import known_codes
 from thermogui.palm.paper.bartuzi_roi import disc, paper_region
 from thermogui.palm.paper.binary_codes import (
-    _COMPARED,
     _compare_bits,
     _compare_codes,
     best_bank,
     binary_codes,
     stability_map,
 )
-from thermogui.palm.paper.bsif import BsifMatcher, independent_axes, learn_filters
+from thermogui.palm.paper.bsif import BsifMatcher, independent_axes, leading_components, learn_filters
 from thermogui.palm.paper.gabor import ORIENTATIONS_DEG, WAVELENGTHS_PX, gabor_kernel
 from thermogui.palm.paper.network_input import network_template, resized, training_images, versions_a_frame
 from thermogui.palm.sample import sample_palm
@@ -51,7 +51,7 @@ def test_chi_square_and_stability_weights_worked_by_hand():
 
 def test_learned_filters_are_balanced_and_their_responses_uncorrelated():
     rng = np.random.default_rng(0)
-    kernels = learn_filters([np.abs(mottle(rng, (90, 90), 2)) for _ in range(4)], 7).reshape(8, -1)
+    kernels = learn_filters([np.abs(mottle(rng, (90, 90), 2)) for _ in range(4)], [7, 9])[0].reshape(8, -1)
     patches = np.lib.stride_tricks.sliding_window_view(np.abs(mottle(rng, (200, 200), 2)), (7, 7)).reshape(
         -1, 49
     )
@@ -59,22 +59,39 @@ def test_learned_filters_are_balanced_and_their_responses_uncorrelated():
     assert np.abs(np.corrcoef(kernels @ patches.T) - np.eye(8)).max() < 0.2
 
 
+def test_a_size_gives_the_same_filters_alone_as_among_the_others():
+    images = [np.abs(mottle(np.random.default_rng(seed), (90, 90), 2)) for seed in range(4)]
+    alone, among = (learn_filters(images, sizes)[0].reshape(8, -1) for sizes in ([5], [5, 11]))
+    assert np.abs(np.corrcoef(alone, among)[:8, 8:]).max(axis=1).min() > 0.999
+
+
+@pytest.mark.parametrize("size", [3, 13])
+def test_the_leading_components_are_those_of_a_whole_decomposition(size):
+    picture = mottle(np.random.default_rng(0), (90, 90), 1).cumsum(axis=0)
+    patches = np.lib.stride_tricks.sliding_window_view(picture, (size, size)).reshape(-1, size**2)
+    covariance = np.cov(patches.T)
+    variances, directions = leading_components(covariance.astype(np.float32))
+    theirs = np.linalg.eigh(covariance)
+    assert variances == pytest.approx(theirs.eigenvalues[-8:], rel=1e-3)
+    assert np.linalg.svd(directions.T @ theirs.eigenvectors[:, -8:]).S.min() > 0.999
+
+
 def test_the_independent_axes_are_those_that_scikit_learn_finds():
     rng = np.random.default_rng(0)
-    mixed = np.linalg.qr(rng.normal(size=(8, 8)))[0] @ rng.laplace(0, 0.5**0.5, (8, 4000))
-    theirs = FastICA(whiten=False, random_state=0).fit(mixed.T).components_
-    assert independent_axes(mixed.astype(np.float32)) == pytest.approx(theirs, abs=1e-3)
+    mixed = np.linalg.qr(rng.normal(size=(3, 8, 8)))[0] @ rng.laplace(0, 0.5**0.5, (3, 8, 4000))
+    theirs = [FastICA(whiten=False, random_state=0).fit(one.T).components_ for one in mixed]
+    assert independent_axes(mixed.astype(np.float32)) == pytest.approx(np.array(theirs), abs=1e-3)
 
 
-@pytest.mark.parametrize(("count", "size"), [(1, 3), (11, 17), (3, 37)])
-def test_codes_are_the_signs_of_a_plain_filter(count, size):
+@pytest.mark.parametrize(("count", "size", "step"), [(1, 3, 2), (11, 17, 2), (3, 37, 2), (9, 15, 4)])
+def test_codes_are_the_signs_of_a_plain_filter(count, size, step):
     rng = np.random.default_rng(size)
     regions, kernels = rng.integers(0, 256, (count, 101, 101), np.uint8), rng.normal(size=(2, size, size))
     filtered = [
         [cv2.filter2D(r - 128.0, -1, k, borderType=cv2.BORDER_REFLECT) for k in kernels] for r in regions
     ]
-    expected = np.reshape(filtered, (count, 2, -1))[..., _COMPARED] > 0
-    assert np.array_equal(binary_codes(list(regions), kernels.astype(np.float32)), expected)
+    expected = np.array(filtered)[..., ::step, ::step][..., disc(101)[::step, ::step]] > 0
+    assert np.array_equal(binary_codes(list(regions), kernels.astype(np.float32), step), expected)
 
 
 def noisy_hands(seed):
@@ -89,7 +106,7 @@ def noisy_hands(seed):
 
 def test_the_bank_that_tells_the_hands_apart_is_chosen():
     banks = [gabor_kernel(0, *shape)[None] for shape in ((3, 1.0), (17, 5.1), (5, 1.0))]
-    assert best_bank(banks, Training(noisy_hands(0)), {}) is banks[1]
+    assert best_bank(banks, Training(noisy_hands(0))) is banks[1]
 
 
 @pytest.mark.parametrize("method", ["gabor-stability", "bsif", "bsif:filters=study,size=5"])
@@ -99,6 +116,20 @@ def test_what_earlier_fits_remember_changes_no_fit(method):
         alone = matcher.fit(Training(classes))["kernels"]
         assert np.array_equal(matcher.fit(Training(classes, memo=memo))["kernels"], alone)
     assert memo
+
+
+@pytest.mark.parametrize("max_bytes", [10**6, 5000])
+def test_remembered_codes_change_no_score(monkeypatch, max_bytes):
+    monkeypatch.setattr(known_codes, "_MAX_BYTES", max_bytes)
+    memo, rng = {}, np.random.default_rng(0)
+    templates = [template for hand in noisy_hands(0) for template in hand]
+    for kernels in [*rng.normal(size=(2, 8, 5, 5)).astype(np.float32)] * 2:
+        plain = BsifMatcher(has_stability=True, kernels=kernels)
+        probes, enrolled = np.split(rng.permutation(templates), [4])
+        expected, found = (
+            one.scores(probes, one.references(enrolled)) for one in (plain, plain.with_memo(memo))
+        )
+        assert np.array_equal(found, expected)
 
 
 def test_filters_come_from_any_folder_of_pictures(tmp_path):
@@ -112,6 +143,8 @@ def test_filters_come_from_any_folder_of_pictures(tmp_path):
     kernels = matcher.fit(Training([]))["kernels"]
     assert kernels.shape == (8, 5, 5)
     assert not np.allclose(kernels, BsifMatcher(size=5).fit(Training([]))["kernels"])
+    Image.fromarray(np.random.default_rng(1).integers(0, 255, (64, 64), np.uint8)).save(tmp_path / "b.png")
+    assert not np.allclose(kernels, matcher.fit(Training([]))["kernels"])
 
 
 def test_a_gabor_kernel_answers_to_its_own_grating():

@@ -2,27 +2,26 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from functools import cache, partial
+from typing import Any, Literal, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from thermogui.core.arrays import Image, Mask, Vector
 from thermogui.imaging.filters import blur_inside
 from thermogui.palm.paper.bartuzi_roi import SIDE_PX, disc, paper_region
+from thermogui.palm.paper.known_codes import KnownCodes
 from thermogui.palm.sample import PalmSample
-from thermogui.recognition.matcher import Model, Template, Training
+from thermogui.recognition.matcher import Model, Rows, Template, Training
 
 _DISC = disc(SIDE_PX)
-_COMPARED = np.flatnonzero(_DISC & (np.indices(_DISC.shape) % 2 == 0).all(axis=0))  # codes are smooth
-_IS_COMPARED = _DISC[::2, ::2]
-_COMPARED_BY_ROW = [
-    (row, slice(columns[0], columns[-1] + 1)) for row, columns in enumerate(map(np.flatnonzero, _IS_COMPARED))
-]
+_STEP_PX = 2  # between the pixels that are compared, since codes are smooth
+_COMPARED = np.flatnonzero(_DISC & (np.indices(_DISC.shape) % _STEP_PX == 0).all(axis=0))
 _CHOOSING_HANDS, _CHOOSING_BURSTS = 32, 3
 _CHUNK, _REGIONS_AT_ONCE = 256, 8
-_MAX_KNOWN = 1000  # some 40 MB
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +32,7 @@ class BinaryCodeMatcher:
     compare: Literal["bits", "codes"] = "bits"
     """Equation 6 over each bit plane, or over the codes as numbers, where one bit outweighs the rest."""
     kernels: Image = field(default_factory=lambda: np.empty(0), compare=False)
+    known: KnownCodes | None = field(default=None, compare=False, repr=False)
 
     version = 1
     template_kind = "paper-region-v2"
@@ -45,14 +45,17 @@ class BinaryCodeMatcher:
     def with_model(self, model: Model) -> Self:
         return replace(self, kernels=model["kernels"])
 
+    def with_memo(self, memo: dict[Hashable, Any]) -> Self:
+        return replace(self, known=KnownCodes.kept_in(memo))
+
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
         regions = [template["region"] for template in templates]
         weights = stability_map(regions) if self.has_stability else np.ones(_DISC.shape, np.float32)
         shares = weights.ravel()[_COMPARED] / weights.ravel()[_COMPARED].sum()
-        return [{"bits": bits, "shares": shares} for bits in binary_codes(regions, self.kernels)]
+        return [{"bits": bits, "shares": shares} for bits in self._codes(regions)]
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
-        bits = binary_codes([probe["region"] for probe in probes], self.kernels)
+        bits = self._codes([probe["region"] for probe in probes])
         compare = _compare_bits if self.compare == "bits" else _compare_codes
         parts = []
         for start in range(0, len(references), _CHUNK):
@@ -61,49 +64,60 @@ class BinaryCodeMatcher:
             parts.append(compare(bits, known, np.stack([reference["shares"] for reference in chunk])))
         return np.hstack(parts)
 
+    def _codes(self, regions: Sequence[Image]) -> Mask:
+        if self.known is None:
+            return binary_codes(regions, self.kernels)
+        kind = hashlib.sha256(self.kernels.tobytes()).digest()
+        packed = self.known.of(kind, regions, lambda new: np.packbits(binary_codes(new, self.kernels), -1))
+        return np.unpackbits(packed, axis=-1, count=len(_COMPARED)).view(np.bool_)
 
-def binary_codes(regions: Sequence[Image], kernels: Image) -> Mask:
-    """Return regions x kernels x compared pixels (equation 1)."""
+
+def binary_codes(regions: Sequence[Image], kernels: Image, step_px: int = _STEP_PX) -> Mask:
+    """Return regions x kernels x the disc's pixels at that step (equation 1)."""
     starts = range(0, len(regions), _REGIONS_AT_ONCE)
-    parts = (np.stack(regions[start : start + _REGIONS_AT_ONCE], axis=-1) for start in starts)
-    return np.concatenate([(_responses(part, kernels) > 0).transpose(2, 0, 1) for part in parts])
+    parts = [_signs(regions[start : start + _REGIONS_AT_ONCE], kernels, step_px) for start in starts]
+    squares = np.concatenate(parts).reshape(len(regions), len(kernels), -1)
+    return squares.take(np.flatnonzero(_DISC[::step_px, ::step_px]), axis=2)
 
 
-def _responses(regions: Image, kernels: Image) -> Image:
-    """Turn rows x columns x regions into kernels x compared pixels x regions.
+def _signs(regions: Sequence[Image], kernels: Image, step_px: int) -> Mask:
+    """Return regions x kernels x rows x columns.
 
-    Only a fifth of the pixels are compared, so whole convolutions would be wasted. Each row is copied once
-    for each column of a kernel. The patches along a row are then one block, and need one matrix product.
+    Whole convolutions would be wasted between the steps. Instead each row is copied once for each column of
+    a kernel. The patches along a row of all the regions are then one block, and need one matrix product.
     """
-    (count, size, _), depth, across = kernels.shape, regions.shape[-1], len(_IS_COMPARED)
-    margin = size // 2, size // 2
-    padded = np.pad(regions, (margin, margin, (0, 0)), "symmetric").astype(np.float32) - 128
-    even_and_odd = padded[:, ::2].copy(), padded[:, 1::2].copy()
-    shifted = np.stack([even_and_odd[x % 2][:, x // 2 : x // 2 + across] for x in range(size)], axis=1)
-    weights = kernels.reshape(count, -1)
-    rows = [
-        weights @ shifted[2 * row : 2 * row + size, :, columns].reshape(size**2, -1)
-        for row, columns in _COMPARED_BY_ROW
-    ]
-    return np.hstack(rows).reshape(count, -1, depth)
+    count, size, _ = kernels.shape
+    mirrored = _mirrored(size // 2)
+    padded = np.stack(regions, axis=1).take(mirrored, axis=0).take(mirrored, axis=2) - np.float32(128)
+    # Rows x columns of a kernel x regions x columns.
+    shifted = sliding_window_view(padded, size, axis=2)[:, :, ::step_px].transpose(0, 3, 1, 2).copy()
+    lines = shifted.reshape(len(padded) * size, -1)
+    blocks = sliding_window_view(lines, size**2, axis=0)[:: step_px * size].swapaxes(1, 2)
+    signs: Mask = kernels.reshape(count, -1) @ blocks > 0
+    return signs.reshape(len(blocks), count, len(regions), -1).transpose(2, 1, 0, 3)
 
 
-def best_bank(banks: Sequence[Image], training: Training, known: dict[bytes, Image]) -> Image:
+@cache
+def _mirrored(margin_px: int) -> Rows:
+    """Return the indices that pad a region's rows or columns with their mirror image."""
+    return np.pad(np.arange(SIDE_PX), margin_px, "symmetric")
+
+
+def best_bank(
+    banks: Sequence[Image], training: Training, name: Hashable = None, smooth_from_px: int = SIDE_PX
+) -> Image:
     """Return the bank that best tells the training hands apart.
 
-    `known` keeps the regions' codes for the next choice among these same banks.
+    Banks that later fits also choose among have a `name`, under which their codes are kept. Those of
+    `smooth_from_px` and wider are judged at twice the step.
     """
     repeated = [hand for hand in training.classes if len(hand) > 1]
     hands = [hand[:: math.ceil(len(hand) / _CHOOSING_BURSTS)] for hand in repeated]
     chosen = np.random.default_rng(training.seed).permutation(len(hands))[:_CHOOSING_HANDS]
     regions = [template["region"] for index in chosen for template in hands[index]]
     labels = np.array([index for index in chosen for _ in hands[index]])
-    keys = [hashlib.sha256(region.tobytes()).digest() for region in regions]
-    new = {key: region for key, region in zip(keys, regions, strict=True) if key not in known}
-    made = dict(zip(new, _packed_codes(list(new.values()), banks), strict=True))
-    codes = np.stack([made[key] if key in made else known[key] for key in keys])
-    if len(known) < _MAX_KNOWN:
-        known.update(made)
+    make = partial(_packed_codes, banks=banks, smooth_from_px=smooth_from_px)
+    codes = KnownCodes.kept_in(training.memo).of(name, regions, make) if name else make(regions)
 
     # Banks x pairs: how many bits differ.
     each = [np.bitwise_count(codes[:later] ^ codes[later]).sum(2, np.int32) for later in range(1, len(codes))]
@@ -120,13 +134,14 @@ def can_choose(training: Training) -> bool:
     return sum(len(hand) > 1 for hand in training.classes) > 1
 
 
-def _packed_codes(regions: Sequence[Image], banks: Sequence[Image]) -> Image:
+def _packed_codes(regions: Sequence[Image], banks: Sequence[Image], smooth_from_px: int) -> Image:
     """Return regions x banks x words of 64 bits. Banks of one size are applied together."""
     words = math.ceil(len(_COMPARED) / 64)
     packed = np.zeros((len(regions), len(banks), len(banks[0]), 8 * words), np.uint8)
-    for size in {bank.shape[-1] for bank in banks} if regions else ():
+    for size in {bank.shape[-1] for bank in banks}:
         alike = [number for number, bank in enumerate(banks) if bank.shape[-1] == size]
-        bits = binary_codes(regions, np.concatenate([banks[number] for number in alike]))
+        step_px = 2 * _STEP_PX if size >= smooth_from_px else _STEP_PX
+        bits = binary_codes(regions, np.concatenate([banks[number] for number in alike]), step_px)
         own = np.packbits(bits, axis=-1).reshape(len(regions), len(alike), len(banks[0]), -1)
         packed[:, alike, :, : own.shape[-1]] = own
     return packed.reshape(len(regions), len(banks), len(banks[0]) * 8 * words).view(np.uint64)
@@ -147,8 +162,8 @@ def stability_map(regions: Sequence[Image]) -> Image:
 
 def _compare_bits(probes: Image, references: Image, shares: Image) -> Vector:
     """Score all pairs by one matrix product: for bits, (a - b)^2 / (a + b) is 1 where they differ."""
-    signs = (probes.astype(np.float32) * 2 - 1).reshape(len(probes), -1)
-    weighted = ((references.astype(np.float32) * 2 - 1) * shares[:, None]).reshape(len(references), -1)
+    signs = (probes * np.int8(2) - 1).astype(np.float32).reshape(len(probes), -1)
+    weighted = ((references * np.int8(2) - 1) * shares[:, None]).reshape(len(references), -1)
     scores: Vector = 0.5 + signs @ weighted.T / (2 * probes.shape[1])
     return scores
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
-from thermogui.core.arrays import Image
+from thermogui.core.arrays import Image, Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.palm.paper.binary_codes import BinaryCodeMatcher, best_bank, can_choose
 from thermogui.recognition.matcher import Model, Training
@@ -19,8 +19,10 @@ from thermogui.recognition.matcher import Model, Training
 SIZES = range(3, 24, 2)
 BITS = 8
 _PAPERS_SIZE = 17
+_SMOOTH_FROM_PX = 15  # a quarter of the pixels give such filters the same margin, to about 1 %
 _IMAGES, _PATCHES = 20, 8000
 _FAINTEST_VARIANCE = 1e-6  # of a picture's own; less is rounding
+_SUBSPACE, _SUBSPACE_STEPS = 20, 5
 _ICA_STEPS, _ICA_TOLERANCE = 60, 1e-4
 _NATURAL = ("astronaut", "brick", "camera", "chelsea", "coffee", "grass", "gravel", "rocket")
 _INSIDE_THE_DISC = np.s_[15:86, 15:86]
@@ -41,71 +43,114 @@ class BsifMatcher(BinaryCodeMatcher):
             raise ThermoguiError(f"filters must be {allowed}, not {self.filters!r}.")
 
     def fit(self, training: Training) -> Model:
-        sizes = [self.size] if self.size else SIZES if can_choose(training) else [_PAPERS_SIZE]
+        sizes = (self.size,) if self.size else tuple(SIZES) if can_choose(training) else (_PAPERS_SIZE,)
         # The stability map plays no part in a fit, so the methods with and without one can share it.
         key = "BSIF", self.filters, self.size, training.seed, _digest_of(training)
         if key not in training.memo:
             banks = self._banks(sizes, training)
-            is_fixed = self.filters != "study"
-            known = training.memo.setdefault(("BSIF codes", self.filters), {}) if is_fixed else {}
-            training.memo[key] = best_bank(banks, training, known) if len(banks) > 1 else banks[0]
+            name = None if self.filters == "study" else ("BSIF", self.filters)
+            is_choice = len(banks) > 1
+            training.memo[key] = best_bank(banks, training, name, _SMOOTH_FROM_PX) if is_choice else banks[0]
         return {"kernels": training.memo[key]}
 
     def chosen(self) -> str:
         count, size, _ = self.kernels.shape
         return f"{count} filters of {size}x{size}"
 
-    def _banks(self, sizes: Sequence[int], training: Training) -> list[Image]:
-        if self.filters != "study":
-            return [_foreign_filters(self.filters, size) for size in sizes]
-        if not (templates := [template for hand in training.classes for template in hand]):
-            raise ThermoguiError("Filters from the study need enrolled hands, and `thermogui train`.")
-        chosen = np.random.default_rng(training.seed).permutation(len(templates))[:_IMAGES]
-        images = [standardised(templates[index]["region"][_INSIDE_THE_DISC]) for index in chosen]
-        return [learn_filters(images, size) for size in sizes]
+    def _banks(self, sizes: tuple[int, ...], training: Training) -> list[Image]:
+        if self.filters == "natural":
+            return _natural_filters(sizes)
+        if self.filters == "study":
+            return learn_filters(_palms_in(training), sizes)
+        key = "BSIF filters", self.filters, sizes  # for this evaluation alone, since a folder may change
+        if key not in training.memo:
+            training.memo[key] = learn_filters(_pictures_in(Path(self.filters).expanduser()), sizes)
+        banks: list[Image] = training.memo[key]
+        return banks
 
 
-def standardised(image: Image) -> Image:
-    values: Image = ((image - image.mean()) / (image.std() + 1e-9)).astype(np.float32)
-    return values
+def learn_filters(images: Sequence[Image], sizes: Sequence[int]) -> list[Image]:
+    """Return a bank for each size, as bits x size x size.
 
-
-def learn_filters(images: Sequence[Image], size: int) -> Image:
-    """Return bits x size x size: the most independent directions among the patches' principal components.
-
-    The images are `standardised`.
+    A bank is the most independent directions among the patches' principal components. A smaller patch is the
+    middle of a larger one, so one covariance serves all sizes.
     """
-    rng, each = np.random.default_rng(size), _PATCHES // len(images)
-    data = np.empty((len(images) * each, size**2), np.float32)
-    for image, patches in zip(images, np.split(data, len(images)), strict=True):
-        windows = sliding_window_view(image, (size, size))
+    widest = max(sizes)
+    patches = _patches(images, widest)
+    covariance = patches.T @ patches / len(patches)
+    pixels = np.arange(widest**2).reshape(widest, widest)
+    middles = [pixels[_middle(widest, size)].ravel() for size in sizes]
+    whitenings = np.zeros((len(sizes), BITS, widest**2), np.float32)
+    for whitening, middle in zip(whitenings, middles, strict=True):
+        whitening[:, middle] = _whitening(covariance[middle][:, middle])
+    whitened = (whitenings.reshape(-1, widest**2) @ patches.T).reshape(len(sizes), BITS, -1)
+    filters = independent_axes(whitened) @ whitenings
+    return [
+        bank[:, middle].reshape(BITS, size, size).astype(np.float32)
+        for bank, middle, size in zip(filters, middles, sizes, strict=True)
+    ]
+
+
+def _middle(side: int, size: int) -> tuple[slice, slice]:
+    margin = (side - size) // 2
+    return np.s_[margin : margin + size, margin : margin + size]
+
+
+def _patches(images: Sequence[Image], size: int) -> Image:
+    """Return patches x pixels. Their places are the same for every size."""
+    rng, each = np.random.default_rng(0), _PATCHES // len(images)
+    patches = np.empty((len(images), each, size, size), np.float32)
+    for image, own in zip(images, patches, strict=True):
+        standardised = ((image - image.mean()) / (image.std() + 1e-9)).astype(np.float32)
+        windows = sliding_window_view(standardised, (SIZES[-1], SIZES[-1]))
         rows, columns = (rng.integers(0, side, each) for side in windows.shape[:2])
-        drawn = windows[rows, columns].reshape(each, -1)
-        np.subtract(drawn, drawn.mean(axis=1, keepdims=True), out=patches)
-    variances, directions = np.linalg.eigh((data.T @ data).astype(np.float64) / len(data))
-    if variances[-BITS] < _FAINTEST_VARIANCE:
+        drawn = windows[rows, columns, *_middle(SIZES[-1], size)]
+        # A filter is blind to a patch's level, which would drown its texture in float32.
+        np.subtract(drawn, drawn[:, *_middle(size, 1)], out=own)
+    return patches.reshape(-1, size**2)
+
+
+def _whitening(covariance: Image) -> Image:
+    """Return bits x pixels: the leading principal components of patches less their own mean, of unit gain."""
+    centred = covariance - covariance.mean(axis=0)
+    centred -= centred.mean(axis=1, keepdims=True)
+    variances, directions = leading_components(centred)
+    if variances.min() < _FAINTEST_VARIANCE:
         raise ThermoguiError("Those pictures have too little texture to learn filters from.")
-    whitening = (directions[:, -BITS:] / np.sqrt(variances[-BITS:])).T
-    unmixing = independent_axes(whitening.astype(np.float32) @ data.T)
-    kernels: Image = (unmixing @ whitening).reshape(BITS, size, size).astype(np.float32)
-    return kernels
+    whitening: Image = (directions / np.sqrt(variances)).T
+    return whitening
+
+
+def leading_components(covariance: Image) -> tuple[Vector, Image]:
+    """Return the last `BITS` of what `np.linalg.eigh` would, by subspace iteration, which is far quicker."""
+    basis = np.random.default_rng(0).standard_normal((len(covariance), _SUBSPACE), np.float32)
+    for _ in range(_SUBSPACE_STEPS):
+        basis = np.linalg.qr(covariance @ basis).Q
+    variances, mixtures = np.linalg.eigh(basis.T @ covariance @ basis)
+    return variances[-BITS:], basis @ mixtures[:, -BITS:]
 
 
 def independent_axes(whitened: Image) -> Image:
-    """Return the rotation that FastICA finds for signals x samples (Hyvärinen's symmetric form, with tanh).
+    """Return the rotations that FastICA finds for sets x signals x samples (the symmetric form, with tanh).
 
     It need not converge, since any rotation of whitened axes is a usable bank. scikit-learn gives the same,
     but an evaluation has hundreds to find, and would spend most of its time there.
     """
-    count, samples = whitened.shape
-    axes = _orthogonal(np.random.RandomState(0).normal(size=(count, count)))
+    sets, count, samples = whitened.shape
+    found = np.tile(_orthogonal(np.random.RandomState(0).normal(size=(count, count))), (sets, 1, 1))
+    unsettled = np.arange(sets)
     for _ in range(_ICA_STEPS):
-        squashed = np.tanh(axes.astype(whitened.dtype) @ whitened)
+        axes = found[unsettled]
+        squashed = axes.astype(whitened.dtype) @ whitened
+        np.tanh(squashed, out=squashed)
         slopes = 1 - np.vecdot(squashed, squashed) / samples
-        before, axes = axes, _orthogonal(squashed @ whitened.T / samples - slopes[:, None] * axes)
-        if np.abs(np.vecdot(before, axes)).min() > 1 - _ICA_TOLERANCE:
+        found[unsettled] = _orthogonal(squashed @ whitened.mT / samples - slopes[..., None] * axes)
+        has_turned = np.abs(np.vecdot(axes, found[unsettled])).min(axis=1) <= 1 - _ICA_TOLERANCE
+        if not has_turned.any():
             break
-    return axes
+        if not has_turned.all():
+            unsettled, whitened = unsettled[has_turned], whitened[has_turned]
+    return found
 
 
 def _orthogonal(matrix: Image) -> Image:
@@ -122,19 +167,22 @@ def _digest_of(training: Training) -> bytes:
     return digest.digest()
 
 
-@lru_cache(maxsize=64)
-def _foreign_filters(origin: str, size: int) -> Image:
-    return learn_filters(_pictures(origin), size)
+def _palms_in(training: Training) -> list[Image]:
+    if not (templates := [template for hand in training.classes for template in hand]):
+        raise ThermoguiError("Filters from the study need enrolled hands, and `thermogui train`.")
+    chosen = np.random.default_rng(training.seed).permutation(len(templates))[:_IMAGES]
+    return [templates[index]["region"][_INSIDE_THE_DISC] for index in chosen]
 
 
-@lru_cache(maxsize=1)
-def _pictures(origin: str) -> list[Image]:
-    if origin != "natural":
-        from thermogui.files.pictures import read_folder_as_grey  # Pillow is slow to load
+def _pictures_in(folder: Path) -> list[Image]:
+    from thermogui.files.pictures import read_folder_as_grey  # Pillow is slow to load
 
-        found = read_folder_as_grey(Path(origin).expanduser(), most=_IMAGES, smallest_px=2 * SIZES[-1])
-        return list(map(standardised, found))
-    from skimage import data
+    return read_folder_as_grey(folder, most=_IMAGES, smallest_px=2 * SIZES[-1])
 
-    pictures = [getattr(data, name)() for name in _NATURAL]
-    return [standardised(picture.mean(axis=2) if picture.ndim == 3 else picture) for picture in pictures]
+
+@cache
+def _natural_filters(sizes: tuple[int, ...]) -> list[Image]:
+    from skimage import data  # slow to load
+
+    pictures = [getattr(data, name)().astype(np.float32) for name in _NATURAL]
+    return learn_filters([one @ np.ones(3, np.float32) if one.ndim == 3 else one for one in pictures], sizes)

@@ -29,7 +29,7 @@ class GaborMatcher(BinaryCodeMatcher):
         if not can_choose(training):
             return {"kernels": gabor_kernel(0, 17, _SIGMA_PER_WAVELENGTH * 17)[None]}
         banks = [gabor_kernel(*shape)[None] for shape in _SHAPES]
-        return {"kernels": best_bank(banks, training, training.memo.setdefault("Gabor codes", {}))}
+        return {"kernels": best_bank(banks, training, "Gabor")}
 
     def chosen(self) -> str:
         shape = next(one for one in _SHAPES if np.array_equal(gabor_kernel(*one), self.kernels[0]))

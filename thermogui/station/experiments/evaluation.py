@@ -17,15 +17,7 @@ from thermogui.evaluation.doubts import with_doubts
 from thermogui.evaluation.folders import free_label, without_folder
 from thermogui.evaluation.imported_scores import read_scores
 from thermogui.evaluation.results import Evaluation, Result, summarise
-from thermogui.evaluation.scenarios import (
-    PHOTO,
-    Scenario,
-    draw_gallery,
-    draw_splits,
-    probes_of,
-    scenarios_for,
-    what_is_missing,
-)
+from thermogui.evaluation.scenarios import PHOTO, Split, draw_splits, scenarios_for, what_is_missing
 from thermogui.evaluation.settings import Settings, StudyFacts
 from thermogui.evaluation.trials import Trials
 from thermogui.face.sample import without_polarisation
@@ -139,11 +131,11 @@ class _Run:
                 yield summarise(method, self._earlier.run_notes(matcher), case, trials, items)
             if run.embedding:
                 self.evaluation.embeddings[method] = run.embedding
-        if self._scenarios and (alike := self._among_bursts.get(method)):
+        if self._burst_splits and (alike := self._among_bursts.get(method)):
             of_bursts = [made[alike.template_kind] if made else {} for made in self._templates]
             runner = Trials(alike, self._bursts, of_bursts, shared, is_foreign=is_own)
-            found = runner.run(method, self._scenarios, self._plan.seeds(alike))
-            for scenario in job.each(f"{method}: intervals", self._scenarios):
+            found = runner.run(method, self._burst_splits, self._plan.seeds(alike))
+            for scenario in job.each(f"{method}: intervals", list(found)):
                 yield summarise(method, alike.run_notes, scenario, found[scenario], items)
 
     def imported_results(self) -> list[Result]:
@@ -166,13 +158,14 @@ class _Run:
         plan, evaluation = self._plan, self.evaluation
         pipeline, items = TRAITS[plan.trait], evaluation.items
         self._bursts = [replace(item, is_acquired=False) if item.session == PHOTO else item for item in items]
-        self._scenarios: list[Scenario] = []
+        self._burst_splits: list[Split] = []
         for scenario in scenarios_for(self._bursts) if self._among_bursts else ():
-            if probes_of(self._bursts, scenario, draw_gallery(self._bursts, scenario.enrolled, plan.seed)):
-                self._scenarios.append(scenario)
-                evaluation.splits += draw_splits(self._bursts, scenario, plan.seeds())
+            splits = draw_splits(self._bursts, scenario, plan.seeds())
+            if splits[0].probes:
+                self._burst_splits += splits
             else:
                 evaluation.notes.append(what_is_missing(scenario, pipeline.advice.noun))
+        evaluation.splits += self._burst_splits
         self._splitter = splitter = cross_spectral.Splitter(items, self._earlier.codes, plan.training_people)
         if pipeline.takes_photos:
             evaluation.notes.append(splitter.note)
