@@ -4,7 +4,7 @@ from thermogui.core.errors import CancelledError, ThermoguiError
 from thermogui.core.frames import Origin
 from thermogui.core.jobs import Job
 from thermogui.station.app.practice import PracticePlan, make_practice_study
-from thermogui.study.folder import Study
+from thermogui.study.folder import Study, is_study
 
 
 @pytest.mark.parametrize("was_there", [False, True])
@@ -15,6 +15,7 @@ def test_cancelling_leaves_the_folder_as_it_was(tmp_path, was_there):
     reports = []
 
     def cancel_at_the_first_burst(job):
+        assert not is_study(root)  # so a kill would leave no half of one either
         reports.append(job.progress.done)
         if len(reports) == 2:
             job.cancel()

@@ -7,7 +7,7 @@ from pathlib import Path
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Origin, Trait
 from thermogui.core.jobs import Job
-from thermogui.files.disk.sharing import remove_tree
+from thermogui.files.disk.staging import staged_folder
 from thermogui.files.disk.user_folder import user_folder
 from thermogui.simulator.presets import Drift
 from thermogui.simulator.traits import simulated
@@ -15,7 +15,7 @@ from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.simulated import SIMULATING, Population, populate, simulated_codes
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.traits import TRAITS
-from thermogui.study.folder import Study, is_study
+from thermogui.study.folder import Study, is_study, require_room_for_study
 from thermogui.study.protocol import Protocol
 
 BURSTS = 2
@@ -53,21 +53,16 @@ def unused_practice_folder() -> Path:
 
 
 def make_practice_study(plan: PracticePlan, job: Job) -> None:
-    """Simulate a new study. If that fails or is cancelled, none of it is left."""
+    """Simulate a new study. It appears only once it is whole."""
     if is_study(plan.root):
         raise ThermoguiError(f"{plan.root}: is a study already. Name a new or empty folder.")
+    require_room_for_study(plan.root)
     for trait in plan.traits:
         TRAITS[trait].prepare(job)
-    was_there = plan.root.exists()
-    study = Study.create(plan.root, Origin.SIMULATED)
-    try:
+    with staged_folder(plan.root) as folder:
+        study = Study.create(folder, Origin.SIMULATED)
         with study.writing():
             _fill(study, plan, job)
-    except BaseException:
-        remove_tree(plan.root.resolve())
-        if was_there:
-            plan.root.resolve().mkdir()
-        raise
 
 
 def _fill(study: Study, plan: PracticePlan, job: Job) -> None:
