@@ -11,6 +11,7 @@ from tests.support import celsius, hand, save_csv
 from thermogui import api
 from thermogui.core.frames import Origin, Source
 from thermogui.core.radiometry import LinearRadiometry
+from thermogui.files.regions import Region
 from thermogui.gui.views.colour_maps import scale_of
 from thermogui.gui.widgets.dialogs import ListDialog
 from thermogui.imaging.measuring import Shape
@@ -38,6 +39,22 @@ def save_as(tmp_path, monkeypatch):
         return tmp_path / name
 
     return save_as
+
+
+def test_a_name_stays_within_the_picture_and_off_its_region(operator):
+    tools, picture = operator.workspaces.review.measure, operator.workspaces.review.player.picture
+    corners = [(0, 0), (76, 0), (0, 56), (76, 56)]
+    tools._apply(
+        [Region(name=f"corner {x} {y}", shape="box", x=x, y=y, width=4, height=4) for x, y in corners]
+    )
+    operator.until(lambda: len(tools.layer.labels) == len(corners))
+    for zoom in (None, 0.7):
+        picture.zoom(zoom)
+        picture.grab()  # which brings the view's transform up to date
+        whole = picture.image.sceneBoundingRect().adjusted(-1, -1, 1, 1)
+        for label, curve in zip(tools.layer.labels, tools.layer.curves, strict=True):
+            assert whole.contains(label.sceneBoundingRect())
+            assert not label.sceneBoundingRect().intersects(curve.sceneBoundingRect())
 
 
 def test_regions_are_drawn_reshaped_saved_and_applied_to_other_files(

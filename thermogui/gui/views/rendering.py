@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPolygonF
 
 from thermogui.core.arrays import Image, Points
@@ -159,10 +159,8 @@ def _draw_regions(painter: QPainter, sheet: Sheet, zoom: int) -> None:
                 painter.drawPolyline(QPolygonF(points))
         if not is_labelled(reading, sheet.readings):
             continue
-        around = QPolygonF(points).boundingRect()
-        label = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(reading.region.name) + 8, 20)
-        label.moveCenter(QPointF(around.center().x(), max(around.top() - 18, 10)))
-        label.moveLeft(max(0, min(label.left(), width - label.width())))
+        size = QSizeF(painter.fontMetrics().horizontalAdvance(reading.region.name) + 8, 20)
+        label = label_place(QPolygonF(points).boundingRect(), size, QRectF(0, 0, width, height))
         painter.fillRect(label, QColor(0, 0, 0, 170))
         painter.drawText(label, Qt.AlignmentFlag.AlignCenter, reading.region.name)
     for place, mark_colour in sheet.marks:
@@ -176,3 +174,15 @@ def _draw_regions(painter: QPainter, sheet: Sheet, zoom: int) -> None:
 def is_labelled(reading: Reading, readings: Sequence[Reading]) -> bool:
     """Return whether a region's name is written on the picture. Many parts' names would hide the body."""
     return not reading.region.follows or sum(bool(one.region.follows) for one in readings) == 1
+
+
+def label_place(region: QRectF, size: QSizeF, picture: QRectF) -> QRectF:
+    """Return where a region's name goes: above it, or else below it, and always within the picture."""
+    gap = 0.4 * size.height()  # clear of a spot's cross and of the grips
+    top = region.top() - gap - size.height()
+    if top < picture.top():
+        top = region.bottom() + gap
+    left = region.center().x() - size.width() / 2
+    left = max(picture.left(), min(left, picture.right() - size.width()))
+    top = max(picture.top(), min(top, picture.bottom() - size.height()))
+    return QRectF(QPointF(left, top), size)

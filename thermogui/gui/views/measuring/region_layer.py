@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent
 
 from thermogui.core.arrays import Points
 from thermogui.gui.views.measuring import gestures
-from thermogui.gui.views.rendering import HOTTEST, is_labelled
+from thermogui.gui.views.rendering import HOTTEST, is_labelled, label_place
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets import theme
 from thermogui.imaging.measuring import Outline, Shape
@@ -67,6 +67,7 @@ class RegionLayer(QObject):
         self._points.setZValue(1)
         self._viewport = picture.canvas.viewport()
         self._viewport.installEventFilter(self)
+        picture.box.sigTransformChanged.connect(self._place_labels)  # names keep their size in a zoom
 
     def use_tool(self, tool: Shape | None) -> None:
         self.tool, self._trail, self._corners = tool, [], []
@@ -93,7 +94,7 @@ class RegionLayer(QObject):
         self._readings, self._selected = readings, selected
         while len(self.curves) < len(readings):
             self.curves.append(self._added(pg.PlotCurveItem(antialias=True)))
-            self.labels.append(self._added(pg.TextItem(fill=pg.mkBrush(0, 0, 0, 170), anchor=(0.5, 1.2))))
+            self.labels.append(self._added(pg.TextItem(fill=pg.mkBrush(0, 0, 0, 170))))
         symbols = [(place, "t1" if colour == HOTTEST else "t", 13, colour) for place, colour in marks]
         for index, (curve, label) in enumerate(zip(self.curves, self.labels, strict=True)):
             outline = readings[index].outline if index < len(readings) else None
@@ -107,11 +108,11 @@ class RegionLayer(QObject):
             curve.setShadowPen(pg.mkPen(0, 0, 0, 160, width=4))
             if label.isVisible():
                 label.setText(region.name, colour)
-                label.setPos(path[:, 0].mean(), path[:, 1].min())
             if outline.shape is Shape.SPOT:
                 symbols.append((outline.points[0], "+", 15, colour))
             if index == selected and region.shape:
                 symbols += [(grip, "s", 8, theme.TEXT) for grip in gestures.grips_of(outline)]
+        self._place_labels()
         self._points.setData(
             [
                 {"pos": at + 0.5, "symbol": sign, "size": size, "brush": fill}
@@ -145,6 +146,16 @@ class RegionLayer(QObject):
     @property
     def _reach(self) -> float:
         return float(np.linalg.norm(self._place_of(QPoint(_REACH_PX, 0)) - self._place_of(QPoint(0, 0))))
+
+    def _place_labels(self) -> None:
+        box = self._picture.box
+        picture = self._picture.image.boundingRect()
+        for reading, label in zip(self._readings, self.labels, strict=False):
+            if reading.outline and label.isVisible():
+                path = reading.outline.path + 0.5
+                around = QRectF(QPointF(*path.min(axis=0)), QPointF(*path.max(axis=0)))
+                size = box.childGroup.mapRectFromScene(label.textItem.boundingRect()).size()
+                label.setPos(label_place(around, size, picture).topLeft())
 
     def _place_of(self, position: QPoint) -> Points:
         place = self._picture.box.mapSceneToView(self._picture.canvas.mapToScene(position))
