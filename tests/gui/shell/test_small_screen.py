@@ -120,3 +120,6 @@ def test_every_workspace_and_dialog_fits(qtbot, qapp, study, tmp_path, monkeypat
         assert_fits(window, "a visit")
         operator.look("small-visit")
         try_dialog(workspaces.enrol.panel.finish.click, "End")
+        workspaces.enrol.expect("B")
+        assert_fits(window, "an arrival")
+        operator.look("small-arrival")

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -12,7 +13,9 @@ from thermogui.gui.widgets import typing_guard
 from thermogui.gui.widgets.theme import apply_theme
 from thermogui.gui.workspaces.enrol.visit_panel import VisitPanel
 from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.prompts import visit_cue
 from thermogui.station.enrolment.visit_status import Phase, VisitStatus
+from thermogui.station.live.prompts import Cue
 from thermogui.study.protocol import Step
 
 CTRL = Qt.KeyboardModifier.ControlModifier
@@ -86,6 +89,47 @@ def test_an_operator_who_slips_loses_nothing(qtbot, qapp, tmp_path):
         assert (len(enrol.visit.status.captures), enrol.visit.status.phase) == (1, Phase.CALLED)
         notes = station.catalogue.people["P1"].notes
         assert {name: one.answers for name, one in notes.items()} == {"visit1": {"age": 44}}
+
+
+def test_an_arrival_is_checked_in_while_a_visit_goes_on(qtbot, qapp, tmp_path):
+    api.create_study(tmp_path / "study", protocol="hand-paper", simulated=True)
+    with running(qtbot, qapp, tmp_path / "study", acquisition=Acquisition(frames=1, fps=6)) as operator:
+        enrol, form = operator.workspaces.enrol, operator.workspaces.enrol.form
+        operator.until(lambda: form.answers)
+        operator.fill_in("P1")
+        operator.click(form.start)
+        operator.until(lambda: enrol.visit)
+        visit = enrol.visit
+
+        operator.press(Qt.Key.Key_Return, CTRL)
+        assert (form.code.hasFocus(), form.start.isVisible()) == (True, False)
+        assert form.meanwhile.text().startswith("P1: Rest, and touch nothing")
+        operator.fill_in("P2", "Mary Green")
+        for target in (form.name, form.room, form.back):
+            target.setFocus()
+            operator.press(Qt.Key.Key_PageDown)
+            for key in (Qt.Key.Key_B, Qt.Key.Key_E, Qt.Key.Key_W):
+                operator.press(key, CTRL)
+        assert enrol._intake_for_photos().code == "P2"
+        operator.press(Qt.Key.Key_Escape)
+        assert (enrol.panel.hasFocus(), enrol._intake_for_photos().code) == (True, "P1")
+        operator.click(enrol.waiting.check_in)
+        operator.press(Qt.Key.Key_Return)
+        operator.until(lambda: enrol.panel.hasFocus() and enrol.waiting.chosen)
+
+        arrival = enrol.waiting.chosen
+        assert (arrival.person.label, arrival.notes.running_rest.asked_min) == ("Mary Green", 10)
+        assert (operator.station.visits.visit, enrol.end_question.isVisible()) == (visit, False)
+        assert (visit.status.phase, visit.status.is_hands_free) == (Phase.ACCLIMATISING, True)
+        operator.press(Qt.Key.Key_Space)
+        assert visit.status.phase is Phase.PRESENTING
+
+
+def test_nobody_is_told_to_hold_still_while_nothing_is_captured():
+    steps = (Step(Trait.PALM),)
+    status = VisitStatus(steps, 1, steps[0], (), (), 0.0, is_hands_free=True, is_attended=False)
+    assert visit_cue(status, None) == Cue("One moment, please", "")
+    assert visit_cue(replace(status, is_attended=True), None).headline == status.instruction
 
 
 def test_an_impatient_pedal_works_three_seconds_after_the_last_letter(qtbot, monkeypatch):

@@ -35,7 +35,13 @@ class Key(Enum):
     SNAPSHOT = Place.LIVE, "Take a snapshot", "F8"
     MARK = Place.LIVE, "Drop a marker", "F7"
     POLARISER_TURNED = Place.LIVE, "Say that the polariser is turned", "F2"
-    CHECK_IN = Place.ENROL, "Check the person in, to rest in the waiting room", "Ctrl+Enter", "Ctrl+Return"
+    CHECK_IN = (
+        Place.ENROL,
+        "Check someone in to the waiting room, also in a visit",
+        "Ctrl+Enter",
+        "Ctrl+Return",
+    )
+    BACK_TO_VISIT = Place.ENROL, "Return from the form to the visit", "Esc"
     CALL = Place.ENROL, "Call the chosen person from the waiting room", "F5"
     # No letter is a key by itself, since a name that is typed too early would press it.
     PEDAL = Place.VISIT, "Capture, or go on. A foot pedal types one of these.", "Space", "PgDown"

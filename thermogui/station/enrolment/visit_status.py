@@ -98,6 +98,12 @@ class VisitStatus:
         return Phase.CALLED if self.is_called else Phase.PRESENTING
 
     @property
+    def needs_operator(self) -> bool:
+        if self.phase is Phase.PRESENTING:
+            return not self.is_hands_free
+        return self.phase is not Phase.ACCLIMATISING
+
+    @property
     def may_step_aside(self) -> bool:
         return not (self.is_busy or self.warning or self.unsaved)
 

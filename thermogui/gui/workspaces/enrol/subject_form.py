@@ -7,12 +7,23 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QWidget
 
 from thermogui.files.session_file import CaptureConditions
-from thermogui.gui.widgets.builders import STRETCH, button, column, form, frame, label, row, scrolling
+from thermogui.gui.widgets.builders import (
+    STRETCH,
+    button,
+    column,
+    form,
+    frame,
+    label,
+    row,
+    scrolling,
+    set_tone,
+)
 from thermogui.gui.widgets.dialogs import parse_date
 from thermogui.gui.widgets.keys import Key
 from thermogui.gui.workspaces.enrol.answer_fields import AnswerField, field_for, set_text, text_of, title_for
 from thermogui.station.app.station import Station
 from thermogui.station.enrolment.enrolment import Intake, usual_consent_end
+from thermogui.station.enrolment.prompts import visit_in_brief
 from thermogui.station.enrolment.returning import returning
 from thermogui.station.enrolment.waiting_room import OpenVisit
 from thermogui.station.preferences import last_operator
@@ -20,7 +31,7 @@ from thermogui.study.protocol import Protocol
 
 
 class SubjectForm(QWidget):
-    """The form that is filled in before a visit."""
+    """The form that is filled in before a visit. During another's visit, it can only check in."""
 
     def __init__(
         self,
@@ -28,6 +39,7 @@ class SubjectForm(QWidget):
         start: Callable[[], None],
         check_in: Callable[[], None],
         add_photo: Callable[[bool], None],
+        go_back: Callable[[], None],
     ) -> None:
         super().__init__()
         self._station, self._filled_for = station, ""
@@ -49,8 +61,12 @@ class SubjectForm(QWidget):
         self.goes_on.hide()
         self.start = button("Start visit   (Enter)", start, "primary")
         self.check_in = button(f"Check in  ({Key.CHECK_IN})", check_in)
-        Key.CHECK_IN.bind(self, self.check_in.click)
         self.check_in.setToolTip("To rest in the waiting room, while others are captured.")
+        self.meanwhile = label(wrap=True)
+        self.back = button(f"Back  {Key.BACK_TO_VISIT}", go_back, "small")
+        self.back.setToolTip("Returns to the visit. The form stays as it is.")
+        self._visit_strip = frame(row(self.meanwhile, self.back, margin=6, grow=self.meanwhile), "card")
+        Key.BACK_TO_VISIT.bind(self._visit_strip, go_back)
         self.photo = button("Add a p&hoto…", lambda: add_photo(False))
         self.simulated_photo = button("Simulated photo", lambda: add_photo(True))
         person = {"&Code": self.code, "&Name": self.name}
@@ -65,8 +81,9 @@ class SubjectForm(QWidget):
         photos = row(self.photo, self.simulated_photo)
         heading = label("PERSON AND CONSENT", "heading")
         actions = row(self.start, self.check_in, spacing=6, grow=self.start)
-        parts = heading, sheet, self.known, self.goes_on, actions, photos
+        parts = self._visit_strip, heading, sheet, self.known, self.goes_on, actions, photos
         self.setLayout(column(*parts, spacing=6, grow=sheet))
+        self._visit_strip.hide()
 
     @property
     def is_new_visit(self) -> bool:
@@ -80,6 +97,7 @@ class SubjectForm(QWidget):
             self.clear_person()  # who has been erased or merged since
         self.goes_on.setVisible(self._incomplete is not None and not self.session.text().strip())
         self.start.setText("Go on   (Enter)" if self._session_gone_on_with else "Start visit   (Enter)")
+        self._show_visit()
         takes_photos = self._station.takes_photos
         self.photo.setVisible(takes_photos)
         is_simulated = bool(self._station.live and self._station.live.simulator)
@@ -113,6 +131,15 @@ class SubjectForm(QWidget):
     def _session_gone_on_with(self) -> str | None:
         is_chosen = self.goes_on.isChecked() and not self.session.text().strip()
         return self._incomplete.session if self._incomplete and is_chosen else None
+
+    def _show_visit(self) -> None:
+        visit = self._station.visits.visit
+        self.start.setVisible(visit is None)
+        self._visit_strip.setVisible(visit is not None)
+        if visit:
+            text, tone = visit_in_brief(visit.status, self._station.label(visit.code))
+            self.meanwhile.setText(text)
+            set_tone(self._visit_strip, tone)
 
     def _clear_details(self) -> None:
         for field in (self.name, self.consent, self.given_by, self.until, self.session):
@@ -162,8 +189,8 @@ class SubjectForm(QWidget):
         self._fill_in_known()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Start the visit when Enter is pressed in any field."""
+        """Send the form when Enter is pressed in any field."""
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.start.click()
+            (self.check_in if self.start.isHidden() else self.start).click()
         else:
             super().keyPressEvent(event)

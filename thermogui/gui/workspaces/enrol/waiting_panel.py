@@ -19,7 +19,13 @@ _EMPTY = "Nobody is waiting. Check people in, and they rest here while others ar
 class WaitingPanel(QWidget):
     """Lists those who wait, the first to be ready on top. It shows once anyone has to."""
 
-    def __init__(self, station: Station, futures: FutureDispatcher, call: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        station: Station,
+        futures: FutureDispatcher,
+        call: Callable[[str], None],
+        show_form: Callable[[], None],
+    ) -> None:
         super().__init__()
         self._station, self._futures, self._call = station, futures, call
         self._waiting: list[OpenVisit] = []
@@ -37,10 +43,12 @@ class WaitingPanel(QWidget):
         self.call = button(f"Call   ({Key.CALL})", self._call_chosen)
         self.table.itemActivated.connect(self.call.click)
         Key.CALL.bind(self, self.call.click)
+        self.check_in = button(f"Check someone in  ({Key.CHECK_IN})", show_form)
+        self.check_in.setToolTip("The visit goes on meanwhile.")
         self.correct = button("Correct…", self._correct, "small")
         self.send_home = button("Send home…", self._send_home, "small")
         others = row(self.correct, self.send_home, spacing=6)
-        parts = self.heading, self.empty, self.table, self.about, self.call, others
+        parts = self.heading, self.empty, self.table, self.about, self.call, self.check_in, others
         self.setLayout(column(panel(*parts, width=270, spacing=6, grow=self.table)))
 
     @property
@@ -48,8 +56,9 @@ class WaitingPanel(QWidget):
         index = self.table.currentIndex().row()
         return self._waiting[index] if 0 <= index < len(self._waiting) else None
 
-    def refresh(self, *, may_call: bool) -> None:
-        inputs = self._station.catalogue, self._station.visits.visit
+    def refresh(self, *, is_free: bool, is_form_shown: bool) -> None:
+        at_camera = self._station.visits.visit
+        inputs = self._station.catalogue, at_camera
         if any(old is not new for old, new in zip(self._listed, inputs, strict=True)):
             self._listed = inputs
             self._fill()
@@ -62,7 +71,9 @@ class WaitingPanel(QWidget):
         self.empty.setVisible(not self._waiting)
         chosen = self.chosen
         self.about.setText(f"{chosen.person.code}: {chosen.summary}" if chosen else "")
-        self.call.setEnabled(may_call and chosen is not None)
+        self.call.setVisible(is_form_shown)
+        self.call.setEnabled(is_free and at_camera is None and chosen is not None)
+        self.check_in.setVisible(not is_form_shown)
         self.correct.setEnabled(chosen is not None)
         self.send_home.setEnabled(chosen is not None)
         self.setVisible(bool(self._waiting or self._station.study.manifest.protocol.acclimatisation_min))

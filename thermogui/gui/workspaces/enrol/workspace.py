@@ -15,6 +15,7 @@ from thermogui.gui.views.live_view import LiveView
 from thermogui.gui.widgets.builders import panel, row
 from thermogui.gui.widgets.dialogs import FormDialog, files_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.widgets.keys import Key
 from thermogui.gui.workspaces.enrol.end_question import EndQuestion
 from thermogui.gui.workspaces.enrol.subject_form import SubjectForm
 from thermogui.gui.workspaces.enrol.visit_panel import VisitPanel
@@ -43,8 +44,8 @@ class EnrolWorkspace(QWidget):
         self._work = ""
         """What the operator is waiting for."""
         self.live = LiveView(station)
-        self.form = SubjectForm(station, self._start, self._check_in, self._choose_photos)
-        self.waiting = WaitingPanel(station, futures, self._call)
+        self.form = SubjectForm(station, self._start, self._check_in, self._choose_photos, self._show_visit)
+        self.waiting = WaitingPanel(station, futures, self._call, self._show_form)
         self.end_question = EndQuestion(self, self._finish)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.form)
@@ -52,6 +53,11 @@ class EnrolWorkspace(QWidget):
         self.setLayout(row(*parts, margin=12, spacing=12, grow=self.live))
         self.waiting.hide()
         self.setFocusProxy(self.form.code)
+        Key.CHECK_IN.bind(self, self._press_check_in)
+
+    @property
+    def _is_form_shown(self) -> bool:
+        return self._pages.currentWidget() is self.form
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.visit:
@@ -61,7 +67,7 @@ class EnrolWorkspace(QWidget):
         is_free = not self._work
         self.form.start.setEnabled(is_free)
         self.form.check_in.setEnabled(is_free)
-        self.waiting.refresh(may_call=is_free and self.visit is None)
+        self.waiting.refresh(is_free=is_free, is_form_shown=self._is_form_shown)
         if self.visit and self.panel:
             is_asking = QApplication.activeModalWidget() is not None
             self.visit.set_attended(self.isVisible() and is_free and not is_asking)
@@ -72,6 +78,7 @@ class EnrolWorkspace(QWidget):
                 self.end_question.text.setText(self._station.visits.if_ended)
         else:
             self.cue = Cue("Welcome", "")
+        if self._is_form_shown:
             self.form.refresh()
         if self._work:
             self.live.refresh_saying(self._work, Tone.NEUTRAL)
@@ -81,7 +88,8 @@ class EnrolWorkspace(QWidget):
             self.live.refresh("Good. Start a visit to enrol.")
 
     def expect(self, code: str) -> None:
-        if self.visit is None:
+        if self.visit is None or self.visit.code != code:
+            self._show_form()
             self.form.clear_person()
             self.form.code.setText(code)
             self.form.consent.setFocus()
@@ -98,9 +106,30 @@ class EnrolWorkspace(QWidget):
             self._futures.follow(drafting, lambda draft: self._confirm_photo(intake, draft, sources[1:]))
 
     def _intake_for_photos(self) -> Intake:
-        if self.visit and (person := self._station.catalogue.people.get(self.visit.code)):
-            return intake_on_record(person)  # since their name may have been corrected
-        return self.visit.enrolment.intake if self.visit else self.form.intake(with_answers=False)
+        if self.visit is None or self._is_form_shown:
+            return self.form.intake(with_answers=False)
+        person = self._station.catalogue.people.get(self.visit.code)  # whose name may have been corrected
+        return intake_on_record(person) if person else self.visit.enrolment.intake
+
+    def _show_form(self) -> None:
+        """Put the form in the place of the visit's panel, whose keys do nothing while it is hidden."""
+        self._show_page(self.form, self.form.code)
+
+    def _show_visit(self) -> None:
+        if self.panel:
+            self._show_page(self.panel, self.panel)
+
+    def _show_page(self, page: QWidget, focus: QWidget) -> None:
+        self._pages.setCurrentWidget(page)
+        self.refresh()
+        self.setFocusProxy(focus)
+        focus.setFocus()
+
+    def _press_check_in(self) -> None:
+        if self._is_form_shown:
+            self.form.check_in.click()
+        else:
+            self._show_form()
 
     def _choose_photos(self, is_simulated: bool) -> None:
         if is_simulated:
@@ -145,7 +174,7 @@ class EnrolWorkspace(QWidget):
             self._pages.removeWidget(self.panel)
             self.panel.deleteLater()
             self.visit = self.panel = None
-            self.form.code.setFocus()
+            self._show_form()
         self.refresh()
 
     def _start(self) -> None:
@@ -166,6 +195,7 @@ class EnrolWorkspace(QWidget):
         def checked_in(line: str) -> None:
             self._notices.show_info(line)
             form.clear_person()
+            self._show_visit()
 
         self._wait_for(
             "Checking in…", lambda: visits.check_in(form.intake(), is_new=form.is_new_visit), checked_in
@@ -182,9 +212,8 @@ class EnrolWorkspace(QWidget):
         self.visit = visit
         self.panel = VisitPanel(self._station, visit, self._futures, self._ask_to_finish, self._send_to_rest)
         self._notices.hide()
-        self._pages.setCurrentIndex(self._pages.addWidget(self.panel))
-        self.panel.setFocus()
-        self.refresh()
+        self._pages.addWidget(self.panel)
+        self._show_visit()
 
     def _send_to_rest(self) -> None:
         self._wait_for("Saving the visit…", self._station.visits.send_to_rest, self._notices.show_info)
