@@ -75,7 +75,7 @@ class Feed:
     def __init__(self, camera: Camera, ask: Ask | None = None, *, is_recorded: bool = False) -> None:
         """Start streaming. Without `ask`, whoever watches `status.prompt` must answer it.
 
-        If it `is_recorded`, its first recording starts with its very first frame.
+        With `is_recorded`, its first recording starts with its very first frame.
         """
         self._ask = ask
         self.status = FeedStatus()

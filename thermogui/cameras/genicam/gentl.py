@@ -152,9 +152,13 @@ class GenTLDevice:
         from harvesters.core import Callback
 
         incomplete: list[object] = []
-        callback = type("Count", (Callback,), {"emit": lambda _, context=None: incomplete.append(context)})()
+
+        class NoteIncomplete(Callback):  # type: ignore[misc]
+            def emit(self, context: object = None) -> None:
+                incomplete.append(context)
+
         with _translated("fetch a frame"):
-            self._acquirer.add_callback(self._acquirer.Events.INCOMPLETE_BUFFER, callback)
+            self._acquirer.add_callback(self._acquirer.Events.INCOMPLETE_BUFFER, NoteIncomplete())
             raw = self._acquirer.try_fetch(timeout=max(timeout_s, 0.001), is_raw=True)
             if raw is None:
                 return Incomplete() if incomplete else None

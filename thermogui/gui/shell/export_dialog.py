@@ -50,8 +50,7 @@ def _report(parent: QWidget, futures: FutureDispatcher, folder: Path, exported: 
     done = f"Exported {counted(len(exported.codes), 'person')} to {folder}."
     futures.notices.show_info(done)
     futures.notices.list_damage(exported.problems)
-    if changed := [
-        f"{old} is {new} in the copy." for old, new in sorted(exported.codes.items()) if old != new
-    ]:
+    changed = [f"{old} is {new} in the copy." for old, new in sorted(exported.codes.items()) if old != new]
+    if changed:
         text = f"{done} This list is kept nowhere, so copy it if you need it."
         ListDialog(parent, "New codes", text, changed)

@@ -144,7 +144,7 @@ class ImportDialog(Dialog):
         self._previewing, self._previewed = None, self._source  # or a late preview would wipe the outcome
         self.table.clear()
         self._running = self._station.editor.import_folder(plan, self._job, self._found, self._notes.append)
-        # The window goes on showing it if this dialog is closed, which alone tells the outcome.
+        # This dialog tells the outcome. The window shows that the work goes on, also once this has closed.
         self._futures.when_done(self._running, lambda _: None, doing="Importing", job=self._job)
 
     def _tick(self) -> None:

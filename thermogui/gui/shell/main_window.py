@@ -14,7 +14,6 @@ from thermogui.gui.shell import error_dialog
 from thermogui.gui.shell.burst_dialog import BurstDialog
 from thermogui.gui.shell.camera_dialog import CameraDialog
 from thermogui.gui.shell.help_menu import HelpMenu
-from thermogui.gui.shell.import_dialog import ImportDialog
 from thermogui.gui.shell.next_step_bar import NextStepBar
 from thermogui.gui.shell.study_menu import StudyMenu
 from thermogui.gui.shell.workspace_tabs import WorkspaceTabs
@@ -32,9 +31,9 @@ from thermogui.gui.widgets.typing_guard import TypingGuard
 from thermogui.station.app.guidance import Command, Workspace, next_step
 from thermogui.station.app.host import StationHost
 from thermogui.station.app.station import Station
-from thermogui.station.app.stream_health import stream_health
+from thermogui.station.app.status_lines import stream_health
 from thermogui.station.devices.factory import POLARIMETRIC_SIMULATOR, SIMULATOR
-from thermogui.station.preferences import load_preferences, remember
+from thermogui.station.preferences import load_preferences, remember, remember_layout
 
 _TICK_MS = 30
 
@@ -65,6 +64,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addWidget(self.stream, 1)
         self.working = ProgressLine()
         self._old_progress: Progress | None = None
+        """The storage thread's, from work that is done. It is not shown for later work."""
         self.cancel = button("Cancel", self._cancel_work, "small")
         self.cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # Space must stay the visit's key
         self.statusBar().addPermanentWidget(self.working)
@@ -97,7 +97,7 @@ class MainWindow(QMainWindow):
         self._timer.stop()
         self.workspaces.hide_subject_window()
         save_state("window", self.saveGeometry())
-        remember(layout=load_preferences().layout | {"workspace": str(self.workspaces.title)})
+        remember_layout("workspace", str(self.workspaces.title))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         has_files = any(url.isLocalFile() for url in event.mimeData().urls())
@@ -162,7 +162,7 @@ class MainWindow(QMainWindow):
             self.workspaces.review_files(files)
 
     def _import_folder(self) -> None:
-        ImportDialog(self.workspaces, self.workspaces.station, self.futures)
+        self.workspaces.import_folder()
 
     def _use_camera(self, spec: str, producer: Path | None = None) -> None:
         self.switch(self.host.use_camera(spec, producer), "Changing the camera")
@@ -255,7 +255,7 @@ class MainWindow(QMainWindow):
         awaited = self.futures.awaited
         self.cancel.setVisible(bool(awaited and awaited.job and not awaited.job.is_cancelled))
         if awaited is None:
-            self._old_progress = stored  # which stays standing when its work is done
+            self._old_progress = stored
             self.working.display(None)
         elif awaited.job and awaited.job.is_cancelled:
             self.working.display("Cancelling")

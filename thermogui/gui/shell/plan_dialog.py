@@ -4,11 +4,10 @@ from PySide6.QtWidgets import QWidget
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.files.limits import MAX_RECORDING_FRAMES
-from thermogui.gui.widgets.builders import STRETCH, button, choice, column, form, label, number, row, set_tone
-from thermogui.gui.widgets.dialogs import Dialog
+from thermogui.gui.widgets.builders import STRETCH, button, choice, column, form, label, number, row
+from thermogui.gui.widgets.dialogs import Dialog, fault_label
 from thermogui.station.app.recording_controller import RecordingController
 from thermogui.station.live.plan import LONGEST_INTERVAL_S, MAX_BEFORE_S, RecordingPlan, Trigger
-from thermogui.station.live.prompts import Tone
 
 UNTIL_STOPPED, SECONDS, MINUTES, FRAMES = "Until stopped", "Seconds", "Minutes", "Frames"
 EVERY_FRAME, PER_SECOND, APART = "Every frame", "Frames a second", "Seconds between frames"
@@ -32,20 +31,18 @@ class PlanDialog(Dialog):
         self.celsius.setSuffix(" °C")
         self.before.setSuffix(" s")
         self.about = label(style="muted", wrap=True)
-        self.fault = label(style="notice", wrap=True)
-        set_tone(self.fault, Tone.BAD)
+        self.fault = fault_label()
         self.confirm = button("OK", self._confirm, "primary")
         self.confirm.setDefault(True)
         rows = {
             "Length": row(self.length_unit, self.length, grow=self.length_unit),
             "Rate": row(self.rate_unit, self.rate, grow=self.rate_unit),
             "Start": row(self.region, self.way, self.celsius, grow=self.region),
-            "Keep from before": row(self.before, STRETCH),
+            "Before the start": row(self.before, STRETCH),
         }
         buttons = row(STRETCH, button("Cancel", self.reject), self.confirm)
         self.setLayout(column(form(rows, spacing=10), self.about, self.fault, buttons, margin=16))
         self.setMinimumWidth(540)
-        self.fault.hide()
         self._show(recordings.plan)
         for combo in (self.length_unit, self.rate_unit, self.region):
             combo.currentIndexChanged.connect(self._update)
@@ -53,14 +50,13 @@ class PlanDialog(Dialog):
         self._update()
 
     def _show(self, plan: RecordingPlan) -> None:
-        seconds, fps, trigger = plan.seconds, plan.fps, plan.trigger
-        is_minutes = not plan.frames and (seconds or 0) % 60 == 0
-        self.length_unit.setCurrentText(FRAMES if plan.frames else MINUTES if is_minutes else SECONDS)
-        if not (seconds or plan.frames):
-            self.length_unit.setCurrentText(UNTIL_STOPPED)
-        self.length.setValue(plan.frames or (seconds or 600) / (60 if is_minutes else 1))
-        self.rate_unit.setCurrentText(EVERY_FRAME if fps is None else PER_SECOND if fps >= 1 else APART)
-        self.rate.setValue(max(fps, 1 / fps) if fps else 1)
+        trigger = plan.trigger
+        for combo, field, (unit, value) in (
+            (self.length_unit, self.length, _length_of(plan)),
+            (self.rate_unit, self.rate, _rate_of(plan)),
+        ):
+            combo.setCurrentText(unit)
+            field.setValue(value)
         self.before.setValue(plan.before_s)
         names = [region.name for region in self._regions]
         if trigger and trigger.region.name in names:
@@ -86,11 +82,10 @@ class PlanDialog(Dialog):
 
     def _confirm(self) -> None:
         unit, length, place = self.length_unit.currentText(), self.length.value(), self.region.currentIndex()
-        trigger = (
-            Trigger(self._regions[place - 1], self.way.currentIndex() == 0, self.celsius.value())
-            if place
-            else None
-        )
+        trigger = None
+        if place > 0:
+            is_above = self.way.currentIndex() == 0
+            trigger = Trigger(self._regions[place - 1], is_above, self.celsius.value())
         seconds = {SECONDS: length, MINUTES: 60 * length}.get(unit)
         try:
             frames = round(length) if unit == FRAMES else None
@@ -100,3 +95,17 @@ class PlanDialog(Dialog):
             self.fault.show()
         else:
             self.accept()
+
+
+def _length_of(plan: RecordingPlan) -> tuple[str, float]:
+    if plan.frames:
+        return FRAMES, plan.frames
+    if plan.seconds is None:
+        return UNTIL_STOPPED, 10  # offered once a unit is chosen
+    return (MINUTES, plan.seconds / 60) if plan.seconds % 60 == 0 else (SECONDS, plan.seconds)
+
+
+def _rate_of(plan: RecordingPlan) -> tuple[str, float]:
+    if plan.fps is None:
+        return EVERY_FRAME, 1
+    return (PER_SECOND, plan.fps) if plan.fps >= 1 else (APART, 1 / plan.fps)

@@ -24,7 +24,7 @@ class ProtocolDialog(FormDialog):
         self._previewed: Protocol | None = None
         self.protocols = choice("Protocol", [CURRENT, *SHIPPED])
         self.browse = button("A &file…", self._browse)
-        self.reread = button("&Read it again", self._preview)
+        self.reread = button("&Reload", self._preview)
         self.page = QTextBrowser()
         self.page.setAccessibleName("What the protocol asks")
         self.page.setMinimumSize(620, 200)

@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from html import escape
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy
@@ -14,13 +15,14 @@ from thermogui.core.frames import Origin, now
 from thermogui.gui.shell.plan_dialog import PlanDialog
 from thermogui.gui.views.rendering import Sheet, png_of
 from thermogui.gui.widgets.builders import button, choice, label, row, set_tone
-from thermogui.gui.widgets.dialogs import FormDialog, file_to_save, folder_to_open
+from thermogui.gui.widgets.dialogs import FormDialog, code_and_name, file_to_save, folder_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.keys import Key
 from thermogui.station.app.recording_controller import Saved
 from thermogui.station.app.station import Station
 from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.review.sequence import export_picture
+from thermogui.study.catalogue import Catalogue
 
 FOLDER, OTHER_FOLDER, NEW_PERSON = "To a file", "To another folder…", "To someone new…"
 
@@ -36,7 +38,8 @@ class RecordBar(QFrame):
         self.setObjectName("header")
         self._station, self._recordings = station, station.recordings
         self._futures, self._notices, self._live_sheet = futures, futures.notices, live_sheet
-        self._listed: tuple[object, ...] = (None,)
+        self._listed_for: Catalogue | None = None
+        self._listed_target: tuple[str | None, Path] | None = None
         self.record = button("", partial(self._trying, self._toggle), "small")
         self.record.setMinimumWidth(110)
         self.snapshot = button(f"Snapshot  {Key.SNAPSHOT}", partial(self._trying, self._snapshot), "small")
@@ -78,9 +81,9 @@ class RecordBar(QFrame):
         text, tone = recordings.state()
         self.state.setText(text)
         set_tone(self.state, tone)
-        listed = self._station.catalogue, recordings.subject, recordings.folder
-        if listed[0] is not self._listed[0] or listed[1:] != self._listed[1:]:
-            self._listed = listed
+        catalogue, target = self._station.catalogue, (recordings.subject, recordings.folder)
+        if catalogue is not self._listed_for or target != self._listed_target:
+            self._listed_for, self._listed_target = catalogue, target
             self._list_destinations()
 
     def _list_destinations(self) -> None:
@@ -89,9 +92,7 @@ class RecordBar(QFrame):
         subject = self._recordings.subject
         for code, person in self._station.catalogue.people.items():
             if person.may_be_used or code == subject:
-                self.destination.addItem(
-                    f"To {code}" if person.label == code else f"To {code}  {person.label}", code
-                )
+                self.destination.addItem(f"To {code_and_name(person)}", code)
         self.destination.setCurrentIndex(self.destination.findData(subject) if subject else 0)
         # A tooltip is rich text, and a folder's name is the user's.
         self.destination.setToolTip(f"<p>Files go to {escape(str(self._recordings.folder))}</p>")
@@ -143,7 +144,7 @@ class RecordBar(QFrame):
 
     def _choose(self) -> None:
         code, text = self.destination.currentData(), self.destination.currentText()
-        self._listed = (None,)  # so that it springs back if nothing comes of it
+        self._listed_for = None  # so that the list is made anew, also if the dialog is cancelled
         if code or text == FOLDER:
             self._recordings.chosen = code
         elif text == NEW_PERSON:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
-from thermogui.core.frames import Origin, Trait
+from thermogui.core.frames import Trait
 from thermogui.evaluation.results import Pair
 from thermogui.files import photos
 from thermogui.gui.shell.import_dialog import ImportDialog
@@ -33,7 +33,8 @@ from thermogui.gui.workspaces.record import RecordWorkspace
 from thermogui.gui.workspaces.review.workspace import ReviewWorkspace
 from thermogui.station.app.guidance import Workspace, first_workspace, workspaces_of
 from thermogui.station.app.station import Station
-from thermogui.station.live.prompts import Cue, Tone
+from thermogui.station.app.status_lines import banner
+from thermogui.station.live.prompts import Cue
 
 _Page = TypeVar("_Page", bound=QWidget)
 
@@ -67,7 +68,7 @@ class WorkspaceTabs(QWidget):
         study.setMaximumWidth(320)
         brand = label("thermogui", "brand")
         top = row(brand, self.tabs, STRETCH, study, self.trait, margin=(16, 0, 16, 0), spacing=16)
-        text, tone = _banner(station)
+        text, tone = banner(station)
         self.banner = label(text, "banner", wrap=True, centred=True)
         set_tone(self.banner, tone)
         simulator = station.live.simulator if station.live else None
@@ -163,13 +164,17 @@ class WorkspaceTabs(QWidget):
         """Take what is dropped: a folder to import, regions, photos while a face is enrolled, or files."""
         takes_photos = self.title == Workspace.ENROL and self.station.takes_photos
         if paths[0].is_dir():
-            ImportDialog(self, self.station, self._futures, paths[0])
+            self.import_folder(paths[0])
         elif paths[0].suffix.lower() == ".json" and self.title in (Workspace.RECORD, Workspace.REVIEW):
-            (self.record.tools if self.title == Workspace.RECORD else self.review.measure).load_file(paths[0])
+            tools = self.record.tools if self.title == Workspace.RECORD else self.review.measure
+            tools.load_file(paths[0])
         elif takes_photos and all(path.suffix.lower() in photos.SUFFIXES for path in paths):
             self.enrol.add_photos(paths)
         else:
             self.review_files(paths)
+
+    def import_folder(self, folder: Path | None = None) -> None:
+        ImportDialog(self, self.station, self._futures, folder)
 
     def review_files(self, paths: list[Path]) -> None:
         self.go_to(Workspace.REVIEW)
@@ -239,15 +244,3 @@ class WorkspaceTabs(QWidget):
     def _open_pair(self, pair: Pair) -> None:
         self.go_to(Workspace.REVIEW)
         self.review.compare(pair)
-
-
-def _banner(station: Station) -> tuple[str, Tone]:
-    setup = station.setup
-    if why := station.open_study.why_read_only:
-        return f"READ ONLY  ·  {setup.origin.capitalize()} study. {why}", Tone.CAUTION
-    if setup.camera and setup.camera.replays is not None:
-        tone = Tone.SIMULATED if setup.origin is Origin.SIMULATED else Tone.REPLAY
-        return f"REPLAY  ·  Recorded {setup.origin} frames, not a live camera.", tone
-    if setup.origin is Origin.SIMULATED:
-        return "SIMULATOR  ·  No real camera is in use. Every person here is simulated.", Tone.SIMULATED
-    return "", Tone.NEUTRAL

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 import pyqtgraph as pg
@@ -16,6 +17,7 @@ _NAMES = {"diverging": "CET-D1", "cyclic": "CET-C6"}
 _NARROWEST_SCALE, _WIDEST_FOR_NOISE = 0.5, 4.0
 _NOISE_STEPS = 40  # or an empty room's noise would fill the palette
 IN_BAND = (60, 255, 90)
+_Degrees = TypeVar("_Degrees", float, Image)
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Colouring:
         """Convert degrees C to the unit that is shown. Counts stay as they are."""
         if not (is_calibrated and self.is_fahrenheit):
             return values
-        return values * 1.8 if is_difference else values * 1.8 + 32
+        return values * 1.8 if is_difference else to_fahrenheit(values)
 
     def unit(self, is_calibrated: bool) -> str:
         if not is_calibrated:
@@ -146,3 +148,11 @@ def untinted(pixmap: QPixmap) -> QIcon:
     for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # or Qt tints the selected one
         icon.addPixmap(pixmap, mode)
     return icon
+
+
+def to_fahrenheit(celsius: _Degrees) -> _Degrees:
+    return celsius * 1.8 + 32
+
+
+def to_celsius(fahrenheit: float) -> float:
+    return (fahrenheit - 32) / 1.8

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
 from thermogui.core.arrays import known
 from thermogui.evaluation.charts import Chart
 from thermogui.gui.views.chart_view import ChartView
-from thermogui.gui.views.colour_maps import PALETTES, Colouring, scale_of
+from thermogui.gui.views.colour_maps import PALETTES, Colouring, scale_of, to_celsius, to_fahrenheit
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets.builders import choice, column, number, row, set_quietly
 
@@ -68,7 +68,7 @@ class DisplayPanel(QWidget):
 
     def _convert(self) -> None:
         if self._is_calibrated:
-            convert = _to_fahrenheit if self.unit.currentText() == "°F" else _to_celsius
+            convert = to_fahrenheit if self.unit.currentText() == "°F" else to_celsius
             for end in (*self.scale, *self.band):
                 set_quietly(end, convert(end.value()))
         self._changed()
@@ -79,7 +79,7 @@ class DisplayPanel(QWidget):
         def in_celsius(switch: QCheckBox, ends: list[QDoubleSpinBox]) -> tuple[float, float] | None:
             low, high = sorted(end.value() for end in ends)
             if is_fahrenheit and self._is_calibrated:
-                low, high = _to_celsius(low), _to_celsius(high)
+                low, high = to_celsius(low), to_celsius(high)
             return (low, max(high, low + 0.01)) if switch.isChecked() else None
 
         fixed = in_celsius(self.is_fixed, self.scale)
@@ -91,11 +91,3 @@ class DisplayPanel(QWidget):
 def _set(ends: list[QDoubleSpinBox], values: tuple[float, ...]) -> None:
     for end, value in zip(ends, values, strict=True):
         set_quietly(end, value)
-
-
-def _to_fahrenheit(celsius: float) -> float:
-    return celsius * 1.8 + 32
-
-
-def _to_celsius(fahrenheit: float) -> float:
-    return (fahrenheit - 32) / 1.8

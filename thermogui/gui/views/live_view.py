@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets.builders import column, label, set_tone
 from thermogui.station.app.station import Station
+from thermogui.station.app.status_lines import no_picture_text
 from thermogui.station.live.prompts import Tone, advice_for
 from thermogui.station.live.tracking import AnalysedFrame
 
@@ -53,13 +54,3 @@ class LiveView(QWidget):
         self.picture.absent.setText(no_picture_text(self._station))
         self.advice.setText(advice)
         set_tone(self.advice, tone)
-
-
-def no_picture_text(station: Station) -> str:
-    """Say why there is no picture."""
-    if station.open_study.why_read_only:
-        return "No camera\nThis window only reads the study."
-    if station.live is None:
-        return "No camera\nChoose one in the Camera menu."
-    problem = station.live.feed.status.problem or station.live.analyser.problem
-    return f"No signal\n{problem}" if problem else "Connecting to the camera…"

@@ -1,5 +1,6 @@
 """Pictures for files: at the frame's resolution or above, with their scale. Any thread may render."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -48,18 +49,16 @@ def pixels_of(picture: QImage) -> Image:
 
 
 def render(sheet: Sheet, least_width_px: int = _WIDTH_PX) -> QImage:
-    """Draw a sheet. Each pixel of a frame becomes a whole square, so that none is made up."""
+    """Draw a sheet. Each pixel of a frame becomes a whole square, so that no value is interpolated."""
     panels = sheet.panels
     wanted_px = least_width_px if len(panels) == 1 else _TILE_WIDTH_PX
-    zooms = [-(-wanted_px // max(panel.values.shape)) for panel in panels]
+    zooms = [math.ceil(wanted_px / max(panel.values.shape)) for panel in panels]
     height, width = np.max(
         [np.multiply(p.values.shape, zoom) for p, zoom in zip(panels, zooms, strict=True)], axis=0
     )
-    cell_width, cell_height = (
-        int(width) + _SCALE_PX + _MARGIN_PX,
-        max(int(height), 4 * _LINE_PX) + _LINE_PX + _MARGIN_PX,
-    )
-    columns, rows = min(len(panels), _PER_ROW), -(-len(panels) // _PER_ROW)
+    cell_width = int(width) + _SCALE_PX + _MARGIN_PX
+    cell_height = max(int(height), 4 * _LINE_PX) + _LINE_PX + _MARGIN_PX
+    columns, rows = min(len(panels), _PER_ROW), math.ceil(len(panels) / _PER_ROW)
     size = np.array([_MARGIN_PX + columns * cell_width, rows * cell_height + _LINE_PX])
     legend = _legend(sheet.readings, int(size[0]))
     size[1] += max((line + 1 for _, _, line in legend), default=0) * _LINE_PX

@@ -71,9 +71,8 @@ class StokesView(QWidget):
         """Return the images in view, at their full resolution."""
         if (shown := self.shown) is None:
             return None
-        return Sheet(
-            [_panel(shown, name, np.s_[:, :]) for name in self._visible], _SYNTHETIC * shown.is_synthetic
-        )
+        panels = [_panel(shown, name, np.s_[:, :]) for name in self._visible]
+        return Sheet(panels, _SYNTHETIC if shown.is_synthetic else "")
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:

@@ -75,9 +75,9 @@ class ThermalView(QWidget):
         self.colouring = Colouring()
         self._cursor: QPointF | None = None
         self.panel: Panel | None = None
-        """What is drawn of `view`."""
+        """The values and colour scale that are drawn for `view`."""
         self.reference: Frame | None = None
-        """Is subtracted from each frame."""
+        """The frame that is subtracted from each one shown."""
         self._palette = "inferno"
         self._shape: tuple[int, ...] = ()
         self._overlaid = True

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QRect, Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QPlainTextEdit, QTextBrowser, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QLabel, QPlainTextEdit, QTextBrowser, QWidget
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
@@ -28,7 +28,7 @@ from thermogui.gui.widgets.progress_line import ProgressLine
 from thermogui.gui.widgets.screen import fit_to_screen
 from thermogui.station.error_log import reported
 from thermogui.station.live.prompts import Tone
-from thermogui.study.catalogue import Catalogue
+from thermogui.study.catalogue import Catalogue, Person
 
 _Result = TypeVar("_Result")
 _MAX_UNSCROLLED = 600  # characters
@@ -76,8 +76,7 @@ class FormDialog(Dialog):
         self.fields = fields
         self.body = body
         self._is_open = True
-        self.fault = label(style="notice", wrap=True)
-        set_tone(self.fault, Tone.BAD)
+        self.fault = fault_label()
         self.progress = ProgressLine()
         self._timer = QTimer(self, interval=200)
         self._timer.timeout.connect(self._show_progress)
@@ -111,7 +110,6 @@ class FormDialog(Dialog):
         buttons = row(STRETCH, self.cancel, self.confirm)
         parts = _paragraph(text), body, form(fields, spacing=10), self.fault, self.progress, buttons
         self.setLayout(column(*parts, margin=16, grow=body))
-        self.fault.hide()
         self.open()
 
     def done(self, result: int) -> None:
@@ -131,6 +129,14 @@ class FormDialog(Dialog):
         self.fault.show()
         self.confirm.setEnabled(True)
         self.cancel.setText("Cancel")
+
+
+def fault_label() -> QLabel:
+    """Return a hidden label for why a dialog's request was refused."""
+    fault = label(style="notice", wrap=True)
+    set_tone(fault, Tone.BAD)
+    fault.hide()
+    return fault
 
 
 def _paragraph(text: str) -> QWidget:
@@ -171,12 +177,16 @@ def line_list(lines: list[str]) -> QPlainTextEdit:
     return view
 
 
+def code_and_name(person: Person) -> str:
+    return person.code if person.label == person.code else f"{person.code}  {person.label}"
+
+
 def people_choice(catalogue: Catalogue, *, but: str | None = None, first: str | None = None) -> QComboBox:
     """Return a combo box of people, whose current data is the chosen code."""
     people = choice("Person")
     for code, person in catalogue.people.items():
         if code != but:
-            people.addItem(code if person.label == code else f"{code}  {person.label}", code)
+            people.addItem(code_and_name(person), code)
     people.setCurrentIndex(people.findData(first))
     return people
 

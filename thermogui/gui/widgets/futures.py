@@ -24,9 +24,9 @@ class Pending:
     work: Future[Any]
     callback: Callable[[Future[Any]], object]
     doing: str | None
-    """In words. None where nobody is kept waiting, as by a recording."""
+    """What the status bar calls it. None for work that keeps nobody waiting, such as a recording."""
     job: Job | None
-    """Its progress is shown, and the operator may cancel it."""
+    """Where there is one, its progress is shown, and the operator may cancel it."""
     since_s: float = field(default_factory=time.monotonic)
 
 
@@ -43,7 +43,7 @@ class FutureDispatcher:
 
     @property
     def awaited(self) -> Pending | None:
-        """Return the oldest work that has lasted long enough to show, but first any with a job or a name."""
+        """Return the lasting work to show: one with a job, or else one with a name, or else the oldest."""
         before_s = time.monotonic() - NOTICEABLE_S
         lasting = [one for one in self._pending if one.doing and one.since_s < before_s]
         return min(lasting, key=lambda one: (one.job is None, one.doing == WORKING), default=None)

@@ -34,7 +34,7 @@ class Key(Enum):
     RECORD = Place.LIVE, "Start or stop a recording", "F9"
     SNAPSHOT = Place.LIVE, "Take a snapshot", "F8"
     MARK = Place.LIVE, "Drop a marker", "F7"
-    POLARISER_TURNED = Place.LIVE, "Say that the polariser is turned", "F2"
+    POLARISER_TURNED = Place.LIVE, "Confirm that the polariser is turned", "F2"
     CHECK_IN = (
         Place.ENROL,
         "Check someone in to the waiting room, also in a visit",
@@ -44,11 +44,11 @@ class Key(Enum):
     BACK_TO_VISIT = Place.ENROL, "Return from the form to the visit", "Esc"
     CALL = Place.ENROL, "Call the chosen person from the waiting room", "F5"
     # No letter is a key by itself, since a name that is typed too early would press it.
-    PEDAL = Place.VISIT, "Capture, or go on. A foot pedal types one of these.", "Space", "PgDown"
+    PEDAL = Place.VISIT, "Capture, or continue. A foot pedal works too.", "Space", "PgDown"
     NEXT_STEP = Place.VISIT, "Change to the next hand or pose", "Ctrl+N"
     UNDO = Place.VISIT, "Undo the last burst", "Ctrl+Z"
     RETAKE = Place.VISIT, "Retake the chosen burst", "Ctrl+R"
-    HANDS_FREE = Place.VISIT, "Capture by itself, or stop that", "Ctrl+B"
+    HANDS_FREE = Place.VISIT, "Turn automatic capture on or off", "Ctrl+B"
     CORRECT = Place.VISIT, "Correct the name or the answers", "F4"
     REST = Place.VISIT, "Send the person to the waiting room", "Ctrl+W"
     END_VISIT = Place.VISIT, "End the visit", "Ctrl+E"

@@ -24,8 +24,8 @@ class ProgressLine(QWidget):
     def display(self, doing: str | None, progress: Progress | None = None) -> None:
         self.setVisible(doing is not None)
         now = progress or Progress()
-        is_counted = now.total > 1
         self.words.setText("" if doing is None else f"{doing}…  {progress_in_words(now)}".strip())
-        # A bar without a range is animated, so a hidden one gets a range.
-        self.bar.setRange(0, now.total if is_counted else int(doing is None))
+        # A bar without a range is animated, which would cost time even while it is hidden.
+        is_animated = doing is not None and now.total <= 1
+        self.bar.setRange(0, 0 if is_animated else max(now.total, 1))
         self.bar.setValue(now.done)

@@ -1,6 +1,5 @@
 """The Camera workspace: a real camera's controls, beside its picture."""
 
-from collections import Counter
 from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QWidget
@@ -45,7 +44,7 @@ class CameraWorkspace(QWidget):
         self.controls = frame(self._form)
         self.run_check = button("First-day check", self._run_check)
         self.run_check.setToolTip("It needs only a wall and your hand, and keeps no picture.")
-        self.save_report = button("Save its report…", self._save_report)
+        self.save_report = button("Save report…", self._save_report)
         checking = row(self.run_check, self.save_report)
         side = scrolling(panel(label("CAMERA", "heading"), self.about, self.controls, STRETCH, checking))
         side.setFixedWidth(380)
@@ -70,14 +69,8 @@ class CameraWorkspace(QWidget):
 
     def _checked(self, _: None) -> None:
         report = self._check.report
-        findings = list(map(str, report.findings))
-        others = [problem for problem in report.problems if not problem.endswith(tuple(findings))]
-        verdicts = Counter(finding.verdict for finding in report.findings)
-        summary = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()) or "It could not run"
-        text = (
-            f"{summary}. The report that you can save adds the camera's node map, and nothing of any person."
-        )
-        ListDialog(self, "First-day check", text, [*findings, *(f"To fix: {problem}" for problem in others)])
+        text = f"{report.tally}. The saved report adds the camera's node map, and nothing about any person."
+        ListDialog(self, "First-day check", text, report.in_brief)
 
     def _save_report(self) -> None:
         if path := file_to_save(self, "thermogui-doctor.txt", "Text (*.txt)"):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from thermogui.files.regions import Region
 from thermogui.gui.views.colour_maps import Colouring
 from thermogui.gui.views.display_panel import DisplayPanel
-from thermogui.gui.views.live_view import DelayBadge, no_picture_text
+from thermogui.gui.views.live_view import DelayBadge
 from thermogui.gui.views.measuring.tools import NO_REGIONS, NOTHING_FOUND, PROFILE, MeasureTools
 from thermogui.gui.views.measuring.trend_chart import TrendChart
 from thermogui.gui.views.rendering import Sheet
@@ -17,6 +17,7 @@ from thermogui.gui.views.thermal_view import ThermalView
 from thermogui.gui.widgets.builders import panel, row, small_tabs
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.station.app.station import Station
+from thermogui.station.app.status_lines import no_picture_text
 from thermogui.station.live.measurer import Reading, readings_of
 
 _CHART_EVERY_S = 0.25
@@ -30,6 +31,7 @@ class RecordWorkspace(QWidget):
         assert station.recordings
         self._station, self._recordings, self._meter = station, station.recordings, station.recordings.meter
         self._shown: object = None
+        self._must_redraw = True
         self._charted_s = 0.0
         self._reference_means: dict[Region, float] = {}
         self.picture = ThermalView(no_picture_text(station), is_zoomable=True)
@@ -58,8 +60,8 @@ class RecordWorkspace(QWidget):
         view = measured.view if measured else self._station.view
         self.picture.absent.setText(no_picture_text(self._station))
         self.delay.display(self._station.delay_s(view))
-        if (measured or view or self) is not self._shown:
-            self._shown = measured or view or self
+        if self._must_redraw or (measured or view) is not self._shown:
+            self._shown, self._must_redraw = measured or view, False
             self.picture.display(view, steady_scale=True)
             self.tools.display(self._readings(), self._baselines())
             self.display.show_frame(self.picture)
@@ -98,7 +100,7 @@ class RecordWorkspace(QWidget):
             )
 
     def _redraw(self) -> None:
-        self._shown, self._charted_s = None, 0.0
+        self._must_redraw, self._charted_s = True, 0.0
 
     def _use_regions(self, regions: tuple[Region, ...]) -> None:
         self._recordings.use_regions(regions)

@@ -39,7 +39,7 @@ class PracticePlan:
             traits=list(self.traits),
             presentations=BURSTS,
             visits=self.visits,
-            spacing_days=[14 if gap else 0 for gap in range(self.visits - 1)],
+            spacing_days=[0 if visit == 2 else 14 for visit in range(2, self.visits + 1)],
         )
 
     @property
@@ -68,7 +68,7 @@ def make_practice_study(plan: PracticePlan, job: Job) -> None:
 def _fill(study: Study, plan: PracticePlan, job: Job) -> None:
     with study.changing_manifest() as manifest:
         manifest.protocol = plan.protocol
-    # Without polarisers, as the simulator is that the study opens with.
+    # Without polarisers, like the simulator that the study opens with.
     populations = [
         Population(trait, plan.visits, BURSTS, Acquisition(simulated(trait).frames), Drift.PAPER, photos=1)
         for trait in plan.traits

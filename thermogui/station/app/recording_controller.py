@@ -58,10 +58,10 @@ class RecordingController:
         """The person whom recordings go to outside a visit. None is the folder."""
         self.meter = LiveMeter(live.analyser)
         self.recorder: Recorder | None = None
-        """Until what it recorded is safe."""
+        """The one that is under way. It is None again once its file is safe."""
         self.last: Saved | None = None
         self.markers: tuple[Event, ...] = ()
-        """On the clock of the meter's trends."""
+        """The recording's markers, on the clock of the meter's trends."""
         self._target: tuple[Path, str | None] | None = None
         self._open_study, self._live, self._visits = open_study, live, visits
         self._named: set[Path] = set()
@@ -212,8 +212,9 @@ class RecordingController:
             recording.require_consent(self._open_study.study, code)
             return new_recording(self._open_study.study.subject_folder(code)).path, code
         stem = f"{now():%Y-%m-%d_%H%M%S}_{kind}"
-        paths = (self.folder / f"{stem}{f'_{n}' if n > 1 else ''}.h5" for n in count(1))
-        self._named.add(path := next(one for one in paths if not (one in self._named or one.exists())))
+        paths = (self.folder / (f"{stem}.h5" if n == 1 else f"{stem}_{n}.h5") for n in count(1))
+        path = next(one for one in paths if not (one in self._named or one.exists()))
+        self._named.add(path)  # its file may not be made before the next is named
         return path, None
 
     def _prepare(self, path: Path, code: str | None) -> None:

@@ -145,7 +145,8 @@ class Station:
 
     def use_protocols_trait(self) -> Future[list[str]] | None:
         """Switch to the protocol's first trait, or else to the last one used. None if it is in use."""
-        trait, *_ = self.study.manifest.protocol.traits or [load_preferences().trait]
+        traits = self.study.manifest.protocol.traits
+        trait = traits[0] if traits else load_preferences().trait
         return None if trait is self.trait else self.use_trait(trait)
 
     def use_weights(self, folder: Path) -> Future[None]:
@@ -172,9 +173,8 @@ class Station:
         """Return the simulator's controls, with one of this study's own people at the camera."""
         simulator = SimulatorControl(feed, self.study.surface, self.study.manifest.simulation)
         first = next(iter(self.study.codes()), FIRST_DEMO_PERSON)
-        if (
-            first != FIRST_DEMO_PERSON or self.study.manifest.simulation
-        ):  # or else the camera starts with them
+        is_shown_already = first == FIRST_DEMO_PERSON and not self.study.manifest.simulation
+        if not is_shown_already:
             simulator.present(first)
 
         def show_what_is_enrolled() -> None:

@@ -116,7 +116,7 @@ class StudyEditor:
         return self._edit_person(stored.subject, place)
 
     def exclude(self, stored: StoredBurst, reason: str | None) -> Future[None]:
-        """Stop a burst from counting, or with no reason let it count again."""
+        """Exclude a burst, or include it again if `reason` is None."""
         return self._edit_person(stored.subject, lambda: edits.exclude(stored, reason))
 
     def remove_photo(self, stored: StoredPhoto) -> Future[None]:

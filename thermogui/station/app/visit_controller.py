@@ -21,13 +21,12 @@ from thermogui.station.enrolment.waiting_room import (
     waiting_room,
 )
 from thermogui.station.live.analyser import LiveCamera
+from thermogui.station.live.recorder import SPARE_BYTES
 from thermogui.station.preferences import remember
 from thermogui.station.samples.thumbnails import stored_thumbnail
 from thermogui.study.catalogue import Person, read_person
 from thermogui.study.protocol import Protocol
 from thermogui.study.sessions import Session
-
-_SPARE_BYTES = 100 * 2**20
 
 
 class VisitController:
@@ -59,6 +58,14 @@ class VisitController:
         if visit.status.warning:
             return f"{text} The last burst may show somebody else, and will not count."
         return text
+
+    @property
+    def may_send_to_rest(self) -> bool:
+        """Return whether the person at the camera can step aside now, and has a visit to wait for."""
+        visit = self.visit
+        if visit is None or not visit.status.may_step_aside:
+            return False
+        return visit.status.step is not None or self.is_next_visit_soon
 
     @property
     def is_next_visit_soon(self) -> bool:
@@ -140,11 +147,8 @@ class VisitController:
                 self._find_waiting(intake.code)
             enrolment, person = self._open(intake, is_new=is_new, rests_anew=False)
             counting = (one for one in person.sessions.get(enrolment.session.name, ()) if not one.exclusion)
-            return (
-                enrolment,
-                person,
-                [Capture(one, stored_thumbnail(open_study.study, one)) for one in counting],
-            )
+            captures = [Capture(one, stored_thumbnail(open_study.study, one)) for one in counting]
+            return enrolment, person, captures
 
         enrolment, person, resumed = open_study.changing(intake.code, open_with_captures).result()
         remember(operator=conditions.operator)
@@ -164,14 +168,14 @@ class VisitController:
         opening = self._open_study.changing(
             intake.code, lambda: self._open(intake, is_new=is_new, rests_anew=True)
         )
-        session = opening.result()[0].session
-        return f"{session.subject} is in the waiting room, for {session.name}."
+        enrolment, _ = opening.result()
+        return f"{enrolment.session.subject} is in the waiting room, for {enrolment.session.name}."
 
     def _send_to_rest(self) -> str:
         if (visit := self.visit) is None:
             return ""
         if not visit.status.may_step_aside:
-            raise ThermoguiError("First deal with the last burst.")
+            raise ThermoguiError("First save, confirm or undo the last burst.")
         code, session = visit.code, visit.enrolment.session.name
         is_for_next = self.is_next_visit_soon
         ended = self._end(is_finished=is_for_next)
@@ -197,7 +201,7 @@ class VisitController:
         with session.changing_notes() as notes:
             notes.began_at = notes.began_at or began_at
             notes.is_unfinished = True
-            notes.rests = [*notes.finished_rests, *filter(None, [enrolment.rest])]
+            notes.rests = [*notes.finished_rests, enrolment.rest] if enrolment.rest else notes.finished_rests
         for name, notes in person.notes.items():  # a person has one visit under way
             if notes.is_unfinished and name != session.name:
                 self._mark_finished(Session(session.folder, name))
@@ -256,7 +260,7 @@ class VisitController:
         """Require disk space for the visit with some retakes, uncompressed, and again while it is packed."""
         self._open_study.study.require_present()
         frame = live.feed.status.frame
-        needed = _SPARE_BYTES + 3 * bursts * live.frames * (frame.counts.nbytes if frame else 2**20)
+        needed = SPARE_BYTES + 3 * bursts * live.frames * (frame.counts.nbytes if frame else 2**20)
         if (free := shutil.disk_usage(self._open_study.study.root).free) < needed:
             needed_mb, free_mb = needed // 2**20, free // 2**20
             raise ThermoguiError(f"A visit needs {needed_mb} MB, and the study's disk has {free_mb} MB free.")

@@ -32,7 +32,7 @@ class DeskStatus:
 
     view: AnalysedFrame | None = None
     decision: Decision | None = None
-    """About the person in `view`, who is also in the camera's newest frame. Show it with no other view."""
+    """The answer for the person in `view`, who is also in the newest frame. Show it with no other view."""
     is_in_doubt: bool = False
     """This presentation has an answer, which is withheld until its owner is confirmed."""
     last: Attempt | None = None
@@ -41,7 +41,7 @@ class DeskStatus:
     wanted: Part | None = None
     """What an open turn asks for."""
     is_repeat: bool = False
-    """That has been shown already."""
+    """Whether `wanted` has been shown once already in this turn."""
     problem: str | None = None
     claimed: str | None = None
     tries_left: int = 0

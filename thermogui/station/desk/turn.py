@@ -16,7 +16,7 @@ _NEWCOMERS_ODDS = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Turn:
-    """It is open while its decision asks for something more, and is logged once, when it is not."""
+    """One person's presentations. It is open while its decision asks for more, and is logged as it ends."""
 
     query: SearchQuery
     probes: tuple[Probe, ...] = ()

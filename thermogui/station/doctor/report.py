@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from importlib import metadata
@@ -41,6 +42,19 @@ class Report:
     @property
     def text(self) -> str:
         return "".join(f"{line}\n" for line in self.lines) + self.node_map
+
+    @property
+    def tally(self) -> str:
+        """Count the first-day check's findings by their verdict."""
+        verdicts = Counter(finding.verdict for finding in self.findings)
+        return ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()) or "It could not run"
+
+    @property
+    def in_brief(self) -> list[str]:
+        """Return a line for each finding, and for each problem that is not one of them."""
+        findings = [str(finding) for finding in self.findings]
+        others = [problem for problem in self.problems if not problem.endswith(tuple(findings))]
+        return [*findings, *(f"To fix: {problem}" for problem in others)]
 
     def add(self, *lines: str) -> None:
         for line in lines:

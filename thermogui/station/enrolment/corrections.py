@@ -11,7 +11,7 @@ from thermogui.study.catalogue import Person, read_catalogue
 from thermogui.study.erasure import redaction
 from thermogui.study.erasure.mentions import replace_name
 from thermogui.study.folder import Study
-from thermogui.study.protocol import Answer, Question, as_number
+from thermogui.study.protocol import Answer, Protocol, Question, as_number
 from thermogui.study.sessions import Session, is_visit
 
 _Answers = dict[Session, dict[str, Answer]]
@@ -68,6 +68,13 @@ def keeping_corrections(study: Study, intake: Intake, *, is_same_person: bool) -
 def visits_of(person: Person) -> list[str]:
     """Return the names of the sessions that can have answers."""
     return [name for name in person.notes if is_visit(name)]
+
+
+def questions_for(person: Person, protocol: Protocol) -> list[Question]:
+    """Return the protocol's questions, and one for each other answer, such as an import brings."""
+    asked = {question.key for question in protocol.questions}
+    others = {key for notes in person.notes.values() for key in notes.answers} - asked
+    return [*protocol.questions, *(Question.model_construct(key=key, label=key) for key in sorted(others))]
 
 
 def _rename(study: Study, code: str, name: str) -> list[str]:

@@ -32,7 +32,7 @@ def use_protocol(study: Study, protocol: Protocol) -> None:
 
 
 def exclude(stored: StoredBurst, reason: str | None) -> None:
-    """Stop a burst from counting, or with no reason let it count again."""
+    """Exclude a burst, or include it again if `reason` is None."""
     if reason is not None and not reason.strip():
         raise ThermoguiError("Say why the burst is excluded.")
     stored.session.exclude(stored.number, reason and reason.strip())

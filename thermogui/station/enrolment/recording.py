@@ -39,7 +39,7 @@ class RecordingRequest:
 
 
 Attend = Callable[[Feed, Recorder], None]
-"""Is called again and again while a recording runs, to show its progress and to pass on markers."""
+"""A callback that is polled while a recording runs, to show its progress and to pass on markers."""
 
 
 def require_consent(study: Study, code: str) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from thermogui.core.frames import now
+from thermogui.station.live.plan import clock
 from thermogui.study.catalogue import Catalogue, Person
 from thermogui.study.protocol import Protocol
 from thermogui.study.records import Rest, SessionNotes
@@ -17,7 +18,7 @@ from thermogui.study.roster import bursts_taken, progress_of
 _SAME_DAY = timedelta(hours=12)
 _STILL_SETTLED = timedelta(minutes=15)  # after a burst, a visit goes on without another rest for so long
 _LONGEST_WAIT_MIN = 240  # whoever is due later than this goes home in between
-_LAPSES_AFTER_MIN = 120  # whoever was ready for so long has hardly sat still
+_LAPSES_AFTER_MIN = 120  # nobody who has been ready this long will have sat still throughout
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class OpenVisit:
 
     @property
     def is_current(self) -> bool:
-        """Say whether it goes on by default. A burst on another day belongs to another visit."""
+        """Return whether the next burst joins it by default. One on another day begins a new visit."""
         return not self.has_bursts or abs(now() - self.active_at) < _SAME_DAY
 
     @property
@@ -145,8 +146,7 @@ def minutes_until_due(person: Person, protocol: Protocol) -> float | None:
 
 
 def countdown(remaining_s: float) -> str:
-    minutes, seconds = divmod(math.ceil(remaining_s), 60)
-    return f"{minutes}:{seconds:02d}"
+    return clock(math.ceil(remaining_s))
 
 
 def _last_burst_at(person: Person, session: str) -> datetime | None:

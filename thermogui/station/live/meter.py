@@ -6,7 +6,7 @@ from threading import Event, Thread
 
 import numpy as np
 
-from thermogui.core.arrays import Image, Vector
+from thermogui.core.arrays import Vector
 from thermogui.files.regions import Region
 from thermogui.imaging.measuring import Statistics
 from thermogui.station.error_log import reported
@@ -48,7 +48,6 @@ class MeasuredFrame:
     """A live frame, with the regions as they lay on it."""
 
     view: AnalysedFrame
-    values: Image
     readings: list[Reading]
 
 
@@ -99,4 +98,4 @@ class LiveMeter:
         if last and (last.view.frame.source.calibration is None) != (view.frame.source.calibration is None):
             self.trends = Trends(self._since_s)  # counts and degrees share no axis
         self.trends = self.trends.with_point(view.arrived_s, readings)
-        self.measured, self.problem = MeasuredFrame(view, view.frame.values(), readings), None
+        self.measured, self.problem = MeasuredFrame(view, readings), None

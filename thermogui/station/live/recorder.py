@@ -23,7 +23,7 @@ from thermogui.files.session_file import CaptureConditions
 from thermogui.station.live.plan import RecordingPlan, TriggerWatch, clock, roughly
 
 SPARE_BYTES = 100 * 2**20
-"""A recording stops with this much of the disk left, so that the study and the system can go on."""
+"""Visits and recordings leave this much of the disk free, so that the study and the system can go on."""
 _COMMIT_S = 0.4
 _COMMIT_BYTES = 32 * 2**20
 _SAME_TIME_S = 1e-6
@@ -175,7 +175,8 @@ class Recorder:
                 is_due |= writer.size_bytes - committed_bytes > _COMMIT_BYTES
                 if writer.frames and (is_due or is_last):
                     if self.regions != stored_regions:
-                        writer.set_regions(stored_regions := self.regions)
+                        stored_regions = self.regions
+                        writer.set_regions(stored_regions)
                     committed_s, committed_bytes = time.monotonic(), writer.size_bytes
                     self._commit(writer, take, is_last)
                 self.status = replace(self.status, elapsed_s=take.elapsed_s)

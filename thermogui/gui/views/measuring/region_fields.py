@@ -60,16 +60,18 @@ class RegionFields(QWidget):
                 set_quietly(field, values[place])
 
     def _edit(self, **changes: object) -> None:
-        if (region := self._region) and (
-            changed := Region.model_validate(region.model_dump() | changes)
-        ) != region:
+        if self._region is None:
+            return
+        changed = Region.model_validate(self._region.model_dump() | changes)
+        if changed != self._region:
             self._change(changed)
 
     def _typed(self, place: int, value: float) -> None:
         if (region := self._region) is None:
             return
         if region.points is None:
-            self._edit(**{("x", "y", "width", "height")[place]: max(value, 1) if place > 1 else value})
+            name = ("x", "y", "width", "height")[place]
+            self._edit(**{name: max(value, 1) if name in ("width", "height") else value})
             return
         points = np.array(region.points)
         if region.shape is Shape.LINE:
@@ -80,9 +82,8 @@ class RegionFields(QWidget):
 
     def _choose_colour(self) -> None:
         current = QColor((self._region and self._region.colour) or theme.OUTLINE)
-        if (
-            colour := QColorDialog.getColor(current, self, "The colour of the region and its curve")
-        ).isValid():
+        colour = QColorDialog.getColor(current, self, "The colour of the region and its curve")
+        if colour.isValid():
             self._edit(colour=colour.name())
 
 

@@ -104,14 +104,12 @@ class MeasureTools(QWidget):
             self.table.clear()
             for region in self.regions:
                 QTreeWidgetItem(self.table, [region.name]).setIcon(0, _swatch(region))
+            self._select(min(selected, len(regions) - 1))
         followed = {region.follows for region in self.regions}
         for group, tool in self.followers.items():
             tool.setChecked(followed.issuperset(PART_GROUPS[group]))
         for action in (self.save_button, self.clear_button):
             action.setEnabled(bool(regions))
-        with QSignalBlocker(self.table):
-            if item := self.table.topLevelItem(min(selected, len(regions) - 1)):
-                self.table.setCurrentItem(item)
         self.fields.load(self.regions[self.selected] if self.selected >= 0 else None)
 
     def display(self, readings: Sequence[Reading], baselines: Sequence[float] | None = None) -> None:
@@ -251,7 +249,8 @@ def _with_colours(regions: Sequence[Region]) -> tuple[Region, ...]:
     result = []
     for region in regions:
         if region.colour is None:
-            uses[colour := min(theme.REGION_COLOURS, key=uses.__getitem__)] += 1
+            colour = min(theme.REGION_COLOURS, key=lambda one: uses[one])
+            uses[colour] += 1
             region = region.model_copy(update={"colour": colour})
         result.append(region)
     return tuple(result)

@@ -16,8 +16,8 @@ from thermogui.gui.widgets import theme
 from thermogui.gui.widgets.builders import label
 
 Line = tuple[Region, Vector, Vector]
-_MOST_POINTS = 1000
-_MOST_EVENTS = 100
+_MAX_POINTS = 1000
+_MAX_EVENTS = 100
 _FEW_POINTS = 30
 
 
@@ -76,7 +76,7 @@ class TrendChart(QWidget):
         while self.event_lines:
             self.plot.removeItem(self.event_lines.pop())
         markers_first = sorted(events, key=lambda event: event.kind is not EventKind.MARKER)
-        for number, event in enumerate(markers_first[:_MOST_EVENTS]):
+        for number, event in enumerate(markers_first[:_MAX_EVENTS]):
             is_marker = event.kind is EventKind.MARKER
             colour = theme.ACCENT if is_marker else theme.UNKNOWN
             line = pg.InfiniteLine(event.time_s, pen=pg.mkPen(colour, style=Qt.PenStyle.DashLine))
@@ -95,8 +95,8 @@ class TrendChart(QWidget):
 
 def _thinned(x: Vector, y: Vector) -> tuple[Vector, Vector]:
     """Return few enough points to draw quickly: the lowest and the highest of each stretch."""
-    if len(x) <= _MOST_POINTS:
+    if len(x) <= _MAX_POINTS:
         return x, y
-    starts = np.linspace(0, len(x), _MOST_POINTS // 2, endpoint=False).astype(int)
+    starts = np.linspace(0, len(x), _MAX_POINTS // 2, endpoint=False).astype(int)
     ends = np.column_stack([np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts)])
     return np.repeat(x[starts], 2), ends.ravel()

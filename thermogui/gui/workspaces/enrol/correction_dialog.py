@@ -9,9 +9,9 @@ from thermogui.gui.widgets.dialogs import FormDialog, ListDialog
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.enrol.answer_fields import AnswerField, field_for, set_text, text_of, title_for
 from thermogui.station.app.station import Station
-from thermogui.station.enrolment.corrections import Corrected, visits_of
+from thermogui.station.enrolment.corrections import Corrected, questions_for, visits_of
 from thermogui.study.catalogue import Person
-from thermogui.study.protocol import Protocol, Question, answer_text
+from thermogui.study.protocol import Protocol, answer_text
 
 _MAX_HEIGHT_PX = 400
 
@@ -28,7 +28,7 @@ class CorrectionSheet(QWidget):
         self.session = choice("Visit", visits)
         self.session.setCurrentIndex(visits.index(session) if session in visits else len(visits) - 1)
         self.answers: dict[str, AnswerField] = {}
-        questions = _questions_for(person, protocol) if visits else []
+        questions = questions_for(person, protocol) if visits else []
         rows = form({"&Name": self.name} | ({"&Visit": self.session} if questions else {}), spacing=6)
         rows.setContentsMargins(8, 8, 8, 8)
         for question in questions:
@@ -85,10 +85,3 @@ def ask_for_corrections(
     text = f"What is on record for {code}. Backups and exports that were made earlier stay as they are."
     FormDialog(parent, futures, "Correct", text, {}, correct, report, sheet)
     sheet.name.setFocus()
-
-
-def _questions_for(person: Person, protocol: Protocol) -> list[Question]:
-    """Return the protocol's questions, and one for each other answer, such as an import brings."""
-    asked = {question.key for question in protocol.questions}
-    others = {key for notes in person.notes.values() for key in notes.answers} - asked
-    return [*protocol.questions, *(Question.model_construct(key=key, label=key) for key in sorted(others))]

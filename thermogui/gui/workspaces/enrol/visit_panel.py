@@ -67,7 +67,7 @@ class VisitPanel(QWidget):
         self.correct.setToolTip("Their name or answers")
         self.rest = button("", send_to_rest, "small")
         self.rest.setToolTip("Frees the camera for somebody else.")
-        self.hands_free = QCheckBox(f"Capture by itself  ({Key.HANDS_FREE})")
+        self.hands_free = QCheckBox(f"Capture automatically  ({Key.HANDS_FREE})")
         self.hands_free.setChecked(status.is_hands_free)
         self.hands_free.toggled.connect(visit.set_hands_free)
         self.thumbnails = QListWidget()
@@ -112,11 +112,9 @@ class VisitPanel(QWidget):
         self.next.setEnabled(not status.is_busy)
         self.undo.setEnabled(bool(status.undoable) and not status.is_busy)
         self.retake.setEnabled(bool(status.captures))
-        is_complete = status.step is None
-        where = "Rest for the next visit" if is_complete else "To the waiting room"
+        where = "Rest for the next visit" if status.step is None else "To the waiting room"
         self.rest.setText(f"{where}  {Key.REST}")
-        has_more = not is_complete or self._station.visits.is_next_visit_soon
-        self.rest.setEnabled(has_more and status.may_step_aside)
+        self.rest.setEnabled(self._station.visits.may_send_to_rest)
         times = 0
         if status.captures != before.captures:
             self._show_captures(status.captures)

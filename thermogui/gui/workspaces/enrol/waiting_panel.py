@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
 from thermogui.gui.widgets.builders import button, column, label, panel, row, table
-from thermogui.gui.widgets.dialogs import FormDialog
+from thermogui.gui.widgets.dialogs import FormDialog, code_and_name
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.keys import Key
 from thermogui.gui.workspaces.enrol.correction_dialog import ask_for_corrections
@@ -86,7 +86,7 @@ class WaitingPanel(QWidget):
         self.table.clear()
         for visit in self._waiting:
             person = visit.person
-            item = QTreeWidgetItem(self.table, [f"{person.code}  {person.subject.name}"])
+            item = QTreeWidgetItem(self.table, [code_and_name(person)])
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             if person.code == (picked or codes[0]):
                 self.table.setCurrentItem(item)

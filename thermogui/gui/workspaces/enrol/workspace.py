@@ -101,6 +101,9 @@ class EnrolWorkspace(QWidget):
         except ThermoguiError as error:
             self._notices.show_error(f"First say whose photo it is. {error}")
             return
+        self._offer_photos(intake, sources)
+
+    def _offer_photos(self, intake: Intake, sources: list[Path] | list[str]) -> None:
         if sources:
             drafting = self._station.editor.draft_photo(sources[0])
             self._futures.follow(drafting, lambda draft: self._confirm_photo(intake, draft, sources[1:]))
@@ -147,7 +150,7 @@ class EnrolWorkspace(QWidget):
 
         def enrolled(_: StoredPhoto) -> None:
             self._notices.show_info(f"The photo of {intake.code} is enrolled.")
-            self.add_photos(others)
+            self._offer_photos(intake, others)
 
         verdict = f"✗ {rejection.advice}" if rejection else f"✓ A photo for {intake.code}."
         text = f"{verdict} {INSTRUCTIONS}"

@@ -117,8 +117,9 @@ class ResultsView(QWidget):
 
     def show_losses(self, losses: tuple[float, ...]) -> None:
         if losses != self._losses:
-            is_first, self._losses = len(losses) < len(self._losses) or not self._losses, losses
-            if losses and is_first:
+            is_new_training = not self._losses or len(losses) < len(self._losses)
+            self._losses = losses
+            if losses and is_new_training:
                 self.tabs.setCurrentIndex(TABS.index("Loss"))
             if self._tab == "Loss":
                 self._draw()

@@ -64,7 +64,8 @@ class RunsBar(QWidget):
 
     def keep(self, evaluation: Evaluation) -> None:
         def kept(run: PastRun | None) -> None:
-            self._shown = run if self._station.experiments.latest is evaluation else self._shown
+            if self._station.experiments.latest is evaluation:
+                self._shown = run
             self._list()
 
         self._futures.follow(self._station.experiments.keep(evaluation), kept)

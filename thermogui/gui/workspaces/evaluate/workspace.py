@@ -152,9 +152,8 @@ class EvaluateWorkspace(QWidget):
             self._add_method(own, is_ticked=False)
 
     def _add_method(self, method: str, *, is_ticked: bool) -> None:
-        item, *_ = self.methods.findItems(method, Qt.MatchFlag.MatchExactly) or [
-            QListWidgetItem(method, self.methods)
-        ]
+        listed = self.methods.findItems(method, Qt.MatchFlag.MatchExactly)
+        item = listed[0] if listed else QListWidgetItem(method, self.methods)
         item.setCheckState(Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
 
     def _add_own(self) -> None:

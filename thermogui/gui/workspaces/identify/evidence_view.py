@@ -16,7 +16,7 @@ class EvidenceView(QWidget):
 
     def __init__(self, pictures: QWidget) -> None:
         super().__init__()
-        self.evidence = _fitted_table("Shown", "It says", "Together", stretched=0)
+        self.evidence = _fitted_table("Shown", "Evidence", "Total", stretched=0)
         self.candidates = _fitted_table("", "Candidate", "Score", stretched=1)
         self.setLayout(column(self.evidence, pictures, self.candidates, spacing=6))
         self.display(None, Surface.PALM, str)

@@ -35,7 +35,7 @@ class BlackbodyPanel(QWidget):
         name, usual_c, instruction = _STEPS[step]
         self.instruction.setText(instruction)
         self.temperature.setValue(usual_c)
-        self.measure.setText(f"Measure the {name} one")
+        self.measure.setText(f"Measure {name} blackbody")
         self.start_over.setEnabled(step > 0)
 
     def _start_over(self) -> None:

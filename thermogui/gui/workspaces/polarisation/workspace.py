@@ -3,12 +3,13 @@
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from thermogui.gui.views.live_view import DelayBadge, no_picture_text
+from thermogui.gui.views.live_view import DelayBadge
 from thermogui.gui.views.stokes_view import StokesView
 from thermogui.gui.widgets.builders import STRETCH, label, panel, row
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.polarisation.blackbody_panel import BlackbodyPanel
 from thermogui.station.app.station import Station
+from thermogui.station.app.status_lines import no_picture_text
 from thermogui.station.samples.stokes import calibration_in_words
 
 _NO_POLARIMETER = (

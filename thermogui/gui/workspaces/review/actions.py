@@ -21,9 +21,7 @@ from thermogui.gui.workspaces.review.player import PICTURE, Player
 from thermogui.station.app.station import Station
 from thermogui.station.live.tracking import AnalysedFrame
 from thermogui.station.review.comparison import Comparison, comparable_with
-from thermogui.station.review.sequence import (
-    ReviewSequence,
-)
+from thermogui.station.review.sequence import ReviewSequence
 from thermogui.station.samples.faces import ProposedLandmarks, propose_landmarks
 from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import Stored
@@ -69,7 +67,7 @@ class Actions(QMenu):
                 entries["Move the &points…"] = partial(self._edit_burst, reviewed, stored)
             if stored.exclusion:
                 include = partial(self._editor.exclude, stored, None)
-                entries["Let it count &again"] = lambda: self._futures.follow(include())
+                entries["Include &again"] = lambda: self._futures.follow(include())
             else:
                 entries["E&xclude…"] = partial(self._exclude, stored)
             entries["Move the &burst…"] = partial(self._move_burst, stored)
@@ -173,14 +171,12 @@ class Actions(QMenu):
             other = offered[which.currentIndex()] if is_open else file_to_open(self._parent, "Compare with")
             if other is None:
                 raise ThermoguiError("Choose a file.")
-            second, read_options = (
-                (other, round(frame.value()) - 1),
-                self._station.setup.acquisition.read_options,
-            )
+            second = other, round(frame.value()) - 1
+            read_options = self._station.setup.acquisition.read_options
             on = trait if aligns.isChecked() else None
             return self._station.loader.compare_frames((reviewed, index), second, on, read_options)
 
-        fields: dict[str, QWidget] = {"&With": which, "Its &frame": frame, "&Align": aligns}
+        fields: dict[str, QWidget] = {"&With": which, "&Frame": frame, "&Align": aligns}
         self._ask(
             "Compare", "Set another frame beside this one.", fields, begin, self._player.show_comparison
         )

@@ -16,7 +16,7 @@ from thermogui.core.frames import Side, Trait
 from thermogui.core.words import counted
 from thermogui.gui.views.colour_maps import icon_of
 from thermogui.gui.widgets.builders import choice, column, label, row
-from thermogui.gui.widgets.dialogs import parse_date
+from thermogui.gui.widgets.dialogs import code_and_name, parse_date
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.review.metadata_panel import quality_text
 from thermogui.station.app.station import Station
@@ -101,7 +101,7 @@ class Browser(QWidget):
         if self._finding is None and not is_listed:
             self._listed = (catalogue, wanted)
             self._finding = self._station.loader.find(catalogue, wanted)
-            self._futures.follow(self._finding, self._fill, lambda: setattr(self, "_finding", None))
+            self._futures.follow(self._finding, self._fill, self._finding_ended)
 
     def add_files(self, sequences: list[ReviewSequence]) -> None:
         self._files += sequences
@@ -135,6 +135,9 @@ class Browser(QWidget):
         if item := self._items.get(address):
             self.tree.setCurrentItem(item)
 
+    def _finding_ended(self) -> None:
+        self._finding = None
+
     def _filter(self) -> BurstFilter:
         # The first entry of each choice is its title, and means any.
         trait = Trait(self.trait.currentText()) if self.trait.currentIndex() > 0 else None
@@ -160,10 +163,10 @@ class Browser(QWidget):
         for number, reviewed in enumerate(self._files):
             self._add((OPEN_FILES, str(number)), reviewed.title, reviewed)
         for code, hit in self._hits.items():
-            item = self._add((code,), code if hit.person.label == code else f"{code}  {hit.person.label}")
+            item = self._add((code,), code_and_name(hit.person))
             item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
         if self._recorded:
-            self._add((RECORDED_FILES,), "Recorded to files", at=bool(self._files))
+            self._add((RECORDED_FILES,), "Recorded to files", at=1 if self._files else 0)  # above the people
         for path, opened in self._recorded.items():
             self._add(_address_of(path), path.stem, opened or path)
         self.tree.blockSignals(False)
@@ -173,9 +176,9 @@ class Browser(QWidget):
         self.count.setText(f"{counted(len(hits), 'person')}, {counted(sessions, 'session')}")
         self.select(chosen)
         if self.tree.currentItem() is None:
-            groups = OPEN_FILES, *self._hits, RECORDED_FILES
-            if first := next(filter(None, (self._items.get((group,)) for group in groups)), None):
-                self.tree.setCurrentItem(first)
+            groups = [group for group in (OPEN_FILES, *self._hits, RECORDED_FILES) if (group,) in self._items]
+            if groups:
+                self.tree.setCurrentItem(self._items[(groups[0],)])
             else:
                 self._show(None)
 

@@ -108,10 +108,8 @@ class Exports:
         if (sheet := self._player.sheet()) is None:
             self._notices.show_error("There is no picture to save.")
             return
-        sheet, tools = (
-            replace(sheet, is_simulated=reviewed.source.origin is Origin.SIMULATED),
-            self._measuring.tools,
-        )
+        sheet = replace(sheet, is_simulated=reviewed.source.origin is Origin.SIMULATED)
+        tools = self._measuring.tools
         if self._player.mode.currentText() == PICTURE:
             sheet = replace(sheet, readings=tools.readings, marks=tools.marks)
         if out := file_to_save(self._parent, "picture.png", "*.png"):

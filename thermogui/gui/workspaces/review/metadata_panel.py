@@ -14,7 +14,7 @@ from thermogui.study.photos import StoredPhoto
 from thermogui.study.records import Rest
 from thermogui.study.sessions import StoredBurst
 
-_MOST_EVENTS = 30
+_MAX_EVENTS = 30
 
 
 def sequence_metadata(reviewed: ReviewSequence, person: Person | None) -> dict[str, str]:
@@ -55,8 +55,8 @@ def sequence_metadata(reviewed: ReviewSequence, person: Person | None) -> dict[s
         facts["Analysers"] = f"{polarimetry.layout} {angles}"
     facts["Settings"] = _listing(first.source.settings)
     if events := reviewed.sequence.events:
-        lines = [f"{event.time_s:.1f} s  {event}" for event in events[:_MOST_EVENTS]]
-        facts["Events"] = "\n".join(lines + ["…"] * (len(events) > _MOST_EVENTS))
+        lines = [f"{event.time_s:.1f} s  {event}" for event in events[:_MAX_EVENTS]]
+        facts["Events"] = "\n".join([*lines, "…"] if len(events) > _MAX_EVENTS else lines)
     if reviewed.sequence.has_photo:
         facts["Photo"] = "inside the file; see Actions"
     if reviewed.notes:

@@ -31,7 +31,7 @@ PICTURE, STEPS, POLARISATION, COMPARISON = "Picture", "Steps of recognition", "P
 _READING = "Reading…"
 _NO_COMPARISON = "Nothing is compared yet\nChoose Actions > Compare."
 _SPEEDS = (0.25, 1, 4, 16, 64, 256)
-_MOST_EVENTS = 1000
+_MAX_EVENTS = 1000
 
 
 class Player(QWidget):
@@ -49,7 +49,7 @@ class Player(QWidget):
         """A time in the sequence, and when it was shown."""
         self._why_empty = ""
         self.index = 0
-        """Of the frame in the picture, which may lag behind the slider."""
+        """The number of the frame in the picture, which may lag behind the slider."""
         self.picture = ThermalView("", is_zoomable=True)
         self.other = ThermalView("")
         self.other_caption = label(style="muted", wrap=True)
@@ -79,7 +79,7 @@ class Player(QWidget):
         for speed in _SPEEDS:
             self.speed.addItem(f"{speed:g}\N{MULTIPLICATION SIGN}", speed)
         self.speed.setCurrentIndex(_SPEEDS.index(1))
-        self.speed.activated.connect(lambda: self._played_from and self._play_on())
+        self.speed.activated.connect(self._change_speed)
         self.overlay = QCheckBox("Overlay")
         self.overlay.setChecked(True)
         self.play = button("Play", self._toggle)
@@ -117,7 +117,7 @@ class Player(QWidget):
             self._blank()
             self.events.clear()
             self.events.addItem("Events")
-            for event in reviewed.sequence.events[:_MOST_EVENTS] if reviewed else ():
+            for event in reviewed.sequence.events[:_MAX_EVENTS] if reviewed else ():
                 self.events.addItem(f"{event.time_s:.1f} s   {event}", event.time_s)
             self.events.setVisible(self.events.count() > 1)
             self._why_empty = _READING
@@ -246,6 +246,10 @@ class Player(QWidget):
         if self._played_from or not self.reviewed:
             self._pause()
         else:
+            self._play_on()
+
+    def _change_speed(self) -> None:
+        if self._played_from:
             self._play_on()
 
     def _play_on(self) -> None:

@@ -7,7 +7,16 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
 
 from thermogui.core.planck import ObjectParameters
 from thermogui.core.radiometry import ZERO_CELSIUS_K
-from thermogui.gui.widgets.builders import STRETCH, button, column, frame, label, number, set_quietly
+from thermogui.gui.widgets.builders import (
+    STRETCH,
+    button,
+    column,
+    frame,
+    label,
+    number,
+    scrolling,
+    set_quietly,
+)
 from thermogui.station.review.sequence import ReviewSequence
 from thermogui.study.records import Correction
 
@@ -43,7 +52,8 @@ class RadiometryPanel(QWidget):
         self.state = label(style="muted", wrap=True)
         self.declare = button("The record already includes these", self._declare)
         self.reset = button("Reset to the recorded values", lambda: correct(None))
-        self.setLayout(column(self._sheet, self.state, self.declare, self.reset, STRETCH))
+        page = frame(column(self._sheet, self.state, self.declare, self.reset, STRETCH), "sheet")
+        self.setLayout(column(scrolling(page)))  # or it would set the least height of all of Review
 
     def load(self, reviewed: ReviewSequence | None) -> None:
         self._reviewed = reviewed

@@ -194,19 +194,11 @@ class ReviewWorkspace(QWidget):
             self._follow_while_chosen(loader.first_view(other), below.display)
 
     def _choose(self, chosen: Leaf | None) -> None:
-        before = self._wanted
-        if isinstance(chosen, StoredRecording | Path) and chosen == before:  # it was only listed anew
+        if isinstance(chosen, StoredRecording | Path) and chosen == self._wanted:  # it was only listed anew
             return
         self._wanted = chosen
-        if (
-            isinstance(before, StoredBurst)
-            and self.reviewed
-            and isinstance(chosen, StoredBurst)
-            and self.reviewed.stored
-            and (chosen.session, chosen.number) == (self.reviewed.stored.session, self.reviewed.stored.number)
-            and chosen.header == self.reviewed.stored.header
-        ):
-            self._load(replace(self.reviewed, stored=chosen))
+        if isinstance(chosen, StoredBurst) and self.reviewed and _is_same_burst(chosen, self.reviewed.stored):
+            self._load(replace(self.reviewed, stored=chosen))  # with its new notes, and at the same frame
             return
         if isinstance(chosen, ReviewSequence) and self.reviewed and chosen.sequence is self.reviewed.sequence:
             return
@@ -232,7 +224,8 @@ class ReviewWorkspace(QWidget):
 
     def _load(self, reviewed: ReviewSequence | None) -> None:
         self.player.load(reviewed)
-        self.measuring.reference = self.measuring.reference if self.player.picture.reference else None
+        if self.player.picture.reference is None:
+            self.measuring.reference = None
         self.measuring.load(reviewed)
         self.objects.load(reviewed)
         self.menu.offer(reviewed, None)
@@ -277,8 +270,10 @@ class ReviewWorkspace(QWidget):
             )
 
     def _subtract(self, is_wanted: bool) -> None:
-        view = self.player.picture.view
-        self._use_reference(view.frame if view else None, self.player.index if is_wanted and view else None)
+        if is_wanted and (view := self.player.picture.view):
+            self._use_reference(view.frame, self.player.index)
+        else:
+            self._use_reference(None, None)
 
     def _use_reference(self, frame: Frame | None, index: int | None) -> None:
         self.measuring.reference = index
@@ -301,3 +296,9 @@ class ReviewWorkspace(QWidget):
             )
 
         self._futures.follow(self._station.loader.files_in(recordings_folder()), show)
+
+
+def _is_same_burst(one: StoredBurst, other: StoredBurst | None) -> bool:
+    if other is None:
+        return False
+    return (one.session, one.number, one.header) == (other.session, other.number, other.header)
