@@ -46,3 +46,11 @@ def test_checking_a_study_loads_nothing_that_only_pictures_need(tmp_path):
     study = shutil.copytree(RELEASED / "format-2", tmp_path / "study")
     assert list(study.rglob("*.png"))
     assert not {"cv2", "PIL", "scipy", "imagecodecs"} & loaded_by("check", str(study))
+
+
+def test_the_window_loads_no_evaluation_import_or_workspace_before_it_is_asked_to():
+    program = "import sys, thermogui.gui.shell.main_window; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert "thermogui.station.app.station" in loaded
+    assert not {"thermogui.evaluation", "thermogui.station.importing", "thermogui.gui.workspaces"} & loaded
+    assert not {"scipy", "torch", "onnxruntime", "matplotlib"} & loaded

@@ -130,7 +130,7 @@ def test_any_two_files_are_compared_and_an_empty_view_says_why(operator, tmp_pat
         operator.until(lambda words=words: player.absent.isVisible() and words in player.absent.text())
     operator.look("empty")
     operator.do("Compare to a file")
-    operator.dialog().fields["Its &frame"].setValue(3)
+    operator.dialog().fields["&Frame"].setValue(3)
     operator.look("compare-dialog")
     operator.answer()
     assert player.comparison.panels[2].values == pytest.approx(np.full(RAMP_C.shape, 2), abs=1e-4)

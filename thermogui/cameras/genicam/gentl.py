@@ -9,7 +9,6 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from thermogui.cameras.genicam.device import (
     Buffer,
@@ -113,6 +112,8 @@ class GenTLDevice:
             return Node(value, genapi.is_writable(item), limits, entries)
 
     def xml(self) -> str:
+        from urllib.request import url2pathname  # slow to load, and every start would wait for it
+
         with _translated("read the node map"):
             url = urlsplit(self._acquirer.remote_device.port.url_info_list[0].url)
             if url.scheme == "file":

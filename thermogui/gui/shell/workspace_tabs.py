@@ -2,16 +2,14 @@
 
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from thermogui.core.frames import Trait
-from thermogui.evaluation.results import Pair
 from thermogui.files import photos
-from thermogui.gui.shell.import_dialog import ImportDialog
 from thermogui.gui.shell.prompt_bar import PromptBar
 from thermogui.gui.shell.record_bar import RecordBar
 from thermogui.gui.shell.simulator_bar import SimulatorBar
@@ -22,25 +20,31 @@ from thermogui.gui.widgets.builders import STRETCH, choice, column, frame, label
 from thermogui.gui.widgets.cursor import waiting_cursor
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.keys import Key
-from thermogui.gui.workspaces.camera import CameraWorkspace
-from thermogui.gui.workspaces.enrol.workspace import EnrolWorkspace
-from thermogui.gui.workspaces.evaluate.workspace import EvaluateWorkspace
-from thermogui.gui.workspaces.identify.workspace import IdentifyWorkspace
-from thermogui.gui.workspaces.log import LogWorkspace
-from thermogui.gui.workspaces.people import PeopleWorkspace
-from thermogui.gui.workspaces.polarisation.workspace import PolarisationWorkspace
-from thermogui.gui.workspaces.record import RecordWorkspace
-from thermogui.gui.workspaces.review.workspace import ReviewWorkspace
 from thermogui.station.app.guidance import Workspace, first_workspace, workspaces_of
 from thermogui.station.app.station import Station
 from thermogui.station.app.status_lines import banner
 from thermogui.station.live.prompts import Cue
 
+if TYPE_CHECKING:
+    from thermogui.evaluation.results import Pair
+    from thermogui.gui.workspaces.camera import CameraWorkspace
+    from thermogui.gui.workspaces.enrol.workspace import EnrolWorkspace
+    from thermogui.gui.workspaces.evaluate.workspace import EvaluateWorkspace
+    from thermogui.gui.workspaces.identify.workspace import IdentifyWorkspace
+    from thermogui.gui.workspaces.log import LogWorkspace
+    from thermogui.gui.workspaces.people import PeopleWorkspace
+    from thermogui.gui.workspaces.polarisation.workspace import PolarisationWorkspace
+    from thermogui.gui.workspaces.record import RecordWorkspace
+    from thermogui.gui.workspaces.review.workspace import ReviewWorkspace
+
 _Page = TypeVar("_Page", bound=QWidget)
 
 
 class WorkspaceTabs(QWidget):
-    """The tabs and their workspaces. Each is a property named after its tab, built late to start sooner."""
+    """The tabs and their workspaces. Each is a property named after its tab.
+
+    It is imported and built when it is first shown, so that the window starts sooner.
+    """
 
     def __init__(
         self, station: Station, futures: FutureDispatcher, title: str | None, next_step: QWidget
@@ -82,40 +86,58 @@ class WorkspaceTabs(QWidget):
             self.prompt.hide()
 
     @cached_property
-    def enrol(self) -> EnrolWorkspace:
+    def enrol(self) -> "EnrolWorkspace":
+        from thermogui.gui.workspaces.enrol.workspace import EnrolWorkspace
+
         return self._added(EnrolWorkspace(self.station, self._futures))
 
     @cached_property
-    def identify(self) -> IdentifyWorkspace:
+    def identify(self) -> "IdentifyWorkspace":
+        from thermogui.gui.workspaces.identify.workspace import IdentifyWorkspace
+
         return self._added(IdentifyWorkspace(self.station, self._futures))
 
     @cached_property
-    def review(self) -> ReviewWorkspace:
+    def review(self) -> "ReviewWorkspace":
+        from thermogui.gui.workspaces.review.workspace import ReviewWorkspace
+
         return self._added(ReviewWorkspace(self.station, self._futures))
 
     @cached_property
-    def evaluate(self) -> EvaluateWorkspace:
+    def evaluate(self) -> "EvaluateWorkspace":
+        from thermogui.gui.workspaces.evaluate.workspace import EvaluateWorkspace
+
         return self._added(EvaluateWorkspace(self.station, self._futures, self._open_pair))
 
     @cached_property
-    def record(self) -> RecordWorkspace:
+    def record(self) -> "RecordWorkspace":
+        from thermogui.gui.workspaces.record import RecordWorkspace
+
         return self._added(RecordWorkspace(self.station, self._futures))
 
     @cached_property
-    def polarisation(self) -> PolarisationWorkspace:
+    def polarisation(self) -> "PolarisationWorkspace":
+        from thermogui.gui.workspaces.polarisation.workspace import PolarisationWorkspace
+
         return self._added(PolarisationWorkspace(self.station, self._futures))
 
     @cached_property
-    def camera(self) -> CameraWorkspace:
+    def camera(self) -> "CameraWorkspace":
+        from thermogui.gui.workspaces.camera import CameraWorkspace
+
         assert self.station.live
         return self._added(CameraWorkspace(self.station, self.station.live.feed, self._futures))
 
     @cached_property
-    def people(self) -> PeopleWorkspace:
+    def people(self) -> "PeopleWorkspace":
+        from thermogui.gui.workspaces.people import PeopleWorkspace
+
         return self._added(PeopleWorkspace(self.station, self._futures, self._expect))
 
     @cached_property
-    def log(self) -> LogWorkspace:
+    def log(self) -> "LogWorkspace":
+        from thermogui.gui.workspaces.log import LogWorkspace
+
         return self._added(LogWorkspace(self.station, self._futures))
 
     @property
@@ -174,6 +196,8 @@ class WorkspaceTabs(QWidget):
             self.review_files(paths)
 
     def import_folder(self, folder: Path | None = None) -> None:
+        from thermogui.gui.shell.import_dialog import ImportDialog
+
         ImportDialog(self, self.station, self._futures, folder)
 
     def review_files(self, paths: list[Path]) -> None:
@@ -241,6 +265,6 @@ class WorkspaceTabs(QWidget):
         self.go_to(Workspace.ENROL)
         self.enrol.expect(code)
 
-    def _open_pair(self, pair: Pair) -> None:
+    def _open_pair(self, pair: "Pair") -> None:
         self.go_to(Workspace.REVIEW)
         self.review.compare(pair)

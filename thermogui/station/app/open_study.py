@@ -1,6 +1,6 @@
 """An open study as the window knows it: catalogue, galleries, and the one thread that changes them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from threading import Event
@@ -17,6 +17,7 @@ from thermogui.station.enrolment.enrolment import Enrolment, Intake
 from thermogui.station.enrolment.gate import Gate
 from thermogui.station.enrolment.simulated import DEMO_PEOPLE, SIMULATING, Population, populate
 from thermogui.station.matching.recogniser import Recogniser
+from thermogui.station.matching.together import load_each
 from thermogui.station.samples.traits import TRAITS
 from thermogui.study.catalogue import Catalogue, read_catalogue, read_person
 from thermogui.study.folder import Study
@@ -69,7 +70,7 @@ class OpenStudy:
 
     def loaded_for_desk(self) -> Future[list[str]]:
         """Load the default trait, and every other that anyone is enrolled by."""
-        return self.storage.submit(lambda: self._load_each([DEFAULT_TRAIT]))
+        return self.storage.submit(self._load_with_enrolled, {DEFAULT_TRAIT})
 
     def reloaded(self) -> Future[list[str]]:
         """Load everything again, after a change that may touch anyone, or a model."""
@@ -111,17 +112,21 @@ class OpenStudy:
 
     def reload(self) -> list[str]:
         self._read_catalogue()
-        return self._load_each(self.recogniser.searches)
+        return self._load_with_enrolled(set(self.recogniser.searches))
 
-    def _load_each(self, traits: Iterable[Trait]) -> list[str]:
-        self._listing.result()
-        problems = [line for trait in traits for line in self._load(trait)]
-        for trait in self.catalogue.enrolled_traits:
+    def _load_with_enrolled(self, required: set[Trait]) -> list[str]:
+        """Load these traits, and as far as possible every other that anyone is enrolled by."""
+
+        def load(trait: Trait) -> list[str]:
             try:
-                problems += [] if trait in self.recogniser.searches else self._load(trait)
+                return self._load(trait)
             except ThermoguiError as error:  # such as weights that cannot be fetched
-                problems.append(f"The desk takes no {trait}. {error}")
-        return list(dict.fromkeys(problems))
+                if trait in required:
+                    raise
+                return [f"The desk takes no {trait}. {error}"]
+
+        self._listing.result()
+        return load_each({*required, *self.catalogue.enrolled_traits}, load)
 
     def _read_catalogue(self) -> None:
         self.catalogue = read_catalogue(self.study)

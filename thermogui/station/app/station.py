@@ -4,13 +4,13 @@ import time
 from concurrent.futures import Future
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from thermogui.cameras.feed import Feed
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import Trait
 from thermogui.core.polarisation import BlackbodyCalibration
 from thermogui.station.app.camera_check import CameraCheck
-from thermogui.station.app.experiment_runner import ExperimentRunner
 from thermogui.station.app.open_study import OpenStudy
 from thermogui.station.app.recording_controller import RecordingController
 from thermogui.station.app.review_loader import ReviewLoader
@@ -34,6 +34,9 @@ from thermogui.study.folder import HeldError, Study, is_study
 from thermogui.study.opening import adding_to
 from thermogui.study.protocol import Step
 
+if TYPE_CHECKING:
+    from thermogui.station.app.experiment_runner import ExperimentRunner
+
 
 class Station:
     """An open study with its camera, its desk and their workers."""
@@ -49,6 +52,7 @@ class Station:
         self.camera_check: CameraCheck | None = None
         self.desk: Desk | None = None
         self._blackbodies: BlackbodyProcedure | None = None
+        self._experiments: ExperimentRunner | None = None
         with ExitStack() as stack:
             try:
                 self.study = stack.enter_context(adding_to(setup.root, setup.origin, self._tell_of_study))
@@ -61,10 +65,9 @@ class Station:
             demo = setup.acquisition if setup.is_demo else None
             self.open_study = open_study = OpenStudy(self.study, why_read_only, demo)
             stack.callback(open_study.close)
-            self.experiments = ExperimentRunner(open_study)
             self.loader = ReviewLoader(open_study)
             stack.callback(self.loader.close)
-            stack.callback(self.experiments.close)
+            stack.callback(self._close_experiments)
             if setup.camera and not why_read_only:
                 feed = Feed(setup.camera.camera)
                 self.camera_check = CameraCheck(setup.camera.spec, feed)
@@ -81,7 +84,7 @@ class Station:
             self.visits = VisitController(open_study, self.live)
             self.recordings = RecordingController(open_study, self.live, self.visits) if self.live else None
             self.editor = StudyEditor(
-                open_study, self.live, self.visits, self.desk, self.experiments, self.recordings
+                open_study, self.live, self.visits, self.desk, self._stop_experiments, self.recordings
             )
             stack.callback(self.visits.close)
             if self.desk and self.live:
@@ -93,6 +96,13 @@ class Station:
             """Its result is a line for each damaged file."""
             self.use_protocols_trait()
             self._stack = stack.pop_all()
+
+    @property
+    def experiments(self) -> "ExperimentRunner":
+        from thermogui.station.app.experiment_runner import ExperimentRunner  # which no start should wait for
+
+        self._experiments = self._experiments or ExperimentRunner(self.open_study)
+        return self._experiments
 
     @property
     def view(self) -> AnalysedFrame | None:
@@ -164,6 +174,14 @@ class Station:
         self.editor.cancel_jobs()
         self._stack.close()
         return self.visits.rescued
+
+    def _stop_experiments(self) -> None:
+        if self._experiments:
+            self._experiments.stop()
+
+    def _close_experiments(self) -> None:
+        if self._experiments:
+            self._experiments.close()
 
     def _tell_of_study(self, line: str) -> None:
         if not self.setup.is_demo:  # whose folder nobody chose, or needs to know

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakSet
 
 from thermogui.core.arrays import Points
@@ -16,7 +16,6 @@ from thermogui.core.jobs import Job, Tell
 from thermogui.core.rejection import Rejection
 from thermogui.files.photos import Photo, read_photo
 from thermogui.recognition.trait import Hints
-from thermogui.station.app.experiment_runner import ExperimentRunner
 from thermogui.station.app.open_study import OpenStudy
 from thermogui.station.app.recording_controller import RecordingController
 from thermogui.station.app.visit_controller import VisitController
@@ -27,8 +26,6 @@ from thermogui.station.enrolment import edits
 from thermogui.station.enrolment.corrections import Corrected, correct
 from thermogui.station.enrolment.enrolment import Intake
 from thermogui.station.enrolment.simulated import simulated_photo
-from thermogui.station.experiments.crops import export_crops
-from thermogui.station.importing.importer import Imported, ImportPlan, import_folder
 from thermogui.station.live.analyser import LiveCamera
 from thermogui.station.samples.faces import (
     ProposedLandmarks,
@@ -48,6 +45,9 @@ from thermogui.study.protocol import Protocol
 from thermogui.study.recordings import StoredRecording
 from thermogui.study.records import five_landmarks
 from thermogui.study.sessions import StoredBurst
+
+if TYPE_CHECKING:
+    from thermogui.station.importing.importer import Imported, ImportPlan
 
 _Result = TypeVar("_Result")
 
@@ -69,11 +69,11 @@ class StudyEditor:
         live: LiveCamera | None,
         visits: VisitController,
         desk: Desk | None,
-        experiments: ExperimentRunner,
+        stop_experiments: Callable[[], None],
         recordings: RecordingController | None,
     ) -> None:
         self._recordings = recordings
-        self._experiments = experiments
+        self._stop_experiments = stop_experiments
         self._jobs: WeakSet[Job] = WeakSet()
         self._open_study = open_study
         self._study = open_study.study
@@ -172,8 +172,12 @@ class StudyEditor:
         """Erase a person. The result is a line for each place that may still mention them."""
         return self._edit_and_reload([code], lambda: edits.erase(self._study, code))
 
-    def import_folder(self, plan: ImportPlan, job: Job, found: list[Imported], tell: Tell) -> Future[None]:
+    def import_folder(
+        self, plan: "ImportPlan", job: Job, found: "list[Imported]", tell: Tell
+    ) -> Future[None]:
         """Import a folder, filling `found` as it goes. `tell` is called on the storage thread."""
+        from thermogui.station.importing.importer import import_folder  # which no start should wait for
+
         open_study = self._open_study
         self._jobs.add(job)
 
@@ -239,6 +243,8 @@ class StudyEditor:
     def export_crops(
         self, out: Path, trait: Trait, share: list[str], job: Job, *, recode: bool
     ) -> Future[Exported]:
+        from thermogui.station.experiments.crops import export_crops  # which no start should wait for
+
         self._jobs.add(job)
         return self._open_study.storage.submit(
             export_crops, self._study, out, job, trait=trait, recode=recode, share=share
@@ -278,7 +284,7 @@ class StudyEditor:
             for code in codes:
                 self._require_no_visit(code)
                 self._require_no_recording(code)
-            self._experiments.stop()
+            self._stop_experiments()
             open_study.ready.clear()
             if codes:
                 open_study.recogniser.forget(codes[0])

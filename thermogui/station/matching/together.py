@@ -1,6 +1,6 @@
 """Several files as one person's turn at the desk."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from thermogui.core.frames import Burst, Trait
 from thermogui.core.jobs import Job
@@ -88,8 +88,14 @@ def load_for_turns(
     wanted = set() if trait else set(catalogue.enrolled_traits)
     if method or not wanted:
         wanted.add(methods_trait)
-    recogniser, problems = Recogniser(study), []
-    for one in Trait:
-        if one in wanted:
-            problems += recogniser.load(one, method if one is methods_trait else None, job, catalogue)
-    return recogniser, list(dict.fromkeys(problems))
+    recogniser = Recogniser(study)
+
+    def load(one: Trait) -> list[str]:
+        return recogniser.load(one, method if one is methods_trait else None, job, catalogue)
+
+    return recogniser, load_each(wanted, load)
+
+
+def load_each(traits: Collection[Trait], load: Callable[[Trait], list[str]]) -> list[str]:
+    """Load traits in their usual order. Return their problems, of which several may tell the same."""
+    return list(dict.fromkeys(line for trait in Trait if trait in traits for line in load(trait)))
