@@ -1,7 +1,6 @@
 """PNG, JPEG and the like, as grey frames."""
 
 import io
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +15,7 @@ from thermogui.core.frames import MAX_SIDE_PX
 from thermogui.files.header_text import stated_origin, stated_scale
 from thermogui.files.kinds import kind_of
 from thermogui.files.limits import require_within_limits
+from thermogui.files.quiet import without_warnings
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.stacks import Stack
 
@@ -103,7 +103,7 @@ def read_folder_as_grey(folder: Path, *, most: int, smallest_px: int) -> list[Co
 @contextmanager
 def opened(path: Path, formats: tuple[str, ...] | None, part: bytes = b"") -> Iterator[Image.Image]:
     """Open a picture file, or the `part` of a file that is a picture."""
-    with errors_naming(path), warnings.catch_warnings(action="ignore"):
+    with errors_naming(path), without_warnings():
         try:
             with Image.open(io.BytesIO(part) if part else path, formats=formats) as picture:
                 yield picture

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 
 import h5py
@@ -85,18 +86,20 @@ def write_without_operator(path: Path, bursts: Mapping[int, Path]) -> None:
     Their attributes are written afresh, since HDF5 keeps the bytes of one that is changed.
     """
     with hdf5.creating(path, _FORMAT) as file:
-        for number, part in bursts.items():
+        for part, numbers in groupby(bursts, key=bursts.__getitem__):
             with hdf5.reading(part, _FORMAT) as source:
-                group = source[f"bursts/{number:04d}"]
-                copy = file.create_group(group.name)
-                write_facts(copy, _header(group).model_copy(update={"operator": ""}))
-                for member in _MEMBERS & group.keys():  # and nothing that was added by hand
-                    group.copy(member, copy)
-                calibration = (
-                    group["polarimetry"].attrs.get("blackbodies") if "polarimetry" in group else None
-                )
-                if calibration and calibration not in file:
-                    source.copy(calibration, file, calibration)
+                for number in numbers:
+                    _copy_without_operator(source[f"bursts/{number:04d}"], file)
+
+
+def _copy_without_operator(group: h5py.Group, file: h5py.File) -> None:
+    copy = file.create_group(group.name)
+    write_facts(copy, _header(group).model_copy(update={"operator": ""}))
+    for member in _MEMBERS & group.keys():  # and nothing that was added by hand
+        group.copy(member, copy)
+    calibration = group["polarimetry"].attrs.get("blackbodies") if "polarimetry" in group else None
+    if calibration and calibration not in file:
+        group.copy(calibration, file, calibration)
 
 
 def _write_group(file: h5py.File, number: int, burst: Burst, header: BurstHeader) -> None:

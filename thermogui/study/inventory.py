@@ -100,10 +100,10 @@ class Inventory:
         checksums = self.checksums() | {path: _checksum(path) for path in self.pending()}
         self._write({path: sha for path, sha in checksums.items() if sha})
 
-    def rebuild(self, files: Iterable[Path]) -> None:
-        """List exactly these files, as they are now."""
+    def rebuild(self, files: Iterable[Path], known: Mapping[Path, str] | None = None) -> None:
+        """List exactly these files, as they are now. `known` is as in `differences`."""
         make_private_folder(self.path.parent)
-        self._write({path: sha for path in files if (sha := _checksum(path))})
+        self._write({path: sha for path in files if (sha := (known or {}).get(path) or _checksum(path))})
 
     def remove(self) -> None:
         remove_file(self.path)

@@ -1,5 +1,6 @@
 """Bringing a study of an earlier format up to date. Call it while holding the study for writing."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,17 +14,20 @@ from thermogui.study.inventory import Inventory, file_sha256
 from thermogui.study.records import FORMAT_VERSION, MANIFEST, read_manifest, write_manifest
 
 
-def migrate(root: Path, study_id: str) -> None:
-    """Add format 2's inventory and id. The manifest changes last, so a kill leaves format 1 whole."""
+def migrate(root: Path, study_id: str, known: Mapping[Path, str] | None = None) -> None:
+    """Add format 2's inventory and id. The manifest changes last, so a kill leaves format 1 whole.
+
+    `known` has the checksums of files that have just been read.
+    """
     manifest = read_manifest(root / MANIFEST)
     if manifest.format_version < FORMAT_VERSION:
-        rebuild_inventory(root)
+        rebuild_inventory(root, known)
         manifest.id = study_id
         manifest.format_version = FORMAT_VERSION
         write_manifest(root / MANIFEST, manifest)
 
 
-def rebuild_inventory(root: Path) -> None:
+def rebuild_inventory(root: Path, known: Mapping[Path, str] | None = None) -> None:
     """List the study as it stands. The inventory appears whole, since half of one would hide people."""
     hidden = root / f".{inventory.FOLDER}"
     remove_tree(hidden)
@@ -35,7 +39,7 @@ def rebuild_inventory(root: Path) -> None:
         replace(Inventory.of_desk(root), home=hidden).rebuild(DeskLog(root).files())
         for code in subjects.codes_in(root):
             folder = root / subjects.FOLDER / code
-            replace(Inventory.of_subject(folder), home=hidden).rebuild(_without_duplicates(folder))
+            replace(Inventory.of_subject(folder), home=hidden).rebuild(_without_duplicates(folder), known)
         rename(hidden, root / inventory.FOLDER)
         sync_folder(root)
     finally:

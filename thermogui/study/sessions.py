@@ -146,8 +146,8 @@ class Session:
 
     def add(self, burst: Burst, header: BurstHeader) -> StoredBurst:
         """Store a burst. Once this returns, it survives a kill."""
-        newest = self.loose_files()[-1:] + self.packed_files()[-1:]  # a loose one may be packed already
-        number = 1 + max((number for path in newest for number in session_file.read_headers(path)), default=0)
+        packed = (number for path in self.packed_files()[-1:] for number in session_file.read_headers(path))
+        number = 1 + max((*map(_number_of, self.loose_files()), *packed), default=0)
         unnamed = self.folder / f".burst{PARTIAL_SUFFIX}"
         with known_as(unnamed, self.packed_path(1)):
             session_file.write_burst(unnamed, number, burst, header)
@@ -221,7 +221,7 @@ class Session:
 
     def remove_burst(self, number: int) -> None:
         """Delete one burst. Notes that then say nothing go too."""
-        loose = [path for path in self.loose_files() if number in session_file.read_headers(path)]
+        loose = [path for path in self.loose_files() if _number_of(path) == number]
         with self._inventory.changing(*loose):
             for path in loose:
                 remove_file(path)
@@ -297,6 +297,10 @@ def sessions_in(folder: Path) -> list[Session]:
 
 def _session_names(entries: Iterable[str]) -> set[str]:
     return {match["name"] for entry in entries if (match := _SESSION_ENTRY.fullmatch(entry))}
+
+
+def _number_of(loose: Path) -> int:
+    return int(loose.stem.partition("-")[0])
 
 
 def require_unchanged(loose: Path) -> None:

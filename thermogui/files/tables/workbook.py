@@ -1,13 +1,13 @@
 """The cells of an Excel workbook, as text."""
 
 import re
-import warnings
 import zipfile
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from thermogui.files.limits import SMALLEST_MATRIX_PX, unpacked_bytes
+from thermogui.files.quiet import without_warnings
 
 Rows = dict[int, list[str]]
 """Cells by line number."""
@@ -53,7 +53,7 @@ def read_sheets(path: Path, longest_side: int | None = None) -> list[Sheet]:
     sheets: list[Sheet] = []
     cell_count = 0
     with (
-        warnings.catch_warnings(action="ignore"),  # of styles and drop-down lists that openpyxl leaves out
+        without_warnings(),  # of styles and drop-down lists that openpyxl leaves out
         path.open("rb") as file,
         closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as workbook,
     ):

@@ -46,7 +46,7 @@ class CellReader:
     def __init__(self, decimal_mark: str) -> None:
         self.units: set[str] = set()
         self._mark = decimal_mark
-        self._unusual = re.compile(f"[{'.,_'.replace(decimal_mark, '')}]")
+        self._unusual = set(".,_") - {decimal_mark}
         self._known: dict[str, float] = {"": EMPTY}
 
     def values(self, cells: Sequence[str]) -> Vector:
@@ -54,7 +54,7 @@ class CellReader:
         # As a rule only the ends hold a label or nothing, and Python reads the rest in one go.
         inner = "\n".join(cells[1:-1])
         try:
-            if self._unusual.search(inner):
+            if any(mark in inner for mark in self._unusual):
                 raise ValueError
             plain = inner.replace(",", ".").split("\n") if self._mark == "," else cells[1:-1]
             numbers = np.fromiter(map(float, plain), np.float64, len(cells) - 2)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise, takewhile
 
 import numpy as np
@@ -35,7 +36,7 @@ class Row:
     values: Vector
     label: str
 
-    @property
+    @cached_property
     def is_empty(self) -> bool:
         return bool((self.values == EMPTY).all())
 

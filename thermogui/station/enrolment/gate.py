@@ -71,15 +71,24 @@ class Gate:
                 self._add(Holder(person.code, stored.header, stored))
 
     def admit(
-        self, code: str, burst: Burst, conditions: CaptureConditions, *, is_continuation: bool = False
+        self,
+        code: str,
+        burst: Burst,
+        conditions: CaptureConditions,
+        *,
+        is_continuation: bool = False,
+        checked: CheckedBurst | None = None,
     ) -> CheckedBurst:
-        """Check a burst to be stored under `code`. One of poor quality is admitted, marked as such."""
+        """Check a burst to be stored under `code`. One of poor quality is admitted, marked as such.
+
+        `checked` is the result of `check_quality`, where the caller has that already.
+        """
         holder = self.holder_of(burst.digest, code)
         if holder and not (holder.code == code and holder.may_offer_again):
             raise AlreadyStoredError(f"These frames are already stored for {holder.code}.")
         if owner := self.other_owner(burst, code):
             raise AlreadyStoredError(f"Some of these frames are already stored for {owner}.")
-        checked = check_quality(burst, conditions, is_continuation=is_continuation)
+        checked = checked or check_quality(burst, conditions, is_continuation=is_continuation)
         if checked.header.rejection is Rejection.SEVERAL_FACES:
             raise BystanderError(f"Not stored. {Rejection.SEVERAL_FACES.advice}")
         return checked

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
@@ -10,13 +10,14 @@ from functools import partial
 from pathlib import Path
 from unicodedata import normalize
 
+from thermogui.core.ahead import map_ahead
 from thermogui.core.errors import ThermoguiError, explain
 from thermogui.core.frames import DEFAULT_TRAIT, NEUTRAL, Burst, Origin, Side, Trait
 from thermogui.core.jobs import Job, Tell
 from thermogui.core.rejection import Rejection
 from thermogui.files.photos import read_photo
 from thermogui.files.read_options import ReadOptions
-from thermogui.files.sequence import FrameSequence, Recording
+from thermogui.files.sequence import PART_FRAMES, FrameSequence, Recording
 from thermogui.files.session_file import BurstHeader, CaptureConditions
 from thermogui.station.enrolment.corrections import keeping_corrections
 from thermogui.station.enrolment.enrolment import Enrolment, Intake, consent_for
@@ -41,6 +42,7 @@ _DEFAULT_SESSION = "imported"
 _ARL_RANGES_M = {"r1": 2.5, "r2": 5.0, "r3": 7.5}
 _NEUTRAL_WORDS = ("b", "baseline", "n", NEUTRAL)
 _LATER_PART = re.compile(r"\+\d+$")
+_MAX_BYTES_AHEAD = 32 * 2**20  # of one presentation, since several wait in memory
 
 
 class ImportStatus(StrEnum):
@@ -113,16 +115,17 @@ def import_folder(target: Path | Study, plan: ImportPlan, job: Job, tell: Tell) 
     plan.unmatched[:] = others
     TRAITS[StoredPhoto.trait if plan.is_photos else plan.trait].prepare(job)
     with ExitStack() as stack:
-        importer = _Importer(target, plan, tell, stack)
+        importer = _Importer(target, plan, metadata, tell, stack)
         used = set()
-        for group in job.each("Importing", groups):
+        ahead = stack.enter_context(closing(map_ahead(importer.prepare, groups)))
+        for group, prepared in zip(job.each("Importing", groups), ahead, strict=True):
             subject, session = place_of(group)
             used.add(subject)
             if reason := metadata.lack_of_consent(subject):
                 yield Imported(group.paths[0], ImportStatus.SKIPPED, subject, session, reason)
                 continue
             try:
-                yield from importer.add(group, metadata.about(subject, session))
+                yield from importer.add(group, prepared)
             except _StoringError as error:
                 raise ThermoguiError(f"{error} Nothing is lost: run the import again to go on.") from error
             except (ThermoguiError, OSError) as error:
@@ -147,11 +150,22 @@ class _StoringError(Exception):
     """The study's fault and not the file's, so that going on would be pointless."""
 
 
+@dataclass(frozen=True)
+class _Prepared:
+    """A presentation that was read and checked before its turn."""
+
+    recording: Recording
+    first_parts: dict[FrameSequence, CheckedBurst]
+
+
 class _Importer:
     """Creates the study, and takes its lock, only once there is something to put in it."""
 
-    def __init__(self, target: Path | Study, plan: ImportPlan, tell: Tell, stack: ExitStack) -> None:
+    def __init__(
+        self, target: Path | Study, plan: ImportPlan, metadata: Metadata, tell: Tell, stack: ExitStack
+    ) -> None:
         self._plan = plan
+        self._metadata = metadata
         self._tell = tell
         self._stack = stack
         self._is_held = isinstance(target, Study)
@@ -163,8 +177,32 @@ class _Importer:
         self.history = ImportHistory(self._study)
         self._gate = self.history.gate
 
-    def add(self, group: Group, row: SubjectRow) -> Iterator[Imported]:
+    def prepare(self, group: Group) -> _Prepared | None:
+        """Do the slow work that changes nothing, on any thread. What is large or faulty is left to `add`."""
         code, session = place_of(group)
+        if (
+            self._plan.is_photos
+            or self._metadata.lack_of_consent(code)
+            or self.history.erasure_of_person(code)
+        ):
+            return None
+        with suppress(ThermoguiError, OSError):
+            if sum(path.stat().st_size for path in group.paths) > _MAX_BYTES_AHEAD:
+                return None
+            recording, row = self._open(group), self._metadata.about(code, session)
+            if sum(sequence.frames for sequence in recording.sequences) > PART_FRAMES:
+                return None
+            first_parts = {}
+            for sequence in recording.sequences:
+                burst = next(_dated_parts(sequence, row))
+                if not self._gate.holder_of(burst.digest, code):
+                    first_parts[sequence] = check_quality(burst, self._conditions(sequence, group, row))
+            return _Prepared(recording, first_parts)
+        return None
+
+    def add(self, group: Group, prepared: _Prepared | None) -> Iterator[Imported]:
+        code, session = place_of(group)
+        row = self._metadata.about(code, session)
         blank = Imported(group.paths[0], ImportStatus.SKIPPED, code, session)
         if skipped := self._skip_if_erased(blank, self.history.erasure_of_person(code)):
             yield skipped
@@ -172,10 +210,12 @@ class _Importer:
             for path in group.paths:
                 yield self._add_photo(replace(blank, path=path, session=photos.FOLDER), group, row)
         else:
-            recording = self._open(group)
-            item = replace(blank, path=recording.path)
-            for sequence in recording.sequences:
-                yield self._add_sequence(item, recording, sequence, group, row)
+            prepared = prepared or _Prepared(self._open(group), {})
+            self._require_origin(prepared.recording.origin)
+            self._tell_notes(prepared.recording)
+            item = replace(blank, path=prepared.recording.path)
+            for sequence in prepared.recording.sequences:
+                yield self._add_sequence(item, prepared, sequence, group, row)
 
     def _add_photo(self, item: Imported, group: Group, row: SubjectRow) -> Imported:
         photo = read_photo(item.path)
@@ -202,22 +242,23 @@ class _Importer:
                 sequence.conditions.require_surface(surface_of(self._study))
             for _ in sequence.parts():
                 pass
-        self._require_origin(recording.origin)
+        return recording
+
+    def _tell_notes(self, recording: Recording) -> None:
         for note in recording.notes:
             if (kind := re.sub(r"[-\d.,]", "", note)) not in self._told:  # whatever its figures
                 self._told.add(kind)
                 self._tell(f"{recording.path} (and any like it): {note}.")
-        return recording
 
     def _add_sequence(
-        self, item: Imported, recording: Recording, sequence: FrameSequence, group: Group, row: SubjectRow
+        self, item: Imported, prepared: _Prepared, sequence: FrameSequence, group: Group, row: SubjectRow
     ) -> Imported:
         """Store a recording, a long one in parts. Only the first good part is enrolled, to count once."""
         asked = self._conditions(sequence, group, row)
         rejections: list[Rejection | None] = []
         is_changed = is_correcting = False
-        for part in sequence.parts():
-            burst = replace(part, started_at=part.started_at or row.taken_at)
+        for burst in _dated_parts(sequence, row):
+            checked = prepared.first_parts.pop(sequence, None)
             is_continuation = None in rejections
             holder = self._gate.holder_of(burst.digest, item.subject)
             if holder and holder.code != item.subject:
@@ -228,11 +269,13 @@ class _Importer:
                 intake = self._intake_for(group, row)
                 is_changed = True
                 try:
-                    admitted = self._gate.admit(intake.code, burst, asked, is_continuation=is_continuation)
+                    admitted = self._gate.admit(
+                        intake.code, burst, asked, is_continuation=is_continuation, checked=checked
+                    )
                 except BystanderError:
                     rejections.append(Rejection.SEVERAL_FACES)
                     continue
-                self._store(intake, admitted, _exclusion_beside(recording, sequence))
+                self._store(intake, admitted, _exclusion_beside(prepared.recording, sequence))
                 header = admitted.header
             elif holder.stored and (rereading := Rereading.of(holder.stored, burst)).differs(asked):
                 header = check_quality(burst, asked, is_continuation=is_continuation).header
@@ -358,6 +401,10 @@ def _storing() -> Iterator[None]:
         yield
     except (ThermoguiError, OSError) as error:
         raise _StoringError(explain(error)) from error
+
+
+def _dated_parts(sequence: FrameSequence, row: SubjectRow) -> Iterator[Burst]:
+    return (replace(part, started_at=part.started_at or row.taken_at) for part in sequence.parts())
 
 
 def _already_there(item: Imported, owner: str) -> Imported:

@@ -2,9 +2,11 @@
 
 import secrets
 from collections.abc import Callable, Collection, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from thermogui.core.ahead import map_ahead
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
 from thermogui.files import session_file
@@ -13,13 +15,14 @@ from thermogui.files.disk.contents import require_no_link
 from thermogui.files.disk.staging import staged_folder
 from thermogui.files.regions import scrubbed_regions
 from thermogui.study import records, subjects
+from thermogui.study.cache import HeaderIndex
 from thermogui.study.erasure import redaction
 from thermogui.study.folder import Study, require_room_for_study
 from thermogui.study.inventory import file_sha256
 from thermogui.study.migration import migrate
 from thermogui.study.protocol import Answer
 from thermogui.study.recordings import recordings_in
-from thermogui.study.records import Consent, Recognition, Subject
+from thermogui.study.records import Consent, Recognition, SessionNotes, Subject
 from thermogui.study.sessions import MAY_BE_ANOTHERS, Session
 
 
@@ -92,14 +95,16 @@ def export_without_names(
         blank = {"format_version": 1, "id": None, "recognition": Recognition()}
         records.write_manifest(folder / records.MANIFEST, study.manifest.model_copy(update=blank))
         make_private_folder(folder / subjects.FOLDER)
-        for code in job.each("Exporting", list(anonymiser.people)):
+        copies: dict[Session, Session] = {}
+        for code, subject in anonymiser.people.items():
             target = folder / subjects.FOLDER / anonymiser.codes[code]
-            subjects.write_subject(target, _without_name(anonymiser.people[code], anonymiser.scrub))
-            for session, name in anonymiser.sessions(code).items():
-                _copy(session, Session(target, name), anonymiser)
-            for stored in recordings_in(study.subject_folder(code)):
-                stored.copy_to(target, anonymiser.scrub)
-        migrate(folder, secrets.token_hex(16))  # which gives it an inventory and an id of its own
+            subjects.write_subject(target, _without_name(subject, anonymiser.scrub))
+            copies |= {session: Session(target, name) for session, name in anonymiser.sessions(code).items()}
+        known = _copy_sessions(study, copies, anonymiser, job)
+        recordings = [one for code in anonymiser.people for one in recordings_in(study.subject_folder(code))]
+        for stored in job.each("Exporting recordings", recordings):
+            stored.copy_to(folder / subjects.FOLDER / anonymiser.codes[stored.subject], anonymiser.scrub)
+        migrate(folder, secrets.token_hex(16), known)  # which gives it an inventory and an id of its own
     return Exported(anonymiser.codes, anonymiser.withheld)
 
 
@@ -132,18 +137,38 @@ def _without_name(subject: Subject, scrub: Callable[[str], str]) -> Subject:
     return Subject(consents=consents, consent_until=subject.consent_until)
 
 
-def _copy(session: Session, copy: Session, anonymiser: Anonymiser) -> None:
-    bursts = {one.number: one.path for one in session.bursts() if one.exclusion not in MAY_BE_ANOTHERS}
-    if not bursts:
-        return
-    session.require_undamaged()
-    session_file.write_without_operator(copy.packed_path(1), bursts)
+def _copy_sessions(
+    study: Study, copies: dict[Session, Session], anonymiser: Anonymiser, job: Job
+) -> dict[Path, str]:
+    """Copy each session that has a burst to share, and return the checksums of the new files of frames."""
+
+    def bursts_to_share(session: Session) -> dict[int, Path]:
+        stored = session.bursts(HeaderIndex(study.root, session.subject))
+        if bursts := {one.number: one.path for one in stored if one.exclusion not in MAY_BE_ANOTHERS}:
+            session.require_undamaged()
+        return bursts
+
+    notes = {}
+    with closing(map_ahead(bursts_to_share, copies)) as shared:
+        for session, bursts in zip(job.each("Exporting", list(copies)), shared, strict=True):
+            if bursts:
+                session_file.write_without_operator(copies[session].packed_path(1), bursts)
+                notes[copies[session]] = _shared_notes(session, bursts, anonymiser)
+    paths = [copy.packed_path(1) for copy in notes]
+    with closing(map_ahead(file_sha256, paths)) as checksums:
+        known = dict(zip(job.each("Checksums", paths), checksums, strict=True))
+    for copy, own in notes.items():
+        own.sha256 = [known[copy.packed_path(1)]]
+        records.write_json(copy.notes_path, own)
+    return known
+
+
+def _shared_notes(session: Session, bursts: Collection[int], anonymiser: Anonymiser) -> SessionNotes:
     notes = session.notes()
-    notes.sha256 = [file_sha256(copy.packed_path(1))]
     notes.excluded = {number: "excluded" for number in notes.excluded if number in bursts}
     notes.answers = anonymiser.answers(notes.answers)
     notes.corrected_answers = []
     notes.measurements = {
         number: scrubbed_regions(each, anonymiser.scrub) for number, each in notes.measurements.items()
     }
-    records.write_json(copy.notes_path, notes)
+    return notes
