@@ -57,6 +57,9 @@ def test_a_study_is_made_filled_and_searched_from_arrays(thermogui, tmp_path):
     thermogui.ok("erase", root, "A", "--yes")
     with pytest.raises(api.ThermoguiError, match="were erased"):
         study.enrol("A", array_of("A"), consent="y")
+    study.enrol(7, array_of("C"), consent="y")  # as pandas reads a column of codes
+    assert [burst.subject for burst in study.bursts(subject=7)] == ["7"]
+    assert study.identify(array_of("C", 1), claim=7).subject == "7"
     thermogui.ok("check", root)
 
 

@@ -262,6 +262,7 @@ class Study:
         """Take files or recordings of hands and faces as one person's turn, as `identify --together` does."""
         if not shown:
             raise ThermoguiError("Give at least one file or recording.")
+        claim = None if claim in (None, "") else str(claim)
         if claim:
             self._study.require_subject(claim)
         recogniser = self._recogniser_for(method, trait)
@@ -375,7 +376,7 @@ class Study:
     def _people(self, code: str | None = None) -> Iterator[Person]:
         """Yield everyone who consents now, or of those only the one with this code."""
         for person in self._catalogue.consenting():
-            if code in (None, person.code) and still_consents(self._study, person.code):
+            if (code is None or str(code) == person.code) and still_consents(self._study, person.code):
                 yield person
 
     def _withdrawn_in(self, decision: Decision) -> list[str]:
