@@ -13,7 +13,7 @@ from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.rejection import Rejection
 from thermogui.core.threads import one_blas_thread
-from thermogui.evaluation.rows import Row
+from thermogui.evaluation.rows import Row, with_answers
 from thermogui.recognition.trait import Sample
 from thermogui.station.matching.aligned import AlignedSample, Aligner
 from thermogui.station.matching.template_cache import TemplateCache, sample_stored
@@ -86,8 +86,7 @@ class StudyBurst:
         own = {
             one.name: getattr(self, one.name) for one in fields(self) if one.repr and one.name != "answers"
         }
-        own |= self.rest
-        return own | {f"answer_{key}" if key in own else key: answer for key, answer in self.answers.items()}
+        return with_answers({**own, **self.rest}, self.answers)
 
     def open(self, *, corrected: bool = False) -> Recording:
         """Read it as recorded, or `corrected` with the object parameters that were set in Review."""

@@ -1,7 +1,7 @@
 """A result taken apart, by group or by person, and set against another method's."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -66,8 +66,9 @@ def by_group(evaluation: Evaluation, result: Result, covariate: Covariate) -> li
 def by_person(evaluation: Evaluation, result: Result) -> list[PersonResult]:
     """Return everyone's errors, those who are missed most first."""
     people = people_of(evaluation.items)
-    sums = np.zeros((5, 2, len(people)))
-    for trial, threshold in zip(map(replace, result.trials), result.thresholds, strict=True):
+    sums = np.zeros((5, 2, len(people)))  # for each of a PersonResult's means: the total, and the count
+    for kept, threshold in zip(result.trials, result.thresholds, strict=True):
+        trial = kept.scratch_copy()
         rows, columns = trial.impostor_pairs
         owners, matched = trial.probe_people, passes(trial.impostor, threshold)
         events = [

@@ -62,19 +62,12 @@ def scenario_charts(evaluation: Evaluation, scenario: AnyScenario) -> dict[str, 
     cmc = {r.method: (np.arange(1.0, len(r.cmc) + 1), 100 * r.cmc) for r in results}
     open_set = {r.method: (np.log10(r.open_set[0]), 100 * r.open_set[1]) for r in results}
     flawless = ", ".join(r.method for r in results if not r.verification[1].any())
+    no_errors = f"No errors: {flawless}" if flawless else ""
+    rank_ticks = _rank_ticks(max(len(r.cmc) for r in results))
     charts = [
         Chart("ROC", "FMR (%)", "1 - FNMR (%)", roc, _DECADES, is_percent=True),
-        Chart(
-            "DET", "FMR (%)", "FNMR (%)", det, _NORMAL, _NORMAL, remark=flawless and f"No errors: {flawless}"
-        ),
-        Chart(
-            "CMC",
-            "Rank",
-            "Identified (%)",
-            cmc,
-            _rank_ticks(max(len(r.cmc) for r in results)),
-            is_percent=True,
-        ),
+        Chart("DET", "FMR (%)", "FNMR (%)", det, _NORMAL, _NORMAL, remark=no_errors),
+        Chart("CMC", "Rank", "Identified (%)", cmc, rank_ticks, is_percent=True),
         Chart("Open set", "FPIR (%)", "FNIR (%)", open_set, _DECADES, is_percent=True),
     ]
     return {chart.title: replace(chart, title=f"{chart.title}, {scenario}") for chart in charts}
@@ -107,7 +100,7 @@ def embedding_chart(method: str, embedded: Embedded) -> Chart:
 
 def histogram_chart(result: Result) -> Chart:
     """Return the scores of all splits, with the mean of their thresholds."""
-    trials = [replace(trial) for trial in result.trials]  # copies, whose large caches go with them
+    trials = [trial.scratch_copy() for trial in result.trials]
     genuine = np.concatenate([trial.genuine for trial in trials]).astype(np.float64)
     impostor = np.concatenate([trial.impostor for trial in trials]).astype(np.float64)
     low, high = min(genuine.min(), impostor.min()), max(genuine.max(), impostor.max())
@@ -126,7 +119,7 @@ def histogram_chart(result: Result) -> Chart:
 
 def ageing_chart(evaluation: Evaluation) -> Chart:
     """Return the table's equal error rates against the first session, by the time since then."""
-    scenarios = [one for one in evaluation.scenarios if isinstance(one, Scenario) and one.enrolled == (1,)]
+    scenarios = [one for one in evaluation.burst_scenarios if one.enrolled == (1,)]
     places = {one: f"S{one.probed}{_time_since(evaluation, one)}" for one in scenarios}
     series = {
         method: {

@@ -16,7 +16,7 @@ from thermogui.evaluation.rounds import Rounds
 from thermogui.evaluation.scenarios import PHOTO, Item, PhotoScenario, Split
 from thermogui.recognition.matcher import Matcher, Template, Training, chosen_by
 
-_TRAINING_SHARE = 25 / 60
+TRAINING_SHARE = 25 / 60  # as in the face paper
 _PEOPLE_DRAWN, _PROBES_DRAWN = 10, 16
 
 
@@ -57,7 +57,7 @@ class Splitter:
             if item.is_acquired:
                 (self.photos if item.session == PHOTO else self.frames)[item.subject].append(index)
         self._paired = [code for code in self.photos if code in self.frames]
-        wanted = round(_TRAINING_SHARE * len(self._paired)) if training_people is None else training_people
+        wanted = round(TRAINING_SHARE * len(self._paired)) if training_people is None else training_people
         self._training = max(wanted, len(never_tested & set(self._paired)))
 
     @property
@@ -82,9 +82,10 @@ class Splitter:
         return f"Each split trains on {trained}, and tests on {tested} others.{earlier}"
 
     def draw(self, seed: int) -> tuple[list[str], list[str]]:
+        """Return the people to train on, and those to test."""
         order = np.random.default_rng(seed).permutation(len(self._paired))
         shuffled = [self._paired[index] for index in order]
-        shuffled.sort(key=lambda code: code not in self._never_tested)
+        shuffled.sort(key=lambda code: code not in self._never_tested)  # those go first, and so train
         return shuffled[: self._training], shuffled[self._training :]
 
     def split(self, number: int, seed: int) -> Split:
@@ -121,7 +122,7 @@ class Trials:
         self.embedding: Embedded | None = None
 
     def of(self, title: str, seeds: Sequence[int]) -> dict[PhotoScenario, list[Trial]]:
-        kinds = [True] if self._is_fitted_once else [True, False] if any(self._is_polar) else [False]
+        kinds = (True,) if self._is_fitted_once else (True, False)  # with polarisation, and without
         rounds = [(polar, seed) for polar in kinds for seed in seeds if self._probes(polar, seed)]
         played = self._rounds.play(title, lambda one: self._round(*one, is_first=one == rounds[0]), rounds)
         trials: dict[PhotoScenario, list[Trial]] = defaultdict(list)

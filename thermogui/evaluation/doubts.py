@@ -9,7 +9,7 @@ _TIED = "most probes tie with an impostor; scores are kept as float32, so give t
 
 
 def with_doubts(result: Result) -> Result:
-    first = replace(result.trials[0])  # a copy, whose large caches go with it
+    first = result.trials[0].scratch_copy()
     doubts = {
         _REVERSED: result.figures["eer"].low > 0.5,
         _TIED: (first.genuine == first.others.max(axis=1)).mean() > 0.5,

@@ -17,6 +17,7 @@ from thermogui.evaluation.scenarios import AnyScenario, Item, Split
 from thermogui.files.limits import require_unpackable, unpacked_bytes
 from thermogui.files.tables.numbers import decimal_marks, numbers_in
 from thermogui.files.tables.table import Table, read_table
+from thermogui.recognition.matcher import LARGEST_SCORE
 
 _HEADINGS = {
     "probe": ("probe_id", "probe", "probe_key", "probe_template_id"),
@@ -26,7 +27,6 @@ _HEADINGS = {
     "scenario": ("scenario",),
     "split": ("split",),
 }
-_LARGEST_SCORE = 1e30  # they are kept as float32
 _Part = tuple[str | None, int | None]
 """The scenario and the split that some scores are for. None is any."""
 _Scores = dict[tuple[int, int], float]
@@ -105,7 +105,7 @@ def read_scores(path: Path, items: Sequence[Item], others: Sequence[Item]) -> li
         cells = {name: row[column] for name, column in columns.items()}
         try:
             probe, known = places.of(cells["probe"]), places.of(cells["reference"])
-            if not abs(score := numbers.get(line, np.inf)) < _LARGEST_SCORE:
+            if not abs(score := numbers.get(line, np.inf)) < LARGEST_SCORE:
                 raise ValueError(f"the score {cells['score'][:40]!r} is not a finite number")
             part = cells.get("scenario", "").casefold() or None, _split_number(cells.get("split", ""))
             own = methods[cells.get("method", "")][part]
@@ -156,7 +156,7 @@ def _read_matrix(path: Path, places: _Places, count: int) -> Vector:
         raise ValueError(
             f"`scores` must be {len(found)} x {len(found)}, probes by references, as `ids` has {len(found)}"
         )
-    if (np.abs(scores) >= _LARGEST_SCORE).any():
+    if (np.abs(scores) >= LARGEST_SCORE).any():
         raise ValueError("some scores are not finite. Use NaN where there is none")
     used = [number for number, place in enumerate(found) if place is not None]
     ours = [place for place in found if place is not None]

@@ -73,7 +73,7 @@ def _participants(evaluation: Evaluation) -> str:
 
 def _protocol(evaluation: Evaluation) -> str:
     sentences = [f"People showed the {evaluation.trait.in_words(evaluation.surface)}."]
-    if any(isinstance(one, Scenario) for one in evaluation.scenarios):
+    if evaluation.burst_scenarios:
         part, others = ("hand", "hands of the same side") if evaluation.trait.has_sides else ("face", "faces")
         sentences.append(_AMONG_BURSTS.format(share=100 * ENROLLED_SHARE, part=part, others=others))
     if first := next((one for one in evaluation.splits if isinstance(one.scenario, PhotoScenario)), None):

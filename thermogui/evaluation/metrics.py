@@ -23,32 +23,38 @@ class Tradeoff:
         self, genuine: Vector, impostor: Vector, groups: tuple[Indices, Indices] | None = None
     ) -> None:
         self._scores = genuine, impostor
-        self._levels = levels = np.unique(genuine)
-        # A score that equals the k-th level is in bin 2k + 2, and one that lies just below it in 2k + 1.
-        self._bins = [
-            1 + levels.searchsorted(one) + levels.searchsorted(one, "right") for one in self._scores
-        ]
-        self._groups = groups or (np.zeros(len(genuine), np.intp), np.zeros(len(impostor), np.intp))
+        self._levels = np.unique(genuine)
+        self._genuine_bins, self._impostor_bins = self._bins_of(genuine), self._bins_of(impostor)
+        one_group = np.zeros(len(genuine), np.intp), np.zeros(len(impostor), np.intp)
+        self._genuine_groups, self._impostor_groups = groups or one_group
 
     def rates(self, genuine_weights: Vector = _ONCE, impostor_weights: Vector = _ONCE) -> "Rates":
         """Return the rates for each column of the weights, which are groups x draws."""
-        return Rates(1 - self._refused(1, impostor_weights), self._refused(0, genuine_weights))
+        return Rates(
+            false_positive=1 - self._refused(self._impostor_bins, self._impostor_groups, impostor_weights),
+            false_negative=self._refused(self._genuine_bins, self._genuine_groups, genuine_weights),
+        )
 
     @property
     def equal_error_threshold(self) -> float:
         """Return the threshold at which the two errors are nearest to equal, midway between two scores."""
         rates = self.rates()
-        level = self._levels[np.maximum(rates.false_positive, rates.false_negative)[1:-1:2, 0].argmin()]
-        scores = np.concatenate(self._scores)
+        just_below_levels = np.s_[1:-1:2, 0]
+        worse = np.maximum(rates.false_positive, rates.false_negative)[just_below_levels]
+        level, scores = self._levels[worse.argmin()], np.concatenate(self._scores)
         lower = scores[scores < level]
         return (float(level) + float(lower.max())) / 2 if lower.size else float(level)
 
-    def _refused(self, kind: int, weights: Vector) -> Vector:
+    def _bins_of(self, scores: Vector) -> Indices:
+        """Return 2k + 2 for a score that equals the k-th level, and 2k + 1 for one just below it."""
+        return 1 + self._levels.searchsorted(scores) + self._levels.searchsorted(scores, "right")
+
+    def _refused(self, bins: Indices, groups: Indices, weights: Vector) -> Vector:
         """Return the share of the scores in each bin or below it; NaN in a draw that holds none."""
         from scipy.sparse import coo_array  # slow to load
 
-        bins, shape = self._bins[kind], (2 * len(self._levels) + 2, len(weights))
-        counts = coo_array((np.ones(len(bins)), (bins, self._groups[kind])), shape) @ weights
+        shape = 2 * len(self._levels) + 2, len(weights)
+        counts = coo_array((np.ones(len(bins)), (bins, groups)), shape) @ weights
         below: Vector = counts.cumsum(axis=0)
         return _ratio(below, below[-1])
 
@@ -95,6 +101,10 @@ class Trial:
     chosen: str = ""
     """What the method chose as it was fitted for this split."""
 
+    def scratch_copy(self) -> "Trial":
+        """Return a copy to work on. Its large cached properties go with it, and not with the kept trial."""
+        return replace(self)
+
     def with_probes(self, rows: Indices) -> "Trial":
         scores, mates, probes = self.scores[rows], self.mates[rows], self.probes[rows]
         own = None if self.closed_set is None else self.closed_set[rows]
@@ -118,6 +128,7 @@ class Trial:
 
     @cached_property
     def others(self) -> Vector:
+        """The impostors' scores as probes x hands, and elsewhere minus infinity."""
         others = np.where(np.isnan(self.scores), -np.inf, self.scores)
         others[np.arange(len(self.mates)), self.mates] = -np.inf
         return others
@@ -157,10 +168,11 @@ class Trial:
         """
         rows, columns = self.impostor_pairs
         owners = self.probe_people
-        pairs, pair_of = np.unique(
-            owners[rows] * len(weights) + self.hand_people[columns], return_inverse=True
-        )
-        pair_weights = weights[pairs // len(weights)] * weights[pairs % len(weights)]
+        # An impostor score's group is its pair of people, who weigh as the product of their weights.
+        pair_numbers = owners[rows] * len(weights) + self.hand_people[columns]
+        pairs, pair_of = np.unique(pair_numbers, return_inverse=True)
+        probing, enrolled = np.divmod(pairs, len(weights))
+        pair_weights = weights[probing] * weights[enrolled]
         verified = Tradeoff(self.genuine, self.impostor, (owners, pair_of)).rates(weights, pair_weights)
 
         def share(hits: NDArray[np.bool_], groups: Indices = owners, of: Vector = weights) -> Vector:

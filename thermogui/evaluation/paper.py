@@ -14,7 +14,6 @@ from thermogui.evaluation.latex import as_latex, escaped
 from thermogui.evaluation.methods_section import methods_section
 from thermogui.evaluation.results import Evaluation
 from thermogui.evaluation.rows import Row
-from thermogui.evaluation.scenarios import PhotoScenario
 from thermogui.evaluation.score_files import write_bob_scores
 from thermogui.files.disk.atomic import make_private_folder, replacing, write_text
 from thermogui.files.tables.table import write_table
@@ -52,11 +51,11 @@ def write_paper(folder: Path, evaluation: Evaluation, job: Job) -> None:
 def write_for_bob(folder: Path, evaluation: Evaluation, job: Job) -> None:
     """Fill an empty folder with METHOD/SCENARIO-splitN.csv."""
     names = dict(zip(evaluation.methods, _file_names(evaluation.methods), strict=True))
-    for number, result in enumerate(job.each("Scores", evaluation.results)):
+    for result in job.each("Scores", evaluation.results):
         make_private_folder(folder / names[result.method])
         for split in range(1, len(result.trials) + 1):
             path = folder / names[result.method] / f"{result.scenario}-split{split}.csv"
-            write_bob_scores(path, evaluation, number, split)
+            write_bob_scores(path, evaluation, result, split)
 
 
 def write_figures(figures: Mapping[Path, Chart], origin: str, job: Job) -> None:
@@ -88,7 +87,7 @@ def write_rows(path: Path, some: list[Row]) -> None:
 
 
 def _all_charts(evaluation: Evaluation) -> Iterator[Chart]:
-    if any(isinstance(one, PhotoScenario) for one in evaluation.scenarios):
+    if evaluation.photo_scenarios:
         yield charts.overall_cmc_chart(evaluation)
     yield from (charts.embedding_chart(*pair) for pair in evaluation.embeddings.items())
     if (ageing := charts.ageing_chart(evaluation)).lines:

@@ -11,7 +11,6 @@ from thermogui.evaluation.breakdown import against_the_first
 from thermogui.evaluation.drawing import ChartDrawer
 from thermogui.evaluation.methods_section import methods_section
 from thermogui.evaluation.results import Evaluation
-from thermogui.evaluation.scenarios import PhotoScenario
 from thermogui.files.disk.atomic import write_text
 
 
@@ -25,8 +24,6 @@ def write_report(path: Path, evaluation: Evaluation) -> None:
     page = environment.get_template("report.html.j2").render(
         evaluation=evaluation,
         made=f"{now():%Y-%m-%d}",
-        against_photos=any(isinstance(one, PhotoScenario) for one in evaluation.scenarios),
-        against_bursts=any(not isinstance(one, PhotoScenario) for one in evaluation.scenarios),
         tests=against_the_first(evaluation),
         methods_section=methods_section(evaluation),
         charts=charts,

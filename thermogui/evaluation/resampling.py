@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -53,10 +53,11 @@ def people_weights(people: int) -> Vector:
 def resample(trials: Sequence[Trial], people: int, thresholds: Sequence[float] | None = None) -> Resampled:
     """Measure each split in each draw. A rate that some split cannot support is left out."""
     weights = people_weights(people)
-    parts = np.array_split(weights, min(1 + people * weights.size // _MAX_WEIGHTS, RESAMPLES), axis=1)
+    pair_weights = people * weights.size  # one for each pair of people in each draw
+    parts = np.array_split(weights, min(1 + pair_weights // _MAX_WEIGHTS, RESAMPLES), axis=1)
     each = []
     for number, kept in enumerate(trials):
-        trial = replace(kept)  # a copy, whose large caches go with it
+        trial = kept.scratch_copy()
         measured = [trial.measure(part, thresholds[number] if thresholds else None) for part in parts]
         each.append({name: np.concatenate([one[name] for one in measured]) for name in measured[0]})
     # The desk's rates are of the first split alone.

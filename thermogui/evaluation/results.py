@@ -12,7 +12,7 @@ from thermogui.evaluation.covariates import Covariate
 from thermogui.evaluation.cross_spectral import Embedded
 from thermogui.evaluation.metrics import Tradeoff, Trial
 from thermogui.evaluation.resampling import Estimate, Resampled, estimate, people_weights, resample
-from thermogui.evaluation.scenarios import AnyScenario, Item, PhotoScenario, Split, people_of
+from thermogui.evaluation.scenarios import AnyScenario, Item, PhotoScenario, Scenario, Split, people_of
 from thermogui.evaluation.settings import Settings, StudyFacts
 
 _WORST_PAIRS = 5
@@ -111,16 +111,22 @@ class Evaluation:
 
     @property
     def scenarios(self) -> list[AnyScenario]:
-        """Those against photos first, in the order of the paper's table."""
-        found = dict.fromkeys(result.scenario for result in self.results)
-        photos = [scenario for scenario in found if isinstance(scenario, PhotoScenario)]
-        photos.sort(key=lambda s: (s.range_m or 0, bool(s.has_expression), not s.is_polar))
-        return [*photos, *(scenario for scenario in found if scenario not in photos)]
+        return [*self.photo_scenarios, *self.burst_scenarios]
+
+    @property
+    def photo_scenarios(self) -> list[PhotoScenario]:
+        """In the order of the face paper's table."""
+        found = dict.fromkeys(one.scenario for one in self.results if isinstance(one.scenario, PhotoScenario))
+        return sorted(found, key=lambda s: (s.range_m or 0, bool(s.has_expression), not s.is_polar))
+
+    @property
+    def burst_scenarios(self) -> list[Scenario]:
+        return list(dict.fromkeys(one.scenario for one in self.results if isinstance(one.scenario, Scenario)))
 
     @property
     def main_scenarios(self) -> list[AnyScenario]:
-        """Return them without the parts of the face paper's overall one."""
-        return [s for s in self.scenarios if not isinstance(s, PhotoScenario) or s.condition == "overall"]
+        """All but the face paper's single ranges and expressions."""
+        return [*(one for one in self.photo_scenarios if one.condition == "overall"), *self.burst_scenarios]
 
     def result(self, method: str, scenario: AnyScenario) -> Result | None:
         return next((r for r in self.results_in(scenario) if r.method == method), None)
@@ -137,7 +143,7 @@ def summarise(
     method: str, run_notes: str, scenario: AnyScenario, trials: list[Trial], items: Sequence[Item]
 ) -> Result:
     resampled = resample(trials, len(people_of(items)))
-    kept, trials = trials, [replace(trial) for trial in trials]  # copies, whose large caches go with them
+    kept, trials = trials, [trial.scratch_copy() for trial in trials]
     ranks = np.arange(1, np.isfinite(trials[0].scores).sum(axis=1).max() + 1)
     cmc = np.mean([(trial.ranks[:, None] <= ranks).mean(axis=0) for trial in trials], axis=0)
     fpirs, fnirs = _curve([trial.open_set for trial in trials], min(len(trial.probes) for trial in trials))

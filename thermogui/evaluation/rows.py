@@ -1,6 +1,6 @@
 """An evaluation as rows of plain values: for JSON, CSV and pandas. Rates are fractions, and None is n/a."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 
 import numpy as np
@@ -59,6 +59,11 @@ def split_rows(evaluation: Evaluation) -> Iterator[Row]:
                 }
 
 
+def with_answers(row: Row, answers: Mapping[str, object]) -> Row:
+    """Add a visit's answers. One whose key is taken becomes answer_KEY."""
+    return row | {f"answer_{key}" if key in row else key: answer for key, answer in answers.items()}
+
+
 def flat(rows: Iterable[Row]) -> list[Row]:
     """Give all rows the same keys, and each interval two of its own beside its rate."""
     flattened = list(map(_with_flat_intervals, rows))
@@ -86,8 +91,8 @@ def _heading(result: Result) -> Row:
 
 def _figures(figures: dict[str, Estimate], names: list[str]) -> Row:
     found = {name: figures.get(name) for name in names}
-    row: Row = {name: one and one.value for name, one in found.items()}
-    return row | {"intervals": {name: one and [one.low, one.high] for name, one in found.items()}}
+    row: Row = {name: one.value if one else None for name, one in found.items()}
+    return row | {"intervals": {name: [one.low, one.high] if one else None for name, one in found.items()}}
 
 
 def _counts(evaluation: Evaluation, result: Result, counts: tuple[int, int], people: int) -> Row:

@@ -75,7 +75,7 @@ class PhotoScenario:
         return f"{self.probe}-{self.condition}"
 
     def covers(self, item: Item) -> bool:
-        fits_expression = self.has_expression in (None, not item.is_neutral)
+        fits_expression = self.has_expression is None or self.has_expression != item.is_neutral
         return item.session != PHOTO and fits_expression and self.range_m in (None, item.range_m)
 
 

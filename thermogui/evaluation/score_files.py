@@ -1,33 +1,23 @@
 """Every score of an evaluation as CSV: in our layout, and in that of Idiap's Bob."""
 
 from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
 
 from thermogui.evaluation.metrics import Trial
-from thermogui.evaluation.results import Evaluation
+from thermogui.evaluation.results import Evaluation, Result
 from thermogui.evaluation.scenarios import Item
 from thermogui.files.tables.table import write_table
 
-SCORE_COLUMNS = (
-    *(
-        "method",
-        "scenario",
-        "split",
-        "probe_subject",
-        "side",
-        "probe_session",
-        "probe_burst",
-        "gallery_subject",
-    ),
-    *("genuine", "score", "gallery_session", "gallery_burst", "probe_id", "reference_id"),
-)
-_BOB_COLUMNS = (
-    *("probe_template_id", "probe_subject_id", "probe_key", "probe_session"),
-    *("bio_ref_template_id", "bio_ref_subject_id", "bio_ref_key", "bio_ref_session", "score"),
-    *("method", "scenario", "split"),
-)
+_TRIAL = "method", "scenario", "split"
+_PROBE = "probe_subject", "side", "probe_session", "probe_burst"
+_GALLERY = "gallery_subject", "genuine", "score", "gallery_session", "gallery_burst"
+SCORE_COLUMNS = *_TRIAL, *_PROBE, *_GALLERY, "probe_id", "reference_id"
+_BOB_PROBE = "probe_template_id", "probe_subject_id", "probe_key", "probe_session"
+_BOB_REFERENCE = "bio_ref_template_id", "bio_ref_subject_id", "bio_ref_key", "bio_ref_session"
+_BOB_COLUMNS = *_BOB_PROBE, *_BOB_REFERENCE, "score", *_TRIAL
 
 
 def write_scores(path: Path, evaluation: Evaluation) -> None:
@@ -35,31 +25,26 @@ def write_scores(path: Path, evaluation: Evaluation) -> None:
 
 
 def score_lines(evaluation: Evaluation) -> Iterator[tuple[object, ...]]:
-    return (
-        (
-            *(result.method, scenario, split, probe.subject, probe.side, probe.session_name, probe.number),
-            *(known.subject, int(known.subject == probe.subject), score),
-            *(known.session_name, known.number, probe.id, known.id),
-        )
-        for result in evaluation.results
-        for scenario in [str(result.scenario)]
-        for split, trial in enumerate(result.trials, 1)
-        for probe, known, score in _comparisons(trial, evaluation.items)
-    )
+    for result in evaluation.results:
+        for split, trial in enumerate(result.trials, 1):
+            of_trial = result.method, str(result.scenario), split
+            for probe, known, score in _comparisons(trial, evaluation.items):
+                of_probe = probe.subject, probe.side, probe.session_name, probe.number
+                is_genuine = known.subject == probe.subject
+                of_gallery = known.subject, int(is_genuine), score, known.session_name, known.number
+                yield *of_trial, *of_probe, *of_gallery, probe.id, known.id
 
 
-def write_bob_scores(path: Path, evaluation: Evaluation, result_number: int, split: int) -> None:
+def write_bob_scores(path: Path, evaluation: Evaluation, result: Result, split: int) -> None:
     """Write one split of one result, since Bob takes a file as one system. Its templates are hands."""
-    result = evaluation.results[result_number]
-    rows = (
-        (
-            *(probe.id, probe.subject, probe.id, probe.session_name),
-            *("/".join(filter(None, known.hand)), known.subject, known.id, known.session_name, score),
-            *(result.method, str(result.scenario), split),
-        )
-        for probe, known, score in _comparisons(result.trials[split - 1], evaluation.items)
-    )
-    write_table(path, _BOB_COLUMNS, rows, for_programs=True)
+
+    def line(probe: Item, known: Item, score: np.float32) -> tuple[object, ...]:
+        of_probe = probe.id, probe.subject, probe.id, probe.session_name
+        of_reference = "/".join(filter(None, known.hand)), known.subject, known.id, known.session_name
+        return *of_probe, *of_reference, score, result.method, str(result.scenario), split
+
+    comparisons = _comparisons(result.trials[split - 1], evaluation.items)
+    write_table(path, _BOB_COLUMNS, starmap(line, comparisons), for_programs=True)
 
 
 def _comparisons(trial: Trial, items: list[Item]) -> Iterator[tuple[Item, Item, np.float32]]:

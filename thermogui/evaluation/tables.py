@@ -8,7 +8,7 @@ from thermogui.evaluation.breakdown import GROUP_TITLES, Paired, by_group, by_pe
 from thermogui.evaluation.covariates import Covariate
 from thermogui.evaluation.resampling import Estimate
 from thermogui.evaluation.results import FIGURE_TITLES, Evaluation, Result, figures_of
-from thermogui.evaluation.scenarios import AnyScenario, PhotoScenario
+from thermogui.evaluation.scenarios import AnyScenario
 
 NOT_AVAILABLE = "n/a"
 Cell = str | Estimate
@@ -30,8 +30,7 @@ class Table:
 
 def main_tables(evaluation: Evaluation) -> list[Table]:
     """Return the papers' tables: rank-1 against photos, and equal error rates among bursts."""
-    photos = [one for one in evaluation.scenarios if isinstance(one, PhotoScenario)]
-    bursts = [one for one in evaluation.scenarios if not isinstance(one, PhotoScenario)]
+    photos, bursts = evaluation.photo_scenarios, evaluation.burst_scenarios
     among = ", thermal against thermal" if evaluation.takes_photos else ""
     tables = []
     if photos:

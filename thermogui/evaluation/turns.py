@@ -28,9 +28,11 @@ def play_turn(
     while wanted:
         turn.append(weigh(left[wanted].pop(0)))
         decision = decide(turn)
-        possible = [part for part, bursts in left.items() if bursts]
-        unseen = [part for part in possible if all(evidence.part != part for evidence in turn)]
-        wanted = decision.next if decision.next in (None, *possible) else next(iter(unseen + possible), None)
+        wanted = decision.next
+        if wanted and not left.get(wanted):
+            possible = [part for part, bursts in left.items() if bursts]
+            unseen = [part for part in possible if all(evidence.part != part for evidence in turn)]
+            wanted = next(iter(unseen or possible), None)
     return decision.ended()
 
 
@@ -81,9 +83,8 @@ class DeskResult:
     @property
     def presentations(self) -> float:
         """Return the median of an enrolled person's turn."""
-        return float(
-            statistics.median([len(decision.turn) for _, decision in self.mated if decision.turn] or [0])
-        )
+        lengths = [len(decision.turn) for _, decision in self.mated if decision.turn]
+        return float(statistics.median(lengths)) if lengths else 0.0
 
     @property
     def cllr(self) -> float | None:

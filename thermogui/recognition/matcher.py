@@ -13,6 +13,7 @@ from thermogui.core.frames import Side
 from thermogui.core.jobs import Job
 from thermogui.recognition.calibration import Calibration
 
+LARGEST_SCORE = 1e30  # they are kept as float32
 Template = Mapping[str, NDArray[Any]]
 Model = Mapping[str, NDArray[Any]]
 Rows = NDArray[np.intp]

@@ -83,7 +83,9 @@ def test_the_independent_axes_are_those_that_scikit_learn_finds():
     assert independent_axes(mixed.astype(np.float32)) == pytest.approx(np.array(theirs), abs=1e-3)
 
 
-@pytest.mark.parametrize(("count", "size", "step"), [(1, 3, 2), (11, 17, 2), (3, 37, 2), (9, 15, 4)])
+@pytest.mark.parametrize(
+    ("count", "size", "step"), [(1, 3, 2), (11, 17, 2), (3, 37, 2), (9, 15, 4), (2, 4, 2)]
+)
 def test_codes_are_the_signs_of_a_plain_filter(count, size, step):
     rng = np.random.default_rng(size)
     regions, kernels = rng.integers(0, 256, (count, 101, 101), np.uint8), rng.normal(size=(2, size, size))

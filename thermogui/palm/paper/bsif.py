@@ -43,13 +43,13 @@ class BsifMatcher(BinaryCodeMatcher):
             raise ThermoguiError(f"filters must be {allowed}, not {self.filters!r}.")
 
     def fit(self, training: Training) -> Model:
-        sizes = (self.size,) if self.size else tuple(SIZES) if can_choose(training) else (_PAPERS_SIZE,)
+        is_choice = not self.size and can_choose(training)
+        sizes = tuple(SIZES) if is_choice else (self.size or _PAPERS_SIZE,)
         # The stability map plays no part in a fit, so the methods with and without one can share it.
         key = "BSIF", self.filters, self.size, training.seed, _digest_of(training)
         if key not in training.memo:
             banks = self._banks(sizes, training)
             name = None if self.filters == "study" else ("BSIF", self.filters)
-            is_choice = len(banks) > 1
             training.memo[key] = best_bank(banks, training, name, _SMOOTH_FROM_PX) if is_choice else banks[0]
         return {"kernels": training.memo[key]}
 

@@ -21,7 +21,7 @@ from thermogui.study.sessions import StoredBurst
 
 _TEMPERATURE = "temperature"
 _OF_A_BURST: dict[str, tuple[str, Callable[[StoredBurst], Value]]] = {
-    "side": ("side", lambda stored: stored.side and str(stored.side)),
+    "side": ("side", lambda stored: str(stored.side) if stored.side else None),
     "room_temperature": ("room temperature (°C)", lambda stored: stored.header.room_temperature_c),
     "camera": ("camera", lambda stored: stored.camera or None),
     "range": ("range (m)", lambda stored: stored.header.range_m),

@@ -13,7 +13,7 @@ from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.core.ordering import natural
 from thermogui.evaluation.paper import write_rows
-from thermogui.evaluation.rows import Row
+from thermogui.evaluation.rows import Row, with_answers
 from thermogui.files.disk.atomic import make_private_folder, replacing
 from thermogui.files.disk.outputs import require_empty_folder
 from thermogui.files.disk.staging import staged_folder
@@ -78,7 +78,7 @@ def export_crops(
             row |= {"visit": visit, "burst": stored.number, "id": short_id(stored)} | _about(stored)
             row["unit"] = "C" if sample.is_calibrated and kind is not CropFormat.PNG else "contrast"
             answers = anonymiser.answers(catalogue.people[stored.subject].notes[stored.session.name].answers)
-            rows.append(row | {f"answer_{key}" if key in row else key: one for key, one in answers.items()})
+            rows.append(with_answers(row, answers))
         if not rows:
             raise ThermoguiError(f"{study.root}: holds no enrolled {trait} of anyone whose consent holds.")
         write_rows(folder / MANIFEST, rows)
@@ -93,7 +93,7 @@ def _about(stored: StoredBurst) -> Row:
         "surface": header.surface if header.trait.has_sides else None,
         "origin": header.origin,
         "camera": header.camera,
-        "taken_at": header.started_at and header.started_at.isoformat(timespec="seconds"),
+        "taken_at": header.started_at.isoformat(timespec="seconds") if header.started_at else None,
         "room_temperature_c": header.room_temperature_c,
         "range_m": header.range_m,
         "expression": header.expression,
@@ -104,9 +104,8 @@ def _about(stored: StoredBurst) -> Row:
 def _write(path: Path, crop: Image, kind: CropFormat) -> None:
     if kind is CropFormat.PNG:
         low, high = np.nanpercentile(crop, [0.5, 99.5])
-        crop = (
-            np.nan_to_num(1 + 254 * ((crop - low) / (high - low + 1e-6)).clip(0, 1)).round().astype(np.uint8)
-        )
+        stretched = ((crop - low) / (high - low + 1e-6)).clip(0, 1)
+        crop = np.nan_to_num(1 + 254 * stretched).round().astype(np.uint8)
     with replacing(path) as partial, partial.open("wb") as file:
         if kind is CropFormat.NPY:
             np.save(file, crop)

@@ -10,7 +10,8 @@ from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.covariates import Covariate
-from thermogui.evaluation.scenarios import PHOTO, Scenario
+from thermogui.evaluation.cross_spectral import TRAINING_SHARE
+from thermogui.evaluation.scenarios import PHOTO, Item, Scenario, scenarios_for
 from thermogui.evaluation.turns import DeskResult, play_turn
 from thermogui.recognition.decision import Decision
 from thermogui.recognition.evidence import Evidence, Part
@@ -28,7 +29,6 @@ from thermogui.study.folder import Study
 from thermogui.study.photos import StoredPhoto
 
 PHOTO_ALONE = "photo-alone"
-_PAIRED_SHARE = 25 / 60  # as in the face paper
 _WITHIN_THE_FIRST = Scenario((1,), 1)
 _Offered = dict[Part, list[Presented]]
 
@@ -79,14 +79,12 @@ def evaluate_desk(
 
 def _later_visits(visits: Sequence[tuple[Stored, int]]) -> Iterator[_Case]:
     """Yield the paper's scenarios across visits. With only one visit, its first bursts meet the others."""
-    last = max((visit for _, visit in visits), default=0)
-    scenarios = [Scenario((1,), probed) for probed in range(2, last + 1)]
-    scenarios += [Scenario(tuple(range(1, last)), last)] if last >= 3 else []
+    scenarios = [one for one in scenarios_for(_items_of(visits)) if one.probed not in one.enrolled]
     for scenario in scenarios:
         enrolled = [stored for stored, visit in visits if visit in (PHOTO, *scenario.enrolled)]
         shown = [stored for stored, visit in visits if visit == scenario.probed]
         yield _Case(str(scenario), enrolled, shown, scenario)
-    if last == 1:
+    if not scenarios:
         by_part = defaultdict(list)
         for stored, visit in visits:
             if visit == 1 and stored.is_accepted:
@@ -101,9 +99,8 @@ def _photos_alone(visits: Sequence[tuple[Stored, int]], seed: int) -> Iterator[_
     photos = [stored for stored, visit in visits if visit == PHOTO]
     faces = [stored for stored, visit in visits if visit == 1 and stored.trait is StoredPhoto.trait]
     both = sorted({one.subject for one in photos} & {one.subject for one in faces if one.is_accepted})
-    if alone := set(
-        np.random.default_rng(seed).permutation(both)[round(_PAIRED_SHARE * len(both)) :].tolist()
-    ):
+    shuffled = np.random.default_rng(seed).permutation(both).tolist()
+    if alone := set(shuffled[round(TRAINING_SHARE * len(both)) :]):
         enrolled = photos + [stored for stored in faces if stored.subject not in alone]
         yield _Case(PHOTO_ALONE, enrolled, [stored for stored in faces if stored.subject in alone])
 
@@ -112,8 +109,7 @@ def _by_group(
     case: _Case, covariate: Covariate, visits: Sequence[tuple[Stored, int]]
 ) -> Iterator[tuple[str, _Case]]:
     """Yield the case again for each group, with the same gallery and only that group's bursts to show."""
-    items = [item_of(stored, visit, stored.is_accepted) for stored, visit in visits]
-    for group, members in covariate.groups(items, case.sessions).items():
+    for group, members in covariate.groups(_items_of(visits), case.sessions).items():
         keys = {visits[index][0].key for index in members}
         yield group, replace(case, shown=[stored for stored in case.shown if stored.key in keys])
 
@@ -151,9 +147,8 @@ def _among(offered: _Offered, parts: Sequence[Part]) -> _Offered:
 
 def _choices(parts: set[Part]) -> list[tuple[str, list[Part]]]:
     """List what a person may show. They walk up face first."""
-    hands, others = (
-        sorted((p for p in parts if bool(p.side) is is_hand), key=str) for is_hand in (True, False)
-    )
+    hands = sorted((part for part in parts if part.side), key=str)
+    others = sorted(parts.difference(hands), key=str)
     choices = [("one hand", [hand]) for hand in hands]
     choices += [("both hands", hands)] if len(hands) > 1 else []
     choices += [(str(part), [part]) for part in others]
@@ -188,6 +183,10 @@ def _offered(study: Study, recogniser: Recogniser, shown: Sequence[Stored], job:
                 camera = reference_of(stored, next(iter(templates.values()))).camera
                 own.append(Presented(_part_of(stored), camera, templates))
     return offered
+
+
+def _items_of(visits: Sequence[tuple[Stored, int]]) -> list[Item]:
+    return [item_of(stored, visit, stored.is_accepted) for stored, visit in visits]
 
 
 def _part_of(stored: Stored) -> Part:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.jobs import Job
+from thermogui.core.starting import without_collecting
 from thermogui.evaluation import paper
 from thermogui.evaluation.charts import Chart
 from thermogui.evaluation.folders import chart_to_save, evaluation_to_save
@@ -54,7 +55,8 @@ def save_output(evaluation: Evaluation, output: Output, path: Path, job: Job, *,
     evaluation = evaluation_to_save(evaluation)
     match output:
         case Output.REPORT:
-            from thermogui.evaluation.report import write_report  # matplotlib is slow to load
+            with without_collecting():  # matplotlib is slow to load
+                from thermogui.evaluation.report import write_report
 
             write_report(path, evaluation)
         case Output.TABLE:

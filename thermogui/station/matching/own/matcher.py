@@ -11,14 +11,13 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from thermogui.core.arrays import Vector
-from thermogui.recognition.matcher import Model, Template, Training
+from thermogui.recognition.matcher import LARGEST_SCORE, Model, Template, Training
 from thermogui.recognition.trait import Sample
 from thermogui.station.matching.aligned import AlignedSample, Aligner
 from thermogui.station.matching.own.code import MethodError, OwnCode, running
 from thermogui.station.matching.own.surroundings import Chance
 
 _SEED = "seed"
-_LARGEST_SCORE = 1e30  # they are kept as float32
 _HINTS = {"nan": " The crop is NaN off the skin.", "a NoneType": " Does it lack a `return`?"}
 
 
@@ -118,7 +117,7 @@ class OwnMatcher:
     def _checked(self, score: Any) -> float:
         if not isinstance(score, float) and getattr(score, "shape", None) in ((), (1,), (1, 1)):
             score = score.item()
-        if isinstance(score, float | Real) and -_LARGEST_SCORE < float(score) < _LARGEST_SCORE:
+        if isinstance(score, float | Real) and abs(float(score)) < LARGEST_SCORE:
             return float(score)
         said = repr(float(score)) if isinstance(score, Real) else f"a {type(score).__name__}"
         hint = _HINTS.get(said, "")
