@@ -102,3 +102,14 @@ def test_grouping_the_files_otherwise_undoes_no_correction(thermogui, imported, 
     shutil.rmtree(importing[2] / "2")
     pattern = "--pattern", "{subject}/?.{burst}", "--consent", "y"
     assert "2 skipped" in thermogui.ok(*importing[:3], *pattern).out
+
+
+def test_templates_that_are_made_ahead_are_those_that_a_rebuild_gives(thermogui, imported):
+    def templates():
+        return {path: dict(np.load(path)) for path in imported.glob("cache/line-codes-*/*/*.npz")}
+
+    made_ahead = templates()
+    shutil.rmtree(imported / "cache")
+    thermogui.ok("identify", imported, imported / "subjects/1/imported.h5")
+    assert len(made_ahead) == 6
+    np.testing.assert_equal(templates(), made_ahead)

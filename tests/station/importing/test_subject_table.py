@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import celsius, hand
 from thermogui.core.errors import ThermoguiError
+from thermogui.station.importing import file_groups, importer
 from thermogui.station.importing.columns import Role
 from thermogui.station.importing.subject_table import read_metadata
 from thermogui.study.folder import Study
@@ -227,3 +228,15 @@ def test_a_workbook_that_unpacks_too_large_is_refused(tmp_path):
         archive.writestr("xl/sharedStrings.xml", bytes(33 * 2**20))
     with pytest.raises(ThermoguiError, match="may unpack to 32 MB"):
         read_metadata(tmp_path / "t.xlsx")
+
+
+def test_the_files_of_someone_without_consent_are_not_even_read(run_import, monkeypatch):
+    opened = []
+
+    def open_group(group, read_options):
+        opened.append(group.fields["subject"])
+        return file_groups.open_group(group, read_options)
+
+    monkeypatch.setattr(importer, "open_group", open_group)
+    assert "1 enrolled, 0 rejected, 1 skipped" in run_import("subject,consent\nA,no\nB,yes\n").out
+    assert opened == ["B"]

@@ -88,7 +88,7 @@ class Enrolment:
         self.rest = None
         self._gate.record(stored.subject, stored.header)
         if admitted.sample:
-            self._recogniser.enrol(stored, admitted.sample)
+            self._recogniser.enrol(stored, admitted.sample, admitted.templates)
         return stored
 
     def save_photo(

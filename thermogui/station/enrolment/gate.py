@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Burst
 from thermogui.core.rejection import Rejection
 from thermogui.files.session_file import BurstHeader, CaptureConditions, describe
 from thermogui.recognition.trait import Hints, Sample
+from thermogui.station.matching.recogniser import usual_templates
+from thermogui.station.matching.template_cache import Templates
 from thermogui.station.samples.traits import TRAITS, sample_burst
 from thermogui.study.catalogue import Person
 from thermogui.study.folder import Study
@@ -34,6 +36,11 @@ class CheckedBurst:
     burst: Burst
     header: BurstHeader
     sample: Sample | None
+    templates: Templates | None = None
+
+    def with_templates(self) -> "CheckedBurst":
+        """Make its templates now, to spare the thread that will store it."""
+        return replace(self, templates=usual_templates(self.sample)) if self.sample else self
 
 
 @dataclass(frozen=True)

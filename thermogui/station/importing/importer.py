@@ -196,7 +196,8 @@ class _Importer:
             for sequence in recording.sequences:
                 burst = next(_dated_parts(sequence, row))
                 if not self._gate.holder_of(burst.digest, code):
-                    first_parts[sequence] = check_quality(burst, self._conditions(sequence, group, row))
+                    checked = check_quality(burst, self._conditions(sequence, group, row))
+                    first_parts[sequence] = checked if self._plan.is_dry_run else checked.with_templates()
             return _Prepared(recording, first_parts)
         return None
 

@@ -15,10 +15,11 @@ from thermogui.recognition.gallery import Comparison, Gallery
 from thermogui.recognition.matcher import Matcher
 from thermogui.recognition.query import SearchQuery
 from thermogui.recognition.trait import DEFAULT_METHOD, Detection, Hints, Located, Sample
+from thermogui.station.matching.aligned import Aligner
 from thermogui.station.matching.galleries import MethodGallery, make_galleries
 from thermogui.station.matching.methods import Method, desk_method, matcher_for
 from thermogui.station.matching.probes import Presented, Probe
-from thermogui.station.matching.template_cache import TemplateCache
+from thermogui.station.matching.template_cache import TemplateCache, TemplateMaker, Templates
 from thermogui.station.samples.traits import TRAITS, sample_probe
 from thermogui.study.catalogue import Catalogue, Person, Stored, read_catalogue
 from thermogui.study.folder import Study
@@ -84,11 +85,11 @@ class Recogniser:
         parts = self._enrolled(SearchQuery()).items()
         return {code for part, enrolled in parts if trait in (None, part.trait) for code in enrolled.people}
 
-    def enrol(self, stored: Stored, sample: Sample) -> None:
+    def enrol(self, stored: Stored, sample: Sample, ready: Templates | None = None) -> None:
+        """Keep a new sample's templates, and add it to the galleries. `ready` is from `usual_templates`."""
         searches = self.searches.get(sample.trait, [])
-        usual = [TRAITS[sample.trait].burst_matcher, matcher_for(sample.trait, DEFAULT_METHOD)]
-        matchers = [search.matcher for search in searches] or usual
-        templates = TemplateCache(self._study, matchers).of_sample(stored, sample)
+        makers = _makers_at_enrolment(sample.trait, [search.matcher for search in searches])
+        templates = TemplateCache(self._study, makers).of_sample(stored, sample, ready)
         for search in searches:
             search.add(stored, templates[search.matcher.template_kind])
 
@@ -200,3 +201,15 @@ class Recogniser:
 def _are_alike(one: Evidence, other: Evidence) -> bool:
     pipeline = TRAITS[one.part.trait]
     return pipeline.score_between(one.template, other.template) >= pipeline.same_person.score_for_turn
+
+
+def usual_templates(sample: Sample) -> Templates:
+    """Make, on any thread, the templates that enrolling keeps where no gallery is loaded."""
+    makers = {maker.template_kind: maker for maker in _makers_at_enrolment(sample.trait, [])}
+    return {kind: maker.template(sample) for kind, maker in makers.items()}
+
+
+def _makers_at_enrolment(trait: Trait, searched_with: Sequence[TemplateMaker]) -> list[TemplateMaker]:
+    """Return the galleries' matchers or else the usual ones, and quick ones that studies often want."""
+    usual = [TRAITS[trait].burst_matcher, matcher_for(trait, DEFAULT_METHOD)]
+    return [Aligner(), *TRAITS[trait].quick_matchers, *(searched_with or usual)]

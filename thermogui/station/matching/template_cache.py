@@ -13,7 +13,6 @@ from thermogui.core.jobs import BUILDING_TEMPLATES, Job
 from thermogui.core.rejection import Rejection
 from thermogui.recognition.matcher import Template
 from thermogui.recognition.trait import Hints, Sample
-from thermogui.station.matching.aligned import Aligner
 from thermogui.station.samples.faces import sample_photo
 from thermogui.station.samples.traits import TRAITS, sample_burst
 from thermogui.study.cache import ArrayCache
@@ -49,10 +48,15 @@ class TemplateCache:
         self.problems: list[str] = []
         """One line for each that could not be used."""
 
-    def of_sample(self, stored: Stored, sample: Sample) -> Templates:
-        """Return and keep a new sample's templates. Quick ones that studies often want are kept too."""
-        TemplateCache(self._study, [Aligner(), *TRAITS[sample.trait].quick_matchers])._made(stored, sample)
-        return self._made(stored, sample)
+    def of_sample(self, stored: Stored, sample: Sample, ready: Templates | None = None) -> Templates:
+        """Make and keep a sample's templates. Those that are `ready` are only kept."""
+        templates = {
+            kind: ready[kind] if ready and kind in ready else matcher.template(sample)
+            for kind, matcher in self._matchers.items()
+        }
+        for kind, template in templates.items():
+            self._caches[kind].put(stored.subject, stored.key, template)
+        return templates
 
     def of(self, stored: Stored) -> Templates | None:
         """Return the templates of a burst or photo, or None where it gives none."""
@@ -67,7 +71,7 @@ class TemplateCache:
             self.problems.append(explain(error))
             return None
         if not isinstance(sample, Rejection):
-            return self._made(stored, sample)
+            return self.of_sample(stored, sample)
         if not self._single_frame:  # an earlier release accepted it
             self.problems.append(
                 f"{stored.path}: one presentation no longer passes the quality check ({sample})."
@@ -84,12 +88,6 @@ class TemplateCache:
                 job.report(stage, done, total)
                 done += counts
                 yield next(made)
-
-    def _made(self, stored: Stored, sample: Sample) -> Templates:
-        templates = {kind: matcher.template(sample) for kind, matcher in self._matchers.items()}
-        for kind, template in templates.items():
-            self._caches[kind].put(stored.subject, stored.key, template)
-        return templates
 
     def _lacks(self, stored: Stored) -> bool:
         return stored.is_accepted and not all(
