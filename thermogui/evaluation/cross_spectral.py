@@ -115,7 +115,7 @@ class Trials:
         self._splitter = splitter
         self._templates, self._unpolarised = templates, unpolarised
         self._shared = shared
-        self._rounds = Rounds(matcher, shared.job, is_foreign=is_foreign)
+        self._rounds = Rounds([matcher], shared.job, is_foreign=is_foreign)
         self._is_polar = [len(a) > len(b) for a, b in zip(templates, unpolarised, strict=True)]
         is_all_polar = all(self._is_polar[index] for own in splitter.frames.values() for index in own)
         self._is_fitted_once = is_all_polar and isinstance(matcher, Separable)

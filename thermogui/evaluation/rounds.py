@@ -1,4 +1,4 @@
-"""Running a method's splits, two at a time where that is safe."""
+"""Running a method's splits or people's turns, two at a time where that is safe."""
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -14,11 +14,11 @@ _Result = TypeVar("_Result")
 
 
 class Rounds:
-    """One method's fits and trials, with their progress."""
+    """Like pieces of work by some matchers, with their progress."""
 
-    def __init__(self, matcher: Matcher[Any], job: Job, *, is_foreign: bool) -> None:
+    def __init__(self, matchers: Sequence[Matcher[Any]], job: Job, *, is_foreign: bool) -> None:
         # The user's own matcher may draw at random, and a network has every core already.
-        self._is_threaded = not (is_foreign or matcher.is_network)
+        self._is_threaded = not (is_foreign or any(matcher.is_network for matcher in matchers))
         self._job = job
         self._progress = "", 0, 0
         self._has_ended = False

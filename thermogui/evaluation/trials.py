@@ -53,7 +53,7 @@ class Trials:
     ) -> None:
         """`training` is what all fits share. A foreign matcher, the user's, may be slow or draw at random."""
         self._probes_at_once = 1 if is_foreign else _PROBES_AT_ONCE  # Cancel is looked at between batches
-        self._rounds = Rounds(matcher, training.job, is_foreign=is_foreign)
+        self._rounds = Rounds([matcher], training.job, is_foreign=is_foreign)
         self._matcher = matcher.with_memo(training.memo) if isinstance(matcher, Remembering) else matcher
         self._items = items
         self._templates = templates

@@ -3,10 +3,11 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from threading import Lock
+from threading import Condition
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ class _Listing:
 
 
 class Gallery:
-    """A probe meets only references of its own side. One thread may enrol while another searches."""
+    """A probe meets only references of its own side. One thread may enrol while others search."""
 
     def __init__(self, matcher: Matcher[Any], *, of_photos: bool = False, adapts: bool = False) -> None:
         """With `of_photos` only photos are searched, and the bursts are there as a cohort and to adapt to."""
@@ -76,7 +77,8 @@ class Gallery:
         self._rows_added = 0
         self._listings: dict[Side | None, _Listing] = defaultdict(lambda: _Listing({}))
         self._cohorts: dict[Side | None, Cohort] = defaultdict(Cohort)
-        self._lock = Lock()
+        self._lock = Condition()
+        self._searches = 0  # under way; they run beside each other, and a change waits for them
 
     @property
     def matcher(self) -> Matcher[Any]:
@@ -94,7 +96,7 @@ class Gallery:
             return not any(listing.people for listing in self._listings.values())
 
     def add(self, reference: Reference, template: Template) -> None:
-        with self._lock:
+        with self._changing():
             if reference.key in (own := self._rows.setdefault(reference.subject, {})):
                 return
             row = own[reference.key] = self._rows_added
@@ -111,7 +113,7 @@ class Gallery:
 
     def remove(self, subject: str, key: str | None = None) -> None:
         """Remove one template, or without a key all of that person's."""
-        with self._lock:
+        with self._changing():
             own = self._rows.get(subject, {})
             for row in [own.pop(one) for one in list(own) if key in (None, one)]:
                 reference = self._references.pop(row)
@@ -142,8 +144,14 @@ class Gallery:
                 return Comparison(side, listing.rows, np.empty((0, 0)))
             self._refit()
             self._prepare_references(listing)
-            required = listing.rows_of([*listing.typical, claimed or ""])
-            return Comparison(side, *self._index.search(probe, listing.rows, required))
+            rows, required = listing.rows, listing.rows_of([*listing.typical, claimed or ""])
+            self._searches += 1
+        try:
+            return Comparison(side, *self._index.search(probe, rows, required))
+        finally:
+            with self._lock:
+                self._searches -= 1
+                self._lock.notify_all()
 
     def groups(
         self,
@@ -172,6 +180,12 @@ class Gallery:
                 for places in _by_camera(used)
                 for alike in self._by_smoothness(places, comparison.rows)
             ]
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._lock:
+            self._lock.wait_for(lambda: not self._searches)
+            yield
 
     def _by_smoothness(self, places: list[int], rows: Rows) -> Iterator[list[int]]:
         """Set apart the pictures that are far smoother than most, as those of a camera that nobody named."""

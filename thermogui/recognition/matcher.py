@@ -175,7 +175,7 @@ class Slow(Matcher[Any], Protocol):
 
 
 class Index(Protocol):
-    """Templates by row number, packed for searching. The gallery guards it with its lock."""
+    """Templates by row number, packed for searching. Searches may overlap each other, but never a change."""
 
     def put(self, row: int, owner: Hashable, template: Template) -> None:
         """Add a template. Rows come in order, and `owner` tells one hand or face from another."""

@@ -1,7 +1,7 @@
 """What the desk would do with a study's later visits, if it held only the earlier ones."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from thermogui.core.frames import Trait
 from thermogui.core.jobs import Job
 from thermogui.evaluation.covariates import Covariate
 from thermogui.evaluation.cross_spectral import TRAINING_SHARE
+from thermogui.evaluation.rounds import Rounds
 from thermogui.evaluation.scenarios import PHOTO, Item, Scenario, scenarios_for
 from thermogui.evaluation.turns import DeskResult, play_turn
 from thermogui.recognition.decision import Decision
@@ -20,6 +21,7 @@ from thermogui.station.experiments.covariates import BurstFacts
 from thermogui.station.experiments.visits import item_of, numbered_visits
 from thermogui.station.matching.galleries import reference_of
 from thermogui.station.matching.methods import Method
+from thermogui.station.matching.own.matcher import OwnMatcher
 from thermogui.station.matching.probes import Presented
 from thermogui.station.matching.recogniser import Comparisons, Recogniser
 from thermogui.station.matching.template_cache import TemplateCache
@@ -41,6 +43,8 @@ class _Case:
     enrolled: list[Stored]
     shown: list[Stored]
     sessions: Scenario = _WITHIN_THE_FIRST
+    by: str | None = None
+    group: str | None = None
 
 
 def evaluate_desk(
@@ -59,18 +63,18 @@ def evaluate_desk(
     visits = [pair for one in traits for pair in numbered_visits(catalogue, one)]
     known = BurstFacts(study, catalogue, [stored for stored, _ in visits], job)
     covariates = [known.covariate(key) for key in dict.fromkeys(by)]
-    results = 0
+    results, recogniser, loaded = 0, Recogniser(study), None
     for case in [*_later_visits(visits), *_photos_alone(visits, seed)]:
-        recogniser, kept = Recogniser(study), _with_only(catalogue, case.enrolled)
-        for one in traits:
-            recogniser.load(one, method, job, kept, is_trained=case.name != PHOTO_ALONE)
-        for result in _played(study, recogniser, case, fpir, job):
+        if (enrolled := [stored.key for stored in case.enrolled]) != loaded:
+            recogniser, loaded = Recogniser(study), enrolled
+            kept = _with_only(catalogue, case.enrolled)
+            for one in traits:
+                recogniser.load(one, method, job, kept, is_trained=case.name != PHOTO_ALONE)
+        groups = [group for covariate in covariates for group in _by_group(case, covariate, visits)]
+        presented = _presented(study, recogniser, case.shown, job)
+        for result in _played(recogniser, [case, *groups], presented, fpir, job):
             results += 1
             yield result
-        for covariate in covariates:
-            for group, part in _by_group(case, covariate, visits):
-                played = _played(study, recogniser, part, fpir, job)
-                yield from (replace(result, by=covariate.key, group=group) for result in played)
     if not results:
         raise ThermoguiError(
             "The study is too small: it needs someone with two visits, or two bursts of one."
@@ -105,38 +109,57 @@ def _photos_alone(visits: Sequence[tuple[Stored, int]], seed: int) -> Iterator[_
         yield _Case(PHOTO_ALONE, enrolled, [stored for stored in faces if stored.subject in alone])
 
 
-def _by_group(
-    case: _Case, covariate: Covariate, visits: Sequence[tuple[Stored, int]]
-) -> Iterator[tuple[str, _Case]]:
+def _by_group(case: _Case, covariate: Covariate, visits: Sequence[tuple[Stored, int]]) -> Iterator[_Case]:
     """Yield the case again for each group, with the same gallery and only that group's bursts to show."""
     for group, members in covariate.groups(_items_of(visits), case.sessions).items():
         keys = {visits[index][0].key for index in members}
-        yield group, replace(case, shown=[stored for stored in case.shown if stored.key in keys])
+        shown = [stored for stored in case.shown if stored.key in keys]
+        yield replace(case, shown=shown, by=covariate.key, group=group)
 
 
-def _played(study: Study, recogniser: Recogniser, case: _Case, fpir: float, job: Job) -> Iterator[DeskResult]:
-    offered = _offered(study, recogniser, case.shown, job)
-    enrolled = defaultdict(set)
-    for stored in case.enrolled:
+def _played(
+    recogniser: Recogniser, cases: Sequence[_Case], presented: Mapping[str, Presented], fpir: float, job: Job
+) -> Iterator[DeskResult]:
+    """Play a case and then its groups. They go person by person, so that a burst is compared only once."""
+    enrolled: dict[str, set[Part]] = defaultdict(set)
+    for stored in cases[0].enrolled:
         if stored.is_accepted:
             enrolled[stored.subject].add(_part_of(stored))
-    mated: dict[str, list[tuple[str, Decision]]] = defaultdict(list)
-    strangers: dict[str, list[Decision]] = defaultdict(list)
-    all_parts = set[Part]().union(*enrolled.values()) & {_part_of(stored) for stored in case.shown}
-    for code in job.each(f"{case.name}: turns", sorted(offered)):
+    enrolled_parts = set[Part]().union(*enrolled.values())
+    choices = [_choices(enrolled_parts & set(map(_part_of, case.shown))) for case in cases]
+    offered = [_offered(case.shown, presented) for case in cases]
+    results = {
+        (number, shown): DeskResult(case.name, shown, fpir, [], [], case.by, case.group)
+        for number, case in enumerate(cases)
+        for shown, _ in choices[number]
+    }
+
+    def turns_of(code: str) -> list[tuple[DeskResult, Decision | None, Decision | None]]:
+        """Return their turns for each result: as themselves, and as a stranger."""
         kept: dict[Presented, Comparisons] = defaultdict(dict)
         as_known = player(recogniser, SearchQuery(fpir), kept)
         as_stranger = player(recogniser, SearchQuery(fpir, without_people=[code]), kept)
-        for shown, parts in _choices(all_parts):
-            own = _among(offered[code], parts)
-            # A person whose bursts were all refused is not named, and that counts.
-            if own.keys() & enrolled[code] and (shown != "both hands" or len(own) == len(parts)):
-                mated[shown].append((code, as_known(own)))
-            if any(own.values()) and len(enrolled) > 1:
-                strangers[shown].append(as_stranger(own))
-    for shown in dict(_choices(all_parts)):
-        if mated[shown]:
-            yield DeskResult(case.name, shown, fpir, mated[shown], strangers[shown])
+        turns = []
+        for number in range(len(cases)):
+            for shown, parts in choices[number]:
+                own = _among(offered[number].get(code, {}), parts)
+                is_whole = shown != "both hands" or len(own) == len(parts)
+                # A person whose bursts were all refused is not named, and that counts.
+                known = as_known(own) if is_whole and own.keys() & enrolled.get(code, ()) else None
+                stranger = as_stranger(own) if any(own.values()) and len(enrolled) > 1 else None
+                turns.append((results[number, shown], known, stranger))
+        return turns
+
+    matchers = [search.matcher for searches in recogniser.searches.values() for search in searches]
+    rounds = Rounds(matchers, job, is_foreign=any(isinstance(one, OwnMatcher) for one in matchers))
+    codes = sorted(offered[0])
+    for code, turns in zip(codes, rounds.play(f"{cases[0].name}: turns", turns_of, codes), strict=True):
+        for result, known, stranger in turns:
+            if known:
+                result.mated.append((code, known))
+            if stranger:
+                result.strangers.append(stranger)
+    return (result for result in results.values() if result.mated)
 
 
 def _among(offered: _Offered, parts: Sequence[Part]) -> _Offered:
@@ -169,19 +192,28 @@ def player(
     return lambda offered: play_turn(offered, weigh, lambda turn: recogniser.decide(turn, query))
 
 
-def _offered(study: Study, recogniser: Recogniser, shown: Sequence[Stored], job: Job) -> dict[str, _Offered]:
-    """Return each person's bursts by part. A part whose bursts were all refused has none."""
-    offered: dict[str, _Offered] = defaultdict(dict)
-    for trait in TRAITS.keys() & recogniser.searches.keys():
+def _presented(
+    study: Study, recogniser: Recogniser, shown: Sequence[Stored], job: Job
+) -> dict[str, Presented]:
+    """Return the bursts that pass the quality check, by their keys."""
+    presented = {}
+    for trait, searches in recogniser.searches.items():
         bursts = [stored for stored in shown if stored.trait is trait]
-        cache = TemplateCache(
-            study, [TRAITS[trait].burst_matcher, *(one.matcher for one in recogniser.searches[trait])]
-        )
+        cache = TemplateCache(study, [TRAITS[trait].burst_matcher, *(one.matcher for one in searches)])
         for stored, templates in zip(bursts, cache.each(bursts, job), strict=True):
-            own = offered[stored.subject].setdefault(_part_of(stored), [])
             if templates:
                 camera = reference_of(stored, next(iter(templates.values()))).camera
-                own.append(Presented(_part_of(stored), camera, templates))
+                presented[stored.key] = Presented(_part_of(stored), camera, templates)
+    return presented
+
+
+def _offered(shown: Sequence[Stored], presented: Mapping[str, Presented]) -> dict[str, _Offered]:
+    """Return each person's bursts by part. A part whose bursts were all refused has none."""
+    offered: dict[str, _Offered] = defaultdict(dict)
+    for stored in shown:
+        own = offered[stored.subject].setdefault(_part_of(stored), [])
+        if stored.key in presented:
+            own.append(presented[stored.key])
     return offered
 
 
