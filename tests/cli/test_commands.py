@@ -191,3 +191,12 @@ def test_one_of_anything_is_counted_in_the_singular(thermogui, tmp_path):
     assert "Exported 1 person to" in thermogui.ok("export", study, tmp_path / "out").out
     thermogui.ok("backup", study, backup)
     assert "Restored 1 person to" in thermogui.ok("restore", backup, tmp_path / "back").out
+
+
+@pytest.mark.parametrize("option", ["--frame-axis last", "--fps 0"])
+def test_an_option_before_the_command_is_named_as_it_was_typed(thermogui, option):
+    assert thermogui(*option.split(), "check", "s").failed_with(f"{option.split()[0]} before a command")
+
+
+def test_a_log_that_is_saved_prints_no_line_that_is_not_json(thermogui, imported, tmp_path):
+    assert thermogui.ok("log", imported, "--csv", tmp_path / "log.csv", "--json").records == []

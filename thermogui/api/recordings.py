@@ -17,9 +17,10 @@ from thermogui.core.planck import ObjectParameters
 from thermogui.core.threads import one_blas_thread
 from thermogui.evaluation.rows import Row
 from thermogui.files import session_file
+from thermogui.files.kinds import HDF5_SUFFIXES
 from thermogui.files.photos import read_photo
 from thermogui.files.read_options import ReadOptions
-from thermogui.files.recording import HDF5_SUFFIXES, open_recording, require_new_hdf5
+from thermogui.files.recording import open_recording, require_new_hdf5
 from thermogui.files.regions import regions_from_list
 from thermogui.files.sequence import sequence_of
 from thermogui.files.session_file import CaptureConditions

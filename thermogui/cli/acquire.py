@@ -16,8 +16,8 @@ from thermogui.cli.weights import load_weights_for
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, DEFAULT_TRAIT, Side, Surface, Trait
 from thermogui.core.words import counted
+from thermogui.files.kinds import HDF5_SUFFIXES
 from thermogui.files.read_options import ReadOptions
-from thermogui.files.recording import HDF5_SUFFIXES
 from thermogui.files.regions import Region
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.devices.factory import Acquisition, CameraChoice, choose_camera

@@ -19,18 +19,13 @@ def ask(request: str) -> None:
     """Wait until the user has done something."""
     if not sys.stdin.isatty():
         raise ThermoguiError(f"This needs a terminal or the window, to ask: {request}")
-    print_note(f"{request} Then press Enter.")
-    if not sys.stdin.readline():
-        raise ThermoguiError("The terminal was closed.")
+    _typed_after(f"{request} Then press Enter.")
 
 
 def choose(question: str, choices: Sequence[str]) -> str:
     """Ask at the terminal until one of the choices is typed."""
     while True:
-        print_note(f"{question} Type one of: {', '.join(choices)}.")
-        if not (line := sys.stdin.readline()):
-            raise ThermoguiError("The terminal was closed.")
-        if (typed := line.strip().lower()) in choices:
+        if (typed := _typed_after(f"{question} Type one of: {', '.join(choices)}.")) in choices:
             return typed
 
 
@@ -50,6 +45,13 @@ def print_error(cause: str) -> None:
 
 def emit(as_json: bool, record: Mapping[str, object], line: str) -> None:
     print_result(json.dumps(record, allow_nan=False) if as_json else line)
+
+
+def _typed_after(prompt: str) -> str:
+    print_note(prompt)
+    if not (line := sys.stdin.readline()):
+        raise ThermoguiError("The terminal was closed.")
+    return line.strip().lower()
 
 
 def _printable(line: str) -> str:

@@ -32,13 +32,17 @@ def check(
     with job_with_progress() as job:
         found = verify(opened, job, deep=deep)
     counts = {"subjects": found.subjects, "sessions": found.sessions, "bursts": found.bursts}
-    summary = ", ".join(counted(count, name.removesuffix("s")) for name, count in counts.items())
+    parts = [
+        counted(found.subjects, "subject"),
+        counted(found.sessions, "session"),
+        counted(found.bursts, "burst"),
+    ]
     if found.photos:
-        summary += f", {counted(found.photos, 'photo')}"
+        parts.append(counted(found.photos, "photo"))
     verdict = f"{len(found.damaged)} damaged" if found.damaged else "no damage found"
     if missing := opened.manifest.recognition.missing:
         verdict += f". Missing until `thermogui train`: {', '.join(missing)}"
-    emit(json, {**counts, "damaged": list(map(str, found.damaged))}, f"{summary}: {verdict}.")
+    emit(json, {**counts, "damaged": list(map(str, found.damaged))}, f"{', '.join(parts)}: {verdict}.")
     for path, cause in found.damaged.items():
         print_error(cause + (" If that was meant, give --accept." if path in found.changed else ""))
     if found.damaged:

@@ -98,7 +98,9 @@ def log(
     entries = desk_log_table.search_log(opened, read_catalogue(opened), search)
     if csv:
         desk_log_table.export_log(csv, entries)
-        print_result(f"Saved {csv}.")
+        say = print_note if json else print_result
+        say(f"Saved {csv}.")
+        return
     for entry in entries:
         cells = desk_log_table.readable_cells(entry)
         emit(json, entry.model_dump(mode="json"), "  ".join(cells))

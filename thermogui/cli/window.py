@@ -31,9 +31,12 @@ def window(
         print_result(f"thermogui {__version__}")
         raise Exit
     if context.invoked_subcommand:
-        if given := [name for name, value in context.params.items() if value not in (None, False)]:
+        if given := [
+            name for name, value in context.params.items() if value is not None and value is not False
+        ]:
+            option = given[0].replace("_", "-")
             raise ThermoguiError(
-                f"--{given[0]} before a command is for the window. Put options after the command."
+                f"--{option} before a command is for the window. Put options after the command."
             )
         return
     with without_collecting():

@@ -175,8 +175,11 @@ class Burst:
     @cached_property
     def frame_digests(self) -> list[str]:
         """The `digest` that each frame would have alone. A blank frame, which is nobody's, has none."""
-        shows = (np.fmax.reduce(counts, None) > np.fmin.reduce(counts, None) for counts in self.counts)
-        return [self.cut(n, n + 1).digest for n, has_contrast in enumerate(shows) if has_contrast]
+        return [self.cut(n, n + 1).digest for n, counts in enumerate(self.counts) if _has_contrast(counts)]
+
+
+def _has_contrast(counts: Counts) -> bool:
+    return bool(np.fmax.reduce(counts, None) > np.fmin.reduce(counts, None))  # which pass over NaN
 
 
 def median_interval_s(timestamps_s: Vector) -> float | None:

@@ -74,7 +74,8 @@ def _unusual_parameters(counts: Counts, calibration: PlanckCalibration) -> Itera
             continue
         usual = objects.changed({name: getattr(ObjectParameters(), name)})
         usual_c = median_c(counts, replace(calibration, objects=usual))
-        if np.isfinite(usual_c) and not abs(usual_c - median_c(counts, calibration)) < _WORTH_NAMING_K:
+        is_same = abs(usual_c - median_c(counts, calibration)) < _WORTH_NAMING_K  # not where either is NaN
+        if np.isfinite(usual_c) and not is_same:
             yield (
                 f"has the unusual {objects.in_words(name)}; with {usual.in_words(name)} it would read "
                 f"around {usual_c:.1f} C. Review's Object tab and the options of `convert` override it"

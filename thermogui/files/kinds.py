@@ -32,8 +32,9 @@ _SIGNATURES = {
     rb"MATLAB \d.{116}[\0\1\2]{2}(IM|MI)": Kind.MATLAB,
     rb"\x89HDF": Kind.HDF5,
 }
+HDF5_SUFFIXES = (".h5", ".hdf5")
 _BINARY_SUFFIXES = {
-    **dict.fromkeys((".h5", ".hdf5"), Kind.HDF5),
+    **dict.fromkeys(HDF5_SUFFIXES, Kind.HDF5),
     **dict.fromkeys((".jpg", ".jpeg"), Kind.JPEG),
     **dict.fromkeys((".fff", ".seq", ".csq", ".img"), Kind.FLIR),
     **dict.fromkeys((".png", ".bmp", ".pgm"), Kind.PICTURE),

@@ -6,12 +6,11 @@ from pkgutil import resolve_name
 
 from thermogui.core.errors import ThermoguiError, errors_naming
 from thermogui.files.disk.outputs import require_output
-from thermogui.files.kinds import SUFFIXES, Kind, kind_of
+from thermogui.files.kinds import HDF5_SUFFIXES, SUFFIXES, Kind, kind_of
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.sequence import Recording
 from thermogui.files.stacks import Stack, as_recording
 
-HDF5_SUFFIXES = (".h5", ".hdf5")
 _Reader = Callable[[Path, ReadOptions], Recording | Stack]
 _READERS = {
     Kind.HDF5: "hdf5_files:open_hdf5",

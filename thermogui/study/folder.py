@@ -311,7 +311,8 @@ class Study:
         inventory.settle_all(self.root)
         journal.finish(self.root)
         with suppress(OSError):  # a full disk must not stand in the way of an erasure
-            migrate(self.root, self.id + secrets.token_hex(12))  # rescued bursts keep their folder
+            # The new id begins with the one from its path, by which earlier erasures and rescues know it.
+            migrate(self.root, self.id + secrets.token_hex(12))
         self.reload_manifest()
         erasures.copy_to_this_computer(self.root)
         for folder, inner, files in os.walk(self.root / subjects.FOLDER):

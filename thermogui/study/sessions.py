@@ -210,14 +210,16 @@ class Session:
 
     def copy_burst(self, number: int, other: "Session") -> None:
         """Add one burst to another session, with its notes, unless it has left this one already."""
-        for stored in (stored for stored in self.bursts() if stored.number == number):
-            copies = (copy for copy in other.bursts() if copy.header == stored.header)
-            copy = next(copies, None) or other.add(stored.load(), stored.header)
-            with other.changing_notes() as notes:
-                for theirs, ours in zip(notes.by_burst, self.notes().by_burst, strict=True):
-                    if number in ours and ours[number] not in MAY_BE_ANOTHERS:
-                        theirs[copy.number] = ours[number]
-            other.close()
+        stored = next((one for one in self.bursts() if one.number == number), None)
+        if stored is None:
+            return
+        copies = (copy for copy in other.bursts() if copy.header == stored.header)
+        copy = next(copies, None) or other.add(stored.load(), stored.header)
+        with other.changing_notes() as notes:
+            for theirs, ours in zip(notes.by_burst, self.notes().by_burst, strict=True):
+                if number in ours and ours[number] not in MAY_BE_ANOTHERS:
+                    theirs[copy.number] = ours[number]
+        other.close()
 
     def remove_burst(self, number: int) -> None:
         """Delete one burst. Notes that then say nothing go too."""

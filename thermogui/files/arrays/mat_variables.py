@@ -115,7 +115,6 @@ class Hdf5Variables:
                         self.numbers[name] = item.shape[::-1]
 
     def load(self, names: Sequence[str]) -> list[Counts]:
-        # The links were checked when it was opened. Doing so for each part would take quadratic time.
         with hdf5.reading(self._path, None) as file:
             require_unpackable(sum(file[self._places[name]].nbytes for name in names))
             return [file[self._places[name]][()].T for name in names]

@@ -179,13 +179,14 @@ class Layout:
         in_row, in_column = is_filled.sum(axis=1), is_filled.sum(axis=0)
         rows, columns = (4 * counts > counts.max(initial=0) for counts in (in_row, in_column))
         matrix = np.outer(rows, columns)
-        if matrix.any() and is_filled[matrix].mean() > _MOSTLY_FILLED:
-            for row, column in np.argwhere(is_filled & ~matrix)[:1]:
-                place = f"{self._page.name(int(grid.lines[row]))}, column {grid.first_column + column + 1}"
-                raise ValueError(
-                    f"{place} stands apart from the matrix. Delete such cells, or if they are pixels, "
-                    "write NaN in the empty ones around them"
-                )
+        strays = np.argwhere(is_filled & ~matrix)
+        if len(strays) and matrix.any() and is_filled[matrix].mean() > _MOSTLY_FILLED:
+            row, column = strays[0]
+            place = f"{self._page.name(int(grid.lines[row]))}, column {grid.first_column + column + 1}"
+            raise ValueError(
+                f"{place} stands apart from the matrix. Delete such cells, or if they are pixels, "
+                "write NaN in the empty ones around them"
+            )
 
     def _without_margins(self, grid: Grid) -> Iterator[Grid]:
         """Tell empty rows and columns that are spacing from those that are unknown pixels.
@@ -232,13 +233,15 @@ class Layout:
         return grid
 
     def _as_pixels(self, grid: Grid) -> Grid:
-        for row, column in np.argwhere(grid.values == TEXT)[:1]:
+        if len(texts := np.argwhere(grid.values == TEXT)):
+            row, column = texts[0]
             line, column = int(grid.lines[row]), column + grid.first_column
             cell = self._page.split(self._page.lines[line])[column].strip()
             raise ValueError(
                 f"{self._page.name(line)}, column {column + 1}: {cell[:20]!r} is not a temperature"
             )
-        for column, edge in ((0, grid.values.T[:3]), (grid.values.shape[1] - 1, grid.values.T[:-4:-1])):
+        columns = grid.values.T
+        for column, edge in ((0, columns[:3]), (len(columns) - 1, columns[::-1][:3])):  # each from outside in
             if is_foreign(edge):
                 place = f"column {grid.first_column + column + 1} from {self._page.name(int(grid.lines[0]))}"
                 raise ValueError(

@@ -1,7 +1,7 @@
 """Frames of temperatures in text and workbooks, as thermography programs and spreadsheets save them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -138,17 +138,19 @@ def _title_in(page: Page, lines: Sequence[str]) -> str:
     return next((" ".join(cells) for cells in filled if 0 < len(cells) < SMALLEST_MATRIX_PX), "")
 
 
+def _and_more(items: Sized) -> str:
+    return f" and {len(items) - 1} more" if len(items) > 1 else ""
+
+
 def _notes_of(layout: Layout, page: Page) -> Iterable[str]:
     for lines, what in ((layout.summary_lines, "a summary"), (layout.empty_lines, "empty")):
         if lines:
-            more = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
-            yield f"has {page.name(lines[0])}{more} left out as {what}"
+            yield f"has {page.name(lines[0])}{_and_more(lines)} left out as {what}"
     for columns, why in (
         (layout.named_columns, "no pixels, by the heading"),
         (layout.empty_columns, "empty. Write NaN there if those are unknown pixels"),
     ):
         if columns:
-            more = f" and {len(columns) - 1} more" if len(columns) > 1 else ""
-            yield f"has column {min(columns) + 1}{more} left out as {why}"
+            yield f"has column {min(columns) + 1}{_and_more(columns)} left out as {why}"
     if layout.summary_columns:
         yield f"has {counted(layout.summary_columns, 'column')} at its end left out as a summary"

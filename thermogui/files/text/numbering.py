@@ -10,7 +10,8 @@ Indices = NDArray[np.intp]
 
 _MAX_SUMMARIES = 4
 _COLUMNS_SAMPLED = 32
-_ROUNDING = 0.011
+ROUNDING = 0.011
+"""How far two values can differ just because they were written with two decimals."""
 
 
 def is_numbering(lines: list[Vector]) -> bool:
@@ -45,8 +46,8 @@ def count_summaries(values: Image) -> int:
     for count in range(1, _MAX_SUMMARIES + 1):
         above, row = values[:-count], values[-count]
         jump, step = np.abs(row - above[-1]), np.abs(above[-1] - above[-2])
-        is_mean = np.abs(row - above.mean(axis=0, dtype=np.float64)).max() < _ROUNDING
-        if is_mean and np.median(jump) > 2 * _ROUNDING and jump.mean() > 2 * step.mean():
+        is_mean = np.abs(row - above.mean(axis=0, dtype=np.float64)).max() < ROUNDING
+        if is_mean and np.median(jump) > 2 * ROUNDING and jump.mean() > 2 * step.mean():
             return count
     return 0
 

@@ -5,9 +5,9 @@ import numpy as np
 from thermogui.core.arrays import Image
 from thermogui.files.arrays.axes import is_sensor_shaped
 from thermogui.files.limits import SMALLEST_MATRIX_PX
+from thermogui.files.text.numbering import ROUNDING
 
 _LINES_SAMPLED = 32
-_ROUNDING = 0.011
 _WIDEST_RATIO = 8
 
 
@@ -44,4 +44,4 @@ def _period(values: Image) -> int | None:
         return float(np.abs(known - drift).mean() + abs(drift) / 3)
 
     heights = (rows for rows in range(SMALLEST_MATRIX_PX, len(values) // 2 + 1) if len(values) % rows == 0)
-    return next((rows for rows in heights if 2 * change(rows) + _ROUNDING < change(rows // 2)), None)
+    return next((rows for rows in heights if 2 * change(rows) + ROUNDING < change(rows // 2)), None)

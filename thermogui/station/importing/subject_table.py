@@ -8,7 +8,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.radiometry import LinearRadiometry
+from thermogui.core.radiometry import ZERO_CELSIUS_K, LinearRadiometry
 from thermogui.core.unit import Unit
 from thermogui.files.tables.dates import dates_in
 from thermogui.files.tables.numbers import decimal_marks, numbers_in, readings_of
@@ -169,8 +169,7 @@ def _celsius(text: str, unit: Unit | None) -> float | None:
         return None
     number = min(readings.values(), key=abs)  # 22,500 is not thousands of degrees
     scale = LinearRadiometry.for_unit(unit_named(match[2]) or unit or Unit.CELSIUS)
-    zero_k = LinearRadiometry.for_unit(Unit.CELSIUS).offset_k
-    return round(number * scale.kelvin_per_count + scale.offset_k - zero_k, 3)
+    return round(number * scale.kelvin_per_count + scale.offset_k - ZERO_CELSIUS_K, 3)
 
 
 def _key(text: str) -> str:

@@ -35,7 +35,7 @@ def accept_changes(study: Study) -> int:
         if not (folder.exists() or folder.is_symlink() or records.intersection(listing.checksums().values())):
             study.erase(folder.name)  # deleted, and not merely renamed
             continue
-        if any(path == folder or path.suffix != ".json" for path in changed):  # others' data, or none
+        if any(path == folder or path.suffix != ".json" for path in changed):  # its frames may have changed
             drop_models(root, folder.name)
             cache.forget(root, folder.name)
         if folder.name in codes:

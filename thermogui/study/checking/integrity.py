@@ -42,7 +42,8 @@ class IntegrityReport:
     """Those of `damaged` that someone may have changed on purpose."""
 
     @contextmanager
-    def errors_naming(self, path: Path) -> Iterator[None]:
+    def noting_damage(self, path: Path) -> Iterator[None]:
+        """List this file as damaged if the block fails, and go on."""
         try:
             yield
         except InUseError:  # which is no damage
@@ -69,19 +70,19 @@ def verify(
     for code in job.each("Checking", study.codes()):
         folder = study.root / subjects.FOLDER / code
         if entries_of(folder):  # else a kill came between making the folder and writing into it
-            with report.errors_naming(folder):
+            with report.noting_damage(folder):
                 _verify_subject(study, folder, report, known, deep)
     for path in log.probes():
-        with report.errors_naming(path):
+        with report.noting_damage(path):
             session_file.read_burst(path, 1)
     for path in models.model_files(study.root):
-        with report.errors_naming(path):
+        with report.noting_damage(path):
             models.verify_model_file(path)
     for path in runs.run_files(study.root):
-        with report.errors_naming(path):
+        with report.noting_damage(path):
             runs.load_run(path)
     for path in (study.root / erasures.FOLDER).glob(erasures.FILES):
-        with report.errors_naming(path):
+        with report.noting_damage(path):
             read_json(path, erasures.Erasure)
     if study.manifest.format_version == FORMAT_VERSION:
         _compare_with_inventory(study, report, known)
@@ -108,20 +109,20 @@ def _verify_subject(
     study: Study, folder: Path, report: IntegrityReport, known: Mapping[Path, str], deep: bool
 ) -> None:
     report.subjects += 1
-    with report.errors_naming(folder / SUBJECT_FILE):
+    with report.noting_damage(folder / SUBJECT_FILE):
         study.subject(folder.name)
     index = HeaderIndex(study.root, folder.name)
     for session in study.sessions(folder.name):
         _verify_session(study, session, report, known, None if deep else index)
     for stored in recordings_in(folder):
         if stored.is_finished:  # or else it may be growing
-            with report.errors_naming(stored.path):
+            with report.noting_damage(stored.path):
                 stored.verify(study.origin, known.get(stored.path))
     for record in photo_records(folder):
-        with report.errors_naming(record):
+        with report.noting_damage(record):
             photo = stored_photo(record)
             report.photos += 1
-            with report.errors_naming(photo.path):
+            with report.noting_damage(photo.path):
                 photo.require_unchanged()
                 if deep:
                     photo.load()
@@ -136,12 +137,12 @@ def _verify_session(
 ) -> None:
     """Verify one session. The `index` stands in for a file that matches its checksum; others are unpacked."""
     checksums: dict[Path, str] = {}
-    with report.errors_naming(session.notes_path):
+    with report.noting_damage(session.notes_path):
         checksums = {session.packed_path(part): sha for part, sha in enumerate(session.notes().sha256, 1)}
     numbers = set()
     paths = dict.fromkeys([*checksums, *session.packed_files(), *session.loose_files()])
     for path in paths:
-        with report.errors_naming(path):
+        with report.noting_damage(path):
             if path in checksums and known.get(path) != checksums[path]:
                 require_sha256(path, checksums[path])  # again, as a station may be writing
             if path.parent != session.folder:
@@ -181,7 +182,7 @@ def _compare_with_inventory(study: Study, report: IntegrityReport, known: Mappin
     listings = [(Inventory.of_desk(root), DeskLog(root).files())]
     listings += [(Inventory.of_subject(folder), subjects.data_files(folder)) for folder in folders]
     for listing, files in listings:
-        with report.errors_naming(listing.path):
+        with report.noting_damage(listing.path):
             for path in listing.differences(files, known):
                 how = "changed" if path in listing.checksums() else "added"
                 report.note_change(path, f"was {how} outside thermogui" if path.exists() else "is missing")
