@@ -4,7 +4,7 @@ import pytest
 from sklearn.mixture import GaussianMixture
 
 from thermogui.imaging.filters import blur_inside, repair_bad_pixels, stripes
-from thermogui.imaging.registration import register
+from thermogui.imaging.registration import motion_between, warp
 from thermogui.imaging.thresholds import Histogram, gmm_threshold, otsu_threshold
 from thermogui.simulator.randomness import mottle
 
@@ -61,5 +61,6 @@ def test_registration_undoes_a_turn_and_a_shift_and_refuses_another_picture(rng)
     motion[:, 2] += 9, -6
     moved = cv2.warpAffine(reference, motion, (200, 200), borderMode=cv2.BORDER_REPLICATE)
     centre, guess = np.array([100.0, 100.0]), np.array([8.0, -5.0])
-    assert np.abs(register(moved, reference, centre, 60, guess) - reference)[60:140, 60:140].max() < 0.08
-    assert register(mottle(rng, (200, 200), 6) + 300, reference, centre, 60, guess) is None
+    aligned = warp(moved, motion_between(moved, reference, centre, 60, guess), (200, 200))
+    assert np.abs(aligned - reference)[60:140, 60:140].max() < 0.08
+    assert motion_between(mottle(rng, (200, 200), 6) + 300, reference, centre, 60, guess) is None

@@ -7,23 +7,21 @@ from thermogui.core.arrays import Image, Points
 
 _WORKING_PX = 96
 _CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-4)
-_MIN_AGREEMENT = 0.9
-
-
-def register(
-    image: Image, reference: Image, centre: Points, half_side_px: float, shift_px: Points
-) -> Image | None:
-    """Warp `image` onto `reference`, by the motion that `motion_between` finds."""
-    motion = motion_between(image, reference, centre, half_side_px, shift_px)
-    return None if motion is None else warp(image, motion, (reference.shape[1], reference.shape[0]))
+USUAL_AGREEMENT = 0.9
 
 
 def motion_between(
-    image: Image, reference: Image, centre: Points, half_side_px: float, shift_px: Points
+    image: Image,
+    reference: Image,
+    centre: Points,
+    half_side_px: float,
+    shift_px: Points,
+    min_agreement: float = USUAL_AGREEMENT,
 ) -> Points | None:
     """Return the affine map from `reference` to `image`, of a square about `centre`.
 
-    `shift_px` is a first guess at how far the square has moved. None where the two do not agree.
+    `shift_px` is a first guess at how far the square has moved. None where the two squares,
+    once laid on each other, correlate by less than `min_agreement`.
     """
     step = max(1.0, 2 * half_side_px / _WORKING_PX)
     side = round(2 * half_side_px / step)
@@ -39,7 +37,7 @@ def motion_between(
         agreement, motion = cv2.findTransformECC(fixed, moving, identity, cv2.MOTION_AFFINE, _CRITERIA)
     except cv2.error:  # OpenCV's way to say that it did not converge
         return None
-    if agreement < _MIN_AGREEMENT:
+    if agreement < min_agreement:
         return None
     whole: Points = to_image @ np.vstack([motion, [0, 0, 1]]) @ np.linalg.inv(to_reference)
     return whole

@@ -67,7 +67,7 @@ class PalmPipeline(seam.TraitPipeline[Palm, PalmSample]):
         return BackPipeline() if surface is Surface.BACK else PalmPipeline()
 
     def has_moved(self, before: Palm, after: Palm, elapsed_s: float) -> bool:
-        return is_moving([before, after], [0, elapsed_s])
+        return is_moving([before.valleys, after.valleys], before.size_px, [0, elapsed_s])
 
     def table_rows(self, veins: Path | None) -> list[str]:
         filters = ["", ":filters=study", *([f":filters={veins}"] if veins else [])]

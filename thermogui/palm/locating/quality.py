@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from thermogui.core.arrays import Image, Vector
+from thermogui.core.arrays import Image, Points, Vector
 from thermogui.core.frames import DEFAULT_FPS
 from thermogui.core.radiometry import ZERO_CELSIUS_K
 from thermogui.core.rejection import Rejection
@@ -89,10 +89,9 @@ def diagnose(temperature_k: Image, blob: Blob) -> Rejection:
     return Rejection.TOO_COLD if edge.faded_share > 0.2 else Rejection.FINGERS_CLOSED
 
 
-def is_moving(palms: Sequence[Palm], times_s: Vector | Sequence[float]) -> bool:
-    """Return whether a palm, seen at these times, moves more than tremor and sway explain."""
-    valleys = np.array([palm.valleys for palm in palms])
-    steps = np.median(np.linalg.norm(np.diff(valleys, axis=0), axis=2), axis=1) / palms[0].circle.radius
+def is_moving(valleys: Sequence[Points], radius_px: float, times_s: Vector | Sequence[float]) -> bool:
+    """Return whether a palm's valleys, seen at these times, move more than tremor and sway explain."""
+    steps = np.median(np.linalg.norm(np.diff(np.array(valleys), axis=0), axis=2), axis=1) / radius_px
     # Valleys jitter by a few hundredths of the radius, which a fast camera would read as speed.
     elapsed_s = np.abs(np.diff(times_s))
     elapsed_s[elapsed_s == 0] = 1 / DEFAULT_FPS  # a stack of pages has no times
