@@ -11,6 +11,8 @@ from typing import Any
 
 import h5py
 import numpy as np
+from imagecodecs import deflate_decode
+from isal import isal_zlib
 from numpy.typing import NDArray
 
 from thermogui import __version__
@@ -115,11 +117,9 @@ def append_images(dataset: h5py.Dataset, index: int, frame: NDArray[Any]) -> Non
 
 
 def _write_chunk(dataset: h5py.Dataset, index: tuple[int, ...], image: NDArray[Any]) -> None:
-    """Compress an image here, in half of h5py's time and without the GIL."""
-    from imagecodecs import deflate_encode  # slow to load
-
+    """Compress an image here, several times faster than h5py would, and without the GIL."""
     shuffled = np.ascontiguousarray(image).view(np.uint8).reshape(-1, image.itemsize).T.tobytes()
-    dataset.id.write_direct_chunk((*index, 0, 0), deflate_encode(shuffled, level=1))
+    dataset.id.write_direct_chunk((*index, 0, 0), isal_zlib.compress(shuffled, level=1))
 
 
 def read_images(dataset: h5py.Dataset) -> NDArray[Any]:
@@ -161,8 +161,6 @@ def _is_stored_our_way(dataset: h5py.Dataset) -> bool:
 
 def _inflate_frame(dataset: h5py.Dataset, index: int, frame: NDArray[Any]) -> bool:
     """Fill `frame` from its chunks. Return False where one is missing or odd, which HDF5 must then judge."""
-    from imagecodecs import deflate_decode  # slow to load
-
     for plane in np.ndindex(frame.shape[:-2]):
         pixels = frame[plane].view(np.uint8).reshape(-1, frame.itemsize)
         try:
