@@ -1,6 +1,7 @@
 """A hand with its fingers spread as for one presentation, drawn flat."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -23,6 +24,14 @@ class FlatHand:
     temperature_k: Image
     pads_mm: Points
     """The middle of each fingertip, from the thumb."""
+
+    @cached_property
+    def hull_px(self) -> Points:
+        """The corners of the convex hull of what it covers."""
+        outlines, _ = cv2.findContours(
+            (self.cover > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )
+        return cv2.convexHull(np.concatenate(outlines)).astype(np.float64)
 
 
 def draw_hand(anatomy: Anatomy, skin_k: Image, room_k: float, angles_deg: Points, cuff_mm: float) -> FlatHand:

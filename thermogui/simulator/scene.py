@@ -19,6 +19,7 @@ from thermogui.simulator.targets import Target
 _HAND_MIDDLE_MM = np.array([-10.0, -32.0])
 _COLD_WATER_K = 288.15
 _PAD_RADIUS_MM = 4.0
+_MARGIN_PX = 8
 _CLOSED_DEG = np.array([-14.0, 4.0, 0.0, -3.0, -4.0])
 
 
@@ -114,7 +115,7 @@ class Scene(sensor.Exposed):
             self._sway_phase[0, 1] = self._sway_phase[0, 0] + np.pi / 2
         if trouble is Trouble.ON_A_TABLE:
             self._sway[:], self._pose[3:5] = 0, 0
-            contact = self._project(self._hand.cover, 0)
+            contact = _project(self._hand.cover, self.homography(0))
             self._background_k = room.table_k(self.room_k, contact, float(np.median(skin)), rng)
         if trouble is Trouble.FACE_BEHIND:
             px_per_mm = sensor.FOCAL_PX / distance_mm
@@ -126,16 +127,21 @@ class Scene(sensor.Exposed):
     def temperature_k(self, time_s: float) -> Image:
         if self._hand is None:
             return self._background_k
-        cover = self._project(self._hand.cover, time_s)
-        hand_k = self._project(self._skin_k(time_s), time_s)
-        scene_k: Image = self._background_k + cover * (hand_k - self._background_k)
+        homography, scene_k = self.homography(time_s), self._background_k.copy()
+        left, right = _columns_of(self._hand.hull_px, homography)
+        homography[0] -= left * homography[2]
+        behind_k = scene_k[:, left:right]
+        cover, hand_k = (
+            _project(flat, homography, right - left) for flat in (self._hand.cover, self._skin_k(time_s))
+        )
+        behind_k += cover * (hand_k - behind_k)
         return scene_k
 
     def stokes(self, time_s: float) -> Image:
         if self._target_stokes is not None:
             return self._target_stokes
-        shape = self._project(self._hand.cover, time_s) > 0.5 if self._hand else np.zeros(sensor.SHAPE, bool)
-        return fresnel.polarised(self.temperature_k(time_s), fresnel.inflate(shape), self.room_k)
+        cover = _project(self._hand.cover, self.homography(time_s)) if self._hand else np.zeros(sensor.SHAPE)
+        return fresnel.polarised(self.temperature_k(time_s), fresnel.inflate(cover > 0.5), self.room_k)
 
     def fingertips_k(self, time_s: float) -> list[float]:
         """Return the true mean temperature of the middle of each fingertip, from the thumb."""
@@ -151,10 +157,6 @@ class Scene(sensor.Exposed):
         left = np.exp(-max(time_s - self.began_s, 0.0) / self._recovery_s)
         return np.asarray(self._hand.temperature_k - left * self._chill_k)
 
-    def _project(self, flat: Image, time_s: float) -> Image:
-        homography, size = self.homography(time_s), sensor.SHAPE[::-1]
-        return cv2.warpPerspective(flat, homography, size, borderMode=cv2.BORDER_REPLICATE)
-
     def homography(self, time_s: float) -> Points:
         """Return the map from canvas to camera pixels, with the arm's slow sway and the hand's tremor."""
         sway = self._sway * np.sin(2 * np.pi * self._sway_hz * (time_s - self.began_s) + self._sway_phase)
@@ -167,3 +169,14 @@ class Scene(sensor.Exposed):
         lens = np.array([[sensor.FOCAL_PX, 0, columns / 2], [0, sensor.FOCAL_PX, rows / 2], [0, 0, 1]])
         homography: Points = lens @ np.column_stack([rotation[:, :2], pose[:3]]) @ to_mm
         return homography
+
+
+def _project(flat: Image, homography: Points, columns: int = sensor.SHAPE[1]) -> Image:
+    return cv2.warpPerspective(flat, homography, (columns, sensor.SHAPE[0]), borderMode=cv2.BORDER_REPLICATE)
+
+
+def _columns_of(hull: Points, homography: Points) -> tuple[int, int]:
+    """Return the range of the frame's columns in which a hand is drawn. It is never empty."""
+    x = cv2.perspectiveTransform(hull, homography)[..., 0]
+    left = int(np.clip(x.min() - _MARGIN_PX, 0, sensor.SHAPE[1] - 1))
+    return left, int(np.clip(x.max() + _MARGIN_PX, left + 1, sensor.SHAPE[1]))
