@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from thermogui.core.arrays import Image, Points
+from thermogui.core.arrays import Image, Mask, Points
+from thermogui.imaging.filters import blur_inside
 
 _WORKING_PX = 96
 _CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-4)
@@ -54,3 +55,16 @@ def warp(image: Image, to_image: Points, size: tuple[int, int]) -> Image:
     """Resample to (width, height); the affine `to_image` takes output pixels to input pixels."""
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(image, to_image[:2], size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def warp_inside(image: Image, mask: Mask, to_image: Points, side_px: int, sigma_px: float) -> Image:
+    """Resample a square from the pixels inside the mask alone. They are blurred first, or it aliases."""
+    level = cv2.mean(image, mask.view(np.uint8))[0]  # the blur loses precision far from zero
+    corners = side_px * np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) @ to_image[:2, :2].T + to_image[:2, 2]
+    # Only what the square covers is worth blurring.
+    margin_px, last = 4 * sigma_px + 2, np.array(image.shape[::-1]) - 1
+    left, top = start = (corners.min(axis=0) - margin_px).clip(0, last).astype(int)
+    right, bottom = (corners.max(axis=0) + margin_px).clip(0, last).astype(int)
+    box = np.s_[top : bottom + 1, left : right + 1]
+    to_box = np.column_stack([to_image[:2, :2], to_image[:2, 2] - start])
+    return level + warp(blur_inside(image[box] - level, mask[box], sigma_px), to_box, (side_px, side_px))

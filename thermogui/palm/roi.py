@@ -11,7 +11,7 @@ import numpy as np
 
 from thermogui.core.arrays import Image, Mask, Points
 from thermogui.imaging.filters import blur_inside
-from thermogui.imaging.registration import upright_motion, warp
+from thermogui.imaging.registration import upright_motion, warp_inside
 from thermogui.palm.locating.segmentation import filled
 from thermogui.palm.locating.shape import Palm
 from thermogui.palm.sample import PalmSample
@@ -51,12 +51,12 @@ def _valley_frame(palm: Palm) -> tuple[Points, Points]:
 def _cut(temperature_k: Image, mask: Mask, centre: Points, right_radius: Points) -> Region:
     to_image = upright_motion(centre, right_radius / RADIUS_PX, np.full(2, (SIDE_PX - 1) / 2))
     step_px = float(np.hypot(*right_radius / RADIUS_PX))
-    smooth_k = blur_inside(temperature_k - temperature_k[mask > 0].mean(), mask, 0.5 * step_px)
+    heat_k = warp_inside(temperature_k, mask, to_image, SIDE_PX, 0.5 * step_px)
     size = (SIDE_PX, SIDE_PX)
     skin = cv2.warpAffine(mask, to_image, size, flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
     rim = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * _RIM_PX + 1,) * 2)
     skin = cv2.erode(skin, rim)
-    return Region(_without_falloff(warp(smooth_k, to_image, size), skin), skin)
+    return Region(_without_falloff(heat_k - np.median(heat_k), skin), skin)
 
 
 def _without_falloff(temperature_k: Image, skin: Mask) -> Image:

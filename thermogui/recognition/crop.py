@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 
 from thermogui.core.arrays import Image, Mask, Points
-from thermogui.imaging.filters import blur_inside
-from thermogui.imaging.registration import warp
+from thermogui.imaging.registration import warp_inside
 
 CROP_PX = 128
 
@@ -26,8 +25,7 @@ class Cutting:
     def crop(self, picture: Image) -> Image:
         """Return CROP_PX x CROP_PX, with NaN off the skin. Nothing around the skin bleeds into it."""
         step_px = float(np.hypot(*self.to_picture[:2, 0]))
-        level = picture[self.skin > 0].mean()
-        smooth = level + blur_inside(picture - level, self.skin, max(0.45 * step_px, 0.3))  # or it aliases
+        values = warp_inside(picture, self.skin, self.to_picture, CROP_PX, max(0.45 * step_px, 0.3))
         flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (CROP_PX, CROP_PX)
         share = cv2.warpAffine((self.skin > 0).astype(np.float32), self.to_picture[:2], size, flags=flags)
-        return np.where(share > 0.99, warp(smooth, self.to_picture, size), np.nan).astype(np.float32)
+        return np.where(share > 0.99, values, np.nan).astype(np.float32)
