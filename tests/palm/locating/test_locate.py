@@ -10,6 +10,7 @@ from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import blur
 from thermogui.palm.locating.locate import heat_k, locate_palm
 from thermogui.palm.sample import sample_palm
+from thermogui.simulator.compact_camera import through_compact_camera
 from thermogui.simulator.scene import Trouble
 
 
@@ -101,6 +102,12 @@ def test_uncalibrated_counts_work_as_contrast():
     burst = hand()
     raw = replace(burst, counts=burst.counts // 8, source=replace(burst.source, calibration=None))
     assert sample_palm(raw).palm.circle.centre == pytest.approx(sample_palm(burst).palm.circle.centre, abs=2)
+
+
+@pytest.mark.parametrize("camera", [lambda burst: burst, through_compact_camera], ids=["16 bits", "8 bits"])
+def test_an_empty_room_without_a_calibration_is_empty(camera):
+    frames = [camera(hand(None, number=number, frames=1)).counts[0] for number in range(8)]
+    assert {locate_palm(heat_k(counts, None)).rejection for counts in frames} == {Rejection.NO_HAND}
 
 
 def test_averaging_a_burst_lowers_its_noise_and_keeps_its_edges():

@@ -7,7 +7,9 @@ import numpy as np
 
 from thermogui.core.arrays import Counts, Image, Mask, Points
 from thermogui.core.planck import Radiometry
+from thermogui.core.rejection import Rejection
 from thermogui.imaging.filters import fill_unknown
+from thermogui.imaging.thresholds import quantile
 from thermogui.palm.locating.completion import completed_outlines
 from thermogui.palm.locating.edges import step_across
 from thermogui.palm.locating.search import SOUND_SHARE, Search
@@ -16,6 +18,7 @@ from thermogui.palm.locating.shape import Palm
 from thermogui.recognition.trait import Detection
 
 _NOMINAL_WALL_K, _NOMINAL_SKIN_K = 295.0, 306.0
+_COARSEST_GRAIN_K = 0.6  # real frames of hands have up to 0.25 once stretched
 _FAINTEST_EDGE_K = 0.35
 
 
@@ -33,7 +36,20 @@ def heat_k(counts: Counts, calibration: Radiometry | None) -> Image:
 
 def locate_palm(temperature_k: Image) -> Detection[Palm]:
     """Find the presented palm, or say what the person should change."""
-    temperature_k = cv2.medianBlur(temperature_k, 3)
+    seen = _searched(cv2.medianBlur(temperature_k, 3))
+    # Without a calibration an empty room's noise is stretched into blobs, which pass for parts of a hand.
+    if seen.rejection and _grain_k(temperature_k) > _COARSEST_GRAIN_K:
+        return Detection(None, Rejection.NO_HAND)
+    return seen
+
+
+def _grain_k(temperature_k: Image) -> float:
+    """Return the usual change from one pixel to the next."""
+    rows_k = temperature_k[::16]
+    return quantile(np.abs(np.diff(rows_k, append=rows_k[:, -1:])[:, ::4]), 0.5)
+
+
+def _searched(temperature_k: Image) -> Detection[Palm]:
     search = Search(temperature_k)
     for rank, segmentation in enumerate(segmentations(temperature_k)):
         if segmentation.is_fallback and search.accepted:
