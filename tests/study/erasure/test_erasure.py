@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,14 @@ import pytest
 from tests.study.people import killed_after, palm_c, records_of
 from tests.study.test_released_formats import RELEASED
 from tests.study.traces import Traces
-from tests.support import snapshot
+from tests.support import snapshot, wait_until
+from thermogui.core.errors import ThermoguiError
 from thermogui.files.disk.user_folder import user_folder
+from thermogui.files.session_file import CaptureConditions
+from thermogui.station.app.startup import resolve_setup
+from thermogui.station.app.station import Station
+from thermogui.station.devices.factory import Acquisition
+from thermogui.station.enrolment.enrolment import Intake
 from thermogui.study.desk_log import DeskLog, Entry
 from thermogui.study.erasure.erasures import Erasures, erasure_of
 from thermogui.study.folder import Study
@@ -318,3 +325,18 @@ def test_a_replay_does_not_bring_erased_frames_back(thermogui, tmp_path, command
     again = thermogui(command, study, "--subject", "C3", "--consent", "y", "--camera", f"replay:{copy}")
     assert again.failed_with("were erased from the study")
     assert records_of(study) == before
+
+
+def test_nor_does_a_visit_in_front_of_a_replay(thermogui, imported, importing):
+    thermogui.ok("erase", imported, "1", "--yes")
+    before, file = records_of(imported), min((importing[2] / "1").glob("*.npy"))
+    with closing(
+        Station(resolve_setup(imported, f"replay:{file}", Acquisition(frames=1, fps=30)))
+    ) as station:
+        station.loading.result()
+        visit = station.visits.begin(Intake("new", "signed"), CaptureConditions()).result()
+        wait_until(lambda: station.live.analyser.view)
+        with pytest.raises(ThermoguiError, match="were erased from the study"):
+            visit.capture().result()
+        assert visit.status.unsaved is None
+    assert not [name for name in records_of(imported).keys() - before if name.endswith(".h5")]

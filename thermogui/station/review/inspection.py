@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from thermogui.core.arrays import known
 from thermogui.core.frames import Burst, Frame, Surface, Trait
 from thermogui.core.rejection import Rejection
 from thermogui.files.sequence import FrameSequence
-from thermogui.imaging.measuring import Statistics
 from thermogui.recognition.reduction import plain_frame
 from thermogui.recognition.trait import Description
 from thermogui.station.samples.runs import first_accepted
@@ -22,8 +22,10 @@ class Inspection:
 
 def range_c(frame: Frame) -> tuple[float, float, float] | None:
     """Return the lowest, mean and highest known temperature of a plain frame, or None without any."""
-    found = Statistics.of(frame.values())
-    return (found.lowest, found.mean, found.highest) if frame.source.calibration and found.pixels else None
+    values = known(frame.values())
+    if not (frame.source.calibration and values.size):
+        return None
+    return float(values.min()), float(values.mean(dtype=float)), float(values.max())
 
 
 def inspect_sequence(sequence: FrameSequence, trait: Trait, surface: Surface | None) -> Inspection:
