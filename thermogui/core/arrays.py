@@ -17,6 +17,9 @@ Counts = NDArray[Any]
 Points = NDArray[Any]
 """One (x, y), or n x 2, in pixels; y grows downwards."""
 
+Places = NDArray[Any]
+"""Points or directions as complex numbers, x + iy, which turn by multiplying."""
+
 Vector = NDArray[np.floating[Any]]
 
 

@@ -21,7 +21,7 @@ _MARGIN_CELLS = (SIDE_PX // CELL_PX - _WINDOW_CELLS) // 2
 _SEARCHED = slice(_MARGIN_CELLS - _SHIFT_CELLS, _SHIFT_CELLS - _MARGIN_CELLS)
 WINDOW = slice(CELL_PX * _MARGIN_CELLS, -CELL_PX * _MARGIN_CELLS)
 """The rows and the columns of an enrolled region that are compared."""
-_CHUNK = 256  # references compared at once: enough for BLAS to share out, and few enough to stay in cache
+_CHUNK = 256  # references compared at once: few enough to stay in cache
 
 
 def known_blocks(codes: Image) -> Image:

@@ -6,16 +6,11 @@ distance from one finger to the next.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from thermogui.core.arrays import Image, Mask, Vector
-
-Places = NDArray[Any]
-"""Points or directions, as complex numbers."""
+from thermogui.core.arrays import Image, Mask, Places, Vector
 
 _STEP = 1 / 32
 _ACROSS = np.arange(-48, 49) * _STEP

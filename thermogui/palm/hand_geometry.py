@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from thermogui.core.arrays import Image, Points, Vector
+from thermogui.core.arrays import Image, Places, Points, Vector
 from thermogui.core.frames import Side
-from thermogui.palm.finger_edges import EdgeFinder, Places, Steps
+from thermogui.palm.finger_edges import EdgeFinder, Steps
 from thermogui.palm.locating.edges import at_frame
 from thermogui.palm.locating.shape import Palm
 from thermogui.palm.sample import PalmSample

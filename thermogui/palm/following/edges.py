@@ -7,10 +7,10 @@ either sign, and a faint one as much as a strong one. Only the two sides at one 
 import cv2
 import numpy as np
 
-from thermogui.core.arrays import Image, Vector
+from thermogui.core.arrays import Image, Places, Vector
 from thermogui.imaging.filters import blur
 from thermogui.imaging.registration import warp
-from thermogui.palm.following.model import ROOT_WIDTH, TIP_WIDTH, Hand, Places
+from thermogui.palm.following.model import ROOT_WIDTH, TIP_WIDTH, Hand
 
 _RADIUS_PX = 26  # a palm's, in the picture that is worked on
 _MARGIN = 1.2  # around the hand, in palm radii

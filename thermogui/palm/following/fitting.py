@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from thermogui.core.arrays import Vector
+from thermogui.core.arrays import Places, Vector
 from thermogui.palm.following.edges import Edges
-from thermogui.palm.following.model import TIP_WIDTH, Hand, Places
+from thermogui.palm.following.model import TIP_WIDTH, Hand
 
 _EACH = np.arange(5)
 _STIFFNESS = 0.03  # of a score, for a whole step: a digit that does not show stays as it was

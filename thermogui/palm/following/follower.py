@@ -160,9 +160,8 @@ class HandFollower:
             is_seen = (fit.clarity > _SHOWS) & _are_inside(hand, temperature_k)
             is_vouched_for = palm and palm.side is hand.side and abs(complex(*palm.centre) - hand.centre) < 1
             # Unless recognition has accepted it, only its thumb tells which finger is which.
-            is_sound = (is_vouched_for or (is_seen[0] and is_seen.sum() >= _MIN_TO_FIND)) and _are_apart(
-                hand
-            ).all()
+            is_known = is_vouched_for or (is_seen[0] and is_seen.sum() >= _MIN_TO_FIND)
+            is_sound = is_known and _are_apart(hand).all()
             if is_sound and (best is None or fit.worth > best.worth + _CLEARLY_BETTER):
                 best = fit
             if best and best.is_clear:

@@ -1,16 +1,14 @@
 """A hand as a palm and five tapered digits. Points are complex numbers, x + iy, in the frame's pixels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from thermogui.core.arrays import Points, Vector
+from thermogui.core.arrays import Places, Points, Vector
 from thermogui.core.frames import Side
 from thermogui.imaging.measuring import Outline, Shape
 from thermogui.palm.locating.shape import Palm
 
-Places = NDArray[np.complex128]
 DIGITS = ("thumb", "index", "middle", "ring", "little")
 PALM = "palm"
 FINGERS = ("thumb", *(f"{name} finger" for name in DIGITS[1:]))
@@ -20,7 +18,9 @@ ROOT_WIDTH, TIP_WIDTH = 1.1, 0.82
 # Regions keep clear of the skin's edge, where the lens blurs it and its emissivity falls.
 _PALM_SHARE, _DIGIT_SHARE = 0.7, 0.55
 # Of a usual hand, in its palm's radii.
-_RADIUS_OVER_KNUCKLES, _ROOTS_FROM_CENTRE, _NEAREST_ROOT, _THUMB_ROOT = 0.6, 1.4, 1.0, -0.2 + 1.2j
+_RADIUS_OVER_KNUCKLES = 0.6
+_ROOTS_FROM_CENTRE, _NEAREST_ROOT = 1.4, 1.0
+_THUMB_ROOT = -0.2 + 1.2j
 _THUMB_OVER_FINGER = 0.75
 _USUAL_HALF_WIDTHS = np.array([0.23, 0.2, 0.2, 0.2, 0.18])
 _PAD_BEHIND_TIP = 1.5  # in the tip's half widths
@@ -42,7 +42,7 @@ class Hand:
     @classmethod
     def of(cls, palm: Palm) -> "Hand":
         """Take the digits of an outline that shows all five."""
-        digits = palm.fingers.digits[:: -1 if palm.side is Side.LEFT else 1]
+        digits = palm.fingers.digits[::-1] if palm.side is Side.LEFT else palm.fingers.digits
         tips, middles, roots = (
             np.array([complex(*getattr(digit, point)) for digit in digits])
             for point in ("tip", "middle", "root")
@@ -91,8 +91,8 @@ class Hand:
     def moved(self, turn: complex, shift: complex) -> "Hand":
         """Return it turned and scaled about its centre, and then shifted."""
         roots, tips = (self.centre + shift + turn * (ends - self.centre) for ends in (self.roots, self.tips))
-        sizes = {"radius_px": self.radius_px * abs(turn), "half_widths_px": self.half_widths_px * abs(turn)}
-        return replace(self, centre=self.centre + shift, roots=roots, tips=tips, **sizes)  # type: ignore[arg-type]
+        radius_px, half_widths_px = self.radius_px * abs(turn), self.half_widths_px * abs(turn)
+        return Hand(self.centre + shift, radius_px, roots, tips, half_widths_px, self.side)
 
     def tip(self, digit: int) -> Outline:
         radius_px = _DIGIT_SHARE * TIP_WIDTH * self.half_widths_px[digit]

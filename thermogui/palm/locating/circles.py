@@ -58,12 +58,12 @@ class Inside:
     def rough_circles(self) -> Iterator[Circle]:
         """Yield the largest circle, then the largest elsewhere: a forearm or head can outdo a palm."""
         remaining = distance = self._rough
-        for left in reversed(range(_CIRCLES_TRIED)):
+        for tried in range(1, _CIRCLES_TRIED + 1):
             _, radius_px, _, (x, y) = cv2.minMaxLoc(remaining)
             if radius_px < max(_SMALLEST_RADIUS_PX, 2 * self._stride):
                 return
             yield _steadied(distance, x, y, self._corner, self._stride)
-            if left:
+            if tried < _CIRCLES_TRIED:
                 # What is left of the same hill is no new circle: only summits count from here on.
                 radius = radius_px / self._stride
                 reach = np.ones((2 * round(radius / 8) + 1,) * 2, np.uint8)

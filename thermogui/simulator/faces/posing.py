@@ -22,8 +22,8 @@ _WINDOW_SHAPE, _WINDOW_EYES_PX = (320, 280), (140, 160)
 _AROUND = np.radians(np.linspace(-150, 150, 400, dtype=np.float32))[None, :]
 _RINGS = 320
 _INDEX_BITS = 17
-_X = np.arange(SHAPE[1], dtype=np.float32)[None] - 250
-_Y = np.arange(SHAPE[0], dtype=np.float32)[:, None] - 170
+_X = np.arange(SHAPE[1], dtype=np.float32)[None] - float(EYES_PX[0])
+_Y = np.arange(SHAPE[0], dtype=np.float32)[:, None] - float(EYES_PX[1])
 
 
 class Glasses(StrEnum):
