@@ -95,7 +95,7 @@ def test_an_arrival_is_checked_in_while_a_visit_goes_on(qtbot, qapp, tmp_path):
     api.create_study(tmp_path / "study", protocol="hand-paper", simulated=True)
     with running(qtbot, qapp, tmp_path / "study", acquisition=Acquisition(frames=1, fps=6)) as operator:
         enrol, form = operator.workspaces.enrol, operator.workspaces.enrol.form
-        operator.until(lambda: form.answers)
+        assert form.answers  # before the window's timer has run, since keys can come sooner
         operator.fill_in("P1")
         operator.click(form.start)
         operator.until(lambda: enrol.visit)

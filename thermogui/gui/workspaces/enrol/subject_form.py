@@ -84,15 +84,14 @@ class SubjectForm(QWidget):
         parts = self._visit_strip, heading, sheet, self.known, self.goes_on, actions, photos
         self.setLayout(column(*parts, spacing=6, grow=sheet))
         self._visit_strip.hide()
+        self._follow_protocol()
 
     @property
     def is_new_visit(self) -> bool:
         return self._incomplete is not None and not self.goes_on.isChecked()
 
     def refresh(self) -> None:
-        study = self._station.study
-        if (protocol := study.manifest.protocol) != self._protocol:
-            self._show_questions(protocol)
+        self._follow_protocol()
         if self._filled_for and self._filled_for not in self._station.catalogue.people:
             self.clear_person()  # who has been erased or merged since
         self.goes_on.setVisible(self._incomplete is not None and not self.session.text().strip())
@@ -104,7 +103,8 @@ class SubjectForm(QWidget):
         self.simulated_photo.setVisible(takes_photos and is_simulated)
 
     def intake(self, *, with_answers: bool = True) -> Intake:
-        questions = self._station.study.manifest.protocol.questions if with_answers else []
+        protocol = self._follow_protocol()  # since a key may come before the next refresh
+        questions = protocol.questions if with_answers else []
         parsed = {question.key: question.parse(text_of(self.answers[question.key])) for question in questions}
         return Intake(
             self.code.text().strip(),
@@ -171,6 +171,11 @@ class SubjectForm(QWidget):
             self.goes_on.setChecked(visit.is_current)
         self.known.setVisible(person is not None)
         self.until.setPlaceholderText(str(end) if end else "No end; or such as 2028-12-31")
+
+    def _follow_protocol(self) -> Protocol:
+        if (protocol := self._station.study.manifest.protocol) != self._protocol:
+            self._show_questions(protocol)
+        return protocol
 
     def _show_questions(self, protocol: Protocol) -> None:
         self._protocol, self.answers = protocol, {}

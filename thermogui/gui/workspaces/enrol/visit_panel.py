@@ -158,6 +158,7 @@ class VisitPanel(QWidget):
 
     def _show_steps(self, status: VisitStatus) -> None:
         for step, widget in self.steps.items():
+            widget.ensurePolished()  # or its font would not yet be the style sheet's
             whole = str(step).removeprefix("Face at ")
             title = widget.fontMetrics().elidedText(whole, Qt.TextElideMode.ElideRight, _MAX_TITLE_PX)
             widget.setText(f"{title.replace('&', '&&')}  {status.accepted(step)}/{status.wanted}")
