@@ -124,6 +124,11 @@ def test_an_arrival_is_checked_in_while_a_visit_goes_on(qtbot, qapp, tmp_path):
         operator.press(Qt.Key.Key_Space)
         assert visit.status.phase is Phase.PRESENTING
 
+        for _ in ("show the form", "send it empty"):
+            operator.press(Qt.Key.Key_Return, CTRL)
+        operator.until(enrol.panel.thumbnails.count)
+        assert (form.isVisible(), operator.window.notices.isVisible()) == (True, True)
+
 
 def test_nobody_is_told_to_hold_still_while_nothing_is_captured():
     steps = (Step(Trait.PALM),)

@@ -7,6 +7,7 @@ import pytest
 from tests.gui.driver import running
 from thermogui.gui.shell.simulator_bar import STRANGER
 from thermogui.simulator.presets import Drift
+from thermogui.station.app.guidance import Command
 from thermogui.station.live.prompts import Tone
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.folder import Study
@@ -59,7 +60,9 @@ def test_a_known_person_a_stranger_and_two_in_quick_succession(operator, faint):
     assert (desk.outcome.text(), desk.cue.headline) == ("? MORE NEEDED", "Now look at the camera")
     assert "step away" not in desk.live.advice.text()
     operator.look("turn-open")
-    assert show(operator, A, "face at 2.5 m").subject == A
+    operator.until(lambda: Command.SHOW_WANTED in operator.window.next_step.offers)
+    operator.window.next_step.offers[Command.SHOW_WANTED].click()
+    assert once_shown(operator, operator.next_decision()).subject == A
     operator.verdict_becomes(A)
     table = desk.evidence.evidence
     rows = [table.topLevelItem(row).text(0).strip() for row in range(table.topLevelItemCount())]

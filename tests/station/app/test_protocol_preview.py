@@ -16,7 +16,7 @@ def test_the_hand_papers_protocol_in_words():
         "Visit 2: from 7 minutes after visit 1",
         "Visit 3: from 14 days after visit 2",
     ]
-    assert said["Consent"][1] == "It lasts 24 months from the first."
+    assert said["Consent"][1] == "Valid for 24 months from when it is first given."
     assert said["Questions"][0] == "Age: a number from 0 to 120 years  (asked once, exported)"
 
 

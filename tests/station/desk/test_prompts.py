@@ -46,3 +46,8 @@ def test_only_a_name_is_green(outcome):
 )
 def test_odds_are_said_without_false_precision(odds, words):
     assert odds_in_words(odds) == words
+
+
+def test_nobody_is_asked_for_anything_while_the_galleries_load():
+    status = DeskStatus(traits=(Trait.PALM,), is_loading=True)
+    assert desk_cue(status).headline == "One moment, please"

@@ -150,6 +150,7 @@ class MainWindow(QMainWindow):
             Command.OPEN_STUDY: self._study_menu.open,
             Command.PROTOCOL: self._study_menu.choose_protocol,
             Command.PRACTISE: self._study_menu.practise,
+            Command.SHOW_WANTED: self.workspaces.station.show_wanted,
             Command.DEMO: self._study_menu.open_demo,
         }
         if isinstance(offer, Workspace):

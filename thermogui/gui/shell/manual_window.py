@@ -17,7 +17,7 @@ table { border-collapse: collapse; margin: 6px 0; }
 th, td { border: 1px solid #808080; padding: 4px 8px; }
 th, pre { background-color: rgba(128, 128, 128, 15%); }
 th { text-align: left; }
-pre { white-space: pre-wrap; }
+pre { white-space: pre-wrap; font-size: 12px; }
 """
 
 

@@ -18,8 +18,8 @@ from thermogui.station.app.practice import PracticePlan, unused_practice_folder
 
 _TRAITS = {"Palms": (Trait.PALM,), "Faces": (Trait.FACE,), "Palms and faces": (Trait.PALM, Trait.FACE)}
 _ABOUT = (
-    "Simulated people, to try enrolling, the desk and evaluating on. Their first two visits are minutes "
-    "apart, and later ones two weeks. No real camera can add to this study."
+    "Simulates people, so that you can practise enrolling, identifying and evaluating. Their first two "
+    "visits are minutes apart, and later ones two weeks. No real camera can add to this study."
 )
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from thermogui.core.frames import Origin
+from thermogui.simulator.presets import Drift
 from thermogui.station.app.station import Station
 
 
@@ -35,6 +36,7 @@ class Command(StrEnum):
     PROTOCOL = "Choose a protocol…"
     PRACTISE = "Make a practice study…"
     DEMO = "Try the demo"
+    SHOW_WANTED = "Have them show it"
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,11 @@ _TOUR = {
     Workspace.LOG: NextStep("Each decision of the desk is listed here.", (Workspace.IDENTIFY,)),
 }
 _DEMO_IS_SMALL = NextStep("The demo has too few people and visits for error rates.", (Command.PRACTISE,))
+_DESK_WANTS_MORE = NextStep("The desk asks the simulated person for more.", (Command.SHOW_WANTED,))
+_HARD_PEOPLE = NextStep(
+    "These people are about as hard to recognise as real ones. Under “At the camera”, send someone else.",
+    (Workspace.ENROL, Workspace.EVALUATE),
+)
 _NEED_PEOPLE = Workspace.IDENTIFY, Workspace.REVIEW, Workspace.EVALUATE, Workspace.PEOPLE, Workspace.LOG
 
 
@@ -104,7 +111,17 @@ def next_step(station: Station, workspace: Workspace) -> NextStep | None:
         return _without_people(station, workspace)
     if station.setup.is_demo and workspace is Workspace.EVALUATE:
         return _DEMO_IS_SMALL
-    return _TOUR.get(workspace) if station.live.simulator else None
+    if station.live.simulator is None:
+        return None
+    return _at_simulated_desk(station) if workspace is Workspace.IDENTIFY else _TOUR.get(workspace)
+
+
+def _at_simulated_desk(station: Station) -> NextStep:
+    assert station.desk
+    status, simulation = station.desk.status, station.study.manifest.simulation
+    if status.wanted and status.view and status.wanted != status.view.part:
+        return _DESK_WANTS_MORE
+    return _HARD_PEOPLE if simulation and Drift(simulation.drift) is Drift.PAPER else _TOUR[Workspace.IDENTIFY]
 
 
 def _without_camera(workspace: Workspace, *, is_empty: bool) -> NextStep | None:

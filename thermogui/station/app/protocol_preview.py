@@ -13,7 +13,7 @@ _UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timede
 def preview(protocol: Protocol, trait: Trait, acquisition: Acquisition) -> dict[str, list[str]]:
     """Return lines under their headings. `trait` is the window's, for a protocol that names none."""
     months = protocol.consent.months
-    lasts = f"It lasts {counted(months, 'month')} from the first." if months else "It has no end."
+    lasts = f"Valid for {counted(months, 'month')} from when it is first given." if months else "No end date."
     return {
         "Each visit": _visit(protocol, trait, acquisition),
         counted(protocol.visits, "visit"): _schedule(protocol),

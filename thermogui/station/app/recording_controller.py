@@ -159,7 +159,7 @@ class RecordingController:
     def state(self) -> tuple[str, Tone]:
         """Describe the recording that is under way, or else the plan of the next."""
         if not (recorder := self.recorder):
-            return f"Records {self.plan}", Tone.NEUTRAL
+            return f"Ready to record {self.plan}", Tone.NEUTRAL
         status, plan = recorder.status, recorder.plan
         if recorder.done.done():
             return "Saving…", Tone.NEUTRAL

@@ -159,6 +159,12 @@ class Station:
         trait = traits[0] if traits else load_preferences().trait
         return None if trait is self.trait else self.use_trait(trait)
 
+    def show_wanted(self) -> None:
+        """Have the simulated person show what the desk asks for."""
+        simulator = self.live.simulator if self.live else None
+        if simulator and self.desk and (wanted := self.desk.status.wanted):
+            simulator.present(simulator.shown.person, Step(wanted.trait, wanted.side))
+
     def use_weights(self, folder: Path) -> Future[None]:
         return self.open_study.storage.submit(use_folder, folder)
 

@@ -118,6 +118,7 @@ class Desk:
                 needs_claim=claims.are_required and claims.code is None,
                 must_step_away=not (turn or may_begin),
                 allows_a_try=bool(turn) or (claims.allows_a_try and may_begin),
+                is_loading=not self._ready.is_set(),
             )
             if answer is None or view is None:
                 return status

@@ -38,6 +38,8 @@ def desk_cue(desk: DeskStatus, surface: Surface = Surface.PALM) -> Cue:
     if decision:
         again = f"Step away and try again: {desk.tries_left} left." if desk.claimed else "Please step away."
         return Cue("✗ Not recognised", again, Tone.BAD)
+    if desk.is_loading:
+        return Cue("One moment, please", "")
     if desk.is_in_doubt:
         return Cue("Checking…", _posing(desk))
     if desk.must_step_away:
@@ -76,7 +78,8 @@ def waiting_card(desk: DeskStatus, cue: Cue, label: Callable[[str], str], people
     if desk.wanted and not desk.problem:
         return _open_card(cue)
     claimed = desk.claimed and f"Claimed: {label(desk.claimed)}"
-    is_reading = desk.view and desk.view.is_ready and desk.allows_a_try and not desk.is_in_doubt
+    may_read = desk.allows_a_try and not (desk.is_in_doubt or desk.is_loading)
+    is_reading = may_read and desk.view and desk.view.is_ready
     detail = desk.problem or claimed or f"People in this study: {people}"
     return Card("", "Reading…" if is_reading else cue.headline, detail)
 

@@ -49,3 +49,5 @@ class DeskStatus:
     must_step_away: bool = False
     """Whoever is there has had their turn."""
     allows_a_try: bool = False
+    is_loading: bool = False
+    """The galleries are not whole, so nothing is read."""

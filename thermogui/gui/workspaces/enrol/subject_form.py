@@ -71,7 +71,7 @@ class SubjectForm(QWidget):
         self.simulated_photo = button("Simulated photo", lambda: add_photo(True))
         person = {"&Code": self.code, "&Name": self.name}
         consent = {"C&onsent": self.consent, "&Given by": self.given_by, "&Until": self.until}
-        visit = {"&Session": self.session, "O&perator": self.operator, "&Room": self.room}
+        visit = {"&Session": self.session, "O&perator": self.operator, "&Room temp.": self.room}
         self._form = form(person | consent | visit, spacing=6)
         self._form.setContentsMargins(0, 0, 6, 0)
         self._form.insertRow(len(person | consent), self.purpose)
@@ -170,7 +170,7 @@ class SubjectForm(QWidget):
             self.goes_on.setText(f"Go on &with {visit.summary}{day}")
             self.goes_on.setChecked(visit.is_current)
         self.known.setVisible(person is not None)
-        self.until.setPlaceholderText(str(end) if end else "No end; or such as 2028-12-31")
+        self.until.setPlaceholderText(str(end) if end else "No end date, or 2028-12-31")
 
     def _follow_protocol(self) -> Protocol:
         if (protocol := self._station.study.manifest.protocol) != self._protocol:

@@ -121,7 +121,7 @@ class VisitPanel(QWidget):
         if len(status.captures) > len(before.captures):
             if rejection := status.captures[-1].stored.header.rejection:
                 self._notices.show_error(f"Saved, but not enrolled. {rejection.advice}")
-            else:
+            elif self.isVisible():  # otherwise the notice may be about the person who is being checked in
                 self._notices.hide()
             times = beeps.PROBLEM if rejection else beeps.GOOD
         if phase is not self._phase:

@@ -17,6 +17,7 @@ from thermogui.gui.workspaces.evaluate.table_view import TableView
 
 TABS = ("ROC", "DET", "CMC", "Open set", "Scores", "Ageing", "Groups", "People", "Paired", "Loss")
 _TABLE_MIN_PX, _TABLE_MAX_PX = 90, 174
+_SCENARIOS = "S1-S3 enrols each person's first session, and probes with their third."
 _INVITATION = "Choose methods, and press Evaluate."
 
 
@@ -92,6 +93,7 @@ class ResultsView(QWidget):
             self.table.setColumnCount(len(scenarios))
         self.table.setVerticalHeaderLabels([method[:32] for method in methods])
         self.table.setHorizontalHeaderLabels(headings)
+        self.table.horizontalHeader().setToolTip("" if is_ranked else _SCENARIOS)
         needed_px = self.table.horizontalHeader().sizeHint().height() + self.table.verticalHeader().length()
         self.table.setMaximumHeight(min(max(needed_px + 4, _TABLE_MIN_PX), _TABLE_MAX_PX))
         for result in evaluation.results:
@@ -140,7 +142,7 @@ class ResultsView(QWidget):
         for pair in result.worst if result else ():
             people = " and ".join(dict.fromkeys([pair.probe.subject, pair.reference.subject]))
             kind = "genuine" if pair.is_genuine else "impostor"
-            item = QTreeWidgetItem(self.pairs, [kind, f"{pair.score:.3g}", people])
+            item = QTreeWidgetItem(self.pairs, [kind, f"{pair.score:#.3g}", people])
             item.setData(0, Qt.ItemDataRole.UserRole, pair)
         self._draw()
 

@@ -26,6 +26,7 @@ from thermogui.evaluation.settings import MAX_SEED, MAX_SPLITS
 from thermogui.gui.widgets.builders import button, choice, column, label, panel, row, scrolling, ticked
 from thermogui.gui.widgets.dialogs import file_to_open, folder_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
+from thermogui.gui.widgets.progress_line import progress_in_words
 from thermogui.gui.workspaces.evaluate.results_view import ResultsView
 from thermogui.gui.workspaces.evaluate.runs_bar import RunsBar
 from thermogui.station.app.station import Station
@@ -115,7 +116,7 @@ class EvaluateWorkspace(QWidget):
         self.cancel.setEnabled(job is not None)
         now = job.progress if job else None
         self.progress.setValue(100 * now.done // now.total if now and now.total else 0)
-        self.stage.setText(f"{now.stage[:22]}: {now.done} of {now.total}" if now and now.total else "")
+        self.stage.setText(progress_in_words(now) if now else "")
         self.outlook.setText(job.outlook if job else "")
         self.outlook.setVisible(bool(self.outlook.text()))
         self.desk_state.setText(self._station.open_study.state)

@@ -58,12 +58,14 @@ class Browser(QWidget):
         """The files in the folder for recordings, each as it was opened, if it was."""
         self._wanted: Address = ()
         """To be chosen once it is listed."""
-        self.search = QLineEdit(placeholderText="Code, name, or such as age>30")
+        self.search = QLineEdit(placeholderText="Code, name or age>30")
         self.trait = choice("Trait", ["Trait", *Trait])
         self.side = choice("Side", ["Side", *Side])
         self.quality = choice("Quality", ["Quality", *Quality])
-        self.first_day = QLineEdit(placeholderText="From 2026-01-31")
-        self.last_day = QLineEdit(placeholderText="To 2026-12-31")
+        self.first_day = QLineEdit(placeholderText="From date")
+        self.last_day = QLineEdit(placeholderText="To date")
+        for day in (self.first_day, self.last_day):
+            day.setToolTip("Such as 2026-01-31")
         self.count = label(style="muted")
         self.tree = QTreeWidget()
         self.tree.setHeaderHidden(True)
