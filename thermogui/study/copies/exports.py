@@ -104,6 +104,7 @@ def export_without_names(
         recordings = [one for code in anonymiser.people for one in recordings_in(study.subject_folder(code))]
         for stored in job.each("Exporting recordings", recordings):
             stored.copy_to(folder / subjects.FOLDER / anonymiser.codes[stored.subject], anonymiser.scrub)
+        job.report("Finishing", 0, 1)  # which raises if it was cancelled during the last file
         migrate(folder, secrets.token_hex(16), known)  # which gives it an inventory and an id of its own
     return Exported(anonymiser.codes, anonymiser.withheld)
 
