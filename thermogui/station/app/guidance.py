@@ -75,7 +75,7 @@ _TOUR = {
 _DEMO_IS_SMALL = NextStep("The demo has too few people and visits for error rates.", (Command.PRACTISE,))
 _DESK_WANTS_MORE = NextStep("The desk asks the simulated person for more.", (Command.SHOW_WANTED,))
 _HARD_PEOPLE = NextStep(
-    "These people are about as hard to recognise as real ones. Under “At the camera”, send someone else.",
+    "These palms change a lot between visits, so some go unnamed. Under “At the camera”, send someone else.",
     (Workspace.ENROL, Workspace.EVALUATE),
 )
 _NEED_PEOPLE = Workspace.IDENTIFY, Workspace.REVIEW, Workspace.EVALUATE, Workspace.PEOPLE, Workspace.LOG
@@ -121,7 +121,9 @@ def _at_simulated_desk(station: Station) -> NextStep:
     status, simulation = station.desk.status, station.study.manifest.simulation
     if status.wanted and status.view and status.wanted != status.view.part:
         return _DESK_WANTS_MORE
-    return _HARD_PEOPLE if simulation and Drift(simulation.drift) is Drift.PAPER else _TOUR[Workspace.IDENTIFY]
+    return (
+        _HARD_PEOPLE if simulation and Drift(simulation.drift) is Drift.PAPER else _TOUR[Workspace.IDENTIFY]
+    )
 
 
 def _without_camera(workspace: Workspace, *, is_empty: bool) -> NextStep | None:
