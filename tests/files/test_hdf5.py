@@ -44,3 +44,25 @@ def test_a_file_that_gains_a_link_after_it_was_read_is_refused(tmp_path):
         file["b"] = h5py.ExternalLink("other.h5", "a")
     with pytest.raises(ThermoguiError, match="elsewhere"), hdf5.reading(tmp_path / "a.h5", None):
         pass
+
+
+def virtual(file):
+    layout = h5py.VirtualLayout((4,), "u1")
+    layout[:] = h5py.VirtualSource("other.h5", "a", (4,))
+    file.create_virtual_dataset("inner/b", layout)
+
+
+def external(file):
+    file.create_dataset("inner/b", (4,), "u1", external=[("other.bin", 0, 4)])
+
+
+def soft(file):
+    file["inner/b"] = h5py.SoftLink("/a")
+
+
+@pytest.mark.parametrize("add", [virtual, external, soft])
+def test_data_that_lies_elsewhere_is_refused(tmp_path, add):
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        add(file)
+    with pytest.raises(ThermoguiError, match="inner/b links to data elsewhere"):
+        hdf5.is_ours(tmp_path / "a.h5")

@@ -197,10 +197,18 @@ def _require_self_contained(file: h5py.File, state: os.stat_result) -> None:
     identity = state.st_dev, state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns
     if _SELF_CONTAINED.count(identity):
         return
-    names: list[str] = []
-    file.visit_links(names.append)  # h5py cannot pass an error out of its callback
+    # By h5py's low level, which is several times faster. It cannot pass an error out of its callback.
+    names: list[bytes] = []
+    file.id.links.visit(names.append)
     for name in names:
-        item = file[name] if isinstance(file.get(name, getlink=True), h5py.HardLink) else None
-        if item is None or (isinstance(item, h5py.Dataset) and (item.external or item.is_virtual)):
-            raise ValueError(f"{name} links to data elsewhere")
+        if file.id.links.get_info(name).type != h5py.h5l.TYPE_HARD or _is_stored_elsewhere(file, name):
+            raise ValueError(f"{name.decode(errors='replace')} links to data elsewhere")
     _SELF_CONTAINED.append(identity)
+
+
+def _is_stored_elsewhere(file: h5py.File, name: bytes) -> bool:
+    item = h5py.h5o.open(file.id, name)
+    if not isinstance(item, h5py.h5d.DatasetID):
+        return False
+    storage = item.get_create_plist()
+    return bool(storage.get_external_count() or storage.get_layout() == h5py.h5d.VIRTUAL)

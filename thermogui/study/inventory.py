@@ -7,16 +7,14 @@ Files that are about to change are first named in <same name>.changing, so a kil
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import RootModel
 
-from thermogui.core.ahead import map_ahead
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.jobs import Job
 from thermogui.files.disk.atomic import make_private_folder
 from thermogui.files.disk.sharing import open_to_read, passing_over_damage, remove_file
 from thermogui.study.records import read_json, write_json
@@ -156,19 +154,6 @@ def file_sha256(path: Path) -> str:
 def require_sha256(path: Path, expected: str) -> None:
     if file_sha256(path) != expected:
         raise ThermoguiError(f"{path}: has changed since it was saved.")
-
-
-def checksums_of(paths: Sequence[Path], job: Job) -> dict[Path, str]:
-    """Hash files side by side. One that cannot be read is left out, for its own reader to explain."""
-
-    def if_readable(path: Path) -> str | None:
-        with suppress(OSError):
-            return file_sha256(path)
-        return None
-
-    with closing(map_ahead(if_readable, paths)) as checksums:
-        found = zip(job.each("Checksums", paths), checksums, strict=True)
-        return {path: checksum for path, checksum in found if checksum}
 
 
 def _checksum(path: Path) -> str | None:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
+from thermogui.core.ahead import map_ahead
 from thermogui.core.errors import ThermoguiError, errors_naming, explain
 from thermogui.core.jobs import Job
 from thermogui.files import session_file
@@ -18,7 +20,7 @@ from thermogui.study.conflicts import originals_of
 from thermogui.study.desk_log import DeskLog
 from thermogui.study.erasure import erasures
 from thermogui.study.folder import Study
-from thermogui.study.inventory import Inventory, checksums_of, require_sha256
+from thermogui.study.inventory import Inventory, file_sha256, require_sha256
 from thermogui.study.journal import unfinished
 from thermogui.study.photos import photo_records, stored_photo
 from thermogui.study.recordings import recordings_in
@@ -64,14 +66,19 @@ def verify(
     `known` has the checksums of files that have just been read.
     """
     report, log, job = IntegrityReport(), DeskLog(study.root), job or Job()
-    if known is None:
-        folders = (study.root / subjects.FOLDER / code for code in study.codes())
-        known = checksums_of([path for folder in folders for path in folder.rglob("*.h5")], job)
-    for code in job.each("Checking", study.codes()):
-        folder = study.root / subjects.FOLDER / code
-        if entries_of(folder):  # else a kill came between making the folder and writing into it
-            with report.noting_damage(folder):
-                _verify_subject(study, folder, report, known, deep)
+    checksums = dict(known or {})
+    folders = [study.root / subjects.FOLDER / code for code in study.codes()]
+    unhashed = {
+        folder: [path for path in folder.rglob("*.h5") if path not in checksums] for folder in folders
+    }
+    with closing(map_ahead(_checksum_if_readable, chain(*unhashed.values()))) as hashed:
+        for folder in job.each("Checking", folders):
+            for _ in unhashed[folder]:
+                job.report("Checking", job.progress.done, len(folders))  # so that it can be cancelled
+                checksums |= next(hashed)
+            if entries_of(folder):  # else a kill came between making the folder and writing into it
+                with report.noting_damage(folder):
+                    _verify_subject(study, folder, report, checksums, deep)
     for path in log.probes():
         with report.noting_damage(path):
             session_file.read_burst(path, 1)
@@ -85,7 +92,7 @@ def verify(
         with report.noting_damage(path):
             read_json(path, erasures.Erasure)
     if study.manifest.format_version == FORMAT_VERSION:
-        _compare_with_inventory(study, report, known)
+        _compare_with_inventory(study, report, checksums)
     advice = "Delete it, or put it in the original's place."
     for path in conflict_copies(study):
         report.damaged[path] = f"{path}: is a conflict copy, and is not used. {advice}"
@@ -103,6 +110,12 @@ def conflict_copies(study: Study) -> list[Path]:
     ours = {Path(MANIFEST).stem, subjects.FOLDER, DeskLog(root).folder.name, models.FOLDER, runs.FOLDER}
     lookalikes = (path for path in entries_of(root) if originals_of(path.stem, ours))
     return copies + [path for path in lookalikes if path.is_dir() or path.suffix == ".toml"]
+
+
+def _checksum_if_readable(path: Path) -> dict[Path, str]:
+    with suppress(OSError):  # which the file's own reader explains
+        return {path: file_sha256(path)}
+    return {}
 
 
 def _verify_subject(
