@@ -51,7 +51,8 @@ def test_chi_square_and_stability_weights_worked_by_hand():
 
 def test_learned_filters_are_balanced_and_their_responses_uncorrelated():
     rng = np.random.default_rng(0)
-    kernels = learn_filters([np.abs(mottle(rng, (90, 90), 2)) for _ in range(4)], [7, 9])[0].reshape(8, -1)
+    images = [np.abs(mottle(rng, (90, 90), 2)) for _ in range(4)]
+    kernels = learn_filters(images, [7, 9], leading_components)[0].reshape(8, -1)
     patches = np.lib.stride_tricks.sliding_window_view(np.abs(mottle(rng, (200, 200), 2)), (7, 7)).reshape(
         -1, 49
     )
@@ -59,10 +60,9 @@ def test_learned_filters_are_balanced_and_their_responses_uncorrelated():
     assert np.abs(np.corrcoef(kernels @ patches.T) - np.eye(8)).max() < 0.2
 
 
-def test_a_size_gives_the_same_filters_alone_as_among_the_others():
-    images = [np.abs(mottle(np.random.default_rng(seed), (90, 90), 2)) for seed in range(4)]
-    alone, among = (learn_filters(images, sizes)[0].reshape(8, -1) for sizes in ([5], [5, 11]))
-    assert np.abs(np.corrcoef(alone, among)[:8, 8:]).max(axis=1).min() > 0.999
+def test_natural_filters_are_the_same_whether_their_size_is_named_or_chosen():
+    chosen = BsifMatcher().fit(Training(noisy_hands(0)))["kernels"]
+    assert np.array_equal(BsifMatcher(size=chosen.shape[-1]).fit(Training([]))["kernels"], chosen)
 
 
 @pytest.mark.parametrize("size", [3, 13])
@@ -72,8 +72,8 @@ def test_the_leading_components_are_those_of_a_whole_decomposition(size):
     covariance = np.cov(patches.T)
     variances, directions = leading_components(covariance.astype(np.float32))
     theirs = np.linalg.eigh(covariance)
-    assert variances == pytest.approx(theirs.eigenvalues[-8:], rel=1e-3)
-    assert np.linalg.svd(directions.T @ theirs.eigenvectors[:, -8:]).S.min() > 0.999
+    assert variances[-8:] == pytest.approx(theirs.eigenvalues[-8:], rel=1e-3)
+    assert np.linalg.svd(directions[:, -8:].T @ theirs.eigenvectors[:, -8:]).S.min() > 0.999
 
 
 def test_the_independent_axes_are_those_that_scikit_learn_finds():

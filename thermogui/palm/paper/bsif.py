@@ -1,16 +1,18 @@
 """Binarised statistical image features, with filters learned here by ICA (Kannala and Rahtu's method)."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import Annotated
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
+from thermogui.core.ahead import map_ahead
 from thermogui.core.arrays import Image, Vector
 from thermogui.core.errors import ThermoguiError
 from thermogui.palm.paper.binary_codes import BinaryCodeMatcher, best_bank, can_choose
@@ -25,7 +27,10 @@ _FAINTEST_VARIANCE = 1e-6  # of a picture's own; less is rounding
 _SUBSPACE, _SUBSPACE_STEPS = 20, 5
 _ICA_STEPS, _ICA_TOLERANCE = 60, 1e-4
 _NATURAL = ("astronaut", "brick", "camera", "chelsea", "coffee", "grass", "gravel", "rocket")
+_LEARNING_NATURAL = Lock()  # or two splits that start together would each learn them
 _INSIDE_THE_DISC = np.s_[15:86, 15:86]
+_Decompose = Callable[[Image], tuple[Vector, Image]]
+"""Gives a covariance's eigenvalues in rising order, and its eigenvectors as columns."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,18 +64,24 @@ class BsifMatcher(BinaryCodeMatcher):
 
     def _banks(self, sizes: tuple[int, ...], training: Training) -> list[Image]:
         if self.filters == "natural":
-            return _natural_filters(sizes)
+            with _LEARNING_NATURAL:
+                return _natural_filters(sizes)
         if self.filters == "study":
-            return learn_filters(_palms_in(training), sizes)
+            return learn_filters(_palms_in(training), sizes, leading_components)
         key = "BSIF filters", self.filters, sizes  # for this evaluation alone, since a folder may change
         if key not in training.memo:
-            training.memo[key] = learn_filters(_pictures_in(Path(self.filters).expanduser()), sizes)
+            training.memo[key] = _fixed_filters(_pictures_in(Path(self.filters).expanduser()), sizes)
         banks: list[Image] = training.memo[key]
         return banks
 
 
-def learn_filters(images: Sequence[Image], sizes: Sequence[int]) -> list[Image]:
-    """Return a bank for each size, as bits x size x size.
+def _standardised(image: Image) -> Image:
+    values: Image = ((image - image.mean()) / (image.std() + 1e-9)).astype(np.float32)
+    return values
+
+
+def learn_filters(images: Sequence[Image], sizes: Sequence[int], decompose: _Decompose) -> list[Image]:
+    """Return a bank for each size, as bits x size x size, from standardised images.
 
     A bank is the most independent directions among the patches' principal components. A smaller patch is the
     middle of a larger one, so one covariance serves all sizes.
@@ -82,7 +93,7 @@ def learn_filters(images: Sequence[Image], sizes: Sequence[int]) -> list[Image]:
     middles = [pixels[_middle(widest, size)].ravel() for size in sizes]
     whitenings = np.zeros((len(sizes), BITS, widest**2), np.float32)
     for whitening, middle in zip(whitenings, middles, strict=True):
-        whitening[:, middle] = _whitening(covariance[middle][:, middle])
+        whitening[:, middle] = _whitening(covariance[middle][:, middle], decompose)
     whitened = (whitenings.reshape(-1, widest**2) @ patches.T).reshape(len(sizes), BITS, -1)
     filters = independent_axes(whitened) @ whitenings
     return [
@@ -91,43 +102,52 @@ def learn_filters(images: Sequence[Image], sizes: Sequence[int]) -> list[Image]:
     ]
 
 
+def _fixed_filters(images: Sequence[Image], sizes: Sequence[int]) -> list[Image]:
+    """Learn each size by itself and in full, since it is done once.
+
+    ICA has many optima, and other patches or a component's other sign lead to another. These filters must be
+    the same whether their size is named or chosen, and from one release to the next.
+    """
+    images = list(map(_standardised, images))
+    return list(map_ahead(lambda size: learn_filters(images, [size], np.linalg.eigh)[0], sizes))
+
+
 def _middle(side: int, size: int) -> tuple[slice, slice]:
     margin = (side - size) // 2
     return np.s_[margin : margin + size, margin : margin + size]
 
 
 def _patches(images: Sequence[Image], size: int) -> Image:
-    """Return patches x pixels. Their places are the same for every size."""
-    rng, each = np.random.default_rng(0), _PATCHES // len(images)
+    """Return patches x pixels."""
+    rng, each = np.random.default_rng(size), _PATCHES // len(images)
     patches = np.empty((len(images), each, size, size), np.float32)
     for image, own in zip(images, patches, strict=True):
-        standardised = ((image - image.mean()) / (image.std() + 1e-9)).astype(np.float32)
-        windows = sliding_window_view(standardised, (SIZES[-1], SIZES[-1]))
+        windows = sliding_window_view(image, (size, size))
         rows, columns = (rng.integers(0, side, each) for side in windows.shape[:2])
-        drawn = windows[rows, columns, *_middle(SIZES[-1], size)]
+        drawn = windows[rows, columns]
         # A filter is blind to a patch's level, which would drown its texture in float32.
         np.subtract(drawn, drawn[:, *_middle(size, 1)], out=own)
     return patches.reshape(-1, size**2)
 
 
-def _whitening(covariance: Image) -> Image:
+def _whitening(covariance: Image, decompose: _Decompose) -> Image:
     """Return bits x pixels: the leading principal components of patches less their own mean, of unit gain."""
     centred = covariance - covariance.mean(axis=0)
     centred -= centred.mean(axis=1, keepdims=True)
-    variances, directions = leading_components(centred)
-    if variances.min() < _FAINTEST_VARIANCE:
+    variances, directions = decompose(centred)
+    if variances[-BITS] < _FAINTEST_VARIANCE:
         raise ThermoguiError("Those pictures have too little texture to learn filters from.")
-    whitening: Image = (directions / np.sqrt(variances)).T
+    whitening: Image = (directions[:, -BITS:] / np.sqrt(variances[-BITS:])).T
     return whitening
 
 
 def leading_components(covariance: Image) -> tuple[Vector, Image]:
-    """Return the last `BITS` of what `np.linalg.eigh` would, by subspace iteration, which is far quicker."""
+    """Return the leading eigenvalues and vectors by subspace iteration, which is far quicker than all."""
     basis = np.random.default_rng(0).standard_normal((len(covariance), _SUBSPACE), np.float32)
     for _ in range(_SUBSPACE_STEPS):
         basis = np.linalg.qr(covariance @ basis).Q
     variances, mixtures = np.linalg.eigh(basis.T @ covariance @ basis)
-    return variances[-BITS:], basis @ mixtures[:, -BITS:]
+    return variances, basis @ mixtures
 
 
 def independent_axes(whitened: Image) -> Image:
@@ -171,7 +191,7 @@ def _palms_in(training: Training) -> list[Image]:
     if not (templates := [template for hand in training.classes for template in hand]):
         raise ThermoguiError("Filters from the study need enrolled hands, and `thermogui train`.")
     chosen = np.random.default_rng(training.seed).permutation(len(templates))[:_IMAGES]
-    return [templates[index]["region"][_INSIDE_THE_DISC] for index in chosen]
+    return [_standardised(templates[index]["region"][_INSIDE_THE_DISC]) for index in chosen]
 
 
 def _pictures_in(folder: Path) -> list[Image]:
@@ -185,4 +205,4 @@ def _natural_filters(sizes: tuple[int, ...]) -> list[Image]:
     from skimage import data  # slow to load
 
     pictures = [getattr(data, name)().astype(np.float32) for name in _NATURAL]
-    return learn_filters([one @ np.ones(3, np.float32) if one.ndim == 3 else one for one in pictures], sizes)
+    return _fixed_filters([one @ np.ones(3, np.float32) if one.ndim == 3 else one for one in pictures], sizes)
