@@ -55,7 +55,7 @@ def correlations(shifted: Image, known: Image) -> Image:
     """Return references x layers, from the `known_blocks` of each reference."""
     parts = []
     for chunk in np.array_split(known, 1 + len(known) // _CHUNK):
-        blocks = chunk.astype(np.float32)
+        blocks = chunk.astype(np.float32, copy=False)
         lengths = np.sqrt(np.vecdot(blocks, blocks).sum(axis=2)) + 1e-6
         layers = zip(shifted, blocks.transpose(1, 2, 3, 0), strict=True)
         parts.append(np.transpose([_best_alignment(ours @ theirs) for ours, theirs in layers]) / lengths)

@@ -55,7 +55,7 @@ class LineCodeMatcher:
 
     def cues(self, probes: Sequence[Template], references: Sequence[Template]) -> Image:
         """Return probes x references x cues: the lines' scores, and the outline's log-likelihood ratio."""
-        known = np.stack([known_blocks(reference["codes"]) for reference in references])
+        known = np.stack([known_blocks(one["codes"]) for one in references], dtype=np.float32)
         freedom = np.stack([reference["freedom"] for reference in references])
         measures = np.stack([reference["measures"] for reference in references])
         rows = [cues_against(one, shifted_blocks(one["codes"]), known, freedom, measures) for one in probes]
