@@ -36,6 +36,7 @@ class SubjectWindow(QWidget):
         self.card = frame(column(self.headline, self.advice, margin=18), "card")
         parts = self.card, self.picture, self.progress, self.claim
         self.setLayout(column(*parts, margin=24, grow=self.picture))
+        self.claim.hide()
         self._pedal = Key.PEDAL.bind(self, press_pedal)
         Key.PERSONS_SCREEN.bind(self, self.hide)
 
