@@ -14,7 +14,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import AutoLocator, ScalarFormatter
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from thermogui.evaluation.charts import Chart, Ticks
 
@@ -80,7 +80,7 @@ class ChartDrawer:
         for artist in (*axes.lines, *axes.collections, *self._figure.legends):
             artist.remove()
         for axis in (axes.xaxis, axes.yaxis):
-            axis.set(major_locator=AutoLocator(), major_formatter=ScalarFormatter())
+            axis.set(major_locator=MaxNLocator(6, steps=[1, 2, 5, 10]), major_formatter=ScalarFormatter())
         axes.relim()
         axes.set(xlim=(0, 1), ylim=(0, 1), autoscale_on=True)
 

@@ -108,7 +108,7 @@ def noisy_hands(seed):
 
 def test_the_bank_that_tells_the_hands_apart_is_chosen():
     banks = [gabor_kernel(0, *shape)[None] for shape in ((3, 1.0), (17, 5.1), (5, 1.0))]
-    assert best_bank(banks, Training(noisy_hands(0))) is banks[1]
+    assert best_bank(banks, Training(noisy_hands(0)), None, 27) is banks[1]
 
 
 @pytest.mark.parametrize("method", ["gabor-stability", "bsif", "bsif:filters=study,size=5"])

@@ -103,13 +103,11 @@ def _mirrored(margin_px: int) -> Rows:
     return np.pad(np.arange(SIDE_PX), margin_px, "symmetric")
 
 
-def best_bank(
-    banks: Sequence[Image], training: Training, name: Hashable = None, smooth_from_px: int = SIDE_PX
-) -> Image:
+def best_bank(banks: Sequence[Image], training: Training, name: Hashable, smooth_from_px: int) -> Image:
     """Return the bank that best tells the training hands apart.
 
-    Banks that later fits also choose among have a `name`, under which their codes are kept. Those of
-    `smooth_from_px` and wider are judged at twice the step.
+    Banks that later fits also choose among have a `name` to keep their codes under, and others None.
+    Those of `smooth_from_px` and wider are judged at twice the step.
     """
     repeated = [hand for hand in training.classes if len(hand) > 1]
     hands = [hand[:: math.ceil(len(hand) / _CHOOSING_BURSTS)] for hand in repeated]

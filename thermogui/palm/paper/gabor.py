@@ -14,6 +14,7 @@ ORIENTATIONS_DEG = (90, 60, 45, 30, 0, -30, -45, -60)
 WAVELENGTHS_PX = (3, 5, 7, 9, 11, 13, 15, 17, 19, 23)
 # The paper's sigma of 1 pixel makes all long wavelengths the same kernel, so this one is tried as well.
 _SIGMA_PER_WAVELENGTH = 0.3
+_SMOOTH_FROM_PX = 27  # a quarter of the pixels give such kernels the same margin, to a few percent
 _SHAPES = [
     (angle_deg, wavelength_px, sigma_px)
     for angle_deg, wavelength_px in product(ORIENTATIONS_DEG, WAVELENGTHS_PX)
@@ -29,7 +30,7 @@ class GaborMatcher(BinaryCodeMatcher):
         if not can_choose(training):
             return {"kernels": gabor_kernel(0, 17, _SIGMA_PER_WAVELENGTH * 17)[None]}
         banks = [gabor_kernel(*shape)[None] for shape in _SHAPES]
-        return {"kernels": best_bank(banks, training, "Gabor")}
+        return {"kernels": best_bank(banks, training, "Gabor", _SMOOTH_FROM_PX)}
 
     def chosen(self) -> str:
         shape = next(one for one in _SHAPES if np.array_equal(gabor_kernel(*one), self.kernels[0]))
