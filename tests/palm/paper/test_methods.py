@@ -52,7 +52,7 @@ def test_chi_square_and_stability_weights_worked_by_hand():
 def test_learned_filters_are_balanced_and_their_responses_uncorrelated():
     rng = np.random.default_rng(0)
     images = [np.abs(mottle(rng, (90, 90), 2)) for _ in range(4)]
-    kernels = learn_filters(images, [7, 9], leading_components)[0].reshape(8, -1)
+    kernels = learn_filters(images, [7, 9], 4000, leading_components)[0].reshape(8, -1)
     patches = np.lib.stride_tricks.sliding_window_view(np.abs(mottle(rng, (200, 200), 2)), (7, 7)).reshape(
         -1, 49
     )

@@ -23,6 +23,7 @@ BITS = 8
 _PAPERS_SIZE = 17
 _SMOOTH_FROM_PX = 15  # a quarter of the pixels give such filters the same margin, to about 1 %
 _IMAGES, _PATCHES = 20, 8000
+_PALM_PATCHES = 4000  # which cover such small pictures many times over
 _FAINTEST_VARIANCE = 1e-6  # of a picture's own; less is rounding
 _SUBSPACE, _SUBSPACE_STEPS = 20, 5
 _ICA_STEPS, _ICA_TOLERANCE = 60, 1e-4
@@ -67,7 +68,7 @@ class BsifMatcher(BinaryCodeMatcher):
             with _LEARNING_NATURAL:
                 return _natural_filters(sizes)
         if self.filters == "study":
-            return learn_filters(_palms_in(training), sizes, leading_components)
+            return learn_filters(_palms_in(training), sizes, _PALM_PATCHES, leading_components)
         key = "BSIF filters", self.filters, sizes  # for this evaluation alone, since a folder may change
         if key not in training.memo:
             training.memo[key] = _fixed_filters(_pictures_in(Path(self.filters).expanduser()), sizes)
@@ -80,14 +81,16 @@ def _standardised(image: Image) -> Image:
     return values
 
 
-def learn_filters(images: Sequence[Image], sizes: Sequence[int], decompose: _Decompose) -> list[Image]:
-    """Return a bank for each size, as bits x size x size, from standardised images.
+def learn_filters(
+    images: Sequence[Image], sizes: Sequence[int], count: int, decompose: _Decompose
+) -> list[Image]:
+    """Return a bank for each size, as bits x size x size, from `count` patches of standardised images.
 
     A bank is the most independent directions among the patches' principal components. A smaller patch is the
     middle of a larger one, so one covariance serves all sizes.
     """
     widest = max(sizes)
-    patches = _patches(images, widest)
+    patches = _patches(images, widest, count)
     covariance = patches.T @ patches / len(patches)
     pixels = np.arange(widest**2).reshape(widest, widest)
     middles = [pixels[_middle(widest, size)].ravel() for size in sizes]
@@ -109,7 +112,7 @@ def _fixed_filters(images: Sequence[Image], sizes: Sequence[int]) -> list[Image]
     the same whether their size is named or chosen, and from one release to the next.
     """
     images = list(map(_standardised, images))
-    return list(map_ahead(lambda size: learn_filters(images, [size], np.linalg.eigh)[0], sizes))
+    return list(map_ahead(lambda size: learn_filters(images, [size], _PATCHES, np.linalg.eigh)[0], sizes))
 
 
 def _middle(side: int, size: int) -> tuple[slice, slice]:
@@ -117,9 +120,9 @@ def _middle(side: int, size: int) -> tuple[slice, slice]:
     return np.s_[margin : margin + size, margin : margin + size]
 
 
-def _patches(images: Sequence[Image], size: int) -> Image:
+def _patches(images: Sequence[Image], size: int, count: int) -> Image:
     """Return patches x pixels."""
-    rng, each = np.random.default_rng(size), _PATCHES // len(images)
+    rng, each = np.random.default_rng(size), count // len(images)
     patches = np.empty((len(images), each, size, size), np.float32)
     for image, own in zip(images, patches, strict=True):
         windows = sliding_window_view(image, (size, size))
