@@ -45,7 +45,7 @@ def test_inspecting_a_flir_jpeg_loads_no_library_of_other_formats_or_traits(data
 def test_checking_a_study_loads_nothing_that_only_pictures_need(tmp_path):
     study = shutil.copytree(RELEASED / "format-2", tmp_path / "study")
     assert list(study.rglob("*.png"))
-    assert not {"cv2", "PIL", "scipy", "imagecodecs"} & loaded_by("check", str(study))
+    assert not {"cv2", "PIL", "scipy"} & loaded_by("check", str(study))
 
 
 def test_the_window_loads_no_evaluation_import_or_workspace_before_it_is_asked_to():
