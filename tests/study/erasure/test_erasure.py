@@ -327,6 +327,24 @@ def test_a_replay_does_not_bring_erased_frames_back(thermogui, tmp_path, command
     assert records_of(study) == before
 
 
+def test_nor_does_the_windows_recorder_or_the_desk(thermogui, imported, importing):
+    thermogui.ok("erase", imported, "1", "--yes")
+    before, file = records_of(imported), min((importing[2] / "1").glob("*.npy"))
+    setup = resolve_setup(imported, f"replay:{file}", Acquisition(frames=1, fps=30))
+    with closing(Station(setup)) as station:
+        station.loading.result()
+        station.editor.keep_probes(True).result()
+        station.desk.set_open(True)
+        wait_until(lambda: list(DeskLog(imported).entries()))
+        attempt = station.desk.last
+        with pytest.raises(ThermoguiError, match="were erased from the study"):
+            station.editor.add_as_template(attempt, "2", "by their pass", "").result()
+        station.recordings.chosen = "2"
+        with pytest.raises(ThermoguiError, match="were erased from the study"):
+            station.recordings.snapshot().result()
+    assert not [name for name in records_of(imported).keys() - before if name.endswith(".h5")]
+
+
 def test_nor_does_a_visit_in_front_of_a_replay(thermogui, imported, importing):
     thermogui.ok("erase", imported, "1", "--yes")
     before, file = records_of(imported), min((importing[2] / "1").glob("*.npy"))

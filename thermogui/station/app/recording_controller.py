@@ -19,6 +19,7 @@ from thermogui.station.app.open_study import OpenStudy
 from thermogui.station.app.visit_controller import VisitController
 from thermogui.station.enrolment import recording
 from thermogui.station.enrolment.enrolment import Intake
+from thermogui.station.enrolment.gate import require_not_erased
 from thermogui.station.live.analyser import LiveCamera
 from thermogui.station.live.meter import LiveMeter
 from thermogui.station.live.plan import RecordingPlan, roughly
@@ -219,6 +220,7 @@ class RecordingController:
 
     def _prepare(self, path: Path, code: str | None) -> None:
         if code:
+            require_not_erased(self._open_study.study, self._live.recorded_bursts())
             recording.prepare_for(self._open_study.study, code)
             return
         # A chosen folder that is missing may be an unplugged disk, whose place must not be taken.

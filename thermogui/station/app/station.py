@@ -75,7 +75,9 @@ class Station:
                 simulator = self._simulator_for(feed) if setup.camera.is_simulator else None
                 is_replay = setup.camera.replays is not None
                 frames = setup.acquisition.frames
-                self.live = LiveCamera(feed, LiveAnalyser(feed), simulator, frames, is_replay)
+                self.live = LiveCamera(
+                    feed, LiveAnalyser(feed), simulator, frames, is_replay, setup.camera.recorded_bursts
+                )
                 self.live.use_surface(self.study.surface)
                 claims = Claims(self.study, lambda: self.catalogue.people)
                 # Queued before the gallery, and so done before the desk first decides.

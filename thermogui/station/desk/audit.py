@@ -8,7 +8,7 @@ from thermogui.files.session_file import CaptureConditions, describe
 from thermogui.station.desk.claims import as_logged
 from thermogui.station.desk.status import Attempt
 from thermogui.station.enrolment.enrolment import Enrolment, Intake
-from thermogui.station.enrolment.gate import Gate
+from thermogui.station.enrolment.gate import Gate, require_not_erased
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.catalogue import Catalogue
 from thermogui.study.desk_log import DeskLog, Entry
@@ -29,7 +29,7 @@ def record(study: Study, catalogue: Catalogue, attempt: Attempt) -> None:
     if entry.claimed:
         entry = entry.model_copy(update={"claimed": as_logged(entry.claimed, catalogue.people, study.id)})
     log.append(entry)
-    if study.manifest.desk.keep_probes:
+    if study.manifest.desk.keep_probes and not study.erasures().of_burst(attempt.burst):
         conditions = CaptureConditions(trait=entry.trait, side=entry.side, surface=study.surface)
         header = describe(attempt.burst, conditions, attempt.decision.rejection)
         log.keep_probe(entry, attempt.burst, header)
@@ -58,6 +58,7 @@ def add_as_template(
         raise ThermoguiError(
             "Only a burst that passed the checks can be added, for someone who has consented."
         )
+    require_not_erased(study, [attempt.burst])
     intake = Intake(code, consents[-1].note, session=DESK_SESSION.format(now()))
     with closing(Enrolment(study, recogniser, intake, Gate(catalogue.people.values()))) as enrolment:
         enrolment.save(attempt.burst, CaptureConditions(trait=attempt.probe.part.trait, operator=operator))

@@ -1,12 +1,12 @@
 """Live analysis, in which the newest frame wins."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from threading import Condition, Event, Thread
 
 from thermogui.cameras.feed import Feed, FeedStatus
-from thermogui.core.frames import DEFAULT_TRAIT, Frame, Surface, Trait
+from thermogui.core.frames import DEFAULT_TRAIT, Burst, Frame, Surface, Trait
 from thermogui.station.devices.simulator_control import SimulatorControl
 from thermogui.station.error_log import reported
 from thermogui.station.live.tracking import AnalysedFrame, Sought, Tracker, analyse_for_any
@@ -90,6 +90,8 @@ class LiveCamera:
     simulator: SimulatorControl | None
     frames: int
     is_replay: bool
+    recorded_bursts: Callable[[], Iterable[Burst]] = tuple
+    """Reads all that a replay plays."""
 
     def use_surface(self, surface: Surface) -> None:
         """Read hands as showing this surface, and have a simulated person turn theirs."""
