@@ -107,7 +107,7 @@ def populate(
 
     def admitted(turn: _Turn) -> CheckedBurst | None:
         with suppress(NotAdmittedError):
-            return gate.admit(turn.code, _rendered(turn), turn.conditions)
+            return gate.admit(turn.code, _rendered(turn), turn.conditions).with_templates()
         return None
 
     every_turn = (turn for code in people for visit in visits for turn in turns_of(code, visit))
