@@ -35,6 +35,5 @@ def known_median(values: Image) -> float:
     if not numbers.size:
         return np.nan
     middle = [(numbers.size - 1) // 2, numbers.size // 2]
-    return float(
-        np.partition(numbers, middle)[middle].mean()
-    )  # np.median would load numpy.ma, to find no NaN
+    # np.median would load numpy.ma, which is slow.
+    return float(np.partition(numbers, middle)[middle].mean())

@@ -3,7 +3,6 @@
 import io
 import math
 import textwrap
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import cycle, product
@@ -16,6 +15,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
+from thermogui.core.quiet import without_warnings
 from thermogui.evaluation.charts import Chart, Ticks
 
 _STYLE: dict[Any, Any] = {
@@ -88,7 +88,7 @@ class ChartDrawer:
 @contextmanager
 def _styled() -> Iterator[None]:
     # The warnings are of letters that a font lacks.
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
+    with matplotlib.rc_context(_STYLE), without_warnings():
         yield
 
 

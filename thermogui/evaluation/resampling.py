@@ -1,6 +1,5 @@
 """Intervals and tests, from resampling people: the comparisons of one person are far from independent."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from thermogui.core.arrays import Vector
+from thermogui.core.quiet import without_warnings
 from thermogui.evaluation.metrics import Trial
 
 RESAMPLES = 200
@@ -97,7 +97,7 @@ def paired_test(first: Vector, second: Vector, people: int) -> tuple[Estimate, f
 
 
 def _over_splits(resampled: Vector) -> Vector:
-    with warnings.catch_warnings(action="ignore"):  # a draw may hold none of the people who probed
+    with without_warnings():  # a draw may hold none of the people who probed
         return np.asarray(np.nanmean(resampled, axis=0))
 
 

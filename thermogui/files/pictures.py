@@ -12,10 +12,10 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from thermogui.core.arrays import Counts
 from thermogui.core.errors import ThermoguiError, errors_naming
 from thermogui.core.frames import MAX_SIDE_PX
+from thermogui.core.quiet import without_warnings
 from thermogui.files.header_text import stated_origin, stated_scale
 from thermogui.files.kinds import kind_of
 from thermogui.files.limits import require_within_limits
-from thermogui.files.quiet import without_warnings
 from thermogui.files.read_options import ReadOptions
 from thermogui.files.stacks import Stack
 

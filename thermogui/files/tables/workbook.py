@@ -6,8 +6,8 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from thermogui.core.quiet import without_warnings
 from thermogui.files.limits import SMALLEST_MATRIX_PX, unpacked_bytes
-from thermogui.files.quiet import without_warnings
 
 Rows = dict[int, list[str]]
 """Cells by line number."""

@@ -1,4 +1,4 @@
-"""Keeping a library's warnings about a file from the user, who gets our own notes and errors."""
+"""Keeping a library's warnings from the user, who gets our own notes and errors."""
 
 import warnings
 from collections.abc import Iterator
