@@ -20,6 +20,6 @@ def face_cutting(sample: FaceSample) -> Cutting:
     skin = np.zeros(picture.shape, np.uint8)
     cv2.fillConvexPoly(skin, np.rint(moved(_OVAL, face.to_picture)).astype(np.int32), 1)
     if sample.camera is not None:
-        low, level, high = np.percentile(_FRAMING.inner(_FRAMING.crop(picture, face)), [8, 50, 92])
-        skin &= picture >= level - _COLDEST_SPREADS * (high - low)
+        median, spread = _FRAMING.levels(_FRAMING.crop(picture, face))
+        skin &= picture >= median - _COLDEST_SPREADS * spread
     return Cutting(_FRAMING.to_picture(face), skin, sample.polarisation(_FRAMING))

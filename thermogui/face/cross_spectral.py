@@ -1,5 +1,6 @@
 """Thermal faces against photos: frozen features, brought into one space in closed form."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
@@ -162,5 +163,6 @@ def _embedded(model: Model, part: str, faces: Vector, modality: str) -> Vector:
     return np.asarray(patches / (lengths[..., None] + 1e-12))
 
 
-def _thinned(items: list[_Item], most: int) -> list[_Item]:
-    return items[:: 1 + (len(items) - 1) // most] if items else []
+def _thinned(items: list[_Item], max_items: int) -> list[_Item]:
+    """Return at most so many, evenly spaced."""
+    return items[:: math.ceil(len(items) / max_items)] if items else []

@@ -22,7 +22,7 @@ EYE_CORNERS = ("right inner eye corner", "left inner eye corner")
 _FOREHEAD = np.array([[-0.4, -0.75], [0.4, -0.75], [0.4, -0.45], [-0.4, -0.45]])
 _NOSE_RADIUS, _CORNER_RADIUS = 0.12, 0.1
 _CORNER_INWARD = 0.27  # from the eye's middle, towards the other
-_PATCH = 0.95
+_PATCH = 0.95  # how far around the face's middle its heat pattern is compared
 _SEARCH_EVERY_S = 0.5
 _UNUSABLE = (Rejection.SEVERAL_FACES, Rejection.TURNED_AWAY)
 
@@ -59,6 +59,7 @@ class FaceFollower:
     def __init__(self, locator: Callable[[], Locator]) -> None:
         self._locator = locator
         self._key: tuple[Image, PlacedFace] | None = None
+        """The picture in which the landmarks were placed, and the face in it."""
         self._shift_px: Points = np.zeros(2)
         self._searched_s = -np.inf
 

@@ -33,6 +33,7 @@ class Face:
     @cached_property
     def to_picture(self) -> Points:
         """The similarity, 3 x 3, that best takes face coordinates to these points."""
+        # As complex numbers, so that one factor both turns and scales.
         usual, seen = USUAL_LANDMARKS @ [1, 1j], self.landmarks @ [1, 1j]
         usual_mean = _WEIGHTS @ usual / _WEIGHTS.sum()
         seen_mean = _WEIGHTS @ seen / _WEIGHTS.sum()
@@ -48,8 +49,13 @@ class Face:
 
     @property
     def centre(self) -> Points:
-        middle: Points = self.to_picture[:2] @ [*MIDDLE, 1]
-        return middle
+        return moved(MIDDLE, self.to_picture)
+
+    @property
+    def roll_deg(self) -> float:
+        """How far the face is turned anticlockwise in the picture."""
+        across, down = self.to_picture[:2, 0]
+        return float(-np.degrees(np.arctan2(down, across)))
 
     @property
     def misfit(self) -> float:
@@ -89,7 +95,7 @@ class Framing:
 
     def crop(self, picture: Image, face: Face) -> Image:
         motion = self.to_picture(face)
-        while np.hypot(*motion[:2, 0]) > 2.4:
+        while np.hypot(*motion[:2, 0]) > 2.4:  # halving a large face is quicker than blurring it
             picture = cv2.pyrDown(picture)
             motion = np.diag([0.5, 0.5, 1]) @ motion
         if (step := np.hypot(*motion[:2, 0])) > 1.1:  # or it would alias
@@ -103,10 +109,15 @@ class Framing:
         bottom = round(self.eye_level_px + 1.25 * self.size_px)
         return crop[top:bottom, half - reach : half + reach]
 
+    def levels(self, crop: Image) -> tuple[float, float]:
+        """Return the median of a crop's inner part, and the spread of all but its extremes."""
+        low, median, high = np.percentile(self.inner(crop), [8, 50, 92]).tolist()
+        return median, high - low
+
     def normalised(self, crop: Image) -> Image:
         """Scale a crop from 0 to 1, with the contrast spent on the face, whatever its unit and background."""
-        low, level, high = np.percentile(self.inner(crop), [8, 50, 92]).tolist()
-        scaled: Image = 0.5 + 0.5 * np.tanh((crop - level) / (1.3 * (high - low) + 1e-6))
+        median, spread = self.levels(crop)
+        scaled: Image = 0.5 + 0.5 * np.tanh((crop - median) / (1.3 * spread + 1e-6))
         return scaled
 
 
@@ -121,5 +132,6 @@ def mirror_of(landmarks: Points, width_px: int) -> Points:
 
 
 def moved(landmarks: Points, motion: Points) -> Points:
+    """Apply an affine motion to one point or many."""
     placed: Points = landmarks @ motion[:2, :2].T + motion[:2, 2]
     return placed

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from thermogui.core.arrays import Image, Points
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Trait
 from thermogui.core.rejection import Rejection
-from thermogui.face.geometry import Face, Framing
+from thermogui.face.geometry import Face, Framing, moved
 from thermogui.face.locate import Locator, check_landmarks
 from thermogui.imaging.filters import fill_unknown
 from thermogui.imaging.registration import motion_between, warp
@@ -62,7 +63,7 @@ class FaceSample:
         s1, s2 = (framing.crop(plane, self.face) for plane in self.planes[1:])
         # What faces the camera is unpolarised, so the middle of the face shows the rig's own zero.
         linear = s1 - np.median(framing.inner(s1)) + 1j * (s2 - np.median(framing.inner(s2)))
-        linear *= np.exp(2j * np.arctan2(*self.face.to_picture[1::-1, 0])) / (linear.std() + 1e-12)
+        linear *= np.exp(-2j * np.radians(self.face.roll_deg)) / (linear.std() + 1e-12)
         return np.stack([linear.real, linear.imag]).astype(np.float32)
 
 
@@ -74,7 +75,8 @@ def sample_face(
     `frames` is frames x planes x rows x columns. `landmarks` are an operator's, on the middle frame.
     """
     frames = fill_unknown(frames)
-    reference = frames[len(frames) // 2]
+    middle = len(frames) // 2
+    reference = frames[middle]
     if landmarks is None:
         detection = locator.locate(reference[0])
         face, rejection = detection.found, detection.rejection
@@ -86,7 +88,7 @@ def sample_face(
 
     total, used = reference.copy(), 1
     size = (reference.shape[2], reference.shape[1])
-    for side in (frames[: len(frames) // 2][::-1], frames[len(frames) // 2 + 1 :]):
+    for side in (frames[:middle][::-1], frames[middle + 1 :]):  # outwards, so each shift starts from the last
         shift_px = np.zeros(2)
         for planes in side:
             motion = motion_between(planes[0], reference[0], face.centre, 1.3 * face.size_px, shift_px)
@@ -94,7 +96,7 @@ def sample_face(
                 for summed, plane in zip(total, planes, strict=True):
                     summed += warp(plane, motion, size)
                 used += 1
-                shift_px = motion[:2] @ [*face.centre, 1] - face.centre
+                shift_px = moved(face.centre, motion) - face.centre
     if used < _MIN_USABLE_SHARE * len(frames):
         return Rejection.FACE_MOVING
     return FaceSample(total / used, face, camera, locator.backbone)
@@ -110,6 +112,7 @@ def without_polarisation(template: Template) -> Template:
 
 
 def paired(people: Sequence[Sequence[Template]], min_people: int, purpose: str) -> list[PhotosAndFrames]:
+    """Return those who have both a photo and a thermal face, or refuse if they are too few."""
     pairs = [pair for pair in map(by_modality, people) if all(pair)]
     if len(pairs) < min_people:
         raise ThermoguiError(
@@ -117,3 +120,8 @@ def paired(people: Sequence[Sequence[Template]], min_people: int, purpose: str) 
             f"thermal face, with `thermogui train`. It was given {len(pairs)}."
         )
     return pairs
+
+
+def matched_one_to_one(pairs: Sequence[PhotosAndFrames], max_each: int) -> list[tuple[Template, Template]]:
+    """Return each person's first few thermal faces, each after one of their photos, which take turns."""
+    return [match for photos, frames in pairs for match in zip(cycle(photos), frames[:max_each])]

@@ -25,6 +25,7 @@ def checkpoint_for(folder: Path | None, *run: object) -> Path | None:
 
 
 def keep(path: Path, tensors: Mapping[str, Tensor], facts: dict[str, str] | None = None) -> None:
+    """Write the tensors as a whole file, or not at all."""
     on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
     unfinished = path.with_suffix(f".{os.getpid()}.partial")
     with suppress(OSError, SafetensorError):  # a read-only study, or a full disk, trains without

@@ -59,7 +59,7 @@ class _Divided:
         # Convolutions from scratch change so fast that a mean taken at their start would only mislead.
         self.is_standardised = bool(build.pretrained) and not has_dense
         layers = self.whole.to(best_device()).up_to_embedding()
-        frozen = 1 + networks.CONV5 if build.is_frozen else 0
+        frozen = 1 + networks.CONV5 if build.is_frozen else 0  # the first layer makes the colours
         self.frozen, self.top = nn.Sequential(*layers[:frozen]), nn.Sequential(*layers[frozen:])
         self.trained = nn.Sequential(self.top, nn.ReLU(), self.whole.head)
 
@@ -82,14 +82,15 @@ def fit_classifier(
     taught, watched = torch.where(~is_held_out)[0], torch.where(is_held_out & (places == 0))[0]
     if network.is_standardised:
         some = taught[torch.randperm(len(taught))[:_MAX_TO_STANDARDISE]]
-        network.whole.standardise.fit(_outputs(nn.Sequential(*list(network.top)[:-2]), inputs, some))
+        *before, _standardise, _hidden = network.top
+        network.whole.standardise.fit(_outputs(nn.Sequential(*before), inputs, some))
 
     def loss_of(batch: Tensor) -> Tensor:
         rows = taught[batch]
         return cross_entropy(network.trained(on_device(inputs[rows])), labels[rows].to(best_device()))
 
     def held_out_error() -> float:
-        return _disorder(_outputs(network.top, inputs, watched), labels[watched])
+        return _misordered_share(_outputs(network.top, inputs, watched), labels[watched])
 
     run = "classifier", recipe, seed, labels.numpy(), is_held_out.numpy(), *groups
     history = train(
@@ -149,7 +150,7 @@ def _outputs(layers: nn.Module, inputs: Tensor, rows: Tensor) -> Tensor:
         return torch.cat([layers(on_device(inputs[batch])).float().cpu() for batch in batches])
 
 
-def _disorder(embeddings: Tensor, labels: Tensor) -> float:
+def _misordered_share(embeddings: Tensor, labels: Tensor) -> float:
     """Return how often an impostor pair scores above a genuine one."""
     unit = normalize(embeddings - embeddings.mean(0))
     first, second = torch.triu_indices(len(unit), len(unit), 1)

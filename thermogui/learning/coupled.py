@@ -105,7 +105,7 @@ class CoupledTrainer:
     def classify(self, photos: Image, labels: Vector, epochs: int) -> None:
         """Teach the visible trunk to tell another study's people apart. The others start as its copies."""
         trunk, inputs_of = self._visible_trunk(is_own=False)
-        size = self.network.get_parameter("tops.photo.4.bias").numel()
+        size = self.network.get_parameter("tops.photo.4.bias").numel()  # the last convolution's channels
         dense = nn.Linear(size, _DENSE), nn.ReLU(), nn.Linear(_DENSE, _DENSE), nn.ReLU()
         pooled = trunk, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.LayerNorm(size)
         classifier = nn.Sequential(*pooled, *dense, nn.Linear(_DENSE, int(labels.max()) + 1))

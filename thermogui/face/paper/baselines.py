@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import cycle
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from thermogui.core.arrays import Vector
 from thermogui.face import descriptors
 from thermogui.face.descriptors import HEAT, SLANT, SLANT_WEIGHT, hog
 from thermogui.face.paper.pls import pls_responses
-from thermogui.face.sample import FaceSample, by_modality, paired
+from thermogui.face.sample import FaceSample, by_modality, matched_one_to_one, paired
 from thermogui.learning.availability import require_torch
 from thermogui.recognition.damping import unit_rows
 from thermogui.recognition.matcher import Model, Template, Training
@@ -47,10 +46,11 @@ class BaselineMatcher:
 
     def fit(self, training: Training) -> Model:
         fitted = self.with_model(self._fit_mapping(training) if self.mapping != "none" else {})
-        sides = zip(*map(by_modality, training.classes), strict=True)
+        people = [by_modality(templates) for templates in training.classes]
+        by_side = {"photo": [photos for photos, _ in people], "thermal": [frames for _, frames in people]}
         model, counterexamples = dict(fitted.model), []
-        for side, people in zip(_MODALITIES, sides, strict=False):
-            templates = [template for own in people for template in own[:_MAX_EACH]]
+        for side, everyones in by_side.items():
+            templates = [template for own in everyones for template in own[:_MAX_EACH]]
             if templates:
                 step = 1 + 2 * len(templates) // _MAX_COUNTEREXAMPLES
                 rows = fitted._features(templates[::step], side)
@@ -67,6 +67,7 @@ class BaselineMatcher:
 
     def references(self, templates: Sequence[Template]) -> Sequence[Template]:
         rows = self._features(templates, "photo")
+        # PLS must know which references are one person's, and these are. Their checksum stands for them.
         return [{"features": row, "owner": np.array(zlib.crc32(rows.tobytes()))} for row in rows]
 
     def scores(self, probes: Sequence[Template], references: Sequence[Template]) -> Vector:
@@ -85,6 +86,7 @@ class BaselineMatcher:
         if self.mapping == "none":
             return unit_rows(np.stack([_composite(template, 10, 2).ravel() for template in templates]))
         patches = _reduced(self.model, side, templates)
+        # DPM has no layers for thermal faces, which it maps the photos to, and its last layer is linear.
         depth = sum(name.startswith(f"{side}.weight") for name in self.model)
         for layer in range(depth):
             patches = patches @ self.model[f"{side}.weight{layer}"].T + self.model[f"{side}.bias{layer}"]
@@ -97,7 +99,7 @@ class BaselineMatcher:
         require_torch(self.mapping)
         from thermogui.learning import mappings
 
-        matched = [pair for photos, frames in pairs for pair in zip(cycle(photos), frames[:_MAX_EACH])]
+        matched = matched_one_to_one(pairs, _MAX_EACH)
         model: dict[str, Vector] = {}
         inputs = []
         for side, templates in zip(_MODALITIES, zip(*matched, strict=True), strict=True):

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from itertools import cycle
 from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
@@ -15,7 +14,7 @@ from thermogui.core.jobs import Job
 from thermogui.face import descriptors
 from thermogui.face.descriptors import HEAT, SLANT, SLANT_WEIGHT
 from thermogui.face.paper import variants
-from thermogui.face.sample import FaceSample, PhotosAndFrames, by_modality, paired
+from thermogui.face.sample import FaceSample, PhotosAndFrames, by_modality, matched_one_to_one, paired
 from thermogui.learning.availability import require_torch
 from thermogui.learning.sizing import Build, NetworkOptions
 from thermogui.recognition.damping import damped, fit_damping, unit_rows
@@ -187,7 +186,7 @@ class CoupledMatcher(NetworkOptions):
 
     def _fit_space(self, pairs: list[PhotosAndFrames], job: Job) -> dict[str, Vector]:
         """Fit each modality's mean, and the damping. Much of what that takes out is the turn of the head."""
-        matched = [pair for photos, frames in pairs for pair in zip(cycle(photos), frames[:_MAX_EACH])]
+        matched = matched_one_to_one(pairs, _MAX_EACH)
         space: dict[str, Vector] = {}
 
         def centred(templates: Sequence[Template], modality: "Modality") -> Vector:
@@ -205,7 +204,7 @@ class CoupledMatcher(NetworkOptions):
         return space
 
     def _views(self, templates: Sequence[Template], modality: "Modality") -> Vector:
-        """Return faces x views x places x values. The views are mirrored, and negated."""
+        """Return faces x views x places x values. The views are a face and its negative, each way round."""
         assert self.embed
         faces = np.stack([variants.levelled(template[_PLANES[modality]]) for template in templates])
         views = np.stack([faces, -faces, faces[..., ::-1], -faces[..., ::-1]], axis=1)
