@@ -32,7 +32,7 @@ ASTRONAUTS_EYES = np.array([[204, 101], [247, 103]])  # model-labelled
 def test_the_backbone_gives_what_the_reference_implementation_does(locator):
     """The expected values are from transformers' Dinov2Model."""
     picture = skimage.data.camera()[::3, ::2][:168, :224] / 255
-    tokens = locator.backbone.tokens(picture, Reading()).reshape(-1, 384)
+    tokens = locator.backbone.tokens(picture, Reading((8,))).reshape(-1, 384)
     expected = [[0.887, -1.003, -0.047], [0.096, 3.023, 0.712], [0.181, 0.043, 0.388]]
     assert tokens[[0, 77, 191], :3] == pytest.approx(np.array(expected), abs=0.02)
 
@@ -42,7 +42,7 @@ def test_in_8_bits_the_backbone_stays_near_the_exact_one_on_a_smooth_face(locato
     sitting = Sitting("unseen 1")
     picture = blur(heat_picture(render_burst(sitting, 1).frame(0)), 4)
     crop = CLOSE_UP.normalised(CLOSE_UP.crop(picture, Face(FaceScene(sitting).landmarks_px(0))))
-    exact, rough = (locator.backbone.tokens(crop, reading) for reading in (Reading(), READING))
+    exact, rough = (locator.backbone.tokens(crop, one) for one in (Reading(READING.after_blocks), READING))
     assert 0 < (rough - exact).std() < 0.22 * exact.std()
 
 
@@ -159,10 +159,23 @@ def test_weights_come_from_a_folder_that_the_user_names(locator, thermogui, tmp_
 def test_the_command_that_refits_the_heads_gives_heads_that_find_a_face(locator, thermogui, data, tmp_path):
     thermogui.ok("fit-locator", data / "faces/scenes", tmp_path / "heads.safetensors", "--examples", 40)
     sitting = Sitting("unseen 1")
-    guess = next(
+    _, guess = next(
         Locator(locator.backbone, tmp_path / "heads.safetensors")._guesses(
             heat_picture(render_burst(sitting, 1).frame(0)), 200
         )
     )
     truth = Face(FaceScene(sitting).landmarks_px(0))
     assert np.linalg.norm(guess.centre - truth.centre) < 0.7 * truth.size_px
+
+
+def test_a_face_keeps_the_roll_that_it_was_given():
+    face = Face.at(np.array([50.0, 60.0]), 30, roll_deg=20)
+    assert face.roll_deg == pytest.approx(20)
+    assert face.landmarks[1, 1] < face.landmarks[0, 1]  # anticlockwise, so the eye on the right is higher
+
+
+def test_close_ups_side_by_side_give_what_they_give_in_turn(locator, monkeypatch):
+    picture = skimage.data.astronaut().mean(axis=2, dtype=np.float32)
+    side_by_side = locator.locate(picture).found.landmarks
+    monkeypatch.setattr("thermogui.face.locate.map_ahead", map)
+    assert np.array_equal(locator.locate(picture).found.landmarks, side_by_side)

@@ -30,7 +30,7 @@ def fit_locator(
     out: Annotated[Path, Argument(metavar="OUT.safetensors")],
     examples: Annotated[int, Option(min=20, max=20_000)] = 1800,
 ) -> None:
-    """Refit the face locator's heads. It takes about six minutes."""
+    """Refit the face locator's heads. It takes about three minutes."""
     require_output(out)
     with job_with_progress() as job:
         provide_torch("Refitting", job)

@@ -10,7 +10,7 @@ from thermogui.face.sample import POLAR, FaceSample
 from thermogui.imaging.filters import blur
 from thermogui.recognition.matcher import Template
 
-BANDS = "face-bands-v2"
+BANDS = "face-bands-v3"
 HEAT, SLANT = "bands", POLAR + "bands"
 """The planes of that template. The first is also a photo's one plane."""
 SLANT_WEIGHT = 0.3

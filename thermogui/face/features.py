@@ -10,7 +10,7 @@ from thermogui.imaging.filters import blur
 from thermogui.learning.dinov2 import PATCH_PX, Backbone, Reading
 from thermogui.recognition.matcher import Template
 
-KIND = "face-features-v2"
+KIND = "face-features-v3"
 TOKENS = "tokens"
 _FRAMING = Framing(196, 62, 78)
 GRID = _FRAMING.side_px // PATCH_PX, _FRAMING.side_px // PATCH_PX // 2
@@ -39,8 +39,8 @@ def views_of(template: Template, part: str) -> Vector:
 
 def _levelled(crop: Image) -> Image:
     """Bring out edges of any strength, from 0 to 1, so that faint hair counts beside a bright face."""
-    low, high = np.percentile(_FRAMING.inner(crop), [8, 92]).tolist()
-    detail = (crop - blur(crop, _SHADING_PX)) / (high - low + 1e-6)
+    _, spread = _FRAMING.levels(crop)
+    detail = (crop - blur(crop, _SHADING_PX)) / (spread + 1e-6)
     levelled: Image = 0.5 + 0.5 * np.tanh(detail / (2 * np.sqrt(blur(detail**2, _SHADING_PX)) + 0.1))
     return levelled
 

@@ -13,17 +13,19 @@ from thermogui.face.geometry import MIDDLE, USUAL_LANDMARKS, Face, Framing, move
 from thermogui.learning.dinov2 import PATCH_PX, Reading
 
 SHIPPED = Path(__file__).with_name("heads.safetensors")
-READING = Reading(is_8_bit=True)
-CLOSE_UP = Framing(168, 42, 63)
+READING = Reading((3, 6), is_8_bit=True)
+"""The earlier block places a point more exactly, and the later one knows better what it is."""
+CLOSE_UP = Framing(140, 42, 49)
 CELLS = 3
 """Each token scores this many cells a side, for each of the five points."""
 OVERVIEW_TOKENS = 200
 _CELL_PX = PATCH_PX / CELLS
 INNER_PX = 36
+"""How far from the nose a token still tells whether this is a face."""
 _PEAK_PX, _SLACK_PX = 11, 12
 
 Heads = Mapping[str, Vector]
-"""Each is 385 x outputs, with its bias in the last row."""
+"""Each is a token's values x outputs, with its bias in one more row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,7 @@ class Overview:
 
 
 def applied(head: Vector, tokens: Vector) -> Vector:
+    """Return a head's outputs for each token."""
     answers: Vector = tokens @ head[:-1] + head[-1]
     return answers
 
@@ -72,7 +75,7 @@ def cell_places() -> Points:
 
 def read_landmarks(heads: Heads, tokens: Vector) -> tuple[Points, Vector]:
     """Return each landmark in a close-up, and the share of its heat map that lies there."""
-    places = cell_places().reshape(-1, 2) @ [1, 1j]
+    places = cell_places().reshape(-1, 2) @ [1, 1j]  # complex, as are all places here
     logits = applied(heads["points"], tokens).reshape(-1, 5).T
     peak = np.maximum(logits.max(axis=1, keepdims=True), 0)
     heat = np.exp(logits - peak)
@@ -87,7 +90,8 @@ def read_landmarks(heads: Heads, tokens: Vector) -> tuple[Points, Vector]:
     proposals = peaks[one, None] + turns[:, None] * (usual - usual[one, None])
     expected = usual * CLOSE_UP.size_px + complex(CLOSE_UP.side_px / 2, CLOSE_UP.eye_level_px)
     proposals = np.vstack([proposals[np.abs(np.log(turns / CLOSE_UP.size_px + 1e-9)) < 0.8], expected])
-    agreeing = heat / (1 + (np.abs(places - proposals[..., None]) / _SLACK_PX) ** 4)
+    misses = places.astype(np.complex64) - proposals.astype(np.complex64)[..., None]
+    agreeing = heat / (1 + np.square(np.square(np.abs(misses) / _SLACK_PX)))  # far quicker than a power
     best = agreeing[np.log(agreeing.sum(axis=2) + 0.02).sum(axis=1).argmax()]
 
     near = heat * (np.abs(places - places[best.argmax(axis=1), None]) < _PEAK_PX) + 1e-30
@@ -97,5 +101,6 @@ def read_landmarks(heads: Heads, tokens: Vector) -> tuple[Points, Vector]:
 
 
 def face_probability(heads: Heads, tokens: Vector, nose: Points) -> float:
+    """Return how likely it is that the tokens around a close-up's nose are those of a face."""
     is_inner = np.linalg.norm(cell_places().mean(axis=1) - nose, axis=1) < INNER_PX
     return float(sigmoid(applied(heads["inner"], tokens[is_inner.reshape(tokens.shape[:2])])).mean())

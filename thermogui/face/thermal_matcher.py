@@ -36,7 +36,7 @@ class ThermalMatcher:
     """The matcher of thermal faces against thermal faces."""
 
     version = 2
-    template_kind = "face-pattern-v3"
+    template_kind = "face-pattern-v4"
     is_network = False
     run_notes = ""
     calibration = _CALIBRATION

@@ -1,4 +1,4 @@
-"""The first eight blocks of DINOv2-small (Oquab and others, 2023), frozen.
+"""The early blocks of DINOv2-small (Oquab and others, 2023), frozen.
 
 It runs on ONNX Runtime so that faces need no PyTorch, which is slow to load and often a 5 GB install.
 """
@@ -25,8 +25,8 @@ ON_THE_HUB = PinnedWeights(
     revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
     sha256="ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
 )
-PATCH_PX, WIDTH = 14, 384
-_BLOCKS, _HEADS = 8, 6
+PATCH_PX = 14
+_WIDTH, _HEADS = 384, 6
 _IMAGENET_MEAN, _IMAGENET_DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 _POSITIONS, _EPSILON = 37, 1e-6
 # In 8 bits the first would lose a smooth face's faint detail, and err more than all the rest.
@@ -41,9 +41,14 @@ _Weights = Callable[[str], Vector]
 class Reading:
     """Which tokens to take from the backbone, and how exactly."""
 
-    after_blocks: tuple[int, ...] = (_BLOCKS,)
+    after_blocks: tuple[int, ...]
     is_8_bit: bool = False
     """Whether the blocks multiply in 8 bits. That is far quicker, and errs by a tenth of a token's spread."""
+
+    @property
+    def width(self) -> int:
+        """How many values a token has, from all those blocks together."""
+        return _WIDTH * len(self.after_blocks)
 
 
 class Backbone:
@@ -52,22 +57,22 @@ class Backbone:
     def __init__(self, path: Path) -> None:
         self._path = path
         with _weights_in(path) as weights:
-            kernel = weights("embeddings.patch_embeddings.projection.weight").reshape(WIDTH, 3, -1)
+            kernel = weights("embeddings.patch_embeddings.projection.weight").reshape(_WIDTH, 3, -1)
             bias = weights("embeddings.patch_embeddings.projection.bias")
-            positions = weights("embeddings.position_embeddings").reshape(1 + _POSITIONS**2, WIDTH)
-            class_token = weights("embeddings.cls_token").reshape(WIDTH) + positions[0]
+            positions = weights("embeddings.position_embeddings").reshape(1 + _POSITIONS**2, _WIDTH)
+            class_token = weights("embeddings.cls_token").reshape(_WIDTH) + positions[0]
         kernel = kernel / _IMAGENET_DEVIATION[:, None]  # a grey picture has the same value in each colour
         self._kernel = kernel.sum(axis=1).T.astype(np.float32)
         self._bias = (bias - kernel.sum(axis=2) @ _IMAGENET_MEAN).astype(np.float32)
         self._class_token = class_token
-        self._positions = positions[1:].reshape(_POSITIONS, _POSITIONS, WIDTH)
+        self._positions = positions[1:].reshape(_POSITIONS, _POSITIONS, _WIDTH)
         # Few sizes recur, frame after frame.
         self._positions_for = lru_cache(maxsize=8)(self._resized_positions)
         self._networks: dict[Reading, Network] = {}
         self._building = Lock()
 
     def tokens(self, picture: Image, reading: Reading) -> Vector:
-        """Return rows x columns x 384 a block, for grey values in 0 to 1 and sides in multiples of 14."""
+        """Return rows x columns x `reading.width`, for greys from 0 to 1 and sides in multiples of 14."""
         rows, columns = (side // PATCH_PX for side in picture.shape)
         patches = picture.astype(np.float32).reshape(rows, PATCH_PX, columns, PATCH_PX).swapaxes(1, 2)
         embedded = patches.reshape(rows * columns, -1) @ self._kernel + self._bias
@@ -84,9 +89,9 @@ class Backbone:
         return self._networks[reading]
 
     def _resized_positions(self, rows: int, columns: int) -> Vector:
-        parts = np.split(self._positions, WIDTH // 128, axis=2)  # OpenCV takes only so many channels
+        parts = np.split(self._positions, _WIDTH // 128, axis=2)  # OpenCV takes only so many channels
         resized = [cv2.resize(part, (columns, rows), interpolation=cv2.INTER_CUBIC) for part in parts]
-        positions: Image = np.concatenate(resized, axis=2).reshape(-1, WIDTH)
+        positions: Image = np.concatenate(resized, axis=2).reshape(-1, _WIDTH)
         return positions
 
 
@@ -106,7 +111,7 @@ def _network(weights: _Weights, reading: Reading) -> Network:
         tokens = _Block(graph, weights, number, is_8_bit).applied_to(tokens)
         if number + 1 in reading.after_blocks:
             outputs.append(
-                graph.add("LayerNormalization", tokens, np.ones(WIDTH, np.float32), epsilon=_EPSILON)
+                graph.add("LayerNormalization", tokens, np.ones(_WIDTH, np.float32), epsilon=_EPSILON)
             )
     return Network(graph, outputs)
 
@@ -144,7 +149,7 @@ class _Block:
         return self._dense(values, weight * factor[:, None], bias * factor)
 
     def _dense(self, values: str, weight: Vector, bias: Vector) -> str:
-        """`weight` is outputs x inputs, and is used up."""
+        """Add a linear layer. `weight` is outputs x inputs, and may be overwritten."""
         if not self.is_8_bit:
             return self.graph.add("Add", self.graph.add("MatMul", values, cv2.transpose(weight)), bias)
         steps = np.maximum(weight.max(axis=1), -weight.min(axis=1)) / _MAX_LEVEL

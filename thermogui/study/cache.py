@@ -26,9 +26,11 @@ from thermogui.study.records import read_json
 FOLDER = "cache"
 _CHECKPOINTS = "checkpoints"
 _OUTDATED = (
-    "face-bands-v1",
-    "face-features-v1",
-    "face-pattern-v[12]",
+    "aligned-v1",
+    "aligned-whole-v1",
+    "face-bands-v[12]",
+    "face-features-v[12]",
+    "face-pattern-v[123]",
     "line-codes-v1",
     "network-*-v[12]",
     "paper-region-v1",

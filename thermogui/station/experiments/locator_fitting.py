@@ -13,7 +13,7 @@ from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Side
 from thermogui.core.jobs import Job
-from thermogui.face.fitting import Example, fit_heads, lessons_of
+from thermogui.face.fitting import Example, fit_heads, lesson_of
 from thermogui.face.geometry import Face, mirror_of, moved
 from thermogui.files.disk.atomic import replacing
 from thermogui.imaging.filters import blur
@@ -44,16 +44,17 @@ _SHAPES = ((336, 448), (336, 448), (448, 336), (384, 384))
 
 
 def refit_locator(scenes: Path, out: Path, backbone: Backbone, examples: int, job: Job) -> None:
-    lessons = (
-        lessons_of(example(number, scenes), backbone, seeded("lessons", number))
+    lessons = [
+        lesson_of(example(number, scenes), backbone, seeded("lessons", number))
         for number in job.each("Examples", range(examples))
-    )
+    ]
     heads = fit_heads(lessons, job)
     with replacing(out) as partial:
         partial.write_bytes(save(dict(heads)))
 
 
 def example(number: int, scenes: Path) -> Example:
+    """Make one training picture: a real face, a hand, or a background with up to two simulated people."""
     rng = seeded("locator", number)
     shape, kind = _SHAPES[number % len(_SHAPES)], rng.random()
     if kind < 0.14:

@@ -26,7 +26,7 @@ class Aligner:
 
     @property
     def template_kind(self) -> str:
-        return "aligned-whole-v1" if self.keeps_picture else "aligned-v1"
+        return "aligned-whole-v2" if self.keeps_picture else "aligned-v2"
 
     def template(self, sample: Sample) -> Template:
         cutting = TRAITS[sample.trait].cutting(sample)
