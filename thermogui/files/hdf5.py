@@ -118,7 +118,8 @@ def append_images(dataset: h5py.Dataset, index: int, frame: NDArray[Any]) -> Non
 
 def _write_chunk(dataset: h5py.Dataset, index: tuple[int, ...], image: NDArray[Any]) -> None:
     """Compress an image here, several times faster than h5py would, and without the GIL."""
-    shuffled = np.ascontiguousarray(image).view(np.uint8).reshape(-1, image.itemsize).T.tobytes()
+    # A copy, unlike `tobytes`, lets other threads run.
+    shuffled = np.ascontiguousarray(image).view(np.uint8).reshape(-1, image.itemsize).T.copy()
     dataset.id.write_direct_chunk((*index, 0, 0), isal_zlib.compress(shuffled, level=1))
 
 

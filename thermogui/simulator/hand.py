@@ -41,7 +41,7 @@ def draw_hand(anatomy: Anatomy, skin_k: Image, room_k: float, angles_deg: Points
     for digit, angle_deg in zip(anatomy.digits, angles_deg, strict=True):
         own = _digit_mask(digit, angle_deg)
         # The skin of a finger turns with it.
-        rows, columns = np.nonzero(own > shape)
+        rows, columns = np.divmod(np.flatnonzero(own > shape), shape.shape[1])  # faster than np.nonzero
         offset = np.stack([canvas.X_MM[rows, columns], canvas.Y_MM[rows, columns]], axis=1) - digit.base_mm
         back = cv2.getRotationMatrix2D((0, 0), angle_deg - digit.angle_deg, 1)[:, :2]
         rest_x[rows, columns], rest_y[rows, columns] = (offset @ back.T + digit.base_mm).T

@@ -1,5 +1,7 @@
 """What is behind the hand."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -11,11 +13,16 @@ from thermogui.simulator.sensor import SHAPE
 
 def wall_k(room_k: float) -> Image:
     """Return a wall that is warmer towards the ceiling, with a door frame in it."""
-    wall: Image = room_k + 0.12 * mottle(seeded("wall"), SHAPE, 50)
+    wall: Image = room_k + _blotches_k()
     wall += np.linspace(0.3, -0.3, SHAPE[0], dtype=np.float32)[:, None]
     wall[:, 528:534] += 0.6
     wall[:, 534:] -= 0.25
     return wall
+
+
+@cache
+def _blotches_k() -> Image:
+    return 0.12 * mottle(seeded("wall"), SHAPE, 50)
 
 
 def table_k(room_k: float, contact: Image, hand_k: float, rng: np.random.Generator) -> Image:

@@ -34,9 +34,12 @@ class Sensor:
         self._bad_k = rng.choice([-3.0, 3.0], _BAD_PIXELS) * rng.uniform(0.5, 1.5, _BAD_PIXELS)
 
     def read_out(self, focused_k: Image, rng: np.random.Generator) -> Counts:
-        seen_k = focused_k + self._fixed_k + NOISE_K * rng.standard_normal(SHAPE, np.float32)
+        seen_k = rng.standard_normal(SHAPE, np.float32)
+        seen_k *= NOISE_K
+        seen_k += focused_k + self._fixed_k
         seen_k.flat[self._bad] += self._bad_k
-        return np.rint(seen_k / CALIBRATION.kelvin_per_count).astype(np.uint16)
+        seen_k /= CALIBRATION.kelvin_per_count
+        return np.rint(seen_k, out=seen_k).astype(np.uint16)
 
 
 def focused(scene: Image, defocus_px: float) -> Image:
