@@ -35,20 +35,20 @@ from thermogui.study.folder import Study
 ADDING, CHANGING = ("capture", "import"), ("move", "merge", "erase")
 LIVE = ("desk", "recording to a file", "recording to a person")
 _MIN_PEOPLE, _MAX_PEOPLE = 2, 4
-_MARKS = np.s_[0, :24]
+_BITS = 24
 _INTERVAL_S = 0.01
 
 
-def marked(image_c, serial):
+def marked(image_c, serial, row=0):
     """A burst or a frame is known by a serial number in its corner, in binary."""
-    assert serial < 2**24
+    assert serial < 2**_BITS
     copy = image_c.copy()
-    copy[_MARKS] = 22 + (serial >> np.arange(24) & 1) / 2
+    copy[row, :_BITS] = 22 + (serial >> np.arange(_BITS) & 1) / 2
     return copy
 
 
 def serial_in(image_c):
-    return int((image_c[_MARKS] > 22.25) @ (1 << np.arange(24)))
+    return int((image_c[0, :_BITS] > 22.25) @ (1 << np.arange(_BITS)))
 
 
 def work(root, image_c, round_number, target, pipe):
@@ -132,7 +132,9 @@ class _Victim:
             self._say("done")
 
         audit.record = announced
-        choice = replace(choose_camera(SIMULATOR, Acquisition()), camera=self._image_c, is_simulator=False)
+        # Frames that an earlier process has shown may have been erased since, and those are not kept again.
+        scene_c = marked(self._image_c, next(self._serials), row=1)
+        choice = replace(choose_camera(SIMULATOR, Acquisition()), camera=scene_c, is_simulator=False)
         station = Station(Setup(self.study.root, self.study.origin, choice, Acquisition(frames=2), ()))
         station.loading.result()
         station.recordings.use_folder(self.study.root.with_name("recordings"))
