@@ -26,7 +26,6 @@ from thermogui.api.results import Identification, Results
 from thermogui.api.samples import Shown, sequences_of
 from thermogui.core.arrays import Image
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.false_alarms import checked_fpir
 from thermogui.core.frames import DEFAULT_FPS, DEFAULT_FRAMES, DEFAULT_TRAIT, Origin, Side, Surface, Trait
 from thermogui.core.jobs import Job
 from thermogui.core.threads import one_blas_thread
@@ -266,7 +265,7 @@ class Study:
         if claim:
             self._study.require_subject(claim)
         recogniser = self._recogniser_for(method, trait)
-        turn = FileTurn(recogniser, SearchQuery(self._fpir(fpir), claim))
+        turn = FileTurn(recogniser, SearchQuery(self._study.manifest.desk.chosen_fpir(fpir), claim))
         for one in shown:
             turn.add(sequences_of(one, ReadOptions()))
         decision = turn.decide()
@@ -335,8 +334,9 @@ class Study:
         """Play whole turns, as `evaluate --desk` does."""
         chosen = None if method is None else method_of(method)
         only = self._trait(trait, [chosen] if chosen else []) if trait or chosen else None
+        rate = self._study.manifest.desk.chosen_fpir(fpir)
         results = evaluate_desk(
-            self._study, Job(), self._fpir(fpir), trait=only, method=chosen, seed=seed, by=list_of(by)
+            self._study, Job(), rate, trait=only, method=chosen, seed=seed, by=list_of(by)
         )
         return rows.flat(result.facts | {"origin": self.origin} for result in results)
 
@@ -401,9 +401,6 @@ class Study:
             return choice_of(Trait, named)
         implied = trait_implied(methods)
         return self._catalogue.usual_trait if implied is DEFAULT_TRAIT else implied
-
-    def _fpir(self, fpir: float | None) -> float:
-        return self._study.manifest.desk.fpir if fpir is None else checked_fpir(fpir)
 
     def _recogniser_for(self, method: AnyMethod | None, trait: str | None) -> Recogniser:
         """Return a recogniser. That of the desk's own methods is loaded once."""

@@ -11,7 +11,6 @@ from thermogui.cli.progress import job_with_progress
 from thermogui.cli.replacing import Overwrite, confirm_output
 from thermogui.cli.trait_options import TraitIfNotImplied
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.false_alarms import checked_fpir
 from thermogui.core.frames import Trait
 from thermogui.evaluation.settings import MAX_SEED, MAX_SPLITS
 from thermogui.recognition.trait import DEFAULT_METHOD
@@ -183,7 +182,7 @@ def _evaluate_desk(
     by: list[str],
     json: bool,
 ) -> None:
-    rate = study.manifest.desk.fpir if fpir is None else checked_fpir(fpir)
+    rate = study.manifest.desk.chosen_fpir(fpir)
     trait = trait or (trait_implied([method]) if method else None)
     if trained := [path.name for path in model_files(study.root)]:
         print_note(

@@ -9,7 +9,6 @@ from thermogui.cli.output import emit, print_error, print_note
 from thermogui.cli.progress import job_with_progress
 from thermogui.cli.trait_options import TraitIfNotImplied
 from thermogui.core.errors import ThermoguiError, errors_naming, explain
-from thermogui.core.false_alarms import checked_fpir
 from thermogui.core.frames import Trait
 from thermogui.core.rejection import Rejection
 from thermogui.files.read_options import ReadOptions
@@ -48,7 +47,7 @@ def identify(
         unit, scale, takes_colour=false_colour, camera=taken_with, is_contrast=contrast, frame_axis=frame_axis
     )
     opened = open_study(study)
-    query = SearchQuery(opened.manifest.desk.fpir if fpir is None else checked_fpir(fpir), claim)
+    query = SearchQuery(opened.manifest.desk.chosen_fpir(fpir), claim)
     if claim:
         opened.require_subject(claim)
     trait = trait if together else trait or trait_implied([method or ""])

@@ -12,7 +12,7 @@ from pydantic import AwareDatetime, BaseModel, Field, FiniteFloat, TypeAdapter, 
 
 from thermogui.core.arrays import Points
 from thermogui.core.errors import ThermoguiError, explain
-from thermogui.core.false_alarms import DEFAULT_FPIR, HIGHEST_FPIR, LOWEST_FPIR
+from thermogui.core.false_alarms import DEFAULT_FPIR, HIGHEST_FPIR, LOWEST_FPIR, checked_fpir
 from thermogui.core.frames import DEFAULT_TRAIT, Origin, Trait, now
 from thermogui.core.planck import ObjectParameters
 from thermogui.files.disk.atomic import write_text
@@ -76,6 +76,10 @@ class DeskRules(BaseModel, extra="forbid"):
     tries: int = Field(default=3, ge=1, le=10)
     """At verifying one claimed identity, before that claim is locked for a while."""
     lock_min: float = Field(default=5, gt=0, le=1440)
+
+    def chosen_fpir(self, asked: float | None) -> float:
+        """Return the rate that a command or a script asks for, or else the study's."""
+        return self.fpir if asked is None else checked_fpir(asked)
 
 
 class Simulation(BaseModel, extra="forbid"):
