@@ -98,6 +98,7 @@ def read_person(study: Study, code: str, *, keep_index: bool = True) -> Person:
         for session in study.sessions(code):
             with _collecting_errors(person.problems):
                 bursts, notes = session.bursts(index), session.notes()  # both or neither
+                session.require_all_files(notes)
                 with errors_naming(session.folder / session.name):
                     for stored in bursts:  # a file that was copied in, or an edit to study.toml
                         stored.header.require_surface(study.surface)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
-from itertools import count, takewhile
+from itertools import chain, count, takewhile
 from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError
@@ -146,8 +146,10 @@ class Session:
 
     def add(self, burst: Burst, header: BurstHeader) -> StoredBurst:
         """Store a burst. Once this returns, it survives a kill."""
+        self.require_all_files(notes := self.notes())
         packed = (number for path in self.packed_files()[-1:] for number in session_file.read_headers(path))
-        number = 1 + max((*map(_number_of, self.loose_files()), *packed), default=0)
+        noted = chain(*notes.by_burst)  # also of bursts whose file was deleted by hand
+        number = 1 + max((*map(_number_of, self.loose_files()), *packed, *noted), default=0)
         unnamed = self.folder / f".burst{PARTIAL_SUFFIX}"
         with known_as(unnamed, self.packed_path(1)):
             session_file.write_burst(unnamed, number, burst, header)
@@ -164,6 +166,16 @@ class Session:
             notes.excluded.pop(number, None)
             if reason is not None:
                 notes.excluded[number] = reason
+
+    def require_all_files(self, notes: SessionNotes) -> None:
+        """Refuse a session that has lost a file of which its notes have the checksum."""
+        for part, _ in enumerate(notes.sha256, 1):
+            if not (path := self.packed_path(part)).exists():
+                raise ThermoguiError(f"{path}: is missing. Put it back, or check the study and accept that.")
+
+    def require_readable(self) -> None:
+        self.require_all_files(self.notes())
+        self.bursts()
 
     def require_undamaged(self) -> None:
         """Refuse a damaged session, since rewriting it would give the damage a checksum of its own."""

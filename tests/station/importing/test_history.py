@@ -2,6 +2,7 @@
 
 import errno
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -113,3 +114,26 @@ def test_templates_that_are_made_ahead_are_those_that_a_rebuild_gives(thermogui,
     thermogui.ok("identify", imported, imported / "subjects/1/imported.h5")
     assert len(made_ahead) == 6
     np.testing.assert_equal(templates(), made_ahead)
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:900])])
+def test_a_damaged_session_is_refused_and_the_rest_goes_on(thermogui, imported, importing, harm):
+    harm(imported / "subjects/1/imported.h5")
+    np.save(importing[2] / "2/new.npy", palm_c("2", 5))
+    before = records_of(imported / "subjects/1")
+    result = thermogui(*importing)
+    assert "1 enrolled" in result.out
+    assert "2 refused" in result.out
+    assert "imported.h5" in result.err
+    assert records_of(imported / "subjects/1") == before
+
+
+@pytest.mark.parametrize("files", [("b_day_0", "B_day_1"), ("b_day_0", "b_Day_1")])
+def test_a_dry_run_foresees_names_that_differ_only_in_case(thermogui, tmp_path, files):
+    for number, name in enumerate(files):
+        np.save(tmp_path / name, palm_c("b", number))
+    command = "import", tmp_path / "s", tmp_path, "--consent", "y", "--pattern", "{subject}_{session}_*.npy"
+    for result in (thermogui(*command, "--dry-run"), thermogui(*command)):
+        assert "1 enrolled" in result.out
+        assert "1 refused" in result.out
+        assert "only in case" in result.err

@@ -139,3 +139,16 @@ def test_damaged_frames_get_no_checksum_of_their_own_when_lost_notes_are_accepte
     (study / "subjects/2/imported.json").unlink()
     thermogui("check", study, "--accept")
     assert thermogui("check", study).failed_with("does not match its checksum")
+
+
+def test_a_session_that_lost_its_frames_is_named_and_takes_no_more(thermogui, study, importing):
+    thermogui.ok("exclude", study, "2", "imported", 1, "--reason", "blurred")
+    (lost := study / "subjects/2/imported.h5").unlink()
+    [problem] = api.open_study(study).problems
+    assert problem.startswith(f"{lost}: is missing")
+    assert str(lost) in thermogui("identify", study, importing[2] / "1/0.npy").err
+    assert str(lost) in thermogui(*importing).err
+    thermogui.ok("check", study, "--accept")
+    assert "2 enrolled" in thermogui.ok(*importing).out
+    assert len(list(api.open_study(study).bursts())) == 6  # none takes over the lost one's exclusion
+    thermogui.ok("check", study)

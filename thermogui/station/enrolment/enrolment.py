@@ -57,6 +57,7 @@ class Enrolment:
         self._recogniser = recogniser
         self.intake = intake
         self.session = study.session(intake.code, intake.session)
+        self.session.require_readable()  # now, and not once a burst has been taken
         self.rest: Rest | None = None
         """The acclimatisation that the next burst ends."""
         self._has_begun = False

@@ -4,6 +4,7 @@ from datetime import date
 from itertools import chain
 
 from thermogui.station.enrolment.gate import Gate
+from thermogui.study import names
 from thermogui.study.catalogue import read_person
 from thermogui.study.erasure.erasures import Erasure, Erasures
 from thermogui.study.folder import Study
@@ -17,7 +18,22 @@ class ImportHistory:
         people = [read_person(study, code, keep_index=False) for code in study.codes()] if study else []
         self.subjects = {person.code: person.subject for person in people}
         self.gate = Gate(people)
+        self._study = study
+        self._places: dict[str, set[str]] = {}
+        """The sessions that this import has added to, by code."""
         self.erasures = study.erasures() if study else Erasures([])
+
+    def require_place(self, code: str, session: str) -> None:
+        """Refuse a damaged session, and a code or session whose name differs from another only in case."""
+        if session in self._places.get(code, ()):
+            return
+        names.subject_code(code, self._places)
+        names.session_name(session, self._places.get(code, ()))
+        if self._study:
+            self._study.session(code, session).require_readable()
+
+    def record_place(self, code: str, session: str) -> None:
+        self._places.setdefault(code, set()).add(session)
 
     def erasure_of_person(self, code: str) -> Erasure | None:
         return None if code in self.subjects else self.erasures.of_code(code)

@@ -233,6 +233,7 @@ class _Importer:
         else:
             with _storing():
                 self._enrolment_for(intake).save_photo(photo, sample.found.landmarks, _expression(group))
+        self.history.record_place(*place_of(group))
         return replace(item, status=ImportStatus.ENROLLED)
 
     def _open(self, group: Group) -> Recording:
@@ -277,6 +278,7 @@ class _Importer:
                     rejections.append(Rejection.SEVERAL_FACES)
                     continue
                 self._store(intake, admitted, _exclusion_beside(prepared.recording, sequence))
+                self.history.record_place(*place_of(group))
                 header = admitted.header
             elif holder.stored and (rereading := Rereading.of(holder.stored, burst)).differs(asked):
                 header = check_quality(burst, asked, is_continuation=is_continuation).header
@@ -337,6 +339,7 @@ class _Importer:
     def _intake_for(self, group: Group, row: SubjectRow, *, is_stored: bool = False) -> Intake:
         """Return who is to be enrolled, or raise why the study cannot take them."""
         code, session = place_of(group)
+        self.history.require_place(code, session)
         redact = partial(self.history.redact, returning=[row.name])
         answers = {key: redact(a) if isinstance(a, str) else a for key, a in row.answers.items()}
         for question in self._study.manifest.protocol.questions if self._study else ():
