@@ -73,6 +73,18 @@ def test_a_wrong_hand_is_put_right(thermogui, tmp_path, mended):
     assert (burst.side, burst.is_enrolled) == ("left", True)
 
 
+@pytest.mark.parametrize("hand", ["left", "right"])
+def test_one_file_under_both_hands_is_enrolled_once_by_the_first_import(thermogui, tmp_path, hand):
+    for side in "LR":
+        np.save(tmp_path / f"P1_{side}.npy", palm_c("P1")[..., :: 1 if hand == "left" else -1])
+    command = "import", tmp_path / "s", tmp_path, "--consent", "y", "--pattern", "{subject}_{side}.npy"
+    assert "1 enrolled" in thermogui.ok(*command).out
+    assert [burst.side for burst in api.open_study(tmp_path / "s").bursts()] == [hand]
+    before = records_of(tmp_path / "s")
+    assert "2 skipped" in thermogui.ok(*command).out
+    assert records_of(tmp_path / "s") == before
+
+
 def test_one_file_in_two_folders_is_one_person(thermogui, importing):
     shutil.copy(importing[2] / "1/0.npy", importing[2] / "2/copy.npy")
     assert "Already in the study, under 1." in thermogui.ok(*importing).out

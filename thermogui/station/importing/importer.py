@@ -265,7 +265,7 @@ class _Importer:
             holder = self._gate.holder_of(burst.digest, item.subject)
             if holder and holder.code != item.subject:
                 return _already_there(item, holder.code)
-            if holder is None:
+            if holder is None or _is_other_hand(holder, asked):
                 if skipped := self._skip_if_erased_or_moved(item, burst):
                     return skipped
                 intake = self._intake_for(group, row)
@@ -409,6 +409,11 @@ def _storing() -> Iterator[None]:
 
 def _dated_parts(sequence: FrameSequence, row: SubjectRow) -> Iterator[Burst]:
     return (replace(part, started_at=part.started_at or row.taken_at) for part in sequence.parts())
+
+
+def _is_other_hand(holder: Holder, asked: CaptureConditions) -> bool:
+    """Say whether this import has just refused these frames as one hand, and now has them as the other."""
+    return holder.stored is None and holder.is_wrong_hand and asked.side != holder.header.side
 
 
 def _already_there(item: Imported, owner: str) -> Imported:

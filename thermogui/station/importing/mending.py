@@ -36,7 +36,9 @@ class Rereading:
         superseded = self.stored.session.notes().superseded.get(self.stored.number, [])
         if _reading(header, _scale_of(self.burst)) in superseded:
             return False
-        return header.accepted if header.accepted != self.stored.is_accepted else is_stated
+        if header.accepted != self.stored.is_accepted:
+            return header.accepted
+        return is_stated and _scale_of(self.burst) != self.stored_scale
 
     def apply(self, study: Study, header: BurstHeader) -> None:
         before = _reading(self.stored.header, self.stored_scale)
