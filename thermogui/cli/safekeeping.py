@@ -43,8 +43,8 @@ def check(
     if missing := opened.manifest.recognition.missing:
         verdict += f". Missing until `thermogui train`: {', '.join(missing)}"
     emit(json, {**counts, "damaged": list(map(str, found.damaged))}, f"{', '.join(parts)}: {verdict}.")
-    for path, cause in found.damaged.items():
-        print_error(cause + (" If that was meant, give --accept." if path in found.changed else ""))
+    for line in found.lines("If that was meant, give --accept."):
+        print_error(line)
     if found.damaged:
         raise Exit(1)
 
@@ -72,3 +72,5 @@ def restore(
     print_result(f"Restored {counted(restored.people, 'person')} to {study}.")
     if restored.left_out:
         print_result(f"{restored.left_out} To have them back, restore with --bring-back.")
+    if restored.faults:
+        print_note(restored.warning)

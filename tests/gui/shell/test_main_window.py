@@ -30,7 +30,7 @@ def test_the_study_menu_tells_of_changed_codes_and_of_damage_that_it_backed_up(
         with (study.root / "subjects/quill/visit1.h5").open("ab") as file:
             file.write(b"!")
         menu.back_up()
-        operator.until(lambda: said().startswith("Copied as it is, damaged"))
+        operator.until(lambda: said().startswith("The backup has this fault"))
 
 
 def test_the_window_comes_back_as_it_was_left(qtbot, qapp, tmp_path):

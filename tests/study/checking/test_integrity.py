@@ -81,6 +81,15 @@ def test_a_change_is_noticed_until_it_is_accepted(thermogui, study, what):
     thermogui.ok("check", study)
 
 
+@pytest.mark.parametrize("name", ["imported.h5", "imported.json", "subject.json"])
+def test_damage_is_not_offered_for_accepting(thermogui, study, name):
+    path = study / "subjects/1" / name
+    path.write_bytes(path.read_bytes()[:40])
+    result = thermogui("check", study)
+    assert result.failed_with(". Restore a backup")
+    assert "--accept" not in result.err
+
+
 def test_damaged_frames_cannot_be_accepted_nor_rewritten(thermogui, study):
     path = study / "subjects/1/imported.h5"
     path.write_bytes(path.read_bytes() + b"\0")

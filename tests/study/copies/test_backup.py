@@ -58,6 +58,6 @@ def test_a_damaged_study_is_copied_as_it_is_and_restores_so(thermogui, study, tm
     assert thermogui("backup", study, tmp_path / "b.zip").status == 1
     with zipfile.ZipFile(tmp_path / "b.zip") as archive:
         assert archive.testzip() is None
-    thermogui.ok("restore", tmp_path / "b.zip", tmp_path / "back")
+    assert "had 1 faulty file" in thermogui.ok("restore", tmp_path / "b.zip", tmp_path / "back").err
     for path in (damaged, study / "subjects/A1/form.pdf"):
         assert (tmp_path / "back" / path.relative_to(study)).read_bytes() == path.read_bytes()

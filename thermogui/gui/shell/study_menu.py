@@ -67,11 +67,11 @@ class StudyMenu:
         self._futures.follow(checking, self._show_report, doing="Checking the study", job=job)
 
     def _show_report(self, found: IntegrityReport) -> None:
-        lines = list(found.damaged.values())
+        lines = found.lines("Accept that if it was meant.")
         if found.changed:
             text = (
-                f"The check found {counted(len(lines), 'changed file')}. Accept only what was meant, and "
-                "otherwise restore a backup. Damaged frames cannot be accepted."
+                f"The check found {counted(len(found.changed), 'change')} that can be accepted. Accept only "
+                "what was meant, and otherwise restore a backup."
             )
             accept = self._station.editor.accept_changes
             self._ask("Accept the changes", text, {}, accept, lambda _: self.check(), line_list(lines))

@@ -69,9 +69,9 @@ class StationHost:
         self.job = job
 
         def choose(current: Setup) -> Setup:
-            left_out = restore(backup, root, job).left_out
+            restored = restore(backup, root, job)
             setup = _with_study(root, current)
-            return replace(setup, notes=(*setup.notes, left_out)) if left_out else setup
+            return replace(setup, notes=(*setup.notes, *filter(None, (restored.left_out, restored.warning))))
 
         return self._worker.submit(self._switch, choose)
 

@@ -41,21 +41,30 @@ class IntegrityReport:
     damaged: dict[Path, str] = field(default_factory=dict)
     """One line for each file or folder, which starts with its path."""
     changed: set[Path] = field(default_factory=set)
-    """Those of `damaged` that someone may have changed on purpose."""
+    """Those of `damaged` that someone may have changed on purpose, and that accepting would settle."""
+    remedies: dict[Path, str] = field(default_factory=dict)
 
     @contextmanager
-    def noting_damage(self, path: Path) -> Iterator[None]:
+    def noting_damage(self, path: Path, remedy: str = "Restore a backup from before that.") -> Iterator[None]:
         """List this file as damaged if the block fails, and go on."""
         try:
             yield
         except InUseError:  # which is no damage
             raise
         except (ThermoguiError, OSError) as error:
-            self.damaged[path] = explain(error)
+            self.damaged[path] = f"{explain(error).rstrip('.')}."
+            self.remedies[path] = remedy
 
     def note_change(self, path: Path, what: str) -> None:
-        self.damaged.setdefault(path, f"{path}: {what}.")
+        self.damaged[path] = f"{path}: {what}."
         self.changed.add(path)
+
+    def lines(self, if_meant: str) -> list[str]:
+        """Say what is wrong with each file, and what to do. `if_meant` says how to accept a change."""
+        return [
+            f"{cause} {if_meant if path in self.changed else self.remedies[path]}"
+            for path, cause in self.damaged.items()
+        ]
 
 
 def verify(
@@ -83,19 +92,20 @@ def verify(
         with report.noting_damage(path):
             session_file.read_burst(path, 1)
     for path in models.model_files(study.root):
-        with report.noting_damage(path):
+        with report.noting_damage(path, "Train again, or restore a backup."):
             models.verify_model_file(path)
     for path in runs.run_files(study.root):
-        with report.noting_damage(path):
+        with report.noting_damage(path, "Delete it, or restore a backup."):
             runs.load_run(path)
     for path in (study.root / erasures.FOLDER).glob(erasures.FILES):
         with report.noting_damage(path):
             read_json(path, erasures.Erasure)
     if study.manifest.format_version == FORMAT_VERSION:
         _compare_with_inventory(study, report, checksums)
-    advice = "Delete it, or put it in the original's place."
     for path in conflict_copies(study):
-        report.damaged[path] = f"{path}: is a conflict copy, and is not used. {advice}"
+        report.damaged[path] = f"{path}: is a conflict copy, and is not used."
+        report.remedies[path] = "Delete it, or put it in the original's place."
+        report.changed.discard(path)
     return report
 
 
@@ -197,7 +207,17 @@ def _compare_with_inventory(study: Study, report: IntegrityReport, known: Mappin
     for listing, files in listings:
         with report.noting_damage(listing.path):
             for path in listing.differences(files, known):
-                how = "changed" if path in listing.checksums() else "added"
-                report.note_change(path, f"was {how} outside thermogui" if path.exists() else "is missing")
+                if path not in report.damaged or _is_whole_or_gone(path, root):
+                    how = "changed" if path in listing.checksums() else "added"
+                    what = f"was {how} outside thermogui" if path.exists() else "is missing"
+                    report.note_change(path, what)
         if listing.path in report.damaged:
             report.changed.add(listing.path)
+
+
+def _is_whole_or_gone(path: Path, root: Path) -> bool:
+    """Say whether frames or a photo that failed their check were only deleted or swapped."""
+    if not path.exists():
+        return path.suffix in (".h5", ".png")
+    is_session = path.suffix == ".h5" and path.parent.parent == root / subjects.FOLDER
+    return is_session and file_sha256(path) in inventory.listed_checksums(root).values()

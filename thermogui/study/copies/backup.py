@@ -60,7 +60,7 @@ def back_up(study: Study, out: Path, job: Job) -> Backup:
             if checksum != listed.get(path) and checksum != file_sha256(path):
                 raise ThermoguiError(f"The copy of {path} reads back wrongly. Nothing was saved.")
     found = verify(study, known=known)  # not cancellable, as the backup is there by now
-    damaged = [f"Copied as it is, damaged: {cause}" for cause in found.damaged.values()]
+    damaged = [f"The backup has this fault of the study too: {cause}" for cause in found.damaged.values()]
     return Backup(f"Saved and verified {counted(len(files), 'file')} in {out}.", damaged)
 
 
@@ -73,8 +73,8 @@ def add_file(archive: zipfile.ZipFile, path: Path, name: str | Path) -> None:
             shutil.copyfileobj(file, copy, _BLOCK_BYTES)
 
 
-def unpack(backup: Path, folder: Path, job: Job) -> None:
-    """Write every file into a folder, and verify it there. After an error the folder is of no use."""
+def unpack(backup: Path, folder: Path, job: Job) -> dict[Path, str]:
+    """Write and verify every file, and return the checksums. After an error the folder is of no use."""
     with open_to_read(backup) as file, zipfile.ZipFile(file) as archive:
         checksums = _checksums_in(archive, backup.stat().st_size)
         if unpacked_bytes(archive) > shutil.disk_usage(folder).free:
@@ -84,6 +84,7 @@ def unpack(backup: Path, folder: Path, job: Job) -> None:
             for name, checksum in zip(checksums, found, strict=True):
                 if checksum != checksums[name]:
                     raise ValueError(f"damaged: {name} does not match its checksum")
+    return {folder / name: checksum for name, checksum in checksums.items()}
 
 
 def _write(out: Path, files: dict[str, Path], job: Job) -> dict[Path, str]:

@@ -1,6 +1,6 @@
 """Making a study from a backup, without those who were erased since."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from thermogui.core.errors import ThermoguiError, errors_naming
@@ -9,6 +9,7 @@ from thermogui.core.words import counted
 from thermogui.files.disk.atomic import known_as
 from thermogui.files.disk.staging import staged_folder
 from thermogui.study import subjects
+from thermogui.study.checking.integrity import verify
 from thermogui.study.copies.backup import unpack
 from thermogui.study.erasure import erasures
 from thermogui.study.erasure.erasures import Erasure, Erasures
@@ -26,6 +27,14 @@ class Restored:
     erased_people: int = 0
     erased_items: int = 0
     """Bursts, recordings and photos in the folders of those who came back."""
+    faults: int = 0
+    """Files that were damaged, missing or changed already when the backup was made."""
+
+    @property
+    def warning(self) -> str:
+        if not self.faults:
+            return ""
+        return f"The study had {counted(self.faults, 'faulty file')} when it was backed up. Check it."
 
     @property
     def left_out(self) -> str:
@@ -44,7 +53,7 @@ def restore(backup: Path, root: Path, job: Job, *, bring_back: bool = False) -> 
         raise ThermoguiError(f"{root}: is a study already. Restore into a new folder.")
     require_room_for_study(root)
     with staged_folder(root) as folder, errors_naming(backup), known_as(folder, root):
-        unpack(backup, folder, job)
+        known = unpack(backup, folder, job)
         study = Study(folder)
         missed = _erasures_since(study)
         if bring_back or not missed:
@@ -52,6 +61,7 @@ def restore(backup: Path, root: Path, job: Job, *, bring_back: bool = False) -> 
         else:
             with study.writing():
                 restored = _repeat(study, Erasures(missed))
+        restored = replace(restored, faults=len(verify(study, known=known).damaged))
     if bring_back:
         for erasure in missed:
             erasures.forget_on_this_computer(erasure)
