@@ -10,6 +10,7 @@ from thermogui.cli.output import emit, print_note, print_result
 from thermogui.cli.progress import job_with_progress
 from thermogui.core.frames import DEFAULT_TRAIT, Origin, Trait
 from thermogui.core.words import counted
+from thermogui.station.app.protocol_preview import consequences
 from thermogui.station.enrolment import edits
 from thermogui.station.experiments import crops
 from thermogui.study import desk_log_table
@@ -39,7 +40,10 @@ def protocol(
     origin_if_new = Origin.SIMULATED if simulated else Origin.REAL
     origin = known.origin if known else origin_if_new
     with adding_to(study, origin, print_note) as opened:
+        changes = consequences(read_catalogue(opened), opened.manifest.protocol, chosen)
         edits.use_protocol(opened, chosen)
+    for line in changes:
+        print_note(line)
     steps = "; ".join(str(step).lower() for step in chosen.steps(DEFAULT_TRAIT))
     print_result(
         f"{counted(chosen.visits, 'visit')}, each with {chosen.presentations} of: {steps}. "

@@ -70,6 +70,10 @@ class Study:
     def surface(self) -> Surface:
         return self.manifest.protocol.surface
 
+    @property
+    def purpose(self) -> str:
+        return self.manifest.protocol.consent.purpose
+
     def require_origin(self, origin: Origin) -> None:
         if origin is not self.origin:
             raise ThermoguiError(f"{self.root} is a {self.origin} study, and cannot take {origin} frames.")
@@ -140,7 +144,9 @@ class Study:
         before = subject.model_copy(deep=True)
         subject.name = subject.name or name
         subject.consent_until = consent.until or subject.consent_until
-        is_repeat = any(other.note == consent.note for other in subject.consents)
+        is_repeat = any(
+            (one.note, one.purpose) == (consent.note, consent.purpose) for one in subject.consents
+        )
         if not is_repeat or subject.consent_until != before.consent_until:
             subject.consents.append(consent)
         if subject != before:

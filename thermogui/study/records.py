@@ -140,6 +140,13 @@ class Subject(BaseModel):
     def has_expired(self) -> bool:
         return self.consent_until is not None and self.consent_until < now().date()
 
+    def consent_to(self, purpose: str) -> Consent | None:
+        return next((consent for consent in reversed(self.consents) if consent.purpose == purpose), None)
+
+    def purpose_agreed(self, present: str) -> str:
+        """Return the study's present purpose if they have agreed to it, or else the last that they have."""
+        return present if self.consent_to(present) or not self.consents else self.consents[-1].purpose
+
 
 class Correction(BaseModel):
     """Other object parameters for a burst. They change what Review shows, and never the record."""

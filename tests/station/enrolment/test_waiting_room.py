@@ -3,7 +3,7 @@ import io
 import shutil
 import zipfile
 from contextlib import closing
-from datetime import timedelta
+from datetime import date, timedelta
 
 import h5py
 import pytest
@@ -13,20 +13,23 @@ from tests.study.test_released_formats import RELEASED
 from tests.study.traces import Traces
 from tests.support import hand, wait_until
 from thermogui import api
+from thermogui.core.errors import ThermoguiError
 from thermogui.core.frames import Side, Trait, now
 from thermogui.core.jobs import Job
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.app.open_study import OpenStudy
+from thermogui.station.app.protocol_preview import consequences
 from thermogui.station.app.visit_controller import VisitController
-from thermogui.station.enrolment import edits
+from thermogui.station.enrolment import edits, recording
 from thermogui.station.enrolment.enrolment import Intake
+from thermogui.station.enrolment.returning import returning
 from thermogui.station.enrolment.visit_status import Phase
 from thermogui.station.experiments.covariates import BurstFacts
 from thermogui.station.experiments.visits import numbered_visits
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.checking.integrity import verify
 from thermogui.study.folder import Study
-from thermogui.study.protocol import Protocol, Question, Step
+from thermogui.study.protocol import Protocol, Question, Step, read_protocol
 from thermogui.study.query import BurstFilter, find
 from thermogui.study.roster import progress_of
 
@@ -88,6 +91,23 @@ def test_who_waits_can_withdraw_be_erased_or_go_home(room):
     assert [one.found() for one in traces] == [set(), set()]
     assert "not in the waiting room" in str(visits.call("P-one", CaptureConditions()).exception())
     assert not verify(study).damaged
+
+
+def test_consent_to_one_purpose_is_not_taken_for_another(room):
+    opened, visits = room
+    study, faces = opened.study, read_protocol("face-paper")
+    visits.check_in(Intake("P1", "signed")).result()
+    assert "new to 3 people" in consequences(opened.catalogue, PROTOCOL, faces)[0]
+    opened.changing(None, lambda: edits.use_protocol(study, faces)).result()
+    opened.changing("P1", lambda: edits.set_consent_end(study, "P1", "signed", date(2999, 1, 1))).result()
+    assert states(visits) == [("P1", "visit1", "no consent")]
+    assert "No consent of P1" in str(visits.call("P1", CaptureConditions()).exception())
+    with pytest.raises(ThermoguiError, match="No consent of P1"):
+        recording.require_consent(study, "P1")
+    assert returning(opened.catalogue.people["P1"], faces).consent_note == ""
+    visits.check_in(Intake("P1", "signed")).result()
+    assert study.subject("P1").consents[-1].purpose == faces.consent.purpose
+    assert visits.waiting[0].has_consent
 
 
 def test_a_visit_that_ended_early_goes_on_today_unless_a_new_one_is_asked_for(room, later):

@@ -35,6 +35,13 @@ def test_importing_again_undoes_no_correction(thermogui, imported, importing, co
     assert records_of(imported) == before
 
 
+def test_importing_again_is_no_consent_to_a_later_protocol(thermogui, imported, importing):
+    assert "new to 3 people" in thermogui.ok("protocol", imported, "desk").err
+    before = records_of(imported)
+    assert "6 skipped" in thermogui.ok(*importing).out
+    assert records_of(imported) == before
+
+
 def test_a_new_file_does_not_revive_a_shortened_consent(thermogui, imported, importing):
     thermogui.ok("consent", imported, "1", "--consent", "shorter", "--until", "2990-01-01")
     np.save(importing[2] / "1/new.npy", palm_c("1", 5))

@@ -9,7 +9,7 @@ from thermogui.core.errors import ThermoguiError, explain
 from thermogui.gui.widgets.builders import button, choice, column, frame, row
 from thermogui.gui.widgets.dialogs import FormDialog, file_to_open
 from thermogui.gui.widgets.futures import FutureDispatcher
-from thermogui.station.app.protocol_preview import preview
+from thermogui.station.app.protocol_preview import consequences, preview
 from thermogui.station.app.station import Station
 from thermogui.study.protocol import SHIPPED, Protocol, read_protocol
 
@@ -58,8 +58,12 @@ class ProtocolDialog(FormDialog):
             return
         self._previewed = protocol
         self.confirm.setEnabled(name != CURRENT)
-        sections = preview(protocol, station.trait, station.setup.acquisition).items()
-        parts = (f"<h4>{title}</h4><p>{'<br>'.join(map(escape, lines))}</p>" for title, lines in sections)
+        changes = consequences(station.catalogue, station.study.manifest.protocol, protocol)
+        sections = {"For those who are in the study": changes} if changes else {}
+        sections |= preview(protocol, station.trait, station.setup.acquisition)
+        parts = (
+            f"<h4>{title}</h4><p>{'<br>'.join(map(escape, lines))}</p>" for title, lines in sections.items()
+        )
         self.page.setHtml(f"<h3>{escape(protocol.name)}</h3>{''.join(parts)}")
 
     def _use(self) -> Future[None]:

@@ -158,6 +158,6 @@ class RecordBar(QFrame):
         def add() -> Future[None]:
             return self._recordings.add_person(Intake(code.text().strip(), consent.text(), name.text()))
 
-        purpose = self._station.study.manifest.protocol.consent.purpose
+        purpose = self._station.study.purpose
         fields = {"&Code": code, "&Name": name, "C&onsent": consent}
         FormDialog(self, self._futures, "Add person", f"They agree to: {purpose}", fields, add)

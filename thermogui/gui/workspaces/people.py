@@ -120,7 +120,7 @@ class PeopleWorkspace(QWidget):
         def renew() -> Future[None]:
             return self._station.editor.renew_consent(code, note.text(), parse_date(until.text()))
 
-        purpose = self._station.study.manifest.protocol.consent.purpose
+        purpose = self._progress[code].person.subject.purpose_agreed(self._station.study.purpose)
         text = f"{self._station.label(code)} agrees to: {purpose}"
         FormDialog(self, self._futures, "Renew consent", text, {"C&onsent": note, "&Until": until}, renew)
 

@@ -5,7 +5,9 @@ from datetime import timedelta
 from thermogui.core.frames import Trait
 from thermogui.core.words import counted
 from thermogui.station.devices.factory import Acquisition
+from thermogui.study.catalogue import Catalogue
 from thermogui.study.protocol import Protocol, Question
+from thermogui.study.roster import progress_of
 
 _UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timedelta(minutes=1)}
 
@@ -20,6 +22,17 @@ def preview(protocol: Protocol, trait: Trait, acquisition: Acquisition) -> dict[
         "Consent": [protocol.consent.purpose, lasts],
         "Questions": [*map(_question, protocol.questions), "The room's temperature, which is always asked"],
     }
+
+
+def consequences(catalogue: Catalogue, old: Protocol, new: Protocol) -> list[str]:
+    """Say what a change of protocol means for those who are in the study."""
+    people, lines = catalogue.people.values(), []
+    if asked := sum(not person.subject.consent_to(new.consent.purpose) for person in people):
+        lines.append(f"Its purpose is new to {counted(asked, 'person')}, whose consent must be asked again.")
+    changes = (progress_of(person, old).visits - progress_of(person, new).visits for person in people)
+    if lost := sum(max(0, change) for change in changes):
+        lines.append(f"By its rules {counted(lost, 'complete visit')} will be incomplete. No burst is lost.")
+    return lines
 
 
 def _visit(protocol: Protocol, trait: Trait, acquisition: Acquisition) -> list[str]:

@@ -93,7 +93,7 @@ class VisitController:
             if self.visit:
                 raise ThermoguiError(f"Finish the visit of {self.visit.code} first.")
             waiting = self._find_waiting(code)
-            intake = intake_on_record(waiting.person, waiting.session)
+            intake = intake_on_record(self._open_study.study, code, waiting.session)
             return self._begin(intake, conditions, is_new=False, is_called=True)
 
         return self._worker.submit(call)
@@ -181,10 +181,10 @@ class VisitController:
         ended = self._end(is_finished=is_for_next)
         if visit.status.unsaved:
             raise ThermoguiError(ended)
-        person = self._open_study.catalogue.people[code]
+        study, person = self._open_study.study, self._open_study.catalogue.people[code]
         if not is_for_next:
-            return self._check_in(intake_on_record(person, session), is_new=False)
-        intake = replace(intake_on_record(person), answers=person.notes[session].answers)
+            return self._check_in(intake_on_record(study, code, session), is_new=False)
+        intake = replace(intake_on_record(study, code), answers=person.notes[session].answers)
         return f"{ended} {self._check_in(intake, is_new=True)} Their answers are carried over."
 
     def _open(self, intake: Intake, *, is_new: bool, rests_anew: bool) -> tuple[Enrolment, Person]:

@@ -7,7 +7,7 @@ from thermogui.core.frames import now
 from thermogui.files.session_file import CaptureConditions, describe
 from thermogui.station.desk.claims import as_logged
 from thermogui.station.desk.status import Attempt
-from thermogui.station.enrolment.enrolment import Enrolment, Intake
+from thermogui.station.enrolment.enrolment import Enrolment, intake_on_record
 from thermogui.station.enrolment.gate import Gate, require_not_erased
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.catalogue import Catalogue
@@ -54,12 +54,10 @@ def add_as_template(
     study.require_subject(code)
     if not reason.strip():
         raise ThermoguiError("Say how you made sure who this is.")
-    if attempt.probe is None or not (consents := study.subject(code).consents):
-        raise ThermoguiError(
-            "Only a burst that passed the checks can be added, for someone who has consented."
-        )
+    if attempt.probe is None:
+        raise ThermoguiError("Only a burst that passed the checks can be added.")
+    intake = intake_on_record(study, code, DESK_SESSION.format(now()))
     require_not_erased(study, [attempt.burst])
-    intake = Intake(code, consents[-1].note, session=DESK_SESSION.format(now()))
     with closing(Enrolment(study, recogniser, intake, Gate(catalogue.people.values()))) as enrolment:
         enrolment.save(attempt.burst, CaptureConditions(trait=attempt.probe.part.trait, operator=operator))
     _log_action(study, catalogue, attempt.entry, "template added", code, reason, operator)

@@ -39,10 +39,10 @@ def exclude(stored: StoredBurst, reason: str | None) -> None:
 
 
 def set_consent_end(study: Study, code: str, note: str, until: date) -> None:
-    """Record a renewal or a shortening, also one that has taken effect already."""
+    """Record a renewal or a shortening, also one that has taken effect already. The purpose stays."""
     study.require_subject(code)
     require_consent_note(note)
-    purpose = study.manifest.protocol.consent.purpose
+    purpose = study.subject(code).purpose_agreed(study.purpose)
     consent = Consent(note=note.strip(), recorded_at=now(), purpose=purpose, until=until)
     study.record_consent(code, "", consent)
 

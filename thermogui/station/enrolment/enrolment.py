@@ -16,7 +16,7 @@ from thermogui.station.enrolment.gate import AlreadyStoredError, CheckedBurst, G
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.station.samples.faces import sample_photo
 from thermogui.study import names, photos
-from thermogui.study.catalogue import Person, read_catalogue, read_person
+from thermogui.study.catalogue import read_catalogue, read_person
 from thermogui.study.folder import Study
 from thermogui.study.photos import StoredPhoto
 from thermogui.study.protocol import Answer
@@ -36,6 +36,8 @@ class Intake:
     """Otherwise as long as the protocol says, from a person's first consent."""
     given_by: str = ""
     answers: Mapping[str, Answer] = field(default_factory=dict)
+    purpose: str | None = None
+    """Of a consent that was given under an earlier protocol."""
 
     def __post_init__(self) -> None:
         names.subject_code(self.code)
@@ -169,11 +171,19 @@ class Enrolment:
             self._recogniser.set_consent_end(self.intake.code, self._consent.until)
 
 
-def intake_on_record(person: Person, session: str | None = None) -> Intake:
+def intake_on_record(study: Study, code: str, session: str | None = None) -> Intake:
     """Return an intake that adds nothing to what is known of a person."""
-    if not person.subject.consents:
-        raise ThermoguiError(f"No consent of {person.code} is on record. Fill in the form.")
-    return Intake(person.code, person.subject.consents[-1].note, session=session)
+    return Intake(code, consent_on_record(study, code).note, session=session)
+
+
+def consent_on_record(study: Study, code: str) -> Consent:
+    """Return a person's consent to the study's present purpose. One to another purpose allows nothing new."""
+    consent = study.subject(code).consent_to(study.purpose)
+    if consent is None:
+        raise ThermoguiError(
+            f"No consent of {code} to this protocol's purpose is on record. Ask for it first."
+        )
+    return consent
 
 
 def require_consent_note(note: str) -> None:
@@ -183,7 +193,7 @@ def require_consent_note(note: str) -> None:
 
 def consent_for(study: Study, intake: Intake) -> Consent:
     subject = study.known_subject(intake.code, intake.name.strip())
-    purpose = study.manifest.protocol.consent.purpose
+    purpose = study.purpose if intake.purpose is None else intake.purpose
     if subject.has_expired and not intake.consent_until:
         ended = subject.consent_until
         raise ThermoguiError(f"The consent of {intake.code} ended on {ended}. Give a new end date.")

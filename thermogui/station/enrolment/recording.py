@@ -16,7 +16,7 @@ from thermogui.files.recording import require_new_hdf5
 from thermogui.files.regions import Region
 from thermogui.files.session_file import CaptureConditions
 from thermogui.station.devices.factory import FIRST_DEMO_PERSON, CameraChoice
-from thermogui.station.enrolment.enrolment import Intake, consent_for
+from thermogui.station.enrolment.enrolment import Intake, consent_for, consent_on_record
 from thermogui.station.enrolment.gate import require_not_erased
 from thermogui.station.enrolment.headless import await_picture, present_simulated
 from thermogui.station.live.plan import RecordingPlan
@@ -45,10 +45,8 @@ Attend = Callable[[Feed, Recorder], None]
 def require_consent(study: Study, code: str) -> None:
     study.require_present()
     study.require_subject(code)
-    subject = study.subject(code)
-    if not subject.consents:
-        raise ThermoguiError(f"No consent of {code} is on record.")
-    if subject.has_expired:
+    consent_on_record(study, code)
+    if (subject := study.subject(code)).has_expired:
         raise ThermoguiError(f"The consent of {code} ended on {subject.consent_until}. Renew it first.")
 
 

@@ -23,7 +23,7 @@ class Returning:
 
 
 def returning(person: Person, protocol: Protocol) -> Returning:
-    """Carry over consent that has not ended, the answers asked only once, and all of a visit that goes on."""
+    """Carry over consent that still holds, the answers asked only once, and all of a visit that goes on."""
     subject, progress = person.subject, progress_of(person, protocol)
     summary = f"{person.label}: {counted(progress.visits, 'complete visit')}."
     visit = open_visit(person, protocol)
@@ -31,8 +31,11 @@ def returning(person: Person, protocol: Protocol) -> Returning:
         summary += " In the waiting room."
     elif progress.due_at:
         summary += f" Due from {progress.due_at:%Y-%m-%d %H:%M}."
+    consent = subject.consent_to(protocol.consent.purpose)
     if subject.has_expired:
         summary += " Their consent has ended: give a new date."
+    if consent is None:
+        summary += " They have not consented to this purpose: ask them."
     once = {question.key for question in protocol.questions if question.once}
     answers: dict[str, Answer] = {}
     for notes in person.notes.values():
@@ -40,7 +43,7 @@ def returning(person: Person, protocol: Protocol) -> Returning:
     if visit and visit.is_current:
         answers |= visit.notes.answers
     texts = {key: answer_text(one) for key, one in answers.items()}
-    note = subject.consents[-1].note if subject.consents and not subject.has_expired else ""
+    note = consent.note if consent and not subject.has_expired else ""
     return Returning(
         summary, note, subject.consent_until, texts, visit if visit and visit.has_bursts else None
     )

@@ -83,13 +83,17 @@ class OpenVisit:
         return rest_due(self.person, self.session, self.protocol)
 
     @property
+    def has_consent(self) -> bool:
+        return self.person.may_be_used and bool(self.person.subject.consent_to(self.protocol.consent.purpose))
+
+    @property
     def is_ready(self) -> bool:
         rest = self.rest
-        return self.person.may_be_used and not (rest and rest.remaining_s)
+        return self.has_consent and not (rest and rest.remaining_s)
 
     @property
     def state(self) -> str:
-        if not self.person.may_be_used:
+        if not self.has_consent:
             return "no consent"
         if (rest := self.rest) is None or not rest.remaining_s:
             return "✓ ready"
@@ -156,4 +160,4 @@ def _last_burst_at(person: Person, session: str) -> datetime | None:
 def _place_in_queue(visit: OpenVisit) -> tuple[bool, datetime]:
     rest = visit.rest
     ready_at = rest.began_at + timedelta(minutes=rest.asked_min) if rest else visit.active_at
-    return not visit.person.may_be_used, ready_at
+    return not visit.has_consent, ready_at

@@ -42,6 +42,11 @@ class ImportHistory:
         """Take erased people's names out of a table's text, as their erasure did out of the study."""
         return self.erasures.redact(text, chain(returning, *(one.names for one in self.subjects.values())))
 
+    def purpose_of(self, code: str, note: str) -> str | None:
+        """Return the purpose of a person's consent with this note, if one is on record."""
+        consents = self.subjects.get(code, Subject()).consents
+        return next((consent.purpose for consent in consents if consent.note == note.strip()), None)
+
     def consent_end(self, code: str, stated: date | None) -> date | None:
         """Return the end that an import may set. An old table never overrules what the person said since."""
         subject = self.subjects.get(code, Subject())

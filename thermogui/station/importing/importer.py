@@ -353,6 +353,8 @@ class _Importer:
         intake = Intake(code, consent, row.name, session, until, answers=answers)
         if self._study:
             intake = keeping_corrections(self._study, intake, is_same_person=is_stored)
+            if is_stored:  # the same import again is no consent to a protocol that came since
+                intake = replace(intake, purpose=self.history.purpose_of(code, intake.consent))
             consent_for(self._study, intake)
         return intake
 

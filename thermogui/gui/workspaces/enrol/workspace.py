@@ -111,8 +111,9 @@ class EnrolWorkspace(QWidget):
     def _intake_for_photos(self) -> Intake:
         if self.visit is None or self._is_form_shown:
             return self.form.intake(with_answers=False)
-        person = self._station.catalogue.people.get(self.visit.code)  # whose name may have been corrected
-        return intake_on_record(person) if person else self.visit.enrolment.intake
+        if self.visit.code not in self._station.catalogue.people:
+            return self.visit.enrolment.intake
+        return intake_on_record(self._station.study, self.visit.code)  # whose name may have been corrected
 
     def _show_form(self) -> None:
         """Put the form in the place of the visit's panel, whose keys do nothing while it is hidden."""
