@@ -163,6 +163,12 @@ class Rest(BaseModel, frozen=True):
     asked_min: FiniteFloat = Field(ge=0)
     rested_min: FiniteFloat | None = Field(default=None, ge=0)
     """None while the person is still resting."""
+    due_min: FiniteFloat = Field(default=0.0, ge=0)
+    """Until their visit was due. They wait for that too, but to come early skips no rest."""
+
+    @property
+    def wait_min(self) -> float:
+        return max(self.asked_min, self.due_min)
 
     @property
     def elapsed_min(self) -> float:
@@ -170,7 +176,7 @@ class Rest(BaseModel, frozen=True):
 
     @property
     def remaining_s(self) -> float:
-        return 60 * max(0.0, self.asked_min - self.elapsed_min)
+        return 60 * max(0.0, self.wait_min - self.elapsed_min)
 
     @property
     def is_skipped(self) -> bool:
@@ -178,7 +184,7 @@ class Rest(BaseModel, frozen=True):
 
     def ended(self) -> "Rest":
         rested_min = round(self.elapsed_min, 2) if self.rested_min is None else self.rested_min
-        return Rest(began_at=self.began_at, asked_min=self.asked_min, rested_min=rested_min)
+        return self.model_copy(update={"rested_min": rested_min})
 
 
 def rest_facts(rest: Rest | None) -> dict[str, Answer]:

@@ -195,7 +195,8 @@ def test_two_people_take_turns_and_nothing_is_filed_under_the_other(station, mon
     visits.send_to_rest().result()
     [waiting] = visits.waiting
     assert (waiting.session, waiting.notes.answers) == ("visit2", {"age": 30})
-    assert 25 < waiting.rest.asked_min <= 30  # the protocol's spacing, which is longer than its rest
+    assert 25 < waiting.rest.remaining_s / 60 <= 30  # the protocol's spacing, which is longer than its rest
+    assert not waiting.rest.model_copy(update={"rested_min": 10.0}).is_skipped
     own = [
         (one, number) for one, number in numbered_visits(station.catalogue, Trait.PALM) if one.subject == "C3"
     ]

@@ -131,14 +131,15 @@ def rest_due(person: Person, session: str, protocol: Protocol, *, anew: bool = F
     `anew` asks for one even just after a burst.
     """
     running = person.notes[session].running_rest if session in person.notes else None
-    if running and running.elapsed_min < running.asked_min + _LAPSES_AFTER_MIN:
+    if running and running.elapsed_min < running.wait_min + _LAPSES_AFTER_MIN:
         return running
-    asked_min = protocol.acclimatisation_min
+    due_min = 0.0
     if (last_burst_at := _last_burst_at(person, session)) is None:
-        asked_min = max(asked_min, minutes_until_due(person, protocol) or 0.0)
+        due_min = round(minutes_until_due(person, protocol) or 0.0, 2)
     elif not anew and now() - last_burst_at < _STILL_SETTLED:
         return None
-    return Rest(began_at=now(), asked_min=round(asked_min, 2)) if asked_min else None
+    rest = Rest(began_at=now(), asked_min=protocol.acclimatisation_min, due_min=due_min)
+    return rest if rest.wait_min else None
 
 
 def minutes_until_due(person: Person, protocol: Protocol) -> float | None:
@@ -159,5 +160,5 @@ def _last_burst_at(person: Person, session: str) -> datetime | None:
 
 def _place_in_queue(visit: OpenVisit) -> tuple[bool, datetime]:
     rest = visit.rest
-    ready_at = rest.began_at + timedelta(minutes=rest.asked_min) if rest else visit.active_at
+    ready_at = rest.began_at + timedelta(minutes=rest.wait_min) if rest else visit.active_at
     return not visit.has_consent, ready_at
