@@ -128,6 +128,7 @@ def linked_mat(path):
     ("name", "save", "cause"),
     [
         ("a.npy", lambda path: np.save(path, np.array([{}], object)), "objects"),
+        ("a.npy", lambda path: path.write_bytes(b"\x93NUMPY\x01\x00v"), "cut short"),
         ("a.npy", lambda path: np.save(path, np.zeros(50)), "no image"),
         ("a.npy", lambda path: np.save(path, np.full((9, 9), np.nan)), "none of its pixels"),
         ("a.npy", lambda path: np.save(path, np.zeros((9, 5000), "u1")), "up to"),

@@ -15,8 +15,14 @@ from thermogui.files.stacks import Stack
 
 
 def open_npy(path: Path, read_options: ReadOptions) -> Stack:
-    # Mapped anew for each part, so that none stays resident.
-    return stack_of(path, lambda: np.lib.format.open_memmap(path, "r"), read_options)
+    def mapped() -> Counts:
+        """Map it anew for each part, so that none stays resident."""
+        try:
+            return np.lib.format.open_memmap(path, "r")
+        except ValueError as error:  # whose words are about numpy's insides
+            raise ValueError("is cut short or damaged, or holds Python objects or plain text") from error
+
+    return stack_of(path, mapped, read_options)
 
 
 def stack_of(path: Path, load: Callable[[], Counts], read_options: ReadOptions) -> Stack:
