@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -200,3 +201,8 @@ def test_an_option_before_the_command_is_named_as_it_was_typed(thermogui, option
 
 def test_a_log_that_is_saved_prints_no_line_that_is_not_json(thermogui, imported, tmp_path):
     assert thermogui.ok("log", imported, "--csv", tmp_path / "log.csv", "--json").records == []
+
+
+def test_ctrl_c_says_that_it_stopped_the_work(thermogui, imported, monkeypatch):
+    monkeypatch.setattr("thermogui.cli.safekeeping.verify", Mock(side_effect=KeyboardInterrupt))
+    assert thermogui("check", imported).failed_with("Interrupted")

@@ -12,13 +12,15 @@ from thermogui.cli.output import print_error
 from thermogui.cli.window import window
 from thermogui.core.errors import explain
 
+_INTERRUPTED = 130  # typer's status after Ctrl-C
+
 app = typer.Typer(cls=OnDemand, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(window)
 
 
 def run(arguments: list[str]) -> int:
     try:
-        return int(app(arguments, prog_name="thermogui", standalone_mode=False) or 0)
+        status = int(app(arguments, prog_name="thermogui", standalone_mode=False) or 0)
     except typer.TyperException as error:
         print_error(" ".join(error.format_message().split()))
         return 2
@@ -29,6 +31,9 @@ def run(arguments: list[str]) -> int:
         note = f" (This is a fault in thermogui. The details are in {log}.)" if log else ""
         print_error(explain(error) + note)
         return 1
+    if status == _INTERRUPTED:
+        print_error("Interrupted. What was reported as saved is kept.")
+    return status
 
 
 def _keep_stdout_for_answers() -> None:
