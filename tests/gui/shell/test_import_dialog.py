@@ -42,3 +42,17 @@ def test_the_import_wizard_says_what_it_assumed_and_whom_the_table_lacks(qtbot, 
         assert "has no row for A1" in wizard.notes.text()
         operator.look("wizard-notes")
         wizard.reject()
+
+
+def test_refused_files_come_first_once_an_import_is_done(qtbot, qapp, tmp_path):
+    save_csv(tmp_path / "in/A1/day0/palm.csv", celsius(hand()))
+    (tmp_path / "in/B2/day0").mkdir(parents=True)
+    (tmp_path / "in/B2/day0/palm.csv").write_text("no numbers")
+    with running(qtbot, qapp, tmp_path / "s") as operator:
+        operator.drop(tmp_path / "in")
+        wizard = operator.dialog(ImportDialog)
+        wizard.consent.setText("on file")
+        operator.click(wizard.dry_run)
+        operator.until(lambda: wizard.summary.text().startswith("Dry run"))
+        assert [wizard.table.topLevelItem(row).text(1) for row in range(2)] == ["B2", "A1"]
+        wizard.reject()

@@ -26,7 +26,7 @@ from thermogui.gui.widgets.unit_fields import UnitFields
 from thermogui.station.app.station import Station
 from thermogui.station.error_log import reported
 from thermogui.station.importing.columns import Columns, Role, read_columns
-from thermogui.station.importing.importer import Imported, ImportPlan, Permission, place_of
+from thermogui.station.importing.importer import Imported, ImportPlan, ImportStatus, Permission, place_of
 from thermogui.station.importing.patterns import FIELDS, Group, find_groups
 
 _PHOTOS = "Photos of faces"
@@ -223,9 +223,16 @@ class ImportDialog(Dialog):
             return
         self._running = None
         self.table.resizeColumnToContents(3)  # or a long reason would be cut off
+        self._put_refused_first()
         state = "Dry run, nothing written" if self._is_dry_run else "Done"
         error = work.exception()
         self.summary.setText(f"✗ {reported(error)} {counts}" if error else f"{state}: {counts}.")
+
+    def _put_refused_first(self) -> None:
+        refused = (index for index, item in enumerate(self._found) if item.status is ImportStatus.REFUSED)
+        for place, index in enumerate(refused):
+            if item := self.table.takeTopLevelItem(index):
+                self.table.insertTopLevelItem(place, item)
 
     def _add(self, path: Path, *cells: str) -> None:
         folder = Path(self.folder.text().strip())

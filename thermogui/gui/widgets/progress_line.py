@@ -24,7 +24,10 @@ class ProgressLine(QWidget):
     def display(self, doing: str | None, progress: Progress | None = None) -> None:
         self.setVisible(doing is not None)
         now = progress or Progress()
-        self.words.setText("" if doing is None else f"{doing}…  {progress_in_words(now)}".strip())
+        how_far = progress_in_words(now)
+        if now.stage == doing:
+            how_far = how_far.removeprefix(now.stage).lstrip(": ")
+        self.words.setText("" if doing is None else f"{doing}…  {how_far}".strip())
         # A bar without a range is animated, which would cost time even while it is hidden.
         is_animated = doing is not None and now.total <= 1
         self.bar.setRange(0, 0 if is_animated else max(now.total, 1))
