@@ -43,10 +43,10 @@ def watch_for_wrong_names(workspaces, monkeypatch):
             wrong.append(("card", desk.verdict.text(), present))
         if screen.headline.text() == "✓ Recognised" and present != {desk.verdict.text()}:
             wrong.append(("the person's screen", present))
-        last = workspaces.station.desk.last
+        last = desk._explained  # the desk itself may have decided since this refresh
         if desk.evidence.isVisible() and last and last.decision.subject:
             listed = desk.evidence.candidates.topLevelItem(0).text(1)
-            if last and shown - {listed, "nobody"}:
+            if shown - {listed, "nobody"}:
                 wrong.append(("last decision", listed, shown))
 
     monkeypatch.setattr(workspaces, "refresh", refresh_and_look)
