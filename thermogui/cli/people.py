@@ -11,7 +11,6 @@ from typer import Argument, Option
 from thermogui.cli import options
 from thermogui.cli.output import confirm, emit, print_result
 from thermogui.core.errors import ThermoguiError
-from thermogui.core.words import counted
 from thermogui.station.enrolment import corrections, edits
 from thermogui.study.catalogue import read_catalogue
 from thermogui.study.copies import personal_export
@@ -43,7 +42,8 @@ def roster(
                 "due_at": due_at.isoformat(timespec="seconds") if due_at else None,
                 "consent_until": until.isoformat() if until else None,
             }
-            visits = f"{progress.visits} of {counted(protocol.visits, 'visit')}"
+            noun = "visits" if max(progress.visits, protocol.visits) > 1 else "visit"
+            visits = f"{progress.visits_in_words(protocol)} {noun}"
             line = f"{person.code}: {progress.status}, {visits}"
             line += f", next from {due_at:%Y-%m-%d %H:%M}" if due_at else ""
             emit(json, keys, line + (f", consent until {until}." if until else "."))

@@ -24,6 +24,9 @@ class SubjectProgress:
     due_at: datetime | None
     status: str
 
+    def visits_in_words(self, protocol: Protocol) -> str:
+        return f"{self.visits} of {protocol.visits}" if self.visits <= protocol.visits else str(self.visits)
+
 
 def roster(catalogue: Catalogue, protocol: Protocol) -> list[SubjectProgress]:
     return [progress_of(person, protocol) for person in catalogue.people.values()]

@@ -48,3 +48,5 @@ def test_the_window_comes_back_as_it_was_left(qtbot, qapp, tmp_path):
         operator.until(
             lambda: (operator.window.size(), operator.workspaces.review.splitter.sizes()) == left, 5
         )
+    with running(qtbot, qapp, tmp_path / "another", "simulator") as operator:
+        assert operator.workspaces.title == "Enrol"

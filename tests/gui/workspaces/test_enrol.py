@@ -162,3 +162,36 @@ def test_a_steps_title_is_whole_or_ends_in_an_ellipsis(qtbot, qapp):
     assert longest.text().endswith("W…  0/10")
     for step in (counting, longest):
         assert step.sizeHint().width() <= step.width() == step.visibleRegion().boundingRect().width()
+
+
+def test_the_window_keeps_up_with_whoever_is_at_the_camera(qtbot, qapp, tmp_path):
+    api.create_study(tmp_path / "study", protocol="hand-paper", simulated=True)
+    with running(qtbot, qapp, tmp_path / "study", acquisition=Acquisition(frames=6, fps=6)) as operator:
+        enrol, form = operator.workspaces.enrol, operator.workspaces.enrol.form
+        operator.until(form.code.hasFocus)
+        operator.fill_in("P1")
+        form.answers["outdoor_c"].setText("warm")
+        operator.click(form.start)
+        assert form.answers["outdoor_c"].hasFocus()
+        form.answers["outdoor_c"].clear()
+        operator.click(form.start)
+        operator.until(lambda: enrol.visit)
+        visit = enrol.visit
+
+        operator.menu_item("Quit").trigger()
+        assert "P1 is at the camera" in operator.window.quit_question.text.text()
+        operator.window.quit_question.keep_going.click()
+        assert operator.window.isVisible()
+        operator.go_to("People")
+        operator.until(lambda: "1 at the camera" in operator.workspaces.people.summary.text())
+        operator.go_to("Enrol")
+        operator.click(enrol.waiting.check_in)
+        operator.type_in(form.code, "P1")
+        assert "At the camera" in form.known.text()
+        operator.click(form.back)
+
+        visit.skip_rest()
+        operator.until(lambda: visit.status.is_busy)
+        enrol.panel.rest.click()  # while the burst is being taken
+        operator.until(lambda: "In the waiting room" in form.known.text())
+        assert form.goes_on.text().endswith("1 of 10 taken")

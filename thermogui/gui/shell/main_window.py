@@ -20,6 +20,7 @@ from thermogui.gui.shell.workspace_tabs import WorkspaceTabs
 from thermogui.gui.widgets.builders import button, column, frame, label
 from thermogui.gui.widgets.cursor import waiting_cursor
 from thermogui.gui.widgets.dialogs import file_to_open, files_to_open
+from thermogui.gui.widgets.end_question import EndQuestion
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.keys import Key
 from thermogui.gui.widgets.notice_bar import NoticeBar
@@ -48,7 +49,8 @@ class MainWindow(QMainWindow):
         self.futures = FutureDispatcher(self.notices)
         self.help = HelpMenu(self, self.notices, lambda: self.workspaces.title)
         self.next_step = NextStepBar(self._carry_out, self.help.next_steps.toggle)
-        last_tab = load_preferences().layout.get("workspace")
+        layout, study = load_preferences().layout, str(host.station.setup.root.resolve())
+        last_tab = layout.get("workspace") if layout.get("study", study) == study else None
         self.workspaces = WorkspaceTabs(host.station, self.futures, last_tab, self.next_step)
         self.rescues = NoticeBar()
         """A strip of its own, so that no later message replaces the place of a rescued burst."""
@@ -74,6 +76,7 @@ class MainWindow(QMainWindow):
         self.cancel.hide()
         self.camera_dialog = CameraDialog(self, host, self.futures)
         self.camera_dialog.accepted.connect(self._connect)
+        self.quit_question = EndQuestion(self, "Quit", self.close)
         self._add_menus()
         self._show_station(host.station)
         self.setAcceptDrops(True)
@@ -98,6 +101,7 @@ class MainWindow(QMainWindow):
         self.workspaces.hide_subject_window()
         save_state("window", self.saveGeometry())
         remember_layout("workspace", str(self.workspaces.title))
+        remember_layout("study", str(self.workspaces.station.setup.root.resolve()))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         has_files = any(url.isLocalFile() for url in event.mimeData().urls())
@@ -125,7 +129,7 @@ class MainWindow(QMainWindow):
         study.addAction("&Export without names…", commands.export)
         study.addSeparator()
         study.addAction("Face &weights…", commands.choose_weights)
-        quitting = Key.QUIT.add_to(study, "&Quit", self.close)
+        quitting = Key.QUIT.add_to(study, "&Quit", self._quit)
         need_no_station = opening, practice, demo, restoring, quitting
         self._station_actions = [one for one in study.actions() if one not in need_no_station]
         Key.CONNECT.add_to(camera, "&Connect…", self.camera_dialog.open)
@@ -157,6 +161,14 @@ class MainWindow(QMainWindow):
             self.workspaces.go_to(offer)
         else:
             commands[offer]()
+
+    def _quit(self) -> None:
+        """Ask during a visit, whose keys lie next to this one."""
+        if self.host.is_open and (station := self.workspaces.station).visits.at_camera:
+            who = station.label(station.visits.at_camera)
+            self.quit_question.ask(f"{who} is at the camera. Their visit can go on after the next start.")
+        else:
+            self.close()
 
     def _open_files(self) -> None:
         if files := files_to_open(self, "Choose files", "Thermal files", SUFFIXES):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -25,10 +26,12 @@ from thermogui.study.catalogue import Catalogue
 from thermogui.study.roster import SubjectProgress, roster
 
 _EVERYONE = "Everyone"
+_AT_CAMERA = "at the camera"
 _STATUSES = (
     "due",
     "waiting",
     "checked in",
+    _AT_CAMERA,
     "interrupted",
     "complete",
     "photo missing",
@@ -81,6 +84,8 @@ class PeopleWorkspace(QWidget):
             self._catalogue = self._station.catalogue
             protocol = self._station.study.manifest.protocol
             self._progress = {one.person.code: one for one in roster(self._catalogue, protocol)}
+            if (code := self._station.visits.at_camera) in self._progress:  # which the study does not know
+                self._progress[code] = replace(self._progress[code], status=_AT_CAMERA)
             self._fill()
         for action in (self.visit, self.correct, self.renew, self.export, self.merge, self.erase):
             action.setEnabled(bool(self.chosen))
@@ -95,7 +100,7 @@ class PeopleWorkspace(QWidget):
             has_status = self.status.currentText() in (_EVERYONE, one.status)
             if has_status and words in f"{code} {subject.name}".casefold():
                 due = f"{one.due_at.astimezone():%Y-%m-%d %H:%M}" if one.due_at else ""
-                counts = f"{one.visits} of {protocol.visits}", str(len(one.person.photos) or "")
+                counts = one.visits_in_words(protocol), str(len(one.person.photos) or "")
                 until = str(subject.consent_until or "")
                 item = QTreeWidgetItem(self.table, [code, subject.name, one.status, *counts, due, until])
                 item.setData(0, Qt.ItemDataRole.UserRole, code)

@@ -40,10 +40,13 @@ class VisitController:
         self._worker = ThreadPoolExecutor(1, "visits")
 
     @property
+    def at_camera(self) -> str | None:
+        return visit.code if (visit := self.visit) else None
+
+    @property
     def waiting(self) -> list[OpenVisit]:
-        at_camera = visit.code if (visit := self.visit) else None
         room = waiting_room(self._open_study.catalogue, self._protocol)
-        return [one for one in room if one.person.code != at_camera]
+        return [one for one in room if one.person.code != self.at_camera]
 
     @property
     def if_ended(self) -> str:
@@ -160,7 +163,7 @@ class VisitController:
         return self.visit
 
     def _check_in(self, intake: Intake, *, is_new: bool) -> str:
-        if self.visit and self.visit.code == intake.code:
+        if self.at_camera == intake.code:
             raise ThermoguiError(f"{intake.code} is at the camera.")
         current = current_visit(self._open_study.catalogue.people.get(intake.code), self._protocol)
         if current and current.is_complete and intake.session in (None, current.session):
@@ -174,8 +177,12 @@ class VisitController:
     def _send_to_rest(self) -> str:
         if (visit := self.visit) is None:
             return ""
+        visit.set_attended(False)
+        visit.wait_for_actions()
         if not visit.status.may_step_aside:
             raise ThermoguiError("First save, confirm or undo the last burst.")
+        if not self.may_send_to_rest:
+            raise ThermoguiError("That burst completed the visit. Finish it.")
         code, session = visit.code, visit.enrolment.session.name
         is_for_next = self.is_next_visit_soon
         ended = self._end(is_finished=is_for_next)
@@ -237,7 +244,9 @@ class VisitController:
             if is_finished:
                 raise
             return ""  # nobody is waiting, and the bursts are safe as they are
-        return f"{visit.code}: {counted(enrolled, 'presentation')} enrolled."
+        line = f"{visit.code}: {counted(enrolled, 'presentation')} enrolled."
+        is_incomplete = enrolled and visit.status.step
+        return f"{line} The visit is incomplete: enter the code again to go on." if is_incomplete else line
 
     def _mark_finished(self, session: Session) -> None:
         if not session.bursts():  # a visit in which nothing was taken did not happen

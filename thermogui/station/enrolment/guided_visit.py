@@ -122,6 +122,10 @@ class GuidedVisit:
         """Delete the last capture, or take back the last retake."""
         return self._act(lambda: self._on_storage_thread(self._undo))
 
+    def wait_for_actions(self) -> None:
+        """Wait for a burst that is being taken, or any other action. Never call it on the storage thread."""
+        self._worker.submit(lambda: None).result()
+
     def close(self) -> None:
         """Wait for a burst that is being taken. Never call it on the storage thread."""
         self._closing.set()

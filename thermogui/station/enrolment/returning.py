@@ -22,12 +22,14 @@ class Returning:
     """A visit with some bursts, which the operator may go on with."""
 
 
-def returning(person: Person, protocol: Protocol) -> Returning:
+def returning(person: Person, protocol: Protocol, *, is_at_camera: bool = False) -> Returning:
     """Carry over consent that still holds, the answers asked only once, and all of a visit that goes on."""
     subject, progress = person.subject, progress_of(person, protocol)
     summary = f"{person.label}: {counted(progress.visits, 'complete visit')}."
     visit = open_visit(person, protocol)
-    if visit and visit.is_current and visit.notes.is_unfinished:
+    if is_at_camera:
+        summary += " At the camera now."
+    elif visit and visit.is_current and visit.notes.is_unfinished:
         summary += " In the waiting room."
     elif progress.due_at:
         summary += f" Due from {progress.due_at:%Y-%m-%d %H:%M}."

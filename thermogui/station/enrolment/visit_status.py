@@ -105,7 +105,7 @@ class VisitStatus:
 
     @property
     def may_step_aside(self) -> bool:
-        return not (self.is_busy or self.warning or self.unsaved)
+        return not (self.warning or self.unsaved)
 
     @property
     def instruction(self) -> str:

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QWidget
 
+from thermogui.core.errors import ThermoguiError
 from thermogui.files.session_file import CaptureConditions
 from thermogui.gui.widgets.builders import (
     STRETCH,
@@ -24,10 +25,10 @@ from thermogui.gui.workspaces.enrol.answer_fields import AnswerField, field_for,
 from thermogui.station.app.station import Station
 from thermogui.station.enrolment.enrolment import Intake, usual_consent_end
 from thermogui.station.enrolment.prompts import visit_in_brief
-from thermogui.station.enrolment.returning import returning
+from thermogui.station.enrolment.returning import Returning, returning
 from thermogui.station.enrolment.waiting_room import OpenVisit
 from thermogui.station.preferences import last_operator
-from thermogui.study.protocol import Protocol
+from thermogui.study.protocol import Answer, Protocol, Question
 
 
 class SubjectForm(QWidget):
@@ -44,6 +45,7 @@ class SubjectForm(QWidget):
         super().__init__()
         self._station, self._filled_for = station, ""
         self._protocol: Protocol | None = None
+        self._standing_as_of: tuple[object, object] = (None, None)
         self.code = QLineEdit(placeholderText="Such as P001")
         self.name = QLineEdit(placeholderText="Optional; shown to the operator")
         self.consent = QLineEdit(placeholderText="How it was given")
@@ -77,7 +79,7 @@ class SubjectForm(QWidget):
         self._form.insertRow(len(person | consent), self.purpose)
         self._fixed_rows = self._form.rowCount()
         self.code.textChanged.connect(self._fill_in_known)
-        sheet = scrolling(frame(column(self._form, STRETCH), "sheet"))
+        sheet = self._sheet = scrolling(frame(column(self._form, STRETCH), "sheet"))
         photos = row(self.photo, self.simulated_photo)
         heading = label("PERSON AND CONSENT", "heading")
         actions = row(self.start, self.check_in, spacing=6, grow=self.start)
@@ -94,6 +96,9 @@ class SubjectForm(QWidget):
         self._follow_protocol()
         if self._filled_for and self._filled_for not in self._station.catalogue.people:
             self.clear_person()  # who has been erased or merged since
+        catalogue, visit = self._standing_as_of
+        if catalogue is not self._station.catalogue or visit is not self._station.visits.visit:
+            self._show_standing()
         self.goes_on.setVisible(self._incomplete is not None and not self.session.text().strip())
         self.start.setText("Go on   (Enter)" if self._session_gone_on_with else "Start visit   (Enter)")
         self._show_visit()
@@ -105,7 +110,7 @@ class SubjectForm(QWidget):
     def intake(self, *, with_answers: bool = True) -> Intake:
         protocol = self._follow_protocol()  # since a key may come before the next refresh
         questions = protocol.questions if with_answers else []
-        parsed = {question.key: question.parse(text_of(self.answers[question.key])) for question in questions}
+        parsed = {question.key: self._answer_to(question) for question in questions}
         return Intake(
             self.code.text().strip(),
             self.consent.text(),
@@ -132,6 +137,16 @@ class SubjectForm(QWidget):
         is_chosen = self.goes_on.isChecked() and not self.session.text().strip()
         return self._incomplete.session if self._incomplete and is_chosen else None
 
+    def _answer_to(self, question: Question) -> Answer | None:
+        """Return an answer. The cursor goes to one that is refused."""
+        field = self.answers[question.key]
+        try:
+            return question.parse(text_of(field))
+        except ThermoguiError:
+            field.setFocus()
+            self._sheet.ensureWidgetVisible(field)
+            raise
+
     def _show_visit(self) -> None:
         visit = self._station.visits.visit
         self.start.setVisible(visit is None)
@@ -148,29 +163,36 @@ class SubjectForm(QWidget):
             set_text(answer, "")
 
     def _fill_in_known(self) -> None:
-        study = self._station.study
-        person = self._station.catalogue.people.get(self.code.text().strip())
         if self._filled_for:
             self._clear_details()
-        self._filled_for = person.code if person else ""
-        end = usual_consent_end(study)
-        self.known.setText("")
+        code = self.code.text().strip()
+        self._filled_for = code if code in self._station.catalogue.people else ""
         self._incomplete = None
-        if person:
-            known = returning(person, study.manifest.protocol)
-            end = known.consent_until or end
-            self.known.setText(known.summary)
-            self._incomplete = known.incomplete
+        if known := self._show_standing():
             self.consent.setText(known.consent_note or self.consent.text())
             for key, answer in known.answers.items():
                 if key in self.answers:
                     set_text(self.answers[key], answer)
+
+    def _show_standing(self) -> Returning | None:
+        """Say where the person in the form stands now. What the operator has typed or ticked stays."""
+        station, offered = self._station, self._incomplete
+        self._standing_as_of = station.catalogue, station.visits.visit
+        person, known = station.catalogue.people.get(self.code.text().strip()), None
+        if person:
+            is_at_camera = station.visits.at_camera == person.code
+            known = returning(person, station.study.manifest.protocol, is_at_camera=is_at_camera)
+        self.known.setText(known.summary if known else "")
+        self.known.setVisible(known is not None)
+        end = (known and known.consent_until) or usual_consent_end(station.study)
+        self.until.setPlaceholderText(str(end) if end else "No end date, or 2028-12-31")
+        self._incomplete = known.incomplete if known else None
         if visit := self._incomplete:
             day = "" if visit.is_current else f", on {visit.active_at:%Y-%m-%d}"
             self.goes_on.setText(f"Go on &with {visit.summary}{day}")
-            self.goes_on.setChecked(visit.is_current)
-        self.known.setVisible(person is not None)
-        self.until.setPlaceholderText(str(end) if end else "No end date, or 2028-12-31")
+            if offered is None or offered.session != visit.session:
+                self.goes_on.setChecked(visit.is_current)
+        return known
 
     def _follow_protocol(self) -> Protocol:
         if (protocol := self._station.study.manifest.protocol) != self._protocol:

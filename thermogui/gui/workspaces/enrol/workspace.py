@@ -14,9 +14,9 @@ from thermogui.gui.views.landmark_editor import INSTRUCTIONS, LandmarkEditor
 from thermogui.gui.views.live_view import LiveView
 from thermogui.gui.widgets.builders import panel, row
 from thermogui.gui.widgets.dialogs import FormDialog, files_to_open
+from thermogui.gui.widgets.end_question import EndQuestion
 from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.widgets.keys import Key
-from thermogui.gui.workspaces.enrol.end_question import EndQuestion
 from thermogui.gui.workspaces.enrol.subject_form import SubjectForm
 from thermogui.gui.workspaces.enrol.visit_panel import VisitPanel
 from thermogui.gui.workspaces.enrol.waiting_panel import WaitingPanel
@@ -46,7 +46,7 @@ class EnrolWorkspace(QWidget):
         self.live = LiveView(station)
         self.form = SubjectForm(station, self._start, self._check_in, self._choose_photos, self._show_visit)
         self.waiting = WaitingPanel(station, futures, self._call, self._show_form)
-        self.end_question = EndQuestion(self, self._finish)
+        self.end_question = EndQuestion(self, "End the visit", self._finish)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.form)
         parts = self.waiting, self.live, panel(self._pages, width=400)

@@ -1,4 +1,4 @@
-"""The question before a visit is ended early."""
+"""The question before a visit is ended early, or left by quitting."""
 
 from collections.abc import Callable
 
@@ -11,11 +11,11 @@ from thermogui.gui.widgets.dialogs import Dialog
 class EndQuestion(Dialog):
     """Enter, Space and Escape all keep the visit going, so that no slip ends it."""
 
-    def __init__(self, parent: QWidget, end: Callable[[], None]) -> None:
-        super().__init__(parent, "End the visit?")
+    def __init__(self, parent: QWidget, verb: str, end: Callable[[], object]) -> None:
+        super().__init__(parent, f"{verb}?")
         self.setMinimumWidth(460)
         self.text = label(wrap=True)
-        self.end = button("&End the visit", self.accept)
+        self.end = button(f"&{verb}", self.accept)
         self.keep_going = button("Keep going", self.reject, "primary")
         self.keep_going.setDefault(True)
         self.accepted.connect(end)
