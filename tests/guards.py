@@ -95,9 +95,14 @@ def _no_timers_or_windows_left(request):
         assert not left, f"Left alive: {', '.join(dict.fromkeys(left))}"
 
 
+def _is_stray_layout(item):
+    return item.scene() is None and bool(item.childItems())
+
+
 def _clear_away(application):
     """Name each active timer and each window, and end it, so that the next test is not blamed."""
     from PySide6.QtCore import QEvent, QTimer
+    from PySide6.QtWidgets import QGraphicsWidget
     from shiboken6 import isValid
 
     def delete_what_is_due():
@@ -123,6 +128,9 @@ def _clear_away(application):
     for timer in filter(is_running, timers):
         left.append(f"a timer of {timer.interval()} ms in {type(timer.parent()).__name__}")
         timer.stop()
+    drawn = (one for one in gc.get_objects() if issubclass(type(one), QGraphicsWidget) and isValid(one))
+    # The garbage collector may end the parts of such a layout before the layout, which crashes Qt.
+    left += [f"a {type(one).__name__} in no scene" for one in drawn if _is_stray_layout(one)]
     if windows():
         gc.collect()  # one without a parent ends with its Python owner
         delete_what_is_due()

@@ -82,7 +82,11 @@ class ThermalView(QWidget):
         self._shape: tuple[int, ...] = ()
         self._overlaid = True
         self._is_for_the_person = is_for_the_person
-        if not is_for_the_person:
+        if is_for_the_person:
+            # Left without a parent, the garbage collector would take the bar apart while Qt still asks it.
+            self.bar.setParentItem(self.canvas.ci)
+            self.bar.hide()
+        else:
             self.canvas.addItem(self.bar)
             self.canvas.scene().sigMouseMoved.connect(self._point_at)
             self.canvas.installEventFilter(self)
@@ -172,8 +176,8 @@ class ThermalView(QWidget):
         self._pages.setCurrentWidget(self.canvas)
         self.photo.setVisible(item is self.photo)
         self.unknown.hide()
-        for part in (self.image, self.bar):
-            part.setVisible(item is self.image)
+        self.image.setVisible(item is self.image)
+        self.bar.setVisible(item is self.image and not self._is_for_the_person)
         if shape != self._shape or not self.box.state["mouseEnabled"][0]:
             self._shape = shape
             self.zoom(None)

@@ -4,6 +4,7 @@ from html import escape
 
 import numpy as np
 import pyqtgraph as pg
+import shiboken6
 
 from thermogui.core.arrays import known
 from thermogui.gui.views.colour_maps import (
@@ -36,7 +37,10 @@ class ImageGrid(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         return [panel.title for panel in self.panels]
 
     def blank(self) -> None:
+        cells = list(self.ci.items)
         self.clear()
+        for cell in cells:  # or the garbage collector would take it apart while Qt still asks it
+            shiboken6.delete(cell)
         self.panels, self.bars, self.summary = [], [], ""
 
     def show_steps(self, pictures: list[Picture]) -> None:
