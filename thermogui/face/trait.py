@@ -109,7 +109,7 @@ class FacePipeline(base.TraitPipeline[Face, FaceSample]):
     def describe(self, found: Face) -> Description:
         size_px, yaw_deg, points = found.size_px, found.yaw_deg, found.landmarks.round(1).tolist()
         return Description(
-            caption=f"Face  ·  eyes {size_px:.0f} px apart  ·  turned {yaw_deg:+.0f}°",
+            caption=f"Face  ·  eyes {size_px:.0f} px apart  ·  turned {yaw_deg:+z.0f}°",
             phrase=f"a face with eyes {size_px:.0f} px apart",
             facts={"face": {"points": points, "size_px": round(size_px, 1), "yaw_deg": round(yaw_deg, 1)}},
         )

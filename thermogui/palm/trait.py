@@ -107,7 +107,7 @@ class PalmPipeline(seam.TraitPipeline[Palm, PalmSample]):
         circle = {name: round(value, 1) for name, value in vars(found.circle).items()}
         ring = found.centre + radius_px * np.column_stack([np.cos(_TURN), np.sin(_TURN)])
         return Description(
-            caption=f"{shown.capitalize()}  ·  radius {radius_px:.0f} px  ·  turned {angle_deg:+.0f}°",
+            caption=f"{shown.capitalize()}  ·  radius {radius_px:.0f} px  ·  turned {angle_deg:+z.0f}°",
             phrase=f"{shown} of radius {radius_px:.0f} px",
             facts={"side": side, "surface": self.surface, "circle": circle, "angle_deg": round(angle_deg, 1)},
             curves=[np.vstack([found.outline[::3], found.outline[:1]]), ring],

@@ -16,7 +16,7 @@ from thermogui.station.devices.factory import Acquisition
 from thermogui.station.enrolment.prompts import visit_cue
 from thermogui.station.enrolment.visit_status import Phase, VisitStatus
 from thermogui.station.live.prompts import Cue
-from thermogui.study.protocol import Step
+from thermogui.study.protocol import Step, read_protocol
 
 CTRL = Qt.KeyboardModifier.ControlModifier
 
@@ -195,3 +195,7 @@ def test_the_window_keeps_up_with_whoever_is_at_the_camera(qtbot, qapp, tmp_path
         enrol.panel.rest.click()  # while the burst is being taken
         operator.until(lambda: "In the waiting room" in form.known.text())
         assert form.goes_on.text().endswith("1 of 10 taken")
+
+        operator.station.editor.use_protocol(read_protocol("face-paper")).result()
+        operator.until(lambda: enrol.waiting.table.topLevelItem(0).text(1) == "no consent")
+        assert form.consent.text() == ""

@@ -23,6 +23,7 @@ from thermogui.gui.widgets.futures import FutureDispatcher
 from thermogui.gui.workspaces.enrol.correction_dialog import ask_for_corrections
 from thermogui.station.app.station import Station
 from thermogui.study.catalogue import Catalogue
+from thermogui.study.protocol import Protocol
 from thermogui.study.roster import SubjectProgress, roster
 
 _EVERYONE = "Everyone"
@@ -49,6 +50,7 @@ class PeopleWorkspace(QWidget):
         self._futures, self._notices = futures, futures.notices
         self._enrol = enrol
         self._catalogue: Catalogue | None = None
+        self._protocol: Protocol | None = None
         self._progress: dict[str, SubjectProgress] = {}
         self.search = QLineEdit(placeholderText="Code or name")
         self.status = choice("Status", [_EVERYONE, *_STATUSES])
@@ -80,9 +82,9 @@ class PeopleWorkspace(QWidget):
         self._catalogue = None  # who is due depends on the time
 
     def refresh(self) -> None:
-        if self._catalogue is not self._station.catalogue:
-            self._catalogue = self._station.catalogue
-            protocol = self._station.study.manifest.protocol
+        protocol = self._station.study.manifest.protocol
+        if self._catalogue is not self._station.catalogue or self._protocol is not protocol:
+            self._catalogue, self._protocol = self._station.catalogue, protocol
             self._progress = {one.person.code: one for one in roster(self._catalogue, protocol)}
             if (code := self._station.visits.at_camera) in self._progress:  # which the study does not know
                 self._progress[code] = replace(self._progress[code], status=_AT_CAMERA)

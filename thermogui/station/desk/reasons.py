@@ -45,7 +45,7 @@ def evidence_rows(decision: Decision, surface: Surface) -> list[EvidenceRow]:
         shown = evidence.part.trait.in_words(surface, evidence.part.side).capitalize()
         together = _ratio_in_words(accumulated(turn[:count], subject, parts))
         if finding := evidence.findings.get(subject):
-            cues = [(name, f"{value:+.1f} deviations") for name, value in finding.cues.items()]
+            cues = [(name, f"{value:+z.1f} deviations") for name, value in finding.cues.items()]
             rows.append(EvidenceRow(shown, _ratio_in_words(finding.log_ratio), together, cues))
         else:
             rows.append(EvidenceRow(shown, "not compared", together, []))

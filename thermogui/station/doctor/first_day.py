@@ -159,7 +159,7 @@ def _shutter(feed: Feed, wall: Burst) -> Finding:
         return Finding("Shutter", Verdict.PASSED, text)
     step_k = _median(after) - _median(wall)
     remedy = "The camera is still warming up, or its shutter sticks. Check again in half an hour."
-    text = f"{text} The wall moved by {step_k:+.2f} K."
+    text = f"{text} The wall moved by {step_k:+z.2f} K."
     return Finding.of("Shutter", abs(step_k) <= _MAX_SHUTTER_STEP_K, text, remedy)
 
 

@@ -29,7 +29,7 @@ class WaitingPanel(QWidget):
         super().__init__()
         self._station, self._futures, self._call = station, futures, call
         self._waiting: list[OpenVisit] = []
-        self._listed: tuple[object, object] = (None, None)
+        self._listed: tuple[object, ...] = (None, None, None)
         self._picked: str | None = None
         self.heading = label(style="heading")
         self.empty = label(_EMPTY, "muted", wrap=True)
@@ -58,7 +58,7 @@ class WaitingPanel(QWidget):
 
     def refresh(self, *, is_free: bool, is_form_shown: bool) -> None:
         at_camera = self._station.visits.visit
-        inputs = self._station.catalogue, at_camera
+        inputs = self._station.catalogue, self._station.study.manifest, at_camera
         if any(old is not new for old, new in zip(self._listed, inputs, strict=True)):
             self._listed = inputs
             self._fill()
