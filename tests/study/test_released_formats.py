@@ -8,6 +8,8 @@ import pytest
 from tests.study.people import killed_after, records_of
 from tests.support import hand, snapshot
 from thermogui import api
+from thermogui.core.errors import ThermoguiError
+from thermogui.station.enrolment.enrolment import consent_on_record
 from thermogui.station.matching.recogniser import Recogniser
 from thermogui.study.folder import Study
 from thermogui.study.migration import migrate
@@ -48,6 +50,14 @@ def test_format_1_can_be_added_to_and_erased_from(thermogui, study):
     thermogui.ok("erase", study, "B2", "--yes")
     assert thermogui.ok("check", study, "--json").records[0]["bursts"] == 4
     assert (study / "subjects/A1/visit1.h5").read_bytes() == before
+
+
+def test_a_consent_that_names_no_purpose_covers_the_default_one_only(thermogui, study):
+    assert "purpose" not in (study / "subjects/B2/subject.json").read_text()
+    assert consent_on_record(Study(study), "B2").note == "simulated person"
+    thermogui.ok("protocol", study, "hand-paper")
+    with pytest.raises(ThermoguiError, match="No consent of B2 to this protocol's purpose"):
+        consent_on_record(Study(study), "B2")
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from thermogui.files.disk.atomic import write_text
 from thermogui.files.disk.outputs import MANIFEST as MANIFEST
 from thermogui.files.disk.sharing import read_bytes
 from thermogui.files.regions import Region
-from thermogui.study.protocol import Answer, Protocol
+from thermogui.study.protocol import Answer, ConsentTerms, Protocol
 
 FORMAT_VERSION = 2
 SUBJECT_FILE = "subject.json"
@@ -110,7 +110,7 @@ class Consent(BaseModel):
     recorded_at: AwareDatetime
     given_by: str = ""
     """Where it was not the person, but a guardian."""
-    purpose: str = ""
+    purpose: str = ConsentTerms().purpose  # a format 1 record may name none
     until: date | None = None
 
 
