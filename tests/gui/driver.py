@@ -77,7 +77,8 @@ class Operator:
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
 
     def press(self, key, held=Qt.KeyboardModifier.NoModifier):
-        self.until(self.window.isActiveWindow)
+        # Keys go by this. On Windows, isActiveWindow says so too soon.
+        self.until(lambda: QApplication.activeWindow() is self.window)
         self.qtbot.keyClick(self.window.focusWidget() or self.window, key, held)
 
     def go_to(self, title):
