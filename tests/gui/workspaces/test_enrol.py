@@ -3,13 +3,14 @@ from types import SimpleNamespace
 from unittest.mock import Mock
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from tests.gui.driver import running
 from tests.station.desk.attempts import step_up
 from thermogui import api
 from thermogui.core.frames import Trait
 from thermogui.gui.widgets import typing_guard
+from thermogui.gui.widgets.keys import Key
 from thermogui.gui.widgets.theme import apply_theme
 from thermogui.gui.workspaces.enrol.visit_panel import VisitPanel
 from thermogui.station.devices.factory import Acquisition
@@ -147,6 +148,22 @@ def test_an_impatient_pedal_works_three_seconds_after_the_last_letter(qtbot, mon
     for second, key in enumerate("x    "):  # noqa: B007
         qtbot.keyClicks(pedal, key)
     assert presses == [3, 4]
+
+
+def test_a_name_is_no_pedal_in_a_window_that_is_entered_with_nothing_in_focus(qtbot, qapp, monkeypatch):
+    """As the person's screen is, from another program."""
+    monkeypatch.setattr(typing_guard, "_TYPING_S", float("inf"))
+    window, presses = QWidget(), []
+    qtbot.addWidget(window)
+    typing_guard.TypingGuard(window)
+    screen = QWidget(window, Qt.WindowType.Window)
+    Key.PEDAL.bind(screen, lambda: presses.append(True))
+    qtbot.waitUntil(lambda: qapp.focusWidget() is None)
+    screen.show()
+    screen.activateWindow()
+    qtbot.waitUntil(lambda: qapp.activeWindow() is screen)
+    qtbot.keyClicks(screen, " Mary Greene")
+    assert presses == [True]
 
 
 def test_a_steps_title_is_whole_or_ends_in_an_ellipsis(qtbot, qapp):

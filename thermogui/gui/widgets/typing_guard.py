@@ -34,6 +34,7 @@ class TypingGuard(QObject):
         assert isinstance(application, QApplication)
         # A filter on the whole application would run Python for every event of every widget.
         application.focusChanged.connect(self._watch_focus)
+        application.focusWindowChanged.connect(self._watch_focus)  # the person's screen may focus no widget
         window.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
