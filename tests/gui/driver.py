@@ -72,13 +72,16 @@ class Operator:
             error.add_note(f"The window says: {shown}")
             raise
 
+    def until_active(self, window):
+        """Wait until shortcuts reach a window. On Windows, isActiveWindow says so too soon."""
+        self.until(lambda: QApplication.activeWindow() is window)
+
     def click(self, widget):
         self.until(widget.isEnabled)
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
 
     def press(self, key, held=Qt.KeyboardModifier.NoModifier):
-        # Keys go by this. On Windows, isActiveWindow says so too soon.
-        self.until(lambda: QApplication.activeWindow() is self.window)
+        self.until_active(self.window)
         self.qtbot.keyClick(self.window.focusWidget() or self.window, key, held)
 
     def go_to(self, title):

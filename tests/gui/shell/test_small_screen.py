@@ -64,7 +64,8 @@ def test_every_workspace_and_dialog_fits(qtbot, qapp, study, tmp_path, monkeypat
     with running(qtbot, qapp, study.root) as operator:
         window, workspaces, tabs = operator.window, operator.workspaces, operator.workspaces.tabs
         assert_fits(window, "at the start")
-        operator.until(lambda: operator.station.loading.done() and window.isActiveWindow())
+        operator.until(operator.station.loading.done)
+        operator.until_active(window)
         window.notices.show_error(f"{WORD}: an error.")
         for index in reversed(range(tabs.count())):
             qtbot.keyClick(window, str(index + 1), Qt.KeyboardModifier.ControlModifier)

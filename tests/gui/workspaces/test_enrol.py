@@ -53,13 +53,13 @@ def test_an_operator_who_slips_loses_nothing(qtbot, qapp, tmp_path):
         screen = operator.workspaces.subject_window
         screen.present()
         screen.activateWindow()
-        operator.until(lambda: qapp.activeWindow() is screen)  # on Windows, isActiveWindow says so too soon
+        operator.until_active(screen)
         qtbot.keyClick(screen.focusWidget() or screen, Qt.Key.Key_Escape)
         qtbot.keyClicks(screen.focusWidget() or screen, "Mary Greene")
         assert visit.status.phase is Phase.ACCLIMATISING
         screen.hide()
         operator.window.activateWindow()
-        operator.until(lambda: qapp.activeWindow() is operator.window)
+        operator.until_active(operator.window)
 
         enrol.panel.setFocus()
         operator.until(enrol.panel.hasFocus)
